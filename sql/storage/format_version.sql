@@ -1,0 +1,1 @@
+SELECT max(format_version) AS format_version FROM runs

@@ -1,0 +1,1 @@
+INSERT INTO runs VALUES ($step, $settings, now(), $infixdb_version, $format_version)

@@ -1,0 +1,62 @@
+-- One row per case, with the attributes that the source gives it.
+CREATE TABLE cases (
+    case_id VARCHAR,  -- The case's name in the source.
+    variant_id INTEGER,  -- Joins to variants. NULL for a case without activity instances.
+    order_id INTEGER,  -- Joins to orders.
+    start_time TIMESTAMPTZ,  -- When its first activity instance started.
+    end_time TIMESTAMPTZ,  -- When its last activity instance ended.
+    duration_seconds DOUBLE,  -- The time from start_time to end_time.
+    instance_count INTEGER  -- How many activity instances it has.
+);
+
+-- One row per execution of an activity. x precedes y when x.end_rank < y.start_rank.
+CREATE TABLE activity_instances (
+    instance_id BIGINT,  -- Counts from 1, case by case.
+    case_id VARCHAR,  -- The case; joins to cases.
+    "position" INTEGER,  -- Its place in the case, from 1; joins to order_instances.
+    activity VARCHAR,  -- What was done.
+    start_time TIMESTAMPTZ,  -- When it started.
+    end_time TIMESTAMPTZ,  -- When it ended. An instant ends when it starts.
+    start_rank INTEGER,  -- Its start in the order of the case, from 1.
+    end_rank INTEGER,  -- Its end in the order of the case.
+    start_event_id BIGINT,  -- The event that gave its start; joins to events.
+    end_event_id BIGINT,  -- The event that gave its end. NULL if it is unfinished.
+    is_unfinished BOOLEAN  -- True for a start that was never closed.
+);
+
+-- One row per concurrency variant: the tree that some cases share.
+CREATE TABLE variants (
+    variant_id INTEGER,  -- Counts from 1 by falling case_count, ties by text.
+    variant VARCHAR,  -- The tree as text, such as a -> (b || c).
+    case_count BIGINT,  -- How many cases have it.
+    size INTEGER  -- Its number of nodes, operators included.
+);
+
+-- One row per node of a variant's tree.
+CREATE TABLE variant_nodes (
+    variant_id INTEGER,  -- Joins to variants.
+    node_id INTEGER,  -- Counts from 1 within the variant, in the order of its text.
+    parent_id INTEGER,  -- The node_id of its parent. NULL at the root.
+    "position" INTEGER,  -- Its place among the children of its parent, from 1.
+    depth INTEGER,  -- How many ancestors it has.
+    operator VARCHAR,  -- sequence, concurrent or fall_through. NULL for a leaf.
+    activity VARCHAR  -- The activity of a leaf.
+);
+
+-- One row per distinct order of activity instances. Orders refine variants, since a
+-- fall-through hides the order inside it.
+CREATE TABLE orders (
+    order_id INTEGER,  -- Counts from 1 by falling case_count.
+    variant_id INTEGER,  -- Joins to variants. NULL for the order of cases without instances.
+    case_count BIGINT  -- How many cases have it.
+);
+
+-- One row per activity instance of an order: what all cases with that order have in common.
+CREATE TABLE order_instances (
+    order_id INTEGER,  -- Joins to orders.
+    "position" INTEGER,  -- Its place in the order, from 1, by start_rank and then activity.
+    activity VARCHAR,  -- What was done.
+    start_rank INTEGER,  -- Its start, as in activity_instances.
+    end_rank INTEGER,  -- Its end, as in activity_instances.
+    node_id INTEGER  -- Its leaf in the variant's tree; joins to variant_nodes.
+);

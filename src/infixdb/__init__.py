@@ -1,0 +1,27 @@
+"""Process mining in DuckDB: concurrency variants, infix patterns and log skeletons as tables."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from infixdb.errors import InfixError
+
+if TYPE_CHECKING:
+    from infixdb.api import load, open
+    from infixdb.log import Log
+    from infixdb.udfs.registry import register
+
+__all__ = ["InfixError", "Log", "load", "open", "register"]
+__version__ = "0.1.0"
+
+# Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
+_HOMES = {"load": "api", "open": "api", "Log": "log", "register": "udfs.registry"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'infixdb' has no attribute {name!r}")
+    return getattr(import_module(f"infixdb.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

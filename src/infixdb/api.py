@@ -1,0 +1,93 @@
+"""Loading a log, and opening a stored one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import duckdb
+
+from infixdb.errors import StorageError
+from infixdb.log import Log
+from infixdb.storage.database import connect, storage_faults
+from infixdb.storage.store import Store
+from infixdb.variants.derive import Ordering, derive_variants
+
+Database: TypeAlias = str | PathLike[str] | duckdb.DuckDBPyConnection
+
+
+def load(
+    source: object,
+    database: Database | None = None,
+    name: str = "main",
+    *,
+    back_to_back: str = "sequential",
+    granularity: str | None = None,
+    replace: bool = False,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+    **read_options: Any,
+) -> Log:
+    """Load an event log, and work out its activity instances and concurrency variants.
+
+    `source` is a path, a glob or a list of paths, a Polars, pandas or Arrow frame, or a DuckDB
+    relation. `database` is a file or an open connection; without one, the log lives in memory.
+    `read_options` say which columns to use and how to read them: see `ReadOptions`.
+    """
+    from infixdb.readers.events import read_events, source_identity
+    from infixdb.readers.options import ReadOptions
+
+    options = ReadOptions.of(**read_options)
+    ordering = Ordering(back_to_back, granularity, options.order_by)
+    identity = source_identity(source)
+    with _connected(database, memory_limit=memory_limit, threads=threads) as connection:
+        store = Store.on(connection, name)
+        if store.exists():
+            stored = store.opened().require("load")["source"]
+            if not replace and (identity is None or stored != identity):
+                raise StorageError(
+                    f"The log {name!r} was loaded from {stored or 'another source'}. Use "
+                    "--replace to load over it, or --log to give the new log another name."
+                )
+        with store.transaction() as session:
+            with store.within(session, "load", source=identity, **vars(options)):
+                read_events(session, source, options)
+            derive_variants(store, session, ordering, loaded=session.settings)
+        return Log(store.opened(), owns_connection=connection is not database)
+
+
+def open(
+    database: Database,
+    name: str = "main",
+    *,
+    read_only: bool = False,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+) -> Log:
+    """Open a stored log. Several programs can hold a file at once if all open it `read_only`."""
+    if not isinstance(database, duckdb.DuckDBPyConnection) and not Path(database).is_file():
+        raise StorageError(f"There is no database {database}. Make one with `infixdb load`.")
+    limits: dict[str, Any] = {"memory_limit": memory_limit, "threads": threads}
+    with _connected(database, read_only=read_only, **limits) as connection:
+        with storage_faults(str(database)):
+            store = Store.on(connection, name).opened()
+        return Log(store, owns_connection=connection is not database)
+
+
+@contextmanager
+def _connected(database: Database | None, **options: Any) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection that stays open on success. A failure leaves no new file behind."""
+    if isinstance(database, duckdb.DuckDBPyConnection):
+        yield database
+        return
+    path = None if database in (None, ":memory:") else database
+    new_file = None if path is None or Path(path).exists() else Path(path)
+    connection = connect(path, **options)
+    try:
+        yield connection
+    except BaseException:
+        connection.close()
+        if new_file:
+            new_file.unlink(missing_ok=True)
+        raise

@@ -1,0 +1,40 @@
+"""The command line. Each module in `commands` is one command, and a thin caller of the API.
+
+Commands import the engine only when they run, so that `--help` answers at once.
+"""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import click
+
+from infixdb import __version__
+from infixdb.cli import commands
+from infixdb.cli.progress import reporting
+from infixdb.errors import InfixError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            with reporting(sys.stderr, trace=ctx.params["trace"]):
+                return super().invoke(ctx)
+        except InfixError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="infixdb")
+@click.option("--trace", is_flag=True, help="Print each SQL statement to standard error.")
+def main(trace: bool) -> None:
+    """Process mining in DuckDB. Start with `infixdb analyze LOG_FILE`."""

@@ -1,0 +1,93 @@
+"""A stored log, and everything that can be asked of it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from infixdb.skeleton.model import Skeleton
+
+
+class Log:
+    """An event log in a DuckDB schema. Get one from `infixdb.load` or `infixdb.open`.
+
+    Each method imports its part of the engine when it is called, to keep start-up short.
+    """
+
+    def __init__(self, store: Store, *, owns_connection: bool = False) -> None:
+        self.store = store
+        self._owns_connection = owns_connection
+
+    def __enter__(self) -> "Log":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the database. A connection that you passed in stays open."""
+        if self._owns_connection:
+            self.store.connection.close()
+
+    @property
+    def name(self) -> str:
+        return self.store.name
+
+    def sql(self, query: str, params: Any = None) -> duckdb.DuckDBPyRelation:
+        """Run SQL in which plain names mean this log's tables, with all functions loaded."""
+        return self._console.cursor.sql(query, params=params)
+
+    def skeleton(
+        self,
+        *,
+        noise: float | str = 0,
+        required: Sequence[str] = (),
+        forbidden: Sequence[str] = (),
+        split: Sequence[tuple[str, str]] = (),
+        boundary: Sequence[str] = (),
+    ) -> "Skeleton":
+        """Discover the log skeleton (Verbeek), and store it in the skeleton tables."""
+        from infixdb.skeleton.discover import discover
+
+        return discover(
+            self.store,
+            noise=noise,
+            required=required,
+            forbidden=forbidden,
+            split=split,
+            boundary=boundary,
+        )
+
+    def check(self, against: "str | Log | None" = None) -> "pl.DataFrame":
+        """Check each case against a stored skeleton, by default this log's own.
+
+        Fills `conformance`, which is returned, and `violations`.
+        """
+        from infixdb.skeleton.check import check
+
+        return check(self.store, self._other(against))
+
+    def classify(self, against: "str | Log") -> "pl.DataFrame":
+        """Judge whether the process behind another log could have produced each case.
+
+        Fills `conformance`, which is returned, and `violations`.
+        """
+        from infixdb.classifier.classify import classify
+
+        return classify(self.store, self._other(against))
+
+    def _other(self, log: "str | Log | None") -> Store:
+        if isinstance(log, Log):
+            return log.store
+        return self.store if log is None else self.store.sibling(log)
+
+    @cached_property
+    def _console(self) -> Session:
+        return self.store.session()

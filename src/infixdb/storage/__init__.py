@@ -1,0 +1,1 @@
+"""Where logs live: database files, a schema per log, and the one place that executes SQL."""

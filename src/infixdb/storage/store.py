@@ -1,0 +1,140 @@
+"""One log's schema, and the transactions that change it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import duckdb
+
+from infixdb import __version__
+from infixdb.errors import StorageError
+from infixdb.storage import tables
+from infixdb.storage.database import storage_faults
+from infixdb.storage.session import Session
+from infixdb.storage.templates import render
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Store:
+    connection: duckdb.DuckDBPyConnection
+    catalog: str
+    name: str
+
+    @classmethod
+    def on(cls, connection: duckdb.DuckDBPyConnection, name: str) -> "Store":
+        """The place for a log of this name in the connection's current database."""
+        ((catalog,),) = connection.sql("SELECT current_database()").fetchall()
+        return cls(connection, catalog, name)
+
+    def sibling(self, name: str) -> "Store":
+        """Another log of the same database, which must exist."""
+        return replace(self, name=name).opened()
+
+    def opened(self) -> "Store":
+        """This store, once it is known to hold a log that this release can read."""
+        names = self.logs()
+        # Schema names ignore letter case.
+        found = next((name for name in names if name.lower() == self.name.lower()), None)
+        if found is None:
+            remedy = f"It holds: {', '.join(names)}." if names else "Load one with `infixdb load`."
+            raise StorageError(f"The database has no log named {self.name!r}. {remedy}")
+        store = replace(self, name=found)
+        with store.session() as session:
+            version = session.row("storage/format_version")["format_version"]
+        if version > FORMAT_VERSION:
+            raise StorageError(
+                f"The log {found!r} has format version {version}, and this release reads up to "
+                f"version {FORMAT_VERSION}. Upgrade infixdb."
+            )
+        return store
+
+    def logs(self) -> list[str]:
+        with Session(self.connection) as session:
+            found = session.query("storage/logs", catalog=self.catalog, mark=tables.MARK)
+            return [name for (name,) in found.fetchall()]
+
+    def exists(self) -> bool:
+        return self.name.lower() in map(str.lower, self.logs())
+
+    def session(self) -> Session:
+        """A cursor for reading."""
+        session = Session(self.connection)
+        session.use(self.catalog, self.name)
+        return session
+
+    def settings(self, step: str) -> dict[str, Any] | None:
+        """How the stored results of a step were made, or None if there are none."""
+        with self.session() as session:
+            found = session.query("storage/settings", step=step).fetchall()
+        return json.loads(found[0][0]) if found else None
+
+    def require(self, step: str) -> dict[str, Any]:
+        """Like `settings`, for a step that has to have run."""
+        settings = self.settings(step)
+        if settings is None:
+            raise StorageError(
+                f"The log {self.name!r} has no results of `{step}` yet. "
+                f"Run `infixdb {step}` or `log.{step}()` first."
+            )
+        return settings
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        with storage_faults(self.catalog), Session(self.connection) as session:
+            session.cursor.begin()
+            self._refuse_clashes(session)
+            session.run(render("storage/create_schema", schema=(self.catalog, self.name)))
+            session.use(self.catalog, self.name)
+            yield session
+            session.cursor.commit()
+
+    @contextmanager
+    def step(self, step: str, **settings: object) -> Iterator[Session]:
+        """A transaction that starts with the step's tables, and all that build on them, empty."""
+        with self.transaction() as session, self.within(session, step, **settings):
+            yield session
+
+    @contextmanager
+    def within(self, session: Session, step: str, **settings: object) -> Iterator[None]:
+        """A step inside a transaction that is already open."""
+        if step == "load":
+            for table in tables.declared().values():
+                session.run(table.definition)
+        self._empty(session, step)
+        session.settings = settings
+        yield
+        session.run(
+            "storage/record_run",
+            step=step,
+            settings=json.dumps(session.settings, default=str),
+            infixdb_version=__version__,
+            format_version=FORMAT_VERSION,
+        )
+
+    def _empty(self, session: Session, step: str) -> None:
+        done = [step for (step,) in session.query("storage/steps").fetchall()]
+        outdated = [later for later in tables.outdated_by(step) if later in done]
+        for table in tables.declared().values():
+            if table.step in outdated and table.kind == "TABLE":
+                session.run(render("storage/empty", table=table.name))
+        if outdated:
+            session.run("storage/forget_runs", steps=outdated)
+
+    def _refuse_clashes(self, session: Session) -> None:
+        clashes = session.query(
+            "storage/clashes",
+            catalog=self.catalog,
+            schema=self.name,
+            names=list(tables.declared()),
+            mark=tables.MARK,
+        ).fetchall()
+        if clashes:
+            raise StorageError(
+                f"The schema {self.name!r} already has {', '.join(name for (name,) in clashes)}, "
+                "which infixdb did not make and will not replace. Give the log another name "
+                "(--log), or use another database."
+            )

@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+import infixdb
+from infixdb.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("INFIXDB_EXAMPLES", "25")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of public logs and their expected results."""
+    if "INFIXDB_REFERENCE" not in os.environ:
+        pytest.skip("INFIXDB_REFERENCE does not name the folder of public logs")
+    return Path(os.environ["INFIXDB_REFERENCE"]).absolute()
+
+
+@pytest.fixture(scope="session")
+def public_log(reference):
+    """Load a public log by name, once for the whole run."""
+    loaded = {}
+
+    def load(name, **options):
+        key = (name, *options.items())
+        if key not in loaded:
+            loaded[key] = infixdb.load(reference / "logs" / f"{name}.xes.gz", **options)
+        return loaded[key]
+
+    return load
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run a command in an empty folder. A traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
