@@ -22,7 +22,7 @@ STEPS: dict[str, str | None] = {
     "check": "skeleton",
 }
 
-_DECLARATION = re.compile(r"((?:^-- .*\n)+)CREATE (TABLE|VIEW) (\w+)(.*(?:\n.*)*?;)$", re.MULTILINE)
+_DECLARATION = re.compile(r"((?:^-- .*\n)+)CREATE (TABLE|VIEW) (\w+)((?s:.*?);)$", re.MULTILINE)
 _COLUMN = re.compile(r'^(?: *"?(\w+)"? [A-Z][\w\[\] ]*|.*\bAS "?(\w+)"?),?  -- (.*)$', re.MULTILINE)
 
 
