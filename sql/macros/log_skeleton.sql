@@ -1,0 +1,14 @@
+CREATE OR REPLACE {{scope}} MACRO log_skeleton(
+    log := 'main', noise := 0, required := [], forbidden := [], split := [], boundary := []
+) AS TABLE
+WITH
+options AS ({{include skeleton/options}}),
+orders AS (SELECT order_id, case_count FROM query_table(log || '.orders')),
+order_instances AS (
+    SELECT order_id, "position", activity, start_rank, end_rank
+    FROM query_table(log || '.order_instances')
+),
+{{include skeleton/steps}},
+rules AS ({{include skeleton/rules}})
+FROM rules
+ORDER BY relation, source, target

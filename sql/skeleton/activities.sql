@@ -1,0 +1,38 @@
+-- The three counting relations (Verbeek, Definition 3), and the bounds that a check applies.
+WITH
+histogram AS (
+    SELECT activity_id, occurrences, sum(case_count)::BIGINT AS cases
+    FROM presence
+    GROUP BY activity_id, occurrences
+),
+tails AS (
+    SELECT
+        *,
+        (SELECT sum(case_count)::BIGINT FROM kept_orders) AS all_cases,
+        sum(cases) OVER (PARTITION BY activity_id)::BIGINT AS holding,
+        sum(cases) OVER (PARTITION BY activity_id ORDER BY occurrences DESC)::BIGINT AS at_least
+    FROM histogram
+),
+counts AS (
+    SELECT
+        activity_id,
+        sum(occurrences * cases)::BIGINT AS total,
+        holding AS case_count,
+        CASE WHEN holding = all_cases THEN min(occurrences) ELSE 0 END AS min_per_case,
+        max(occurrences) AS max_per_case,
+        coalesce(
+            max(occurrences) FILTER (all_cases - at_least <= options.noise * all_cases), 0
+        ) AS min_allowed,
+        -- A share of the cases that hold the activity, or noise would forbid every rare one.
+        max(occurrences) FILTER (at_least > options.noise * holding) AS max_allowed
+    FROM tails, options
+    GROUP BY activity_id, holding, all_cases
+)
+SELECT
+    activity, total, case_count, min_per_case, max_per_case,
+    least(min_allowed, max_allowed) AS min_allowed,  -- They can cross once noise reaches a half.
+    max_allowed,
+    coalesce(classes.representative, activity) AS representative
+FROM counts
+JOIN alphabet USING (activity_id)
+LEFT JOIN ({{include skeleton/representatives}}) AS classes USING (activity)

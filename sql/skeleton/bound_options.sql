@@ -1,0 +1,6 @@
+{{include skeleton/options}}
+FROM (
+    SELECT
+        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
+        $boundary AS boundary
+)

@@ -1,0 +1,1 @@
+FROM conformance ORDER BY case_id

@@ -1,0 +1,3 @@
+-- The names that an option can refer to.
+WITH options AS ({{include skeleton/bound_options}})
+FROM ({{include skeleton/spellings}})

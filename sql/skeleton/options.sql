@@ -1,0 +1,15 @@
+-- One row with the options, which the macro has as parameters and bound_options as columns.
+SELECT
+    CASE
+        -- By way of text, so that a DOUBLE means the decimal that it prints as.
+        WHEN noise::DOUBLE >= 0 AND noise::DOUBLE < 1 THEN noise::VARCHAR::DECIMAL(19, 18)
+        ELSE error('noise must be at least 0 and below 1.')
+    END AS noise,
+    coalesce(required::VARCHAR[], []) AS required,
+    coalesce(forbidden::VARCHAR[], []) AS forbidden,
+    CASE
+        WHEN len(list_filter(split::VARCHAR[][], lambda pair: list_count(pair) <> 2)) > 0
+            THEN error('split must be a list of pairs, as in [[''a'', ''b'']].')
+        ELSE coalesce(split::VARCHAR[][], [])
+    END AS split,
+    coalesce(boundary::VARCHAR[], []) AS boundary

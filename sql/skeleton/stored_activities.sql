@@ -1,0 +1,1 @@
+FROM skeleton_activities ORDER BY activity

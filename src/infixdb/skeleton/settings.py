@@ -1,0 +1,102 @@
+"""The options of a skeleton: noise, filters, splitters and boundaries."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from difflib import get_close_matches
+from typing import Any
+
+from infixdb.errors import OptionError
+
+_LISTED_NAMES = 12
+
+
+@dataclass(frozen=True)
+class Settings:
+    noise: float = 0
+    required: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    split: tuple[tuple[str, str], ...] = ()
+    boundary: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        noise: float | str = 0,
+        required: Sequence[str] = (),
+        forbidden: Sequence[str] = (),
+        split: Sequence[Sequence[str]] = (),
+        boundary: Sequence[str] = (),
+    ) -> "Settings":
+        """From what a user typed, or from what `runs` holds."""
+        splitters = tuple(map(_splitter, split))
+        return cls(_share(noise), names(required), names(forbidden), splitters, names(boundary))
+
+    def values(self) -> dict[str, Any]:
+        """As SQL and JSON take them."""
+        return {
+            "noise": self.noise,
+            "required": list(self.required),
+            "forbidden": list(self.forbidden),
+            "split": list(map(list, self.split)),
+            "boundary": list(self.boundary),
+        }
+
+    def require_activities(self, spellings: dict[str, str]) -> None:
+        """Refuse a name that can match nothing. `spellings` maps the log's to the skeleton's."""
+        require_known("required", self.required, spellings)
+        require_known("forbidden", self.forbidden, spellings)
+        known = set(spellings.values())
+        for activity, over in self.split:
+            require_known("split", (activity, over), known)
+            known = known - {activity} | {f"{activity}.0", f"{activity}.1"}
+        require_known("boundary", self.boundary, known | set(spellings))
+
+    def __str__(self) -> str:
+        """Those that are not the default, as in "noise 5%; required a, b"."""
+        parts = {
+            "noise": f"{self.noise * 100:g}%" if self.noise else "",
+            "required": ", ".join(self.required),
+            "forbidden": ", ".join(self.forbidden),
+            "split": ", ".join(f"{activity} over {over}" for activity, over in self.split),
+            "boundary": ", ".join(self.boundary),
+        }
+        return "; ".join(f"{option} {value}" for option, value in parts.items() if value)
+
+
+def names(given: Iterable[str]) -> tuple[str, ...]:
+    """A single string is one name, not a sequence of letters."""
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+def require_known(option: str, given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise OptionError(f"{option}: there is no activity {name!r}. {_hint(name, known)}")
+
+
+def _hint(name: str, known: Collection[str]) -> str:
+    folded = {other.casefold(): other for other in sorted(known)}
+    if close := get_close_matches(name.casefold(), folded):
+        return f"Did you mean {' or '.join(repr(folded[match]) for match in close)}?"
+    listed = ", ".join(map(repr, sorted(known)[:_LISTED_NAMES]))
+    more = len(known) - _LISTED_NAMES
+    return f"There are: {listed or 'none'}{f' and {more:,} more' if more > 0 else ''}."
+
+
+def _splitter(given: Sequence[str]) -> tuple[str, str]:
+    match given:
+        case (activity, over):
+            return str(activity), str(over)
+    raise OptionError(f"split takes pairs of activities, as in [('a', 'b')], not {given!r}.")
+
+
+def _share(noise: float | str) -> float:
+    text = str(noise).strip()
+    try:
+        share = float(Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
+        if 0 <= share < 1:
+            return share
+    except ArithmeticError:
+        pass
+    raise OptionError(f"noise must be at least 0 and below 1, as 0.05 or 5%, not {noise!r}.")

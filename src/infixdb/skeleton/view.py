@@ -1,0 +1,106 @@
+"""What to show of a skeleton: priorities, reductions and neighbours (Verbeek, 3.1 and 3.4.2).
+
+Unlike in the paper's tool, rules are reduced over the activities shown, as its section 5.5 asks.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from infixdb.errors import require_choice
+from infixdb.skeleton.reduction import transitive_reduction
+from infixdb.skeleton.settings import names, require_known
+
+# Of the rules from one activity to another, only those with the first priority are shown.
+PRIORITY = {
+    "response": 1,
+    "precedence": 1,
+    "not_coexistence": 2,
+    "not_response": 3,
+    "not_precedence": 3,
+}
+_PAIR = ["source", "target"]
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A graph to draw, or to read out.
+
+    `nodes` has the columns of `skeleton_activities`, where equal representatives mark equivalent
+    activities, and `is_neighbour`. `edges` has those of `skeleton_relations`, with each
+    `not_coexistence` in one direction only.
+    """
+
+    nodes: pl.DataFrame
+    edges: pl.DataFrame
+
+
+def view_of(
+    nodes: pl.DataFrame,
+    rules: pl.DataFrame,
+    activities: Sequence[str] | None,
+    relations: Sequence[str] | None,
+    neighbours: bool,
+) -> View:
+    chosen = tuple(nodes["activity"]) if activities is None else names(activities)
+    require_known("activities", chosen, set(nodes["activity"]))
+    relations = tuple(PRIORITY) if relations is None else names(relations)
+    for relation in relations:
+        require_choice("relations", relation, PRIORITY)
+
+    nodes = nodes.with_columns(is_neighbour=~pl.col("activity").is_in(chosen))
+    touches_chosen = pl.any_horizontal(pl.col(_PAIR).is_in(chosen))
+    shown = set(chosen)
+    if neighbours:
+        direct = _reduced(nodes, rules, relations).filter(touches_chosen)
+        shown.update(direct["source"].unique(), direct["target"].unique())
+    nodes = nodes.filter(pl.col("activity").is_in(shown))
+    rules = rules.filter(touches_chosen, pl.all_horizontal(pl.col(_PAIR).is_in(shown)))
+    return View(nodes, _reduced(nodes, rules, relations))
+
+
+def _reduced(nodes: pl.DataFrame, rules: pl.DataFrame, relations: Sequence[str]) -> pl.DataFrame:
+    """The rules that no other outranks or implies. Each relation is a matrix of its pairs."""
+    numbers = pl.col(_PAIR).cast(pl.Enum(nodes["activity"])).to_physical()
+    of_relation = {relation: rules.filter(relation=relation) for relation in PRIORITY}
+    cells = {
+        relation: tuple(its_rules.select(numbers).to_numpy().T)
+        for relation, its_rules in of_relation.items()
+    }
+    holds = {relation: np.zeros((len(nodes), len(nodes)), bool) for relation in PRIORITY}
+    for relation, matrix in holds.items():
+        matrix[cells[relation]] = True
+
+    edges = [rules.clear()]
+    for relation in (relation for relation in PRIORITY if relation in relations):
+        # Activities that exclude each other are in no order, so no chain may lead through them.
+        apart = holds[relation] & holds["not_coexistence"]
+        is_shown = apart | transitive_reduction(holds[relation] & ~apart)
+        for other in relations:
+            if PRIORITY[other] < PRIORITY[relation]:
+                is_shown &= ~holds[other]
+        kept = of_relation[relation].filter(is_shown[cells[relation]])
+        edges.append(_between_classes(kept, nodes) if relation == "not_coexistence" else kept)
+    return pl.concat(edges)
+
+
+def _between_classes(rules: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """One symmetric rule per two equivalence classes: between their smallest names, if it can be.
+
+    Chosen activities go before neighbours.
+    """
+    source, target = (pl.col(end) for end in _PAIR)
+    classes = [end.replace(nodes["activity"], nodes["representative"]) for end in (source, target)]
+    neighbours = nodes.filter("is_neighbour")["activity"].to_list()
+    return (
+        rules.filter(source < target)
+        .sort(pl.sum_horizontal(pl.col(_PAIR).is_in(neighbours)), source, target)
+        .filter(
+            pl.struct(
+                first=pl.min_horizontal(classes), second=pl.max_horizontal(classes)
+            ).is_first_distinct()
+        )
+        .sort(_PAIR)
+    )
