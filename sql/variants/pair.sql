@@ -1,0 +1,118 @@
+-- Activity instances from events with one timestamp: a completion or an abort closes the oldest
+-- open start of its case, activity and instance id.
+
+CREATE TEMP TABLE effects AS
+SELECT
+    lifecycle,
+    CASE
+        WHEN word IN ('start', 'started') THEN 'start'
+        WHEN word IN ('complete', 'completed', 'end', '') THEN 'complete'
+        WHEN word IN ('ate_abort', 'pi_abort', 'withdraw', 'manualskip') THEN 'abort'
+        WHEN word IN ('schedule', 'assign', 'reassign', 'suspend', 'resume', 'autoskip') THEN 'none'
+        ELSE 'unknown'
+    END::ENUM ('start', 'complete', 'abort', 'unknown', 'none') AS effect,
+    count(*) AS row_count
+FROM (SELECT lifecycle, lower(trim(coalesce(lifecycle, ''))) AS word FROM events)
+GROUP BY ALL;
+
+CREATE TEMP TABLE timed_instances AS
+WITH
+transitions AS NOT MATERIALIZED (
+    SELECT
+        event_id,
+        case_id,
+        activity,
+        lifecycle_instance,
+        "timestamp" AS "time",
+        coalesce(epoch_us("timestamp")::HUGEINT * 1000 + coalesce(timestamp_nanos, 0), sort_key) AS moment,
+        sort_key,
+        effect
+    FROM events
+    JOIN effects ON events.lifecycle IS NOT DISTINCT FROM effects.lifecycle
+),
+started AS (SELECT DISTINCT activity FROM transitions WHERE effect = 'start'),
+counted AS (
+    SELECT
+        *,
+        row_number() OVER queue AS turn,
+        count(*) FILTER (effect = 'start') OVER queue AS starts,
+        turn - starts AS closes
+    FROM transitions SEMI JOIN started USING (activity)
+    WHERE effect IN ('start', 'complete', 'abort')
+    WINDOW queue AS (
+        PARTITION BY case_id, activity, lifecycle_instance
+        ORDER BY moment, effect, sort_key, event_id ROWS UNBOUNDED PRECEDING
+    )
+),
+-- The closes that found no open start number as many as closes have ever outrun starts.
+balanced AS (
+    SELECT
+        *,
+        greatest(0, max(closes - starts) OVER earlier) AS lone_closes,
+        starts - (closes - 1 - lone_closes) AS open_starts,
+        CASE
+            WHEN effect = 'start' THEN starts
+            WHEN open_starts > 0 THEN closes - lone_closes
+        END AS pair
+    FROM counted
+    WINDOW earlier AS (
+        PARTITION BY case_id, activity, lifecycle_instance
+        ORDER BY turn ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    )
+),
+instants AS (
+    SELECT case_id, activity, event_id, "time", moment, sort_key
+    FROM balanced WHERE effect = 'complete' AND pair IS NULL
+    UNION ALL
+    SELECT case_id, activity, event_id, "time", moment, sort_key
+    FROM transitions
+    WHERE effect = 'unknown' OR effect = 'complete' AND activity NOT IN (FROM started)
+)
+SELECT
+    opening.case_id,
+    opening.activity,
+    opening.event_id AS start_event_id,
+    closing.event_id AS end_event_id,
+    opening."time" AS start_time,
+    coalesce(closing."time", opening."time") AS end_time,
+    opening.moment AS start_moment,
+    coalesce(closing.moment, opening.moment) AS end_moment,
+    coalesce(closing.sort_key, opening.sort_key) AS sort_key,
+    coalesce(closing.open_starts > 1, false) AS had_choice
+FROM (FROM balanced WHERE effect = 'start') AS opening
+LEFT JOIN (FROM balanced WHERE effect <> 'start' AND pair IS NOT NULL) AS closing
+    ON opening.case_id = closing.case_id
+    AND opening.activity = closing.activity
+    AND opening.lifecycle_instance IS NOT DISTINCT FROM closing.lifecycle_instance
+    AND opening.pair = closing.pair
+UNION ALL
+SELECT case_id, activity, event_id, event_id, "time", "time", moment, moment, sort_key, false
+FROM instants;
+
+INSERT INTO load_notes
+WITH totals AS (
+    SELECT
+        (SELECT sum(row_count) FROM effects) - count(*)
+            - count(*) FILTER (start_event_id <> end_event_id) AS unused,
+        count(*) FILTER (end_event_id IS NULL) AS unfinished,
+        count(*) FILTER (had_choice) AS choices
+    FROM timed_instances
+),
+notes (topic, note, row_count) AS (
+    SELECT 'no_instance', 'Events such as schedule or suspend made no activity instance.', unused
+    FROM totals
+    UNION ALL
+    SELECT 'unfinished', 'Starts that were never closed are instants, marked is_unfinished.', unfinished
+    FROM totals
+    UNION ALL
+    SELECT 'pairing_choice', 'Completions with several open starts closed the oldest.', choices
+    FROM totals
+    UNION ALL
+    SELECT
+        'unknown_lifecycle',
+        'Events with an unknown lifecycle value are instants: '
+            || array_to_string(min(lifecycle, 5), ', ') || '.',
+        sum(row_count)
+    FROM effects WHERE effect = 'unknown'
+)
+FROM notes WHERE row_count > 0 AND topic NOT IN (SELECT topic FROM load_notes);

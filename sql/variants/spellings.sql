@@ -1,0 +1,9 @@
+-- How the activities of `named` are written in the text of a variant or pattern.
+SELECT
+    activity,
+    CASE
+        WHEN regexp_matches(activity, '^$|^ |[ +]$|\.\.\.|[\p{Cc}(){}\[\],"|>]')
+            THEN '"' || replace(activity, '"', '""') || '"'
+        ELSE activity
+    END AS spelling
+FROM (SELECT DISTINCT activity FROM named)

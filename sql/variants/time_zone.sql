@@ -1,0 +1,1 @@
+SET SESSION TimeZone = $time_zone

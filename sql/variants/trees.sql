@@ -1,0 +1,132 @@
+-- The variant tree of each order in `ranked` (order_id, position, activity, start_rank, end_rank):
+-- one row per node, with its piece of the tree's text.
+--
+-- The instances that a concurrent cut makes leaves share one span of ranks, which encloses the
+-- rest. So, with each distinct span written as two brackets, brackets side by side are a sequence
+-- and brackets inside brackets are concurrent. Where a pair of brackets comes from two different
+-- spans, nothing encloses the rest: that is a fall-through. No recursion, whatever the depth.
+WITH
+spans AS (
+    SELECT order_id, start_rank, end_rank, count(*) AS leaves
+    FROM ranked
+    GROUP BY ALL
+),
+brackets AS (
+    SELECT
+        spans.*,
+        closes,
+        row_number() OVER reading AS place,
+        sum(CASE WHEN closes THEN -1 ELSE 1 END) OVER reading + closes::INTEGER AS level,
+        -- True if an opening bracket has no sibling before it, or a closing one none after it.
+        CASE WHEN closes THEN lead(closes, 1, true) OVER reading
+            ELSE NOT lag(closes, 1, false) OVER reading END AS at_edge
+    FROM spans, (VALUES (false), (true)) AS sides (closes)
+    WINDOW reading AS (
+        PARTITION BY order_id
+        ORDER BY
+            CASE WHEN closes THEN end_rank ELSE start_rank END,
+            closes,
+            CASE WHEN closes THEN start_rank ELSE end_rank END DESC
+        ROWS UNBOUNDED PRECEDING
+    )
+),
+pairs AS (
+    SELECT
+        order_id,
+        start_rank,
+        end_rank,
+        leaves,
+        place,
+        level::INTEGER AS level,
+        lead(place) OVER same_level AS closing_place,
+        lead(end_rank) OVER same_level <> end_rank AS falls_through,
+        at_edge AS is_first,
+        at_edge AND lead(at_edge) OVER same_level AS is_only
+    FROM brackets
+    WINDOW same_level AS (PARTITION BY order_id ORDER BY level, place)
+    QUALIFY NOT closes
+),
+fall_throughs AS (
+    FROM pairs
+    WHERE falls_through
+    QUALIFY place > coalesce(max(closing_place) OVER (
+        PARTITION BY order_id ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), 0)
+),
+swallowed AS (
+    SELECT inner_pair.order_id, inner_pair.place, outer_pair.place AS owner
+    FROM (FROM pairs SEMI JOIN fall_throughs USING (order_id)) AS inner_pair
+    ASOF JOIN fall_throughs AS outer_pair
+        ON inner_pair.order_id = outer_pair.order_id AND inner_pair.place > outer_pair.place
+    WHERE inner_pair.place < outer_pair.closing_place
+),
+-- The parts that sequence cuts leave: a leaf, a concurrent node or a fall-through.
+parts AS (
+    SELECT
+        *,
+        CASE
+            WHEN falls_through THEN 'fall_through'
+            WHEN leaves > 1 OR closing_place > place + 1 THEN 'concurrent'
+        END AS operator,
+        2 * level - 1 - (is_only AND level > 1)::INTEGER AS tier,
+        CASE WHEN is_only THEN 'concurrent' ELSE 'sequence' END AS parent_operator
+    FROM pairs ANTI JOIN swallowed USING (order_id, place)
+),
+named AS (FROM ranked),
+spellings AS ({{include variants/spellings}}),
+nodes AS (
+    SELECT
+        order_id, place, tier - 1 AS tier, 'sequence' AS operator, 'concurrent' AS parent_operator,
+        NULL::VARCHAR AS activity, NULL::VARCHAR AS spelling, NULL::INTEGER AS "position"
+    FROM parts WHERE is_first AND NOT is_only
+    UNION ALL
+    SELECT order_id, place, tier, operator, parent_operator, NULL, NULL, NULL
+    FROM parts WHERE operator IS NOT NULL
+    UNION ALL
+    SELECT
+        ranked.order_id, parts.place, tier + (operator IS NOT NULL)::INTEGER, NULL,
+        coalesce(operator, parent_operator), activity, spelling, "position"
+    FROM ranked
+    JOIN spellings USING (activity)
+    JOIN pairs USING (order_id, start_rank, end_rank)
+    LEFT JOIN swallowed USING (order_id, place)
+    JOIN parts ON parts.order_id = ranked.order_id AND parts.place = coalesce(owner, pairs.place)
+),
+walked AS (
+    SELECT
+        *,
+        row_number() OVER preorder::INTEGER AS node_id,
+        tier - first_value(tier) OVER preorder AS depth,
+        coalesce(tier > lag(tier) OVER preorder, true) AS is_first_child,
+        lead(tier) OVER preorder IS NULL AS is_last,
+        -- How many operators end after this node. The root takes no parentheses.
+        coalesce(tier - lead(tier) OVER preorder, depth - 1) AS endings
+    FROM nodes
+    WINDOW preorder AS (PARTITION BY order_id ORDER BY place, tier, activity, "position")
+)
+SELECT
+    order_id,
+    node_id,
+    depth,
+    is_first_child,
+    operator,
+    activity,
+    "position" AS instance_position,
+    concat(
+        CASE
+            WHEN is_first_child THEN ''
+            WHEN parent_operator = 'sequence' THEN ' -> '
+            WHEN parent_operator = 'concurrent' THEN ' || '
+            ELSE ', '
+        END,
+        CASE
+            WHEN operator IS NULL THEN spelling
+            WHEN operator = 'fall_through' THEN '{'
+            WHEN depth > 0 THEN '('
+        END,
+        CASE
+            WHEN parent_operator <> 'fall_through' THEN repeat(')', endings)
+            WHEN endings > 0 OR is_last THEN '}' || repeat(')', endings - 1)
+        END
+    ) AS piece
+FROM walked

@@ -1,0 +1,82 @@
+-- Fills the tables of orders, variants and cases. A tree is cut once per distinct order.
+
+CREATE TEMP TABLE distinct_orders AS
+SELECT
+    row_number() OVER (ORDER BY count(*) DESC, min(case_key))::INTEGER AS order_id,
+    fingerprint,
+    min(case_key) AS case_key,
+    count(*) AS case_count
+FROM case_summaries
+GROUP BY fingerprint;
+
+CREATE TEMP TABLE ranked AS
+SELECT order_id, "position", activity, start_rank, end_rank
+FROM ranked_instances JOIN distinct_orders USING (case_key);
+
+CREATE TEMP TABLE trees AS {{include variants/trees}};
+
+CREATE TEMP TABLE distinct_variants AS
+SELECT
+    row_number() OVER (ORDER BY sum(case_count) DESC, variant)::INTEGER AS variant_id,
+    variant,
+    size,
+    sum(case_count) AS case_count,
+    min(order_id) AS order_id,
+    list(order_id) AS order_ids
+FROM ({{include variants/texts}}) JOIN distinct_orders USING (order_id)
+GROUP BY variant, size;
+
+INSERT INTO variants
+SELECT variant_id, variant, case_count, size FROM distinct_variants ORDER BY variant_id;
+
+INSERT INTO variant_nodes
+WITH parented AS (
+    SELECT
+        *,
+        -- A first child comes right after its parent.
+        nullif(max(CASE WHEN is_first_child THEN node_id - 1 END) OVER (
+            PARTITION BY variant_id, depth ORDER BY node_id ROWS UNBOUNDED PRECEDING
+        ), 0) AS parent_id
+    FROM trees JOIN distinct_variants USING (order_id)
+)
+SELECT
+    variant_id,
+    node_id,
+    parent_id,
+    row_number() OVER (PARTITION BY variant_id, parent_id ORDER BY node_id),
+    depth,
+    operator,
+    activity
+FROM parented
+ORDER BY variant_id, node_id;
+
+INSERT INTO orders
+SELECT order_id, variant_id, case_count
+FROM distinct_orders
+LEFT JOIN (SELECT variant_id, unnest(order_ids) AS order_id FROM distinct_variants) USING (order_id)
+ORDER BY order_id;
+
+INSERT INTO order_instances
+SELECT ranked.*, node_id
+FROM ranked JOIN trees ON trees.order_id = ranked.order_id AND instance_position = "position";
+
+INSERT INTO cases BY NAME
+SELECT
+    source_cases.*,
+    derived.* EXCLUDE (case_id, case_key)
+FROM source_cases
+JOIN (
+    SELECT
+        case_id,
+        summary.case_key,
+        variant_id,
+        order_id,
+        start_time,
+        end_time,
+        (epoch_us(end_time) - epoch_us(start_time)) / 1e6 AS duration_seconds,
+        instance_count
+    FROM case_summaries AS summary
+    JOIN distinct_orders USING (fingerprint)
+    JOIN orders USING (order_id)
+) AS derived USING (case_id)
+ORDER BY derived.case_key;

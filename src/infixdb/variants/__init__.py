@@ -1,0 +1,1 @@
+"""From events to activity instances, their order, and concurrency variants: all in SQL."""
