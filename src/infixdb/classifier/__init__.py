@@ -1,0 +1,1 @@
+"""Learning from a noisy log which cases its process could have produced."""

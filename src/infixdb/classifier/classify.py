@@ -1,0 +1,95 @@
+"""Learning rules from one log, and judging the cases of another by them."""
+
+import logging
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from infixdb.classifier.breaches import breaches
+from infixdb.classifier.cases import FIRST, Cases
+from infixdb.classifier.learn import learn
+from infixdb.classifier.rules import Model
+from infixdb.classifier.wording import Wording, wording
+from infixdb.errors import LimitError, SourceError
+from infixdb.phrases import counted
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+
+logger = logging.getLogger(__name__)
+
+MAX_ACTIVITIES = 200
+# Learning takes time and memory by the cell: an instance times an activity. A log with more cases
+# or cells is sampled, and the cases to be judged are read so many cells at a time.
+MAX_CASES = 5_000
+MAX_CELLS = 4_000_000
+
+
+def classify(store: Store, against: Store) -> pl.DataFrame:
+    """Fill `conformance`, which is returned, and `violations`.
+
+    The rules travel as data, so `against` may be a log of any database.
+    """
+    logger.info("Learning rules from the log %s", against.name)
+    with against.session() as session:
+        known = session.query("classifier/activities").pl()
+        activities = known["activity"].to_list()
+        training = _read(session, _sample(session, against.name, len(activities)), activities)
+    model = learn(training)
+    wordings = pl.DataFrame(
+        [wording(rule, model.terms, activities) for rule in model.rules],
+        dict.fromkeys(Wording._fields, pl.String) | {"weight": pl.Float64},
+        orient="row",
+    )
+
+    logger.info("Classifying the cases")
+    learnt = {"cases": len(training), "rules": len(model.rules), "noisy_share": model.noisy_share}
+    with store.step("check", against=against.name, classifier=learnt) as session:
+        broken = pl.concat(_broken(session, model, activities))
+        session.register(known=known, wordings=wordings.with_row_index("rule_id"), breaches=broken)
+        session.run("classifier/store")
+        return session.query("skeleton/conformance").pl()
+
+
+def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
+    """The order of each training case. All cases, or past the limits a seeded sample of them."""
+    if not activity_count:
+        raise SourceError(f"The log {name!r} has no activities to learn from. Name another log.")
+    if activity_count > MAX_ACTIVITIES:
+        raise LimitError(
+            f"The log {name!r} has {activity_count:,} activities, and `classify` learns from up "
+            f"to {MAX_ACTIVITIES}. Merge some, or use `skeleton --noise` and `check`."
+        )
+    orders = session.query("classifier/orders").pl()
+    room = MAX_CELLS // (FIRST + activity_count)
+    if orders.select(pl.max("length")).item() > room:
+        raise LimitError(
+            f"The log {name!r} has a case too long for `classify`, which with so many activities "
+            f"learns from cases of up to {room - 2:,} instances. Use `infixdb filter` to drop it."
+        )
+    ends = orders["case_count"].cum_sum().to_numpy()
+    total = int(ends[-1])
+    drawn = np.random.default_rng(0).choice(total, min(total, MAX_CASES), replace=False)
+    sample = orders[np.searchsorted(ends, drawn, "right")].filter(
+        pl.col("length").cum_sum() <= room
+    )
+    if len(sample) < total:
+        logger.warning(f"Learning from a sample of {len(sample):,} of {counted(total, 'case')}.")
+    return sample
+
+
+def _read(session: Session, orders: pl.DataFrame, activities: Sequence[str]) -> Cases:
+    session.register(chosen=orders.with_row_index("case"))
+    return Cases.of(session.query("classifier/framed").pl(), activities)
+
+
+def _broken(session: Session, model: Model, activities: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """For each order and rule that it breaks, the first offending instance, if there is one."""
+    schema = dict.fromkeys(("order_id", "rule_id", "position"), pl.Int32)
+    yield pl.DataFrame(schema=schema)
+    orders = session.query("classifier/orders").pl()
+    batch = pl.col("length").cum_sum() * (FIRST + len(activities)) // MAX_CELLS
+    for _, chosen in orders.group_by(batch, maintain_order=True):
+        case, rule, position = breaches(_read(session, chosen, activities), model)
+        found = pl.DataFrame([chosen["order_id"].to_numpy()[case], rule, position], schema)
+        yield found.group_by("order_id", "rule_id").agg(pl.min("position").replace(0, None))

@@ -1,0 +1,69 @@
+"""The one test of evidence: is a rule worth more than it risks?
+
+If a rule is true, only noise breaks it, and the slips tell how many training cases that would be.
+If it is false, any number up to what chance gives is about as likely as another. The number that
+do break it makes one of the two more probable.
+"""
+
+import numpy as np
+
+from infixdb.classifier.cases import Floats, Ints
+from infixdb.classifier.slips import SLIPS
+
+# The odds against a rule before any case is seen, by its number of witnesses.
+_ODDS_AGAINST = np.array([1, 3, 10, 20, 40, 80, 160])
+MOST_WITNESSES = len(_ODDS_AGAINST) - 1
+# The suspected noise weighs as much as this many cases.
+_SUSPICION = 20.0
+# Real noise is not quite like the slips: the shape of a negative binomial, where more is closer.
+_LIKENESS = 30
+# What any rule costs, in misjudged cases per training log.
+_RULE_COST = 0.05
+
+
+class Evidence:
+    """What the rules adopted so far have shown of the log's noise.
+
+    A `tally` is [rule, kind]: how many real cases break a rule, and how many slips of each kind.
+    """
+
+    def __init__(self, copies: Ints) -> None:
+        self._copies = copies[1:]
+        self._exposed = np.full(len(SLIPS), _SUSPICION)
+        self._blamed = self._exposed * [slip.suspected for slip in SLIPS]
+
+    @property
+    def noise(self) -> Floats:
+        """The share of training cases that have each kind of slip."""
+        return self._blamed / self._exposed
+
+    def weigh(self, tally: Ints, chance: Floats, size: Ints) -> tuple[Floats, Floats]:
+        """Each rule's worth, and its certainty.
+
+        Worth is the deviant cases that it would catch less the proper cases that it would reject,
+        in a log that holds as many of each as the training log has cases.
+        """
+        broken, slips = tally[:, 0], tally[:, 1:]
+        if_true = _probability(broken, mean=slips @ (self.noise / self._copies))
+        if_false = _ODDS_AGAINST[size] / (chance + 1)
+        certainty = if_true / (if_true + if_false)
+        caught = slips.sum(axis=1) / self._copies.sum()
+        return certainty * caught - (1 - certainty) * (broken + 1) - _RULE_COST, certainty
+
+    def adopt(self, tally: Ints) -> None:
+        """Put the real cases that break one rule down to the kinds of noise that would break it."""
+        exposed = tally[1:] / self._copies
+        expected = self.noise * exposed
+        self._blamed += tally[0] * expected / expected.sum()
+        self._exposed += exposed
+
+
+def _probability(count: Ints, mean: Floats) -> Floats:
+    """Of a count, under the negative binomial distribution."""
+    steps = np.arange(count.max(initial=0))
+    log_choices = np.r_[0, np.cumsum(np.log((_LIKENESS + steps) / (steps + 1)))]
+    share = (mean + 1e-3) / (mean + 1e-3 + _LIKENESS)
+    probability: Floats = np.exp(
+        log_choices[count] + _LIKENESS * np.log1p(-share) + count * np.log(share)
+    )
+    return probability
