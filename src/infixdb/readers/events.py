@@ -1,66 +1,146 @@
-"""From a source to the `events` table."""
+"""From a source to `events`. Each format stages its rows, and all the rest is common."""
 
-import gzip
-from os import PathLike
-from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import iterparse
+import logging
+from contextlib import nullcontext
 
-import polars as pl
-
+from infixdb.errors import SourceError
+from infixdb.phrases import counted
+from infixdb.readers.attributes import attribute_types, converted
+from infixdb.readers.bad_rows import bad_rows_error, reject_bad_rows
+from infixdb.readers.cases import cases_from_events, cases_from_traces, id_text, name_traces
+from infixdb.readers.names import bare, free_names
 from infixdb.readers.options import ReadOptions
+from infixdb.readers.parquet import parquet_faults
+from infixdb.readers.roles import Roles, find_roles
+from infixdb.readers.sources import paths_of, read_source
+from infixdb.readers.staging import Column, Source
+from infixdb.readers.times import known_zone, read_times
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, quote
+from infixdb.storage.templates import Slot, Sql, literal, render
 
-NAMES = {
-    "case": ("case_id", "case:concept:name"),
-    "activity": ("activity", "concept:name"),
-    "timestamp": ("timestamp", "end_time", "time:timestamp"),
-    "start": ("start_time", "start_timestamp"),
-    "lifecycle": ("lifecycle", "lifecycle:transition"),
-    "instance": ("concept:instance",),
-}
+logger = logging.getLogger(__name__)
 
 
 def source_identity(source: object) -> str | None:
-    if isinstance(source, list | tuple):
-        source = source[0]
-    return str(Path(source).resolve()) if isinstance(source, str | PathLike) else None
+    """The files behind a source, by which loading it again is told from loading another."""
+    paths = paths_of(source)
+    return ", ".join(str(path.resolve()) for path in paths) if paths else None
 
 
-def read_events(session: Session, source: Any, options: ReadOptions) -> None:
-    path = source_identity(source)
-    frame = source if path is None else _xes(path) if ".xes" in path else pl.read_csv(path)
-    found = {r: next((n for n in names if n in frame.columns), None) for r, names in NAMES.items()}
-    layout = "intervals" if found["start"] else "events" if found["timestamp"] else "sequence"
-    key = "event_id" if options.order_by == "row" or layout == "sequence" else options.order_by
-    c = {role: quote(name) if name else "NULL" for role, name in {**found, "key": key}.items()}
-    session.register(source_rows=frame.with_row_index("event_id", 1))
-    session.run(
-        Sql(
-            f"INSERT INTO events SELECT event_id, {c['case']}, {c['activity']}, {c['timestamp']},"
-            f"{c['start']}, {c['lifecycle']}, {c['instance']}, NULL, NULL, {c['key']} "
-            "FROM source_rows"
+def read_events(session: Session, data: object, options: ReadOptions) -> None:
+    """Fill `events`, `load_notes`, `rejected_rows` and the temporary table `source_cases`."""
+    zone = known_zone(session, options.time_zone)
+    source = read_source(session, data, options)
+    if not source.rows.row_count:
+        raise SourceError(f"{source.title} holds no events.")
+    logger.info("Checking and storing %s", counted(source.rows.row_count, "row"))
+    session.run(render("readers/begin", zone=literal(zone)))
+    with parquet_faults(source) if source.rows.is_view else nullcontext():
+        roles = find_roles(source, options)
+        _note_columns(source, roles, options)
+        _store(source, roles, options, zone)
+    topics, notes, row_counts = map(list, zip(*source.notes, strict=True))
+    session.run("readers/finish", topics=topics, notes=notes, row_counts=row_counts)
+    source.rows.drop()
+    columns = {role: [c.name for c in found] for role, found in roles.columns().items()}
+    session.settings.update(layout=roles.layout, time_zone=zone, columns=columns)
+
+
+def _store(source: Source, roles: Roles, options: ReadOptions, zone: str) -> None:
+    session, traces = source.session, source.traces
+    # Each trace is a case, unless --case names an attribute of the events.
+    if traces and roles.case not in source.rows.columns.values():
+        trace_name = roles.case or traces.columns.get("concept:name")
+        name_traces(source, trace_name)
+        _define_checked_rows(source, roles, options, zone, Sql("source_trace_ids.case_id"))
+        _, stored = _store_events(source, roles, options)
+        cases_from_traces(source, traces, trace_name)
+    else:
+        if traces:
+            source.dissolve_traces()
+        _define_checked_rows(source, roles, options, zone, id_text(roles.case))
+        attributes, stored = _store_events(source, roles, options)
+        cases_from_events(session, attributes, stored)
+
+
+def _define_checked_rows(
+    source: Source, roles: Roles, options: ReadOptions, zone: str, case: Sql
+) -> None:
+    end, start = read_times(source, roles, options, zone)
+    parts = [id_text(column).text for column in roles.activity]
+    activity = f"joined_parts([{', '.join(parts)}])" if len(parts) > 1 else parts[0]
+    is_timed = roles.layout != "sequence"
+    expressions = {
+        "activity": activity,
+        "lifecycle": id_text(roles.lifecycle).text,
+        "instance": id_text(roles.instance).text,
+        "has_place": "true" if is_timed or not roles.order_by else f"{roles.order_by.id} NOTNULL",
+        "is_timed": str(is_timed),
+        **{f"end_{part}": getattr(end, part) for part in ("written", "moment", "nanos")},
+        **{f"start_{part}": getattr(start, part) for part in ("written", "moment", "nanos")},
+    }
+    slots = {name: Sql(text) for name, text in expressions.items()}
+    rows = render("readers/rows_with_cases") if source.traces else Sql("source_rows")
+    source.session.run(render("readers/checked_rows", case=case, rows=rows, **slots))
+
+
+def _store_events(source: Source, roles: Roles, options: ReadOptions) -> tuple[list[str], int]:
+    """Returns the names of the columns that `events` gained, and its number of rows."""
+    session, absorbed = source.session, roles.absorbed()
+    columns = [column for column in source.rows.columns.values() if column not in absorbed]
+    types = attribute_types(source, source.rows, columns)
+    names = free_names((c.name for c in columns), session.cursor.table("events").columns)
+    for column, name in zip(columns, names, strict=True):
+        session.add_column("events", name, types[column.id], f"The source's {column.name}.")
+        if name != column.name:
+            source.note("renamed", f"The column {column.name!r} is {name!r} in events.")
+
+    rejected = reject_bad_rows(source) if options.bad_rows == "skip" else 0
+    if rejected == source.rows.row_count:
+        raise bad_rows_error(source, rejected)
+    if rejected:
+        source.note(
+            "bad_rows", f"Set {counted(rejected, 'bad row')} aside in rejected_rows.", rejected
         )
+    rows = render("readers/good_rows") if rejected else Sql("source_checked")
+    attributes: list[Slot] = [converted(column, types) for column in columns]
+    sort_key = _sort_key(source, roles, options, types)
+    order = Sql("ORDER BY number" if roles.order_by else "")
+    insert = render(
+        "readers/insert_events", rows=rows, sort_key=sort_key, attributes=attributes, order=order
     )
-    others = [n for n in frame.columns if n not in found.values()]
-    kept = "".join(f", any_value({quote(n)}) AS {quote(n.removeprefix('case:'))}" for n in others)
-    session.run(
-        Sql(
-            f"CREATE TEMP TABLE source_cases AS SELECT {c['case']}::VARCHAR AS case_id {kept} "
-            "FROM source_rows GROUP BY 1 ORDER BY min(event_id)"
-        )
-    )
-    session.settings.update(layout=layout, time_zone=options.time_zone or "UTC")
+    if session.row(insert)["bad_rows"]:
+        raise bad_rows_error(source, reject_bad_rows(source))
+    return names, source.rows.row_count - rejected
 
 
-def _xes(path: str) -> pl.DataFrame:
-    rows: list[dict[str, Any]] = []
-    with (gzip.open if path.endswith(".gz") else open)(path, "rb") as stream:
-        for _, trace in iterparse(stream):
-            if trace.tag.endswith("trace"):
-                case = {f"case:{a.get('key')}": a.get("value") for a in trace if a.get("key")}
-                events = (e for e in trace if e.tag.endswith("event"))
-                rows += [case | {a.get("key"): a.get("value") for a in e} for e in events]
-                trace.clear()
-    return pl.DataFrame(rows, infer_schema_length=None)
+def _sort_key(source: Source, roles: Roles, options: ReadOptions, types: dict[str, str]) -> Sql:
+    column: Column | None = roles.order_by
+    if column is None:
+        return Sql("number" if options.order_by or roles.layout == "sequence" else "NULL")
+    kind = types.get(column.id, column.type)
+    value = f"{column.id}::{kind}"
+    if kind == "VARCHAR":
+        word = source.session.row(render("readers/first_non_number", column=column.id))["value"]
+        if word is None:
+            # Long integers differ where their nearest doubles do not.
+            value = f"{column.id}::DOUBLE, try_cast({column.id} AS HUGEINT)"
+        else:
+            reason = f"since {word[:80]!r} is not a number"
+            source.note("order_by", f"Compared the values of {column.name!r} as text, {reason}.")
+    return Sql(f"dense_rank() OVER (ORDER BY {value})")
+
+
+def _note_columns(source: Source, roles: Roles, options: ReadOptions) -> None:
+    used = ", ".join(
+        f"{role.replace('_', ' ')} {' + '.join(repr(column.name) for column in columns)}"
+        for role, columns in roles.columns().items()
+    )
+    source.notes.insert(0, ("columns", f"Columns: {used}.", source.rows.row_count))
+    if options.order_by is not None:
+        return
+    if roles.layout == "sequence":
+        source.note("no_times", "There are no times, so events follow each other as written.")
+    for name in source.rows.columns:
+        if bare(name) == "sorting" or name == ".order":
+            source.note("ties", f"Equal times are concurrent; --order-by {name} would order them.")

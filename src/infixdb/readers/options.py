@@ -1,10 +1,12 @@
 """What a user can say about how a source is to be read."""
 
-import codecs
+import re
 from dataclasses import dataclass, fields
 from typing import Any
 
 from infixdb.errors import OptionError, require_choice
+
+FORMATS = ("csv", "excel", "parquet", "jsonl", "xes", "mxml", "duckdb")
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,21 @@ class ReadOptions:
         for name, value in [*given.items(), *(("activity", column) for column in activity)]:
             if not isinstance(value, str):
                 raise OptionError(f"{name} must be text, not {value!r}.")
+        if given.get("separator") in ("tab", "\\t"):
+            given["separator"] = "\t"
         return cls(activity=activity, **given)
 
     def __post_init__(self) -> None:
         require_choice("bad_rows", self.bad_rows, ("error", "skip"))
+        if self.source_format is not None:
+            require_choice("source_format", self.source_format, FORMATS)
+        if self.separator is not None and not re.fullmatch(r"[\t -!#-~]", self.separator):
+            raise OptionError(f"separator must be one plain character, not {self.separator!r}.")
         if self.activity and self.classifier:
             raise OptionError("Give --activity or --classifier, not both.")
         try:
-            codecs.lookup(self.encoding or "utf-8")
-        except LookupError:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
             raise OptionError(
                 f"There is no encoding {self.encoding!r}. Usual ones are utf-8, cp1252 and utf-16."
             ) from None

@@ -1,0 +1,1 @@
+INSERT INTO {{stage}} BY NAME FROM source_batch

@@ -1,0 +1,32 @@
+-- Each row with the fixed columns of events, and the reason why it is bad, if it is.
+CREATE TEMP VIEW source_checked AS
+SELECT
+    *,
+    CASE
+        WHEN fault IS NOT NULL THEN fault
+        WHEN case_id IS NULL THEN 'it has no case'
+        WHEN activity IS NULL THEN 'it has no activity'
+        WHEN NOT {{has_place}} THEN 'it has no value to order it by'
+        WHEN NOT {{is_timed}} THEN NULL
+        WHEN ended IS NULL AND {{end_written}} IS NOT NULL
+            THEN 'the time ''' || left({{end_written}}, 80) || ''' cannot be read'
+        WHEN started IS NULL AND {{start_written}} IS NOT NULL
+            THEN 'the start ''' || left({{start_written}}, 80) || ''' cannot be read'
+        WHEN ended IS NULL AND started IS NULL THEN 'it has no time'
+        WHEN ended < started
+            OR ended = started AND coalesce(ended_nanos, 0) < coalesce(started_nanos, 0)
+            THEN 'it ends at ' || {{end_written}} || ', before it starts at ' || {{start_written}}
+    END AS reason
+FROM (
+    SELECT
+        source_rows.*,
+        {{case}} AS case_id,
+        {{activity}} AS activity,
+        {{end_moment}} AS ended,
+        {{start_moment}} AS started,
+        {{lifecycle}} AS lifecycle,
+        {{instance}} AS lifecycle_instance,
+        ({{end_nanos}})::SMALLINT AS ended_nanos,
+        ({{start_nanos}})::SMALLINT AS started_nanos
+    FROM {{rows}}
+)

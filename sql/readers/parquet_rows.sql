@@ -1,0 +1,9 @@
+-- The columns of create_stage.sql. Numbering rows from their place keeps the scan parallel.
+SELECT
+    [{{rows_before}}][file_index::BIGINT + 1] + file_row_number + 1 AS number,
+    file_index::INTEGER AS file,
+    file_row_number + 1 AS line,
+    NULL::VARCHAR AS fault,
+    NULL::VARCHAR AS content,
+    {{columns}}
+FROM {{scan}} AS scanned ({{columns}})

@@ -1,0 +1,1 @@
+source_rows LEFT JOIN source_trace_ids USING (trace)

@@ -1,0 +1,1 @@
+SELECT [{{counts}}] AS counts FROM source_rows

@@ -1,0 +1,2 @@
+DROP TABLE {{stage}};
+CREATE TEMP VIEW {{stage}} AS {{query}};

@@ -1,0 +1,1 @@
+ALTER TABLE {{stage}} ADD COLUMN {{column}} {{type}}

@@ -1,0 +1,72 @@
+"""The types of a source's other columns. Text gets a type only where no value changes by it."""
+
+import re
+
+from infixdb.readers.staging import UNDECLARED, Column, Source, Stage
+from infixdb.storage.templates import Slot, Sql, render
+
+# Most columns of text show within this many rows that they are text, and need no second look.
+_GLANCE = 2_048
+
+
+def attribute_types(source: Source, stage: Stage, columns: list[Column]) -> dict[str, str]:
+    """The type in which each column is to be stored, by its id."""
+    types = {column.id: _storable(column.type) for column in columns}
+    undeclared = [column for column in columns if UNDECLARED in column.declared]
+    if stage.row_count > _GLANCE:
+        seen = _inferred(source, stage, undeclared, _GLANCE)
+        undeclared = [column for column in undeclared if seen.get(column.id) != "VARCHAR"]
+    types |= _inferred(source, stage, undeclared, stage.row_count)
+    return types | _declared(source, stage, columns)
+
+
+def converted(column: Column, types: dict[str, str]) -> Sql:
+    return Sql(f"{column.id}::{types[column.id]}")
+
+
+def _inferred(source: Source, stage: Stage, columns: list[Column], rows: int) -> dict[str, str]:
+    if not columns:
+        return {}
+    ids: list[Slot] = [column.id for column in columns]
+    query = render("readers/infer_types", stage=stage.table, columns=ids, rows=Sql(str(rows)))
+    return dict(source.session.query(query).fetchall())
+
+
+def _declared(source: Source, stage: Stage, columns: list[Column]) -> dict[str, str]:
+    claims: list[tuple[Column, str]] = []
+    for column in columns:
+        kinds = {"DOUBLE"} if column.declared == {"BIGINT", "DOUBLE"} else column.declared
+        if len(kinds) == 1 and kinds.isdisjoint({UNDECLARED, "VARCHAR"}):
+            claims.append((column, min(kinds)))
+    if not claims:
+        return {}
+    misfits: list[Slot] = [
+        render("readers/misfit", column=column.id, type=Sql(kind), shape=Sql(_SHAPES[kind]))
+        for column, kind in claims
+    ]
+    query = render("readers/misfits", stage=stage.table, misfits=misfits)
+    types = {}
+    for (column, kind), misfit in zip(claims, source.session.row(query)["misfits"], strict=True):
+        if misfit is None:
+            types[column.id] = kind
+        else:
+            reason = f"{misfit[:80]!r} does not fit its declared type"
+            source.note("attribute_type", f"Kept {column.name!r} as text, since {reason}.")
+    return types
+
+
+# What a cast would take, but change: 1.5 as an integer, or 30-01-24 as a date in the year 30.
+_SHAPES = {
+    "BIGINT": r"'^\s*[+-]?\d+\s*$'",
+    "DOUBLE": r"'[.eEnNfF]|^\s*[+-]?\d{1,15}\s*$'",
+    "BOOLEAN": "''",
+    "TIMESTAMPTZ": r"'^\s*\d{4}-'",
+}
+
+
+def _storable(column_type: str) -> str:
+    """The nearest type that a file for DuckDB 1.4 can hold."""
+    if column_type == "TIMESTAMPTZ_NS":
+        return "TIMESTAMPTZ"
+    is_newer = re.search(r'\b(TIMESTAMPTZ_NS|TIME_NS|VARIANT|GEOMETRY)\b|"NULL"', column_type)
+    return "VARCHAR" if is_newer else column_type

@@ -1,0 +1,52 @@
+"""A table or view in a DuckDB file."""
+
+from pathlib import Path
+
+import duckdb
+
+from infixdb.errors import OptionError, SourceError
+from infixdb.readers.frames import read_frame
+from infixdb.readers.names import listed
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.staging import Source
+from infixdb.storage.database import connect
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, quote
+
+
+def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
+    path, *others = paths
+    if others:
+        raise SourceError("Only one DuckDB database can be read at a time.")
+    # A file cannot be opened twice, and it may be the very one that is being loaded into.
+    is_open = _catalog(source.session, path) is not None
+    connection = source.session.cursor.cursor() if is_open else connect(path, read_only=True)
+    with connection, Session(connection) as session:
+        catalog = _catalog(session, path)
+        found = session.query("readers/database_tables", catalog=catalog).fetchall()
+        tables = {name: (str(catalog), schema, table) for name, schema, table in found}
+        name = _chosen(path, list(tables), options.table)
+        source.note("table", f"Read the table {name!r}.")
+        try:
+            relation = session.query(Sql(f"FROM {quote(tables[name])}"))
+        except duckdb.Error as error:
+            raise SourceError(f"{name!r} in {path} cannot be read: {error}") from error
+        read_frame(source, relation)
+
+
+def _catalog(session: Session, path: Path) -> str | None:
+    attached = session.query("readers/database_files").fetchall()
+    return next((name for name, file in attached if Path(file).resolve() == path.resolve()), None)
+
+
+def _chosen(path: Path, names: list[str], wanted: str | None) -> str:
+    fitting = [
+        name
+        for name in names
+        if wanted is None or wanted.lower() in (name.lower(), f"main.{name.lower()}")
+    ]
+    if len(fitting) != 1:
+        raise OptionError(
+            f"Choose the table of events with --table. {path} has {listed(names) or 'none'}."
+        )
+    return fitting[0]

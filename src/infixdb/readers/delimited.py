@@ -1,0 +1,143 @@
+"""CSV and TSV. The dialect comes from the header alone, and every cell is read as text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+
+from infixdb.errors import SourceError
+from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, note_titles
+from infixdb.readers.names import numbered
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.staging import Source
+from infixdb.readers.text import check_record_size, text_chunks
+
+SEPARATORS = ",;\t|"
+
+
+def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
+    for file, path in enumerate(paths):
+        chunks = text_chunks(path, options.encoding or "utf-8")
+        head = next(chunks, "")
+        if not head.strip():
+            raise SourceError(f"{path} is empty.")
+        separator, top, line = _top_rows(head, options)
+        note_titles(source, file, top[:-1])
+        names, dialect = numbered(top[-1]), _Dialect(separator)
+        below = "".join(head.split("\n", line)[line:])
+        for first_line, text in dialect.whole_rows(path, chain([below], chunks), line + 1):
+            unpadded = dialect.unpadded(text)
+            if len(unpadded) < len(text):
+                source.note("spaces", "Dropped the spaces round cells that are not in quotes.")
+            rows = dialect.cells(unpadded, len(names), first_line)
+            append_cells(source, names, rows.with_columns(file=file))
+
+
+def _top_rows(head: str, options: ReadOptions) -> tuple[str, list[list[str]], int]:
+    """The separator, the rows down to the header, and the line on which the header ends."""
+    found = []
+    for separator in options.separator or SEPARATORS:
+        reader = csv.reader(io.StringIO(head[: 1 << 17]), delimiter=separator)
+        rows, lines = [], []
+        with suppress(csv.Error):
+            for cells in islice(reader, HEADER_ROWS):
+                rows.append([re.sub(r'^\s+"(.*)"\s*$', r"\1", cell) for cell in cells])
+                lines.append(reader.line_num)
+        header, merit = find_header(rows or [[]], options)
+        found.append((merit, separator, rows[: header + 1], lines[header]))
+    return max(found, key=lambda candidate: candidate[0])[1:]
+
+
+class _Dialect:
+    """RFC 4180, with spaces allowed round a cell, and quotes inside one that has none round it.
+
+    Arrow's parser is more lenient, and would let a stray quote swallow the rows below it.
+    """
+
+    def __init__(self, separator: str) -> None:
+        self.separator = separator
+        between = f"\\x{ord(separator):02x}"
+        blanks = " \t\xa0".replace(separator, "")
+        pad, inside = f"[{blanks}]", '(?:[^"]|"")*'
+        word = f'[^"{blanks}{between}\\n](?:[^{between}\\n]*[^{blanks}{between}\\n])?'
+        cell = f'{pad}*(?:"{inside}"|{word})?{pad}*'
+        self.rows = f"\\A(?:(?:{cell}{between})*{cell}\\n)*"
+        self.row_so_far = f'\\A(?:{cell}{between})*(?:{cell}|{pad}*"{inside})\\z'
+        self.padding = f"{pad}[{between}\\n]|(?:\\A|[{between}\\n]){pad}"
+        self.padded_cell = f'{pad}*("{inside}"|{word})?{pad}*([{between}\\n])'
+        self.empty_row = f"\\A[{blanks}{between}]*\\z"
+
+    def whole_rows(self, path: Path, chunks: Iterable[str], line: int) -> Iterator[tuple[int, str]]:
+        """The text again, cut only between rows, with the line on which each piece starts."""
+        rest = ""
+        for chunk in chain(chunks, [None]):
+            text = rest + (chunk if chunk is not None else "\n" * bool(rest))
+            if '"' in text:
+                whole = pl.Series([text]).str.extract(self.rows, 0).item()
+            else:
+                whole = text[: text.rfind("\n") + 1]
+            if whole:
+                yield line, whole
+            line, rest = line + whole.count("\n"), text[len(whole) :]
+            if rest and (chunk is None or not _contains(rest, self.row_so_far)):
+                raise SourceError(
+                    f"{path}, line {line:,}: a quote is not closed at the end of its cell, so "
+                    f"it is unknown where the row ends: {rest[:200].splitlines()[0]!r}. Close "
+                    'the quote, and write each " inside a quoted cell twice.'
+                )
+            check_record_size(path, rest, f"a row, from line {line:,},")
+
+    def unpadded(self, text: str) -> str:
+        if not _contains(text, self.padding):
+            return text
+        return str(pl.Series([text]).str.replace_all(self.padded_cell, "${1}${2}").item())
+
+    def cells(self, text: str, width: int, first_line: int) -> pl.DataFrame:
+        """A row for each in the text: its cells or else its fault and content, and its line."""
+        ragged: list[tuple[int, int, str]] = []
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            ragged.append((row.number, row.actual_columns, row.text))
+            return "skip"
+
+        names, data = [str(position) for position in range(width)], text.encode()
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            # Only on one thread does Arrow know the number of a row.
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data), column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        rows = pl.DataFrame(table)
+        if ragged:
+            rows = self._with_ragged(rows, ragged)
+        line = first_line + pl.int_range(pl.len())
+        if rows.height < text.count("\n"):
+            breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
+            line += breaks.cum_sum() - breaks
+        return rows.with_columns(line=line)
+
+    def _with_ragged(self, rows: pl.DataFrame, ragged: list[tuple[int, int, str]]) -> pl.DataFrame:
+        bad = pl.DataFrame(ragged, ["number", "cells", "content"], orient="row")
+        numbers = pl.int_range(1, rows.height + bad.height + 1, eager=True)
+        good = rows.with_columns(number=numbers.filter(~numbers.is_in(bad["number"].implode())))
+        has_text = pl.when(~pl.col("content").str.contains(self.empty_row))
+        fault = pl.format(f"the header has {rows.width} cells, and this row {{}}", "cells")
+        bad = bad.select("number", fault=has_text.then(fault), content=has_text.then("content"))
+        return pl.concat([good, bad], how="diagonal").sort("number").drop("number")
+
+
+def _contains(text: str, pattern: str) -> bool:
+    return bool(pl.Series([text]).str.contains(pattern).item())

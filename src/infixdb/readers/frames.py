@@ -1,0 +1,84 @@
+"""Data that Python holds: Polars, pandas, Arrow, DuckDB relations and pm4py's logs."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import duckdb
+
+from infixdb.errors import SourceError
+from infixdb.readers.names import numbered
+from infixdb.readers.staging import ArrowStream, Source
+
+
+def read_frame(source: Source, data: Any) -> None:
+    source.unit = "row"
+    if _is(data, "pm4py.objects.log.obj", "EventLog"):
+        _read_event_log(source, data)
+        return
+    if _is(data, "pm4py.objects.log.obj", "EventStream"):
+        data = _table(_columns(list(data)))
+    elif _is(data, "pandas", "DataFrame"):
+        named = [level for level in data.index.names if level not in (None, *data.columns)]
+        data = _table((data.reset_index(named) if named else data).items())
+    elif _is(data, "polars", "LazyFrame") or _is(data, "polars", "DataFrame"):
+        data = _from_polars(data)
+    elif not hasattr(data, "__arrow_c_stream__"):
+        raise SourceError(
+            f"A {type(data).__name__} is not an event log. Give a path, a list of paths, a "
+            "Polars, pandas or Arrow frame, a DuckDB relation or a pm4py log."
+        )
+    try:
+        # A relation runs on its own connection, where its temporary tables are.
+        is_relation = isinstance(data, duckdb.DuckDBPyRelation)
+        source.rows.append_typed(data.to_arrow_reader(100_000) if is_relation else data)
+    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+        raise SourceError(f"{source.title} cannot be read: {error}") from error
+
+
+def _is(data: object, module: str, name: str) -> bool:
+    """An isinstance that imports nothing: data cannot come from a library that is not loaded."""
+    return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
+
+
+def _from_polars(frame: Any) -> ArrowStream:
+    import polars as pl
+
+    # These have no Arrow type that DuckDB reads.
+    as_text = pl.col(pl.Int128, pl.UInt128).cast(pl.String)
+    objects = pl.col(pl.Object).map_elements(str, pl.String)
+    return ArrowStream(frame.lazy().with_columns(as_text, objects).collect())
+
+
+def _read_event_log(source: Source, log: Any) -> None:
+    import polars as pl
+
+    events = [event for trace in log for event in trace]
+    traces = source.trace_stage()
+    traces.append_typed(_table(_columns([trace.attributes for trace in log])))
+    if not traces.columns:
+        traces.append_text(pl.DataFrame({"line": range(1, len(log) + 1)}), {}, {})
+    source.rows.append_typed(_table(_columns(events)))
+    numbers = [number for number, trace in enumerate(log, 1) for _ in trace]
+    source.session.run("readers/assign_traces", traces=numbers)
+
+
+def _columns(rows: list[Mapping[str, object]]) -> list[tuple[str, list[object]]]:
+    keys = dict.fromkeys(key for row in rows for key in row)
+    return [(key, [row.get(key) for row in rows]) for key in keys]
+
+
+def _table(columns: Iterable[tuple[object, Any]]) -> Any:
+    """An Arrow table, in which a column of mixed types is text."""
+    import pyarrow as pa
+
+    names, arrays = [], []
+    for name, values in columns:
+        names.append(str(name))
+        try:
+            arrays.append(pa.array(values, from_pandas=True))
+        except (pa.ArrowException, OverflowError):
+            missing = ("None", "nan", "<NA>", "NaT")
+            texts = [v if isinstance(v, str) or str(v) not in missing else None for v in values]
+            arrays.append(pa.array([None if text is None else str(text) for text in texts]))
+    return pa.table(arrays or [pa.nulls(0)], numbered(names or [""]))

@@ -1,0 +1,90 @@
+"""The usual names of a log's columns, and new names for those that are taken."""
+
+import re
+from collections.abc import Iterable
+
+# For each role: the XES keys, then names that say the role, then names that only suggest it.
+# An earlier group wins, and two columns in one group are ambiguous.
+_USUAL = {
+    "case": (
+        "case:concept:name",
+        "case_id case_key case_identifier case_number case_no case_nr case_name trace_id "
+        "process_instance process_instance_id case",
+        "trace",
+    ),
+    "activity": (
+        "concept:name",
+        "activity activity_name activity_en activity_label",
+        "activity_de activity_id event event_name event_type task task_name action step",
+    ),
+    "timestamp": (
+        "time:timestamp",
+        "timestamp event_time event_timestamp complete_timestamp complete_time completion_time "
+        "end_timestamp end_time end_datetime finish_time time:complete",
+        "time datetime date event_date end end_date complete completed completed_at ended_at "
+        "finish finished_at",
+    ),
+    "start": (
+        "",
+        "start_timestamp start_time start_datetime time:start",
+        "start start_date started started_at begin begin_time",
+    ),
+    "lifecycle": (
+        "lifecycle:transition",
+        "lifecycle lifecycle_transition lifecycle_id",
+        "transition status state event_type registration_type type",
+    ),
+    "instance": (
+        "concept:instance",
+        "activity_instance activity_instance_id lifecycle_instance",
+        "instance instance_id",
+    ),
+}
+STANDARD, CLEAR, VAGUE = range(3)
+
+
+def bare(name: str) -> str:
+    """A name without letter case, spaces, punctuation, or the suffix of a repeated name."""
+    return re.sub(r"[\W_]| \(\d+\)$", "", name.casefold())
+
+
+_CLARITY = {
+    role: {bare(name): clarity for clarity, names in enumerate(groups) for name in names.split()}
+    for role, groups in _USUAL.items()
+}
+
+
+def clarity(role: str, name: str) -> int | None:
+    """How plainly a column's name says that it has this role, if it does."""
+    found = _CLARITY[role].get(bare(name))
+    return CLEAR if found == STANDARD and name != _USUAL[role][STANDARD] else found
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """A source's own column names, with the blank ones named and the repeated ones told apart."""
+    distinct: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        name = name.strip() or f"column_{position}"
+        while name in distinct:
+            name = f"{name} ({position})"
+        distinct[name] = None
+    return list(distinct)
+
+
+def free_names(wanted: Iterable[str], taken: Iterable[str]) -> list[str]:
+    """Names for new columns of a table. One that is taken, letter case aside, gets a suffix."""
+    used, given = {name.lower() for name in taken}, []
+    for name in wanted:
+        free, suffix = name or "unnamed", 1
+        while free.lower() in used:
+            suffix += 1
+            free = f"{name}_{suffix}"
+        used.add(free.lower())
+        given.append(free)
+    return given
+
+
+def listed(names: Iterable[str], most: int = 40) -> str:
+    shown = [repr(name[:60]) for name in names]
+    more = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more

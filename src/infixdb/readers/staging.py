@@ -1,0 +1,144 @@
+"""A source's rows as a temporary table: the form in which every format hands over its data."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from infixdb.errors import LimitError
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Slot, Sql, quote, render
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_COLUMNS = 2_000
+
+# In place of a declared type, for formats that have none: the values are to decide.
+UNDECLARED = "undeclared"
+
+
+@dataclass
+class Column:
+    name: str
+    # Its name in the temporary table. The source's names may differ only in letter case.
+    id: str
+    type: str = "VARCHAR"
+    # The types that the source says its text has.
+    declared: set[str] = field(default_factory=set)
+
+    @property
+    def sql(self) -> Sql:
+        return Sql(self.id)
+
+
+class Stage:
+    """A temporary table that gains a column whenever a batch of rows brings a new one."""
+
+    def __init__(self, session: Session, table: str, prefix: str) -> None:
+        self.session, self.table, self.prefix = session, table, prefix
+        self.columns: dict[str, Column] = {}
+        self.row_count = 0
+        self.is_view = False
+        session.run(render("readers/create_stage", stage=table))
+
+    def declare(self, name: str, column_type: str = "VARCHAR") -> Column:
+        if len(self.columns) == MAX_COLUMNS:
+            raise LimitError(
+                f"The source has more than {MAX_COLUMNS:,} columns or attribute keys, which is "
+                "the limit. Export it without those that you do not need."
+            )
+        self.columns[name] = Column(name, f"{self.prefix}{len(self.columns)}", column_type)
+        return self.columns[name]
+
+    def column(self, name: str) -> Column:
+        return self.columns.get(name) or self._add(name, "VARCHAR")
+
+    def append_text(
+        self,
+        places: "pl.DataFrame",
+        texts: Mapping[str, "pl.Series"],
+        declared: Mapping[str, Collection[str]],
+    ) -> None:
+        """Add rows of text. `places` has some of the fixed columns of create_stage.sql."""
+        for name in texts:
+            self.column(name).declared.update(declared[name])
+        rows = places.with_row_index("number", self.row_count + 1).with_columns(
+            values.alias(self.columns[name].id) for name, values in texts.items()
+        )
+        self.session.register(source_batch=ArrowStream(rows))
+        self.session.run(render("readers/append_text", stage=self.table))
+        self.row_count += places.height
+
+    def append_typed(self, data: object) -> None:
+        """Take all rows of some Arrow data, with their types."""
+        self.session.register(source_batch=data)
+        batch = self.session.cursor.table("source_batch")
+        ids: list[Slot] = [
+            self._add(name, _plain(str(kind))).id
+            for name, kind in zip(batch.columns, batch.types, strict=True)
+        ]
+        if ids:
+            self.session.run(render("readers/append_typed", stage=self.table, columns=ids))
+            self.row_count = self.session.row(render("readers/count", table=self.table))["rows"]
+
+    def stand_for(self, query: Sql, row_count: int) -> None:
+        """Leave the rows where they are, and become a view of them."""
+        self.session.run(render("readers/view_stage", stage=self.table, query=query))
+        self.row_count, self.is_view = row_count, True
+
+    def drop(self) -> None:
+        self.session.run(Sql(f"DROP {'VIEW' if self.is_view else 'TABLE'} {quote(self.table)}"))
+
+    def _add(self, name: str, column_type: str) -> Column:
+        column = self.declare(name, column_type)
+        slots: dict[str, Slot] = {"column": column.id, "type": Sql(column_type)}
+        self.session.run(render("readers/widen_stage", stage=self.table, **slots))
+        return column
+
+
+class Source:
+    """All that has been read: rows, the traces that hold them if any, and notes on both."""
+
+    def __init__(self, session: Session, names: list[str]) -> None:
+        self.session = session
+        self.names = names
+        # What the `line` of a row counts.
+        self.unit = "line"
+        self.rows = Stage(session, "source_rows", "c")
+        self.traces: Stage | None = None
+        self.classifiers: dict[str, list[str]] = {}
+        self.notes: list[tuple[str, str, int | None]] = []
+
+    @property
+    def title(self) -> str:
+        return self.names[0] if len(self.names) == 1 else f"{self.names[0]} and the other files"
+
+    def trace_stage(self) -> Stage:
+        self.traces = self.traces or Stage(self.session, "source_traces", "t")
+        return self.traces
+
+    def dissolve_traces(self) -> None:
+        """Make the attributes of the traces columns of their rows, named as pm4py names them."""
+        traces, self.traces = self.trace_stage(), None
+        for column in traces.columns.values():
+            copy = self.rows.column(f"case:{column.name}")
+            copy.declared |= column.declared
+            self.session.run(render("readers/copy_from_traces", to=copy.id, column=column.id))
+
+    def note(self, topic: str, sentence: str, row_count: int | None = None) -> None:
+        if (topic, sentence, row_count) not in self.notes:
+            self.notes.append((topic, sentence, row_count))
+
+
+@dataclass(frozen=True)
+class ArrowStream:
+    """Shows DuckDB only a frame's Arrow interface, which spares it the import of pyarrow."""
+
+    frame: Any
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.frame.__arrow_c_stream__(requested_schema)
+
+
+def _plain(column_type: str) -> str:
+    return "VARCHAR" if column_type.startswith(("ENUM", '"NULL"')) else column_type

@@ -1,0 +1,137 @@
+"""XES, as IEEE 1849 defines it."""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from infixdb.phrases import counted
+from infixdb.readers.key_values import append_key_values
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.staging import Source, Stage
+from infixdb.readers.xml_elements import (
+    DEPTH,
+    MARKUP,
+    NAME,
+    Unescape,
+    attribute,
+    elements,
+    refuse_misplaced,
+)
+from infixdb.readers.xml_text import XmlText
+from infixdb.storage.templates import render
+
+_TYPES = {"int": "BIGINT", "float": "DOUBLE", "boolean": "BOOLEAN", "date": "TIMESTAMPTZ"}
+# A global's value for these is a placeholder, such as "name" or 1970, and would make up an event.
+_NEVER_DEFAULTED = ("concept:name", "time:timestamp")
+
+KEY, LEVEL = pl.col("key"), pl.col("level")
+
+
+def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
+    stages = {"event": source.rows, "trace": source.trace_stage()}
+    for file, path in enumerate(paths):
+        xml, header = XmlText(path, "XES", "log", options.encoding), []
+        for batch in elements(xml, _fields, trace_depth=1):
+            batch = batch.with_columns(top=pl.when(DEPTH <= 1).then(NAME).forward_fill())
+            header.append(batch.filter(pl.col("top").is_in(["global", "classifier"])))
+            _append(source, xml, batch.with_columns(file=file))
+        scope = "event"
+        declarations = pl.concat(header).select("name", "depth", "key", "value", "declared")
+        for name, depth, key, value, declared in declarations.rows():
+            if name == "classifier":
+                source.classifiers[key] = _classifier_keys(value or "", source.rows)
+            elif depth == 1:
+                scope = key
+            elif depth == 2 and key and key not in _NEVER_DEFAULTED:
+                _apply_global(source, stages.get(scope, source.rows), file, key, value, declared)
+
+
+def _fields(unescape: Unescape) -> dict[str, pl.Expr]:
+    """A key and a value. A global's key is its scope, and a classifier's its name."""
+    usual = MARKUP.str.extract_groups(r'\A[a-z]+ key="(?<key>[^"]*)" value="(?<value>[^"]*)"')
+    unusual = pl.when(~MARKUP.str.contains(r'\A[a-z]+ key="[^"]*" value="')).then(MARKUP)
+    header = pl.when(unusual.str.contains(r"\A([^\s:]+:)?(global|classifier)\s")).then(MARKUP)
+    key = [usual.struct["key"], attribute("key", unusual)]
+    value = [usual.struct["value"], attribute("value", unusual)]
+    return {
+        "key": unescape(pl.coalesce(*key, attribute("name", header), attribute("scope", header))),
+        "value": unescape(pl.coalesce(*value, attribute("keys", header))),
+        "declared": NAME.replace_strict(_TYPES, default="VARCHAR"),
+    }
+
+
+def _append(source: Source, xml: XmlText, batch: pl.DataFrame) -> None:
+    traces = source.trace_stage()
+    in_trace, is_event, is_trace = pl.col("top") == "trace", NAME == "event", NAME == "trace"
+    # An event outside any trace is valid XES, but has no case.
+    event_depth = 1 + in_trace.cast(pl.Int32)
+    in_event = pl.when(DEPTH.le(event_depth)).then(is_event).forward_fill()
+    refuse_misplaced(xml, batch.filter(is_event & DEPTH.ne(event_depth) | is_trace & (DEPTH != 1)))
+    batch = batch.with_columns(
+        in_event=in_event,
+        level=DEPTH - pl.when(in_event).then(event_depth).otherwise(1),
+        event_row=is_event.cum_sum().cast(pl.Int64) - 1,
+        trace_row=is_trace.cum_sum().cast(pl.Int64) - 1,
+    )
+    trace = pl.when(in_trace).then(pl.col("trace_row") + traces.row_count + 1)
+    places = batch.filter(is_event).select("file", "line", trace=trace)
+    inner = batch.select("name", "key", "value", "declared", "level", "event_row", "trace_row")
+    is_attribute = (batch["level"] > 0) & batch["key"].is_not_null()
+    if places.height:
+        pairs = inner.filter(is_attribute & batch["in_event"]).rename({"event_row": "row"})
+        append_key_values(source.rows, places, _flattened(pairs))
+    if (places := batch.filter(is_trace).select("file", "line")).height:
+        of_trace = is_attribute & ~batch["in_event"] & (batch["top"] == "trace")
+        pairs = inner.filter(of_trace).rename({"trace_row": "row"})
+        append_key_values(traces, places, _flattened(pairs))
+
+
+def _flattened(pairs: pl.DataFrame) -> pl.DataFrame:
+    """A nested attribute gets the key `outer.inner`, and a list the JSON text of its items."""
+    if pairs.select(((LEVEL == 1) & (NAME != "list")).all()).item():
+        return pairs.select("row", "key", "value", "declared")
+    pairs = pairs.with_row_index("id").with_columns(prefix=pl.lit(""), list=pl.lit(None, pl.UInt32))
+    for level in sorted(pairs["level"].unique())[:-1]:
+        # Of each deeper element, the ancestor at this level, unless <values> is there.
+        parent = pl.when(LEVEL.le(level)).then("id").forward_fill()
+        is_below = LEVEL.gt(level) & (LEVEL.gather(parent) == level)
+        is_item = is_below & pl.col("list").is_null() & (NAME.gather(parent) == "list")
+        pairs = pairs.with_columns(
+            list=pl.when(is_item).then(parent).otherwise("list"),
+            prefix=pl.when(is_item)
+            .then(pl.lit(""))
+            .when(is_below)
+            .then(pl.format("{}{}.", "prefix", KEY.gather(parent)))
+            .otherwise("prefix"),
+        )
+    pairs = pairs.with_columns(key=pl.col("prefix") + KEY)
+    items = (
+        pairs.filter(pl.col("list").is_not_null())
+        .group_by(id="list")
+        .agg(items=pl.struct("key", "value").struct.json_encode().str.join(","))
+    )
+    kept = pairs.filter(pl.col("list").is_null()).join(items, "id", "left", maintain_order="left")
+    as_list = pl.format("[{}]", pl.col("items").fill_null(""))
+    value = pl.when(NAME == "list").then(as_list).otherwise("value")
+    return kept.select("row", "key", value.alias("value"), "declared").drop_nulls("value")
+
+
+def _classifier_keys(keys: str, events: Stage) -> list[str]:
+    """Keys stand between spaces. One that holds spaces should be quoted, but often is not."""
+    if keys in events.columns:
+        return [keys]
+    return [quoted or plain for quoted, plain in re.findall(r"'([^']*)'|(\S+)", keys)]
+
+
+def _apply_global(
+    source: Source, stage: Stage, file: int, key: str, default: str | None, declared: str
+) -> None:
+    if default in (None, "", "__INVALID__"):
+        return
+    column = stage.column(key)
+    fill = render("readers/apply_global", stage=stage.table, column=column.id)
+    if count := source.session.row(fill, file=file, default=default)["row_count"]:
+        column.declared.add(declared)
+        lacking = counted(count, "event" if stage is source.rows else "trace")
+        source.note("globals", f"Gave {lacking} without {key!r} its global {default!r}.", count)

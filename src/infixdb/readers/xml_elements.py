@@ -1,0 +1,140 @@
+"""The elements of an XML file as frames, without a Python call for each.
+
+A second thread unpacks and checks the text. Since that leaves only well-formed tags, splitting at
+`<` finds them, and a running sum gives their depth. Logs repeat most tags, so each distinct tag
+of a chunk is taken apart once.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeAlias
+
+import polars as pl
+
+from infixdb.errors import LimitError, SourceError
+from infixdb.readers.xml_text import XmlText
+
+MAX_DEPTH = 100
+MAX_ELEMENTS_IN_TRACE = 20_000_000
+
+_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
+_TO_END_OF_TAG = rf"""\A(?:[^"'>]|{_QUOTED})*"""
+
+# A tag without its `<`, and the text that follows it.
+MARKUP = pl.col("markup")
+NAME = pl.col("name")
+DEPTH = pl.col("depth")
+
+# Puts the characters in the place of references such as &amp;.
+Unescape: TypeAlias = Callable[[pl.Expr], pl.Expr]
+Fields: TypeAlias = Callable[[Unescape], Mapping[str, pl.Expr]]
+
+
+def attribute(name: str, markup: pl.Expr = MARKUP) -> pl.Expr:
+    """An XML attribute, as it is written between its quotes."""
+    pattern = rf"\A[^\s>]+(?:\s+[^\s=>]+\s*=\s*{_QUOTED})*?\s+{name}\s*=\s*({_QUOTED})"
+    return markup.str.extract(pattern).str.slice(1).str.head(-1)
+
+
+def text(markup: pl.Expr = MARKUP) -> pl.Expr:
+    """The text between an element's start tag and the next tag."""
+    after = markup.str.replace(_TO_END_OF_TAG + ">", "").str.replace_all("\0", "", literal=True)
+    # As references, white space outlasts the unescaping that is meant for attributes.
+    kept = after.str.strip_chars().str.replace_many(["\n", "\t"], ["&#10;", "&#9;"])
+    return pl.when(~markup.str.contains(_TO_END_OF_TAG + "/>")).then(kept)
+
+
+def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.DataFrame]:
+    """Batches of elements in document order: name, depth, line, and the caller's `fields`.
+
+    An element at `trace_depth` is in one batch with all that it holds. The root has depth 0.
+    """
+    line, depth = 1, 0
+    waiting: list[pl.DataFrame] = []
+    for chunk in _read_ahead(iter(xml)):
+        lead, _, markup = chunk.partition("<")
+        line += lead.count("\n") + lead.count("\0")
+        if not markup:
+            continue
+        tags = _tags(markup, fields, xml).with_columns(
+            line=line + pl.col("breaks").cum_sum() - pl.col("breaks"),
+            depth=depth + pl.col("step").cum_sum() - pl.col("step"),
+        )
+        line, depth = line + int(tags["breaks"].sum()), depth + int(tags["step"].sum())
+        found = tags.filter(pl.col("step") >= 0).drop("breaks", "step")
+        # What is before the last element at the depth of a trace is complete.
+        starts = (found["depth"] <= trace_depth).arg_true()
+        if len(starts):
+            complete, found = [*waiting, found[: starts[-1]]], found[starts[-1] :]
+            waiting = []
+            yield _within_limits(xml, complete)
+        waiting.append(found)
+        if sum(map(len, waiting)) > MAX_ELEMENTS_IN_TRACE:
+            raise LimitError(
+                f"{xml.path} has a trace of more than {MAX_ELEMENTS_IN_TRACE:,} XML elements, "
+                "which is the limit. Export the log as CSV or Parquet."
+            )
+    yield _within_limits(xml, waiting)
+
+
+def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
+    """Events in the wrong place would be passed over, and the log be smaller than it is."""
+    for name, line in misplaced.select("name", "line").head(1).rows():
+        raise SourceError(f"{xml.path}, line {line:,}: {xml.kind} allows no <{name}> there.")
+
+
+def _within_limits(xml: XmlText, parts: list[pl.DataFrame]) -> pl.DataFrame:
+    batch = pl.concat(parts, rechunk=True)
+    if (batch["depth"] > MAX_DEPTH).any():
+        raise LimitError(f"{xml.path} nests elements more than {MAX_DEPTH} deep, the limit.")
+    return batch
+
+
+def _tags(markup: str, fields: Fields, xml: XmlText) -> pl.DataFrame:
+    tags = pl.Series("markup", [markup]).str.split("<").explode()
+    codes = tags.cast(pl.Categorical(pl.Categories.random())).to_physical()
+    firsts = codes.arg_unique()
+    distinct = tags.gather(firsts)
+    closes, is_empty = MARKUP.str.starts_with("/"), MARKUP.str.contains(_TO_END_OF_TAG + "/>")
+    name = MARKUP.str.extract(r"\A[^\s/>]+", 0).str.replace(r"\A.*:", "")
+    parsed = (
+        distinct.to_frame()
+        .lazy()
+        .with_columns(name=name)
+        .select(
+            NAME,
+            step=pl.when(closes).then(-1).when(is_empty).then(0).otherwise(1).cast(pl.Int32),
+            breaks=MARKUP.str.count_matches(r"[\n\x00]").cast(pl.Int64),
+            **fields(partial(_unescaped, references=_references(distinct, xml))),
+        )
+        .collect()
+    )
+    return parsed[codes.gather(firsts).arg_sort()][codes]
+
+
+def _references(tags: pl.Series, xml: XmlText) -> dict[str, str]:
+    """What each reference in these tags stands for. In an attribute, a line break is a space."""
+    meanings = {"\n": " ", "\t": " ", "&#10;": "\n", "&#9;": "\t"} | xml.entities
+    escaped = tags.filter(tags.str.contains("&", literal=True))
+    for reference in escaped.str.extract_all("&[^;]*;").explode().drop_nulls().unique():
+        if number := re.fullmatch("&#(x?)(.*);", reference):
+            meanings[reference] = chr(int(number[2], 16 if number[1] else 10))
+        elif reference not in meanings:
+            raise SourceError(
+                f"{xml.path} uses the XML entity {reference}, but does not define it."
+            )
+    return meanings
+
+
+def _unescaped(written: pl.Expr, references: dict[str, str]) -> pl.Expr:
+    return written.str.replace_many(references)
+
+
+def _read_ahead(chunks: Iterator[str]) -> Iterator[str]:
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, chunks, None)
+        while (chunk := coming.result()) is not None:
+            coming = thread.submit(next, chunks, None)
+            yield chunk
