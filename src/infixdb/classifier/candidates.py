@@ -59,6 +59,7 @@ def shortlist(
     tally = _count(broken[:, None] & kinds)
     # A slip mostly breaks what its original breaks, which says nothing for the rule.
     tally[:, 1:] = np.maximum(tally[:, 1:] - tally[:, :1] * trial.copies[1:], 0)
+    evidence.bound(tally)
     worth, _ = evidence.weigh(tally, found.chance, found.size)
 
     ranked = np.argsort(-worth, kind="stable")

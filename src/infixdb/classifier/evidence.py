@@ -19,6 +19,8 @@ _SUSPICION = 20.0
 _LIKENESS = 30
 # What any rule costs, in misjudged cases per training log.
 _RULE_COST = 0.05
+# How many standard deviations luck may take off a count.
+_MARGIN = 3
 
 
 class Evidence:
@@ -31,11 +33,19 @@ class Evidence:
         self._copies = copies[1:]
         self._exposed = np.full(len(SLIPS), _SUSPICION)
         self._blamed = self._exposed * [slip.suspected for slip in SLIPS]
+        self._ceiling = np.ones(len(SLIPS))
 
     @property
     def noise(self) -> Floats:
         """The share of training cases that have each kind of slip."""
-        return self._blamed / self._exposed
+        return np.minimum(self._blamed / self._exposed, self._ceiling)
+
+    def bound(self, tally: Ints) -> None:
+        """Noise breaks a rule, true or not. So one that is seldom broken caps the noise."""
+        broken = tally[:, :1]
+        at_most = broken + _MARGIN * (np.sqrt(broken) + 1)
+        shares = at_most * self._copies / np.maximum(tally[:, 1:], 1)
+        self._ceiling = np.minimum(self._ceiling, shares.min(axis=0, initial=1))
 
     def weigh(self, tally: Ints, chance: Floats, size: Ints) -> tuple[Floats, Floats]:
         """Each rule's worth, and its certainty.

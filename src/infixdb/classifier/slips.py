@@ -44,13 +44,15 @@ def _swapped(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
 
 def _cut_off(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
     # The first step stays: a log shows no case of which nothing was recorded.
+    first = np.flatnonzero(cases.activity == START)[cases.case[at]] + 1
     cut = np.zeros(len(cases), int)
-    cut[cases.case[at]] = np.maximum(cases.start[at] - 1, cases.start[_first_rows(cases, at)])
+    cut[cases.case[at]] = np.maximum(cases.start[at] - 1, cases.start[first])
     return cases.rows((cases.start <= cut[cases.case]) | (cases.activity < FIRST))
 
 
-def _first_rows(cases: Cases, at: Ints) -> Ints:
-    return np.flatnonzero(cases.activity == START)[cases.case[at]] + 1
+def _cut_short(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
+    starts, ends = (np.flatnonzero(cases.activity == edge)[cases.case[at]] for edge in (START, END))
+    return _cut_off(cases, random.integers(np.maximum(ends - _TAIL, starts + 1), ends), random)
 
 
 def _doubled(cases: Cases, at: Ints) -> tuple[Cases, Ints]:
@@ -72,10 +74,13 @@ SLIPS = (
     Slip(_inserted, 1, 0.02),
     Slip(_swapped, 1, 0.02),
     Slip(_replaced, 1, 0.02),
-    Slip(_cut_off, 1, 0.2),
+    Slip(_cut_off, 1, 0.1),
+    Slip(_cut_short, 1, 0.1),
 )
 # A log with fewer cases gets more slips of each.
 _ENOUGH_CASES = 1000
+# A case that is cut short lacks up to so many instances.
+_TAIL = 4
 
 
 @dataclass(frozen=True)
