@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -39,6 +40,11 @@ def public_log(reference):
         return loaded[key]
 
     return load
+
+
+@pytest.fixture(scope="session")
+def expected_rows(reference):
+    return lambda name: pl.read_csv(reference / "expected" / f"{name}.csv")
 
 
 @pytest.fixture

@@ -1,0 +1,168 @@
+-- One row per frequent infix pattern that mining kept. `runs` has the settings.
+CREATE TABLE patterns (
+    pattern_id INTEGER,  -- Counts from 1 by falling support, ties by text.
+    pattern VARCHAR,  -- The tree as text, such as a -> (b || c).
+    support BIGINT,  -- Its support, as the weight and count options define it.
+    share DOUBLE,  -- The support divided by the number of all cases, or of all variants.
+    case_count BIGINT,  -- How many cases it matches in.
+    variant_count BIGINT,  -- How many variants it matches in.
+    size INTEGER,  -- Its number of nodes, operators included.
+    activities VARCHAR[],  -- Its distinct activities, sorted.
+    activity_count INTEGER,  -- Its number of leaves, without [start] and [end].
+    kind VARCHAR,  -- infix; or, with start_end, prefix, suffix or variant.
+    is_closed BOOLEAN,  -- True if it matches in no other frequent pattern of the same support.
+    is_maximal BOOLEAN  -- True if it matches in no other frequent pattern.
+);
+
+-- One row per node of a pattern's tree.
+CREATE TABLE pattern_nodes (
+    pattern_id INTEGER,  -- Joins to patterns.
+    node_id INTEGER,  -- Counts from 1 within the pattern, in the order of its text.
+    parent_id INTEGER,  -- The node_id of its parent. NULL at the root.
+    "position" INTEGER,  -- Its place among the children of its parent, from 1.
+    depth INTEGER,  -- How many ancestors it has.
+    operator VARCHAR,  -- sequence, concurrent or fall_through. NULL for a leaf.
+    activity VARCHAR,  -- The activity of a leaf.
+    is_loop BOOLEAN,  -- True for a leaf that stands for a folded loop, written a+.
+    is_artificial BOOLEAN  -- True for the leaves [start] and [end].
+);
+
+-- One row per place in a variant where a pattern matches. The views on patterns build on it.
+CREATE TABLE pattern_matches (
+    pattern_id INTEGER,  -- Joins to patterns.
+    variant_id INTEGER,  -- Joins to variants.
+    last_node_id INTEGER  -- The node of mined_nodes at which the match ends.
+);
+
+-- The variants' trees as fold_loops or start_end changed them for mining. Empty without these.
+CREATE TABLE rewritten_nodes (
+    variant_id INTEGER,  -- Joins to variants.
+    node_id INTEGER,  -- Counts from 1 within the changed tree.
+    parent_id INTEGER,  -- The node_id of its parent. NULL at the root.
+    reverse_position INTEGER,  -- Its place among the children of its parent, from the last.
+    activity VARCHAR,  -- The activity of a leaf.
+    is_loop BOOLEAN,  -- True for a leaf that stands for a folded loop.
+    variant_node_id INTEGER,  -- The first node of variant_nodes that it stands for.
+    run INTEGER  -- How many consecutive nodes of variant_nodes it stands for.
+);
+
+-- One row per node of the trees that were mined.
+CREATE VIEW mined_nodes AS
+SELECT
+    variant_id AS variant_id,  -- Joins to variants.
+    node_id AS node_id,  -- Counts from 1 within the tree.
+    parent_id AS parent_id,  -- The node_id of its parent. NULL at the root.
+    reverse_position AS reverse_position,  -- Its place among its siblings, from the last.
+    activity AS activity,  -- The activity of a leaf.
+    is_loop AS is_loop,  -- True for a leaf that stands for a folded loop.
+    variant_node_id AS variant_node_id,  -- The first node of variant_nodes that it stands for.
+    run AS run  -- How many consecutive nodes of variant_nodes it stands for.
+FROM (
+    FROM rewritten_nodes
+    UNION ALL
+    SELECT variant_id, node_id, parent_id, reverse_position, activity, false, node_id, 1
+    FROM variant_nodes
+    WHERE NOT EXISTS (FROM rewritten_nodes)
+);
+
+-- One row per pattern and variant in which it matches.
+CREATE VIEW pattern_variants AS
+SELECT DISTINCT
+    pattern_id AS pattern_id,  -- Joins to patterns.
+    variant_id AS variant_id  -- Joins to variants.
+FROM pattern_matches;
+
+-- One row per pattern and case in which it matches: the bridge from patterns to cases.
+CREATE VIEW pattern_cases AS
+SELECT
+    pattern_id AS pattern_id,  -- Joins to patterns.
+    case_id AS case_id  -- Joins to cases.
+FROM pattern_variants JOIN cases USING (variant_id);
+
+-- One row per position of a pattern in a variant.
+CREATE VIEW pattern_variant_occurrences AS
+SELECT
+    patterns.pattern_id AS pattern_id,  -- Joins to patterns.
+    found.variant_id AS variant_id,  -- Joins to variants.
+    row_number() OVER (
+        PARTITION BY patterns.pattern_id, found.variant_id ORDER BY found.last_node_id
+    )::INTEGER AS occurrence,  -- Counts from 1 within the variant.
+    found.node_ids AS node_ids  -- Its leaves in variant_nodes.
+FROM patterns, LATERAL (
+    WITH chosen AS (FROM pattern_matches WHERE pattern_matches.pattern_id = patterns.pattern_id)
+    FROM ({{include mining/matched_leaves}})
+) AS found
+-- A root that is not a sequence occurs once at a node, where its inner sequence matches first.
+QUALIFY found.root_is_sequence OR found.last_node_id = min(found.last_node_id) OVER (
+    PARTITION BY patterns.pattern_id, found.variant_id, found.root_id
+);
+
+-- One row per position of a pattern in a case, with the time spent inside it.
+CREATE VIEW pattern_occurrences AS
+WITH
+leaves AS (
+    SELECT pattern_id, variant_id, occurrence, unnest(node_ids) AS node_id
+    FROM pattern_variant_occurrences
+),
+instances AS (
+    SELECT
+        leaves.pattern_id,
+        cases.case_id,
+        leaves.occurrence,
+        instance.instance_id,
+        epoch_us(instance.start_time) AS started,
+        epoch_us(instance.end_time) AS ended,
+        max(epoch_us(instance.end_time)) OVER (
+            PARTITION BY leaves.pattern_id, cases.case_id, leaves.occurrence
+            ORDER BY instance.start_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        ) AS busy_until
+    FROM leaves
+    JOIN orders USING (variant_id)
+    JOIN order_instances USING (order_id, node_id)
+    JOIN cases USING (order_id)
+    JOIN activity_instances AS instance USING (case_id, "position")
+),
+totals AS (
+    SELECT
+        pattern_id,
+        case_id,
+        occurrence,
+        min(started) AS started,
+        max(ended) AS ended,
+        sum(greatest(ended, busy_until) - greatest(started, busy_until))::BIGINT AS busy,
+        list_sort(list(instance_id)) AS instance_ids
+    FROM instances
+    GROUP BY pattern_id, case_id, occurrence
+)
+SELECT
+    pattern_id AS pattern_id,  -- Joins to patterns.
+    case_id AS case_id,  -- Joins to cases.
+    occurrence AS occurrence,  -- Counts from 1 within the case.
+    make_timestamptz(started) AS start_time,  -- When its first instance started.
+    make_timestamptz(ended) AS end_time,  -- When its last instance ended.
+    (ended - started) / 1e6 AS duration_seconds,  -- The time from start_time to end_time.
+    busy / 1e6 AS working_seconds,  -- The part of it in which one of its instances was running.
+    (ended - started - busy) / 1e6 AS waiting_seconds,  -- The rest.
+    instance_ids AS instance_ids  -- Its instances in activity_instances.
+FROM totals;
+
+-- One row per pattern, with the time spent inside its occurrences.
+CREATE VIEW pattern_timings AS
+SELECT
+    pattern_id AS pattern_id,  -- Joins to patterns.
+    count(*) AS occurrence_count,  -- How often it occurs, in all cases.
+    median(duration_seconds) AS median_seconds,  -- The median duration of an occurrence.
+    avg(duration_seconds) AS mean_seconds,  -- The mean duration of an occurrence.
+    avg(working_seconds) AS mean_working_seconds,  -- The part in which an instance was running.
+    avg(waiting_seconds) AS mean_waiting_seconds  -- The rest.
+FROM pattern_occurrences
+GROUP BY pattern_id;
+
+-- One row per pattern and nearest larger one: a stored pattern that it matches in, with no stored
+-- pattern between the two.
+CREATE VIEW pattern_extensions AS
+SELECT
+    smaller.pattern_id AS pattern_id,  -- Joins to patterns.
+    nearest.pattern_id AS larger_pattern_id,  -- The larger one; joins to patterns.
+    nearest.support / smaller.support AS confidence  -- The share of the support that it keeps.
+FROM patterns AS smaller, LATERAL ({{include mining/nearest_larger}}) AS nearest;

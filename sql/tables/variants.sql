@@ -38,6 +38,7 @@ CREATE TABLE variant_nodes (
     node_id INTEGER,  -- Counts from 1 within the variant, in the order of its text.
     parent_id INTEGER,  -- The node_id of its parent. NULL at the root.
     "position" INTEGER,  -- Its place among the children of its parent, from 1.
+    reverse_position INTEGER,  -- The same, counted from the last child.
     depth INTEGER,  -- How many ancestors it has.
     operator VARCHAR,  -- sequence, concurrent or fall_through. NULL for a leaf.
     activity VARCHAR  -- The activity of a leaf.
@@ -60,3 +61,19 @@ CREATE TABLE order_instances (
     end_rank INTEGER,  -- Its end, as in activity_instances.
     node_id INTEGER  -- Its leaf in the variant's tree; joins to variant_nodes.
 );
+
+-- One row per relation and ordered pair of activities that have it somewhere, counted over pairs
+-- of instances within a case.
+CREATE VIEW activity_relations AS
+WITH per_case AS ({{include variants/relations}})
+SELECT
+    relation AS relation,  -- eventually_follows, directly_follows, or concurrent (in both directions).
+    source AS source,  -- The activity that comes first.
+    target AS target,  -- The activity that follows it, or overlaps it.
+    sum(pairs)::BIGINT AS pair_count,  -- How many pairs of instances have the relation.
+    count(*) AS case_count,  -- How many cases hold such a pair.
+    sum(waiting) / 1e6 AS total_waiting_seconds,  -- From the source's end to the target's start, summed.
+    sum(waiting) / 1e6 / sum(pairs) AS mean_waiting_seconds  -- The same, per pair.
+FROM per_case
+WHERE pairs > 0
+GROUP BY relation, source, target;

@@ -5,14 +5,15 @@ SELECT case_id, row_number() OVER () AS case_key FROM source_cases;
 
 CREATE TEMP TABLE ranked_instances AS
 WITH
-ordering AS (
-    SELECT
-        $back_to_back::VARCHAR AS back_to_back,
-        $granularity::VARCHAR AS granularity,
-        $breaks_ties::BOOLEAN AS breaks_ties
-),
+ordering AS (SELECT $is_strict::BOOLEAN AS is_strict, $breaks_ties::BOOLEAN AS breaks_ties),
 instances AS (
-    SELECT start_event_id AS instance_key, case_key, timed_instances.* EXCLUDE (case_id)
+    SELECT
+        start_event_id AS instance_key,
+        case_key,
+        timed_instances.* EXCLUDE (case_id) REPLACE (
+            coalesce(epoch_us(date_trunc($granularity::VARCHAR, start_time)), start_moment) AS start_moment,
+            coalesce(epoch_us(date_trunc($granularity::VARCHAR, end_time)), end_moment) AS end_moment
+        )
     FROM timed_instances JOIN numbered_cases USING (case_id)
 )
 SELECT

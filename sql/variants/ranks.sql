@@ -1,24 +1,20 @@
 -- The order of each case, as integers: x precedes y exactly when x.end_rank < y.start_rank.
 -- Equal orders get equal ranks, whatever their times.
 --
--- Reads `instances` (instance_key, case_key, activity, start_time, end_time, start_moment,
--- end_moment, sort_key) and one row of `ordering` (back_to_back, granularity, breaks_ties).
+-- Reads `instances` (instance_key, case_key, activity, start_time, start_moment, end_moment,
+-- sort_key) and one row of `ordering` (is_strict, breaks_ties). Moments are of any type that sorts.
 WITH
 endpoints AS (
     SELECT
         instance_key,
         case_key,
         is_end,
-        CASE
-            WHEN granularity IS NULL THEN CASE WHEN is_end THEN end_moment ELSE start_moment END
-            ELSE epoch_us(date_trunc(granularity, CASE WHEN is_end THEN end_time ELSE start_time END))
-        END AS moment,
+        CASE WHEN is_end THEN end_moment ELSE start_moment END AS moment,
         start_moment = end_moment AS is_instant,
         -- At one moment, lower phases come first, and within a phase starts come before ends.
         CASE
-            WHEN granularity IS NOT NULL THEN 0
             WHEN breaks_ties THEN CASE WHEN is_instant THEN 1 WHEN is_end THEN 0 ELSE 2 END
-            WHEN back_to_back = 'concurrent' THEN 0
+            WHEN is_strict THEN 0
             WHEN is_instant = is_end THEN 1
             ELSE 0
         END::TINYINT AS phase,
@@ -50,6 +46,6 @@ SELECT
     rank() OVER (PARTITION BY case_key ORDER BY predecessors)::INTEGER AS start_rank,
     end_rank,
     row_number() OVER (
-        PARTITION BY case_key ORDER BY predecessors, activity, start_moment, end_rank, instance_key
+        PARTITION BY case_key ORDER BY predecessors, activity, start_time, end_rank, instance_key
     )::INTEGER AS "position"
 FROM instances JOIN placed USING (instance_key)

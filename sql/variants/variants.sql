@@ -43,11 +43,13 @@ SELECT
     variant_id,
     node_id,
     parent_id,
-    row_number() OVER (PARTITION BY variant_id, parent_id ORDER BY node_id),
+    row_number() OVER siblings AS "position",
+    count(*) OVER (siblings ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING),
     depth,
     operator,
     activity
 FROM parented
+WINDOW siblings AS (PARTITION BY variant_id, parent_id ORDER BY node_id)
 ORDER BY variant_id, node_id;
 
 INSERT INTO orders

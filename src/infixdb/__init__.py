@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from infixdb.errors import InfixError
 
 if TYPE_CHECKING:
-    from infixdb.api import load, open
+    from infixdb.api import load, logs, open
     from infixdb.log import Log
     from infixdb.udfs.registry import register
 
-__all__ = ["InfixError", "Log", "load", "open", "register"]
+__all__ = ["InfixError", "Log", "load", "logs", "open", "register"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
-_HOMES = {"load": "api", "open": "api", "Log": "log", "register": "udfs.registry"}
+_HOMES = {"load": "api", "logs": "api", "open": "api", "Log": "log", "register": "udfs.registry"}
 
 
 def __getattr__(name: str) -> object:

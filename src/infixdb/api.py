@@ -11,6 +11,7 @@ import duckdb
 from infixdb.errors import StorageError
 from infixdb.log import Log
 from infixdb.storage.database import connect, storage_faults
+from infixdb.storage.macros import store_macros
 from infixdb.storage.store import Store
 from infixdb.variants.derive import Ordering, derive_variants
 
@@ -54,6 +55,7 @@ def load(
             with store.within(session, "load", source=identity, **vars(options)):
                 read_events(session, source, options)
             derive_variants(store, session, ordering, loaded=session.settings)
+            store_macros(session, store.catalog)
         return Log(store.opened(), owns_connection=connection is not database)
 
 
@@ -66,13 +68,27 @@ def open(
     threads: int | None = None,
 ) -> Log:
     """Open a stored log. Several programs can hold a file at once if all open it `read_only`."""
-    if not isinstance(database, duckdb.DuckDBPyConnection) and not Path(database).is_file():
-        raise StorageError(f"There is no database {database}. Make one with `infixdb load`.")
+    _require(database)
     limits: dict[str, Any] = {"memory_limit": memory_limit, "threads": threads}
     with _connected(database, read_only=read_only, **limits) as connection:
         with storage_faults(str(database)):
             store = Store.on(connection, name).opened()
         return Log(store, owns_connection=connection is not database)
+
+
+def logs(database: Database) -> list[str]:
+    """The names of the logs in a database."""
+    _require(database)
+    with _connected(database, read_only=True) as connection:
+        names = Store.on(connection, "main").logs()
+    if connection is not database:
+        connection.close()
+    return names
+
+
+def _require(database: Database) -> None:
+    if not isinstance(database, duckdb.DuckDBPyConnection) and not Path(database).is_file():
+        raise StorageError(f"There is no database {database}. Make one with `infixdb load`.")
 
 
 @contextmanager

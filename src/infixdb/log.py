@@ -8,6 +8,8 @@ import duckdb
 
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
+from infixdb.storage.templates import quote
+from infixdb.variants.derive import derive_again
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,9 +42,63 @@ class Log:
     def name(self) -> str:
         return self.store.name
 
+    def totals(self) -> dict[str, Any]:
+        """How many cases, events, activities and variants there are, and when they happened."""
+        with self.store.session() as session:
+            return session.row("variants/totals")
+
     def sql(self, query: str, params: Any = None) -> duckdb.DuckDBPyRelation:
         """Run SQL in which plain names mean this log's tables, with all functions loaded."""
         return self._console.cursor.sql(query, params=params)
+
+    def table(self, name: str) -> "pl.LazyFrame":
+        """A table or view of the log. DuckDB applies the frame's filters and column choices."""
+        from infixdb.exports.polars import lazy_table
+
+        return lazy_table(self.store, name)
+
+    def filter(
+        self,
+        name: str,
+        *,
+        where: str | None = None,
+        containing: str | None = None,
+        required: Sequence[str] = (),
+        forbidden: Sequence[str] = (),
+        replace: bool = False,
+    ) -> "Log":
+        """Copy the cases that meet all the conditions to a new log in the same database.
+
+        `where` is SQL on the columns of `cases`, and `containing` a search as for `contains_infix`.
+        """
+        from infixdb.sublogs import make_sublog
+
+        conditions = {"required": required, "forbidden": forbidden}
+        return Log(
+            make_sublog(
+                self.store, name, where=where, containing=containing, replaces=replace, **conditions
+            )
+        )
+
+    def derive(self, *, granularity: str | None = None, back_to_back: str = "sequential") -> None:
+        """Work out instances and variants again from the stored events, with other settings."""
+        derive_again(self.store, back_to_back=back_to_back, granularity=granularity)
+
+    def drop(self) -> None:
+        """Remove this log from its database."""
+        self.store.drop()
+
+    def mine(self, **options: Any) -> "pl.DataFrame":
+        """Mine frequent infix patterns (Martini et al.), store them, and return `patterns`.
+
+        Give at most one threshold: `min_support` (a share, by default 0.05), `min_count` or `top`.
+        The other options are `weight`, `count`, `keep`, `max_size`, `max_patterns`, `start_end`
+        and `fold_loops`.
+        """
+        from infixdb.mining.options import MiningOptions
+        from infixdb.mining.step import mine
+
+        return mine(self.store, MiningOptions.of(**options))
 
     def skeleton(
         self,
@@ -90,4 +146,8 @@ class Log:
 
     @cached_property
     def _console(self) -> Session:
-        return self.store.session()
+        from infixdb.udfs.registry import register_for
+
+        session = self.store.session()
+        register_for(session.cursor, default_log=quote((self.store.catalog, self.name)))
+        return session

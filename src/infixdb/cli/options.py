@@ -24,6 +24,8 @@ def together(*decorators: Decorator) -> Decorator:
 
 database_argument = click.argument("database", metavar="DB", type=click.Path(dir_okay=False))
 
+replace_option = click.option("--replace", is_flag=True, help="Replace a log of the same name.")
+
 database_options = together(
     click.option("--log", "name", default="main", show_default=True, help="The log's name in DB."),
     click.option("--memory-limit", metavar="SIZE", help="The most that DuckDB may use, as 4GB."),

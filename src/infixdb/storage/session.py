@@ -58,6 +58,12 @@ class Session:
         slots: dict[str, Slot] = {"table": table, "column": column, "type": Sql(column_type)}
         self.run(render("storage/add_column", **slots, comment=literal(comment)))
 
+    def widen(self, table: str, source: Slot, comment: str) -> None:
+        """Add the columns of `source` that one of the log's tables lacks."""
+        missing = self.query(render("storage/new_columns", table=table, source=source))
+        for column, column_type in missing.fetchall():
+            self.add_column(table, column, column_type, comment)
+
     def use(self, catalog: str, schema: str) -> None:
         self.cursor.execute(f"USE {quote((catalog, schema))}")
 

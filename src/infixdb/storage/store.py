@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from infixdb.errors import StorageError
 from infixdb.storage import tables
 from infixdb.storage.database import storage_faults
 from infixdb.storage.session import Session
-from infixdb.storage.templates import render
+from infixdb.storage.templates import Sql, render
 
 FORMAT_VERSION = 1
 
@@ -114,6 +114,19 @@ class Store:
             infixdb_version=__version__,
             format_version=FORMAT_VERSION,
         )
+
+    def drop(self) -> None:
+        """Remove the log's tables and views. Anything else in its schema stays."""
+        with self.transaction() as session:
+            for table in reversed(tables.declared().values()):
+                name = (self.catalog, self.name, table.name)
+                session.run(render("storage/drop", kind=Sql(table.kind), table=name))
+        # DuckDB refuses to drop the main schema, and any other that is not empty.
+        with (
+            suppress(duckdb.CatalogException, duckdb.DependencyException),
+            Session(self.connection) as session,
+        ):
+            session.run(render("storage/drop", kind=Sql("SCHEMA"), table=(self.catalog, self.name)))
 
     def _empty(self, session: Session, step: str) -> None:
         done = [step for (step,) in session.query("storage/steps").fetchall()]

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from infixdb.choices import BACK_TO_BACK, GRANULARITIES
-from infixdb.errors import OptionError, require_choice
+from infixdb.errors import LimitError, OptionError, require_choice
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
+from infixdb.storage.templates import render
+from infixdb.trees.tree import MAX_DEPTH
 
 logger = logging.getLogger(__name__)
 
@@ -38,16 +40,31 @@ def derive_variants(
     if ordering.granularity and loaded["layout"] == "sequence":
         raise OptionError("granularity needs timestamps, and this log has none.")
     with store.within(session, "variants", **vars(ordering)):
-        for column, column_type in session.query("variants/new_case_columns").fetchall():
-            session.add_column("cases", column, column_type, "A case attribute from the source.")
+        session.widen("cases", "source_cases", "A case attribute from the source.")
         logger.info("Ordering activity instances")
         session.run("variants/time_zone", time_zone=loaded["time_zone"])
         session.run("variants/intervals" if loaded["layout"] == "intervals" else "variants/pair")
         session.run(
             "variants/instances",
-            back_to_back=ordering.back_to_back,
+            # Coarser time must never add order.
+            is_strict=ordering.back_to_back == "concurrent" or ordering.granularity is not None,
             granularity=ordering.granularity,
             breaks_ties=ordering.order_by is not None,
         )
         logger.info("Cutting variant trees")
         session.run("variants/variants")
+        depth = session.row("variants/depth")["depth"]
+        if depth > MAX_DEPTH:
+            raise LimitError(
+                f"A variant is nested {depth:,} levels deep, and the limit is {MAX_DEPTH}. Check "
+                "the start and end times, or use a coarser --granularity."
+            )
+
+
+def derive_again(store: Store, *, back_to_back: str, granularity: str | None) -> None:
+    """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
+    loaded = store.require("load")
+    ordering = Ordering(back_to_back, granularity, None if granularity else loaded["order_by"])
+    with store.transaction() as session:
+        session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
+        derive_variants(store, session, ordering, loaded)

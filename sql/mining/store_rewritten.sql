@@ -1,0 +1,1 @@
+INSERT INTO rewritten_nodes BY NAME FROM found_trees

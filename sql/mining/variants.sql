@@ -1,0 +1,24 @@
+-- What the miner needs of a log, as one row of lists. Reads `variants`, `variant_nodes` and `cases`.
+WITH
+named AS (SELECT activity FROM variant_nodes WHERE activity IS NOT NULL),
+names AS (
+    SELECT *, row_number() OVER (ORDER BY activity) - 1 AS code
+    FROM ({{include variants/spellings}})
+)
+SELECT
+    (SELECT list(activity ORDER BY code) FROM names) AS activities,
+    (SELECT list(spelling ORDER BY code) FROM names) AS spellings,
+    (SELECT list(case_count ORDER BY variant_id) FROM variants) AS case_counts,
+    (SELECT count(*) FROM cases) AS cases,
+    (
+        SELECT list({
+            'variant_id': variant_id,
+            'node_id': node_id,
+            'depth': depth,
+            'operator': CASE operator
+                WHEN 'sequence' THEN 1 WHEN 'concurrent' THEN 2 WHEN 'fall_through' THEN 3 ELSE 0
+            END,
+            'activity': code::INTEGER
+        })
+        FROM variant_nodes LEFT JOIN names USING (activity)
+    ) AS nodes

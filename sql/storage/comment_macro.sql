@@ -1,0 +1,1 @@
+COMMENT ON MACRO TABLE {{macro}} IS {{comment}}

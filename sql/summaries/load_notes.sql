@@ -1,0 +1,1 @@
+SELECT note, row_count FROM load_notes

@@ -1,0 +1,1 @@
+SELECT variant_id, variant FROM variants ORDER BY variant_id

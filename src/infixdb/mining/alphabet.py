@@ -1,0 +1,73 @@
+"""The labels that a frequent pattern's steps can carry, and the forms that each one fits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from infixdb.mining.budget import Budget
+from infixdb.mining.forest import Forest
+from infixdb.mining.multisets import Bags
+from infixdb.mining.support import Support
+from infixdb.trees.nodes import LEAF, operator
+from infixdb.trees.tree import Operator
+
+
+class OversizeError(Exception):
+    """A closed pattern is larger than max_size, so patterns with fewer leaves are closed too."""
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    labels: pl.DataFrame  # operator, leaves, and what `growth` needs of them, by label
+    fitting: pl.Series  # the list of labels, by form
+
+
+def alphabet_of(
+    forest: Forest, support: Support, budget: Budget, *, only_closed: bool, max_size: int | None
+) -> Alphabet:
+    """With `only_closed`, just the multisets that are intersections of those in the log."""
+    single = forest.forms.filter(operator == LEAF)
+    operators, multisets = [LEAF] * len(single), single["leaves"].to_list()
+    fitted = list(single["form"].to_numpy().reshape(-1, 1))
+    matches = 0
+    for block in (Operator.CONCURRENT, Operator.FALL_THROUGH):
+        forms = forest.forms.filter(operator == block)
+        if forms.is_empty():
+            continue
+        bags = Bags(forms["leaves"].to_list(), support.transactions(forms), support.min_count)
+        form, has_child = forms["form"].to_numpy(), forms["has_child"].to_numpy()
+        found = bags.closed(budget) if only_closed else bags.frequent(max_size and max_size - 1)
+        for leaves, holders in found:
+            if max_size and len(leaves) >= max_size:
+                raise OversizeError
+            members = bags.members(holders)
+            # One leaf is valid only beside an operator child.
+            fitted.append(form[members if len(leaves) > 1 else members[has_child[members]]])
+            operators.append(block)
+            multisets.append(leaves)
+            matches += len(members)
+            budget.check_candidates(len(multisets) - 2 * len(forest.nodes.activities))
+            budget.check_matches(matches)
+
+    leaves, size = pl.col("leaves"), pl.col("leaves").list.len().cast(pl.Int32)
+    labels = pl.DataFrame(
+        {"operator": operators, "leaves": multisets},
+        {"operator": pl.UInt8, "leaves": pl.List(pl.UInt32)},
+    ).with_columns(
+        label_size=size + (operator != LEAF),
+        needs_child=(operator != LEAF) & (size == 1),
+        # Labels of one shape differ only in the leaves of a block.
+        label_shape=pl.when(operator == LEAF).then(leaves.list.first() + 4).otherwise(operator),
+    )
+    fits = pl.DataFrame(
+        {
+            "form": np.concatenate(fitted, dtype=np.uint32) if fitted else [],
+            "label": np.repeat(np.arange(len(fitted), dtype=np.uint32), list(map(len, fitted))),
+        },
+        {"form": pl.UInt32, "label": pl.UInt32},
+    )
+    lists = forest.forms.select("form").join(
+        fits.group_by("form").agg("label"), "form", how="left", maintain_order="left"
+    )
+    return Alphabet(labels, lists["label"].fill_null([]))

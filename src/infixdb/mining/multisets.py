@@ -1,0 +1,131 @@
+"""The frequent multisets of leaves within concurrent nodes, or within fall-throughs.
+
+This is itemset mining, depth first, on bit sets. An item is the n-th copy of a leaf.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from infixdb.mining.budget import Budget
+
+Item: TypeAlias = tuple[int, int]
+# An item, and the bags that hold it together with the multiset at hand.
+Extension: TypeAlias = tuple[Item, int]
+Found: TypeAlias = Iterator[tuple[list[int], int]]
+
+
+def items_of(leaves: Iterable[int]) -> list[Item]:
+    return [(leaf, copy) for leaf, count in Counter(leaves).items() for copy in range(count)]
+
+
+class Bags:
+    """Some multisets of leaves, and the weighted transactions in which they occur.
+
+    A set of bags is an integer. Its lowest bits are one per bag. Then each transaction has a bit
+    for each of its bags, and a spare bit that a single addition sets if any of those is set.
+    """
+
+    def __init__(
+        self,
+        bags: Sequence[Sequence[int]],
+        transactions: Iterable[tuple[Sequence[int], int]],
+        min_count: int,
+    ) -> None:
+        self.count, self.min_count = len(bags), min_count
+        places = [[bag] for bag in range(self.count)]
+        spares: dict[int, list[int]] = defaultdict(list)
+        self.width = self.count
+        for members, weight in transactions:
+            for place, bag in enumerate(members, self.width):
+                places[bag].append(place)
+            self.width += len(members) + 1
+            for digit in range(weight.bit_length()):
+                if weight >> digit & 1:
+                    spares[digit].append(self.width - 1)
+        holders: dict[Item, list[int]] = defaultdict(list)
+        for bag, leaves in enumerate(bags):
+            for item in items_of(leaves):
+                holders[item] += places[bag]
+        self.holders = {item: self._bits(holders[item]) for item in sorted(holders)}
+        self.digits = [(digit, self._bits(marked)) for digit, marked in spares.items()]
+        self.everything = self._bits([place for own in places for place in own])
+        self.carries = self.everything >> self.count << self.count
+
+    def members(self, bags: int) -> npt.NDArray[np.intp]:
+        octets = (bags & ((1 << self.count) - 1)).to_bytes(self.count // 8 + 1, "little")
+        return np.flatnonzero(np.unpackbits(np.frombuffer(octets, np.uint8), bitorder="little"))
+
+    def frequent(self, max_leaves: int | None) -> Found:
+        """Every frequent multiset, with the bags that hold it."""
+        if not self._is_frequent(self.everything):
+            return
+        stack: list[tuple[list[int], int, list[Extension]]] = [
+            ([], self.everything, list(self.holders.items()))
+        ]
+        while stack:
+            leaves, bags, candidates = stack.pop()
+            extensions = self._frequent_among(candidates, bags)
+            for index, ((leaf, copy), fewer) in enumerate(extensions):
+                if copy == leaves.count(leaf):
+                    yield [*leaves, leaf], fewer
+                    if len(leaves) + 1 != max_leaves:
+                        stack.append(([*leaves, leaf], fewer, extensions[index + 1 :]))
+
+    def closed(self, budget: Budget) -> Found:
+        """The frequent multisets that are intersections of bags, each found once, as in LCM."""
+        if not self._is_frequent(self.everything):
+            return
+        # Each entry: the leaves so far, their bags, the items chosen to get there, the items that
+        # may be added, and the items that belong to earlier branches.
+        stack: list[tuple[list[int], int, list[Item], list[Extension], list[Extension]]] = [
+            ([], self.everything, [], list(self.holders.items()), [])
+        ]
+        while stack:
+            leaves, bags, chosen, candidates, earlier = stack.pop()
+            if any(bags & holders == bags for _, holders in earlier):
+                continue
+            extensions = self._frequent_among(candidates, bags)
+            leaves = sorted(leaves + [leaf for (leaf, _), fewer in extensions if fewer == bags])
+            extensions = [extension for extension in extensions if extension[1] != bags]
+            if leaves:
+                yield leaves, bags
+            if 2 ** len(chosen) > 2 * budget.candidates and self._are_independent(chosen):
+                budget.check_candidates(2 ** len(chosen))
+            for index in reversed(range(len(extensions))):
+                item, fewer = extensions[index]
+                passed = earlier + extensions[:index]
+                stack.append(
+                    ([*leaves, item[0]], fewer, [*chosen, item], extensions[index + 1 :], passed)
+                )
+
+    def _frequent_among(self, candidates: list[Extension], bags: int) -> list[Extension]:
+        return [
+            (item, fewer)
+            for item, holders in candidates
+            if (fewer := bags & holders) == bags or (fewer and self._is_frequent(fewer))
+        ]
+
+    def _is_frequent(self, bags: int) -> bool:
+        carried = bags + self.carries
+        support = sum((carried & spares).bit_count() << digit for digit, spares in self.digits)
+        return support >= self.min_count
+
+    def _are_independent(self, items: list[Item]) -> bool:
+        """True if each item rules out a bag of its own. Every subset then has its own closure."""
+        for item in items:
+            others = self.everything
+            for other in items:
+                if other != item:
+                    others &= self.holders[other]
+            if others & self.holders[item] == others:
+                return False
+        return True
+
+    def _bits(self, places: list[int]) -> int:
+        flags = np.zeros(self.width, np.uint8)
+        flags[places] = 1
+        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -1,0 +1,90 @@
+"""The step that mines a stored log, and stores its patterns."""
+
+import logging
+from dataclasses import replace
+from fractions import Fraction
+
+import polars as pl
+
+from infixdb.errors import LimitError
+from infixdb.mining.miner import Mined, Miner
+from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
+from infixdb.mining.variants import Variants
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+from infixdb.trees.nodes import with_parents
+from infixdb.trees.tree import Operator
+
+logger = logging.getLogger(__name__)
+
+READABLE_PATTERNS = 1_000
+_RISING_SHARES = [DEFAULT_SUPPORT, *(Fraction(tenths, 10) for tenths in range(1, 11))]
+_OPERATOR_NAMES = [operator.name.lower() for operator in Operator]
+_OPERATORS = pl.Series("operator", [None, *_OPERATOR_NAMES], pl.Enum(_OPERATOR_NAMES))
+
+
+def mine(store: Store, options: MiningOptions, *, readable: bool = False) -> pl.DataFrame:
+    """With `readable` and no threshold, raise the default one until few patterns are left."""
+    with store.step("mine") as session:
+        variants = read_variants(session)
+        if readable and not options.thresholds:
+            options, mined = _readable(variants, options)
+        else:
+            mined = Miner(variants, options).mine()
+        share = None if options.min_count or options.top else float(options.share())
+        session.settings.update(vars(options), min_count=mined.min_count, share=share)
+        logger.info("Storing %d patterns", len(mined.patterns))
+        _store(session, mined, is_rewritten=options.fold_loops or options.start_end)
+    return mined.patterns
+
+
+def read_variants(session: Session) -> Variants:
+    return Variants.of(session.query("mining/variants").pl())
+
+
+def _readable(variants: Variants, options: MiningOptions) -> tuple[MiningOptions, Mined]:
+    few = min(options.max_patterns, READABLE_PATTERNS)
+    for share in _RISING_SHARES[:-1]:
+        tried = replace(options, min_support=float(share))
+        try:
+            return tried, Miner(variants, replace(tried, max_patterns=few)).mine()
+        except LimitError:
+            logger.info("Too many patterns at %d%%, trying a higher support", share * 100)
+    tried = replace(options, min_support=1)
+    return tried, Miner(variants, tried).mine()
+
+
+def _store(session: Session, mined: Mined, *, is_rewritten: bool) -> None:
+    leaves = mined.leaves.drop("spelling").with_columns(pl.col("activity").cast(pl.Categorical))
+
+    def described(nodes: pl.DataFrame) -> pl.DataFrame:
+        placed = with_parents(nodes.lazy()).collect(engine="in-memory")
+        return placed.with_columns(
+            _OPERATORS[placed["operator"]], *leaves[placed["leaf"]]
+        ).with_columns(pl.col("is_loop", "is_artificial").fill_null(False))
+
+    forest, unit = mined.forest, mined.matches["unit"]
+    session.register(
+        found_patterns=mined.patterns,
+        found_nodes=described(mined.nodes).drop("tree", "leaf"),
+        found_matches=mined.matches.select(
+            "pattern_id", variant_id=forest.tree[unit] + 1, last_node_id=forest.node_id[unit]
+        ),
+    )
+    session.run("mining/store")
+    if is_rewritten:
+        nodes = described(forest.nodes.frame.rename({"node_id": "variant_node_id"}))
+        position = pl.col("position")
+        session.register(
+            found_trees=nodes.select(
+                "node_id",
+                "parent_id",
+                "is_loop",
+                "variant_node_id",
+                "run",
+                "activity",
+                variant_id=pl.col("tree") + 1,
+                reverse_position=position.max().over("tree", "parent_id") - position + 1,
+            )
+        )
+        session.run("mining/store_rewritten")

@@ -1,0 +1,36 @@
+"""The miner's input."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from infixdb.trees.nodes import FIRST_CODE, SCHEMA, Nodes
+
+
+@dataclass(frozen=True)
+class Variants:
+    """Tree i is the variant with id i + 1."""
+
+    nodes: Nodes
+    spellings: list[str]  # by activity
+    case_counts: pl.Series  # by tree
+    cases: int  # those without a variant too
+
+    @classmethod
+    def of(cls, row: pl.DataFrame) -> "Variants":
+        """From the one row of sql/mining/variants.sql."""
+        activities, spellings, case_counts, nodes = (
+            row[name].explode(empty_as_null=False, keep_nulls=False)
+            for name in ("activities", "spellings", "case_counts", "nodes")
+        )
+        frame = nodes.struct.unnest().select(
+            tree=pl.col("variant_id") - 1,
+            node_id="node_id",
+            depth="depth",
+            operator="operator",
+            leaf=FIRST_CODE + 2 * pl.col("activity"),
+        )
+        ordered = frame.cast(SCHEMA).sort(pl.col("tree").cast(pl.Int64) * 2**32 + pl.col("node_id"))
+        return cls(
+            Nodes(ordered, activities.to_list()), spellings.to_list(), case_counts, row["cases"][0]
+        )

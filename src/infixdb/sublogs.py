@@ -1,0 +1,73 @@
+"""Sub-logs: copies of some cases of a log, which outlive it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import duckdb
+import polars as pl
+
+from infixdb.errors import OptionError, StorageError
+from infixdb.mining.search import contains
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+from infixdb.storage.templates import render
+from infixdb.variants.derive import Ordering, derive_variants
+
+
+def cases_where(cases: duckdb.DuckDBPyRelation, where: str | None) -> pl.DataFrame:
+    """The `case_id` of the cases that meet a user's condition, which is one SQL expression."""
+    try:
+        chosen = cases if where is None else cases.filter(duckdb.SQLExpression(where))
+        return chosen.select("case_id").pl()
+    except (duckdb.ProgrammingError, duckdb.DataError) as error:
+        cause = str(error).splitlines()[0]
+        raise OptionError(
+            f"where must be a condition on the columns of cases ({', '.join(cases.columns)}). {cause}"
+        ) from error
+
+
+def make_sublog(
+    parent: Store,
+    name: str,
+    *,
+    where: str | None,
+    containing: str | None,
+    required: Sequence[str],
+    forbidden: Sequence[str],
+    replaces: bool,
+) -> Store:
+    store = replace(parent, name=name)
+    if name.lower() == parent.name.lower():
+        raise OptionError(f"A sub-log needs a name other than that of its parent, {parent.name!r}.")
+    if store.exists() and store.opened() and not replaces:
+        raise StorageError(f"There is a log {name!r} already. Use --replace, or another name.")
+    with parent.session() as session:
+        conditions = {"required": required, "forbidden": forbidden}
+        candidates = session.query(
+            "sublogs/candidates",
+            variant_ids=_variants_containing(session, containing),
+            **conditions,
+        )
+        chosen = cases_where(candidates, where)
+    if chosen.is_empty():
+        raise OptionError("No case meets the conditions, so no sub-log was made.")
+
+    loaded, ordering = parent.require("load"), Ordering(**parent.require("variants"))
+    origin = {"parent": parent.name, "where": where, "containing": containing, **conditions}
+    events, cases = ((parent.catalog, parent.name, table) for table in ("events", "cases"))
+    with store.transaction() as session:
+        session.register(chosen_cases=chosen)
+        with store.within(session, "load", **loaded | origin | {"source": None}):
+            session.widen("events", events, "A column of the source.")
+            note = f"A copy of {len(chosen):,} cases of the log {parent.name}."
+            session.run(render("sublogs/copy_events", events=events), note=note)
+            session.run(render("variants/stored_cases", cases=cases, chosen="chosen_cases"))
+        derive_variants(store, session, ordering, loaded)
+    return store
+
+
+def _variants_containing(session: Session, search: str | None) -> list[int] | None:
+    if search is None:
+        return None
+    variants = session.query("variants/texts_by_id").pl()
+    return variants.filter(contains(variants["variant"].to_list(), search))["variant_id"].to_list()

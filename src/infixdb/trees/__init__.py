@@ -1,0 +1,1 @@
+"""Concurrency trees: as objects, as text, and as flat frames of nodes."""

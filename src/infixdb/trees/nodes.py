@@ -1,0 +1,148 @@
+"""Many trees as one frame, with a row per node in preorder, and the two ways to rewrite them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from infixdb.trees.tree import END, START, Leaf, Operator, Tree, preorder
+
+# Leaves are integers that sort as their names do: activity i is 2i + 2, and its loop is 2i + 3.
+START_CODE, END_CODE, FIRST_CODE = 0, 1, 2
+LEAF = 0
+
+SCHEMA = pl.Schema(
+    {
+        "tree": pl.UInt32,  # from 0
+        "node_id": pl.Int32,  # in the tree as it was before any rewriting
+        "depth": pl.Int32,
+        "operator": pl.UInt8,  # an Operator, or LEAF
+        "leaf": pl.UInt32,
+    }
+)
+
+tree, depth, operator, leaf = map(pl.col, ("tree", "depth", "operator", "leaf"))
+
+
+@dataclass(frozen=True)
+class Nodes:
+    frame: pl.DataFrame
+    activities: Sequence[str]
+
+    @classmethod
+    def of(cls, trees: Iterable[Tree], activities: Sequence[str] | None = None) -> "Nodes":
+        """Flatten trees. Given `activities`, the leaves of any others get no code."""
+        rows = [
+            (number, node_id, level, *((LEAF, node) if isinstance(node, Leaf) else (node[0], None)))
+            for number, root in enumerate(trees)
+            for node_id, (level, node) in enumerate(preorder(root), 1)
+        ]
+        if activities is None:
+            activities = sorted({row[-1].activity for row in rows if row[-1]})
+        codes = {START: START_CODE, END: END_CODE} | {
+            Leaf(activity, is_loop): FIRST_CODE + 2 * index + is_loop
+            for index, activity in enumerate(activities)
+            for is_loop in (False, True)
+        }
+        coded = [(*row[:-1], codes.get(row[-1])) for row in rows]
+        return cls(pl.DataFrame(coded, SCHEMA, orient="row"), activities)
+
+    def rewritten(self, *, fold_loops: bool, start_end: bool) -> "Nodes":
+        """The trees that mining and searching see. `run` is how many leaves a leaf stands for."""
+        frame = self.frame.with_columns(run=pl.lit(1, pl.Int32))
+        if fold_loops:
+            frame = _fold_loops(frame)
+        if start_end:
+            frame = _add_start_and_end(frame)
+        return replace(self, frame=frame)
+
+
+def in_block() -> pl.Expr:
+    """True for the leaves of a concurrent or fall-through node, which come right after it."""
+    block_depth = pl.when(operator > Operator.SEQUENCE).then(depth).when(operator != LEAF).then(-2)
+    return (operator == LEAF) & (depth == block_depth.forward_fill() + 1).fill_null(False)
+
+
+def subtree_ends(depths: pl.Series) -> pl.Series:
+    """For each row in preorder, the first later row that is not deeper, or the number of rows."""
+    # Each row opens a bracket, and closes those deeper than the next row. Depth by depth, the
+    # n-th opening belongs to the n-th closing.
+    rows = depths.rename("depth").to_frame().lazy().with_row_index("row")
+    openings = rows.sort("depth", maintain_order=True).select("row")
+    closings = (
+        rows.select(
+            end=pl.col("row") + 1,
+            depth=pl.int_ranges(depth.shift(-1, fill_value=0), depth + 1, dtype=pl.Int32),
+        )
+        .explode("depth", empty_as_null=False)
+        .sort("depth", maintain_order=True)
+        .select("end")
+    )
+    opened, closed = pl.collect_all([openings, closings], engine="in-memory")
+    return closed["end"].clone().scatter(opened["row"], closed["end"])
+
+
+def with_parents(nodes: pl.LazyFrame) -> pl.LazyFrame:
+    """Number the nodes of each tree afresh, and add `parent_id` and `position`."""
+    row = pl.col("row")
+    is_first_child = (depth > depth.shift()) | (depth == 0)
+    eldest = pl.when("is_first_child")
+    return (
+        nodes.with_row_index("row")
+        .with_columns(
+            node_id=(row - pl.when(depth == 0).then(row).forward_fill() + 1).cast(pl.Int32),
+            is_first_child=is_first_child,
+        )
+        .with_columns(
+            # A first child comes right after its parent, and its siblings are next at its depth.
+            parent_id=eldest.then(pl.col("node_id") - 1).forward_fill().over("depth"),
+            place=pl.int_range(pl.len(), dtype=pl.Int32).over("depth"),
+        )
+        .with_columns(
+            parent_id=pl.when(depth > 0).then("parent_id"),
+            position=pl.col("place") - eldest.then("place").forward_fill().over("depth") + 1,
+        )
+        .drop("row", "is_first_child", "place")
+    )
+
+
+def _fold_loops(frame: pl.DataFrame) -> pl.DataFrame:
+    repeats = ~in_block() & (leaf == leaf.shift()) & (depth == depth.shift()) & (depth > 0)
+    run = pl.col("run")
+    folded = (
+        frame.with_columns(repeats=repeats.fill_null(False))
+        .with_columns(run=pl.len().over((~pl.col("repeats")).cum_sum()).cast(pl.Int32))
+        .filter(~pl.col("repeats"))
+        .drop("repeats")
+        .with_columns(leaf=pl.when(run > 1).then(leaf | 1).otherwise(leaf))
+    )
+    # A sequence that is left with one leaf gives way to it, among the leaves of its parent.
+    is_spent = (operator == Operator.SEQUENCE) & (depth.shift(-2, fill_value=0) <= depth)
+    return (
+        folded.with_columns(is_spent=is_spent)
+        .with_columns(depth=depth - pl.col("is_spent").shift(fill_value=False))
+        .filter(~pl.col("is_spent"))
+        .drop("is_spent")
+        .sort((~in_block()).cum_sum(), in_block(), "leaf", maintain_order=True)
+    )
+
+
+def _add_start_and_end(frame: pl.DataFrame) -> pl.DataFrame:
+    roots = frame.filter(depth == 0)
+
+    def added(level: int, kind: int, code: int | None) -> pl.DataFrame:
+        values = {"node_id": None, "depth": level, "operator": kind, "leaf": code, "run": 0}
+        return roots.with_columns(
+            pl.lit(value, frame.schema[name]).alias(name) for name, value in values.items()
+        )
+
+    is_sequence = operator == Operator.SEQUENCE
+    sinks = pl.when(depth == 0).then(~is_sequence).forward_fill()
+    body = frame.with_columns(sinks=sinks).filter(~is_sequence | (depth > 0))
+    parts = [
+        added(0, Operator.SEQUENCE, None),
+        added(1, LEAF, START_CODE),
+        body.with_columns(depth=depth + pl.col("sinks")).drop("sinks"),
+        added(1, LEAF, END_CODE),
+    ]
+    return pl.concat(parts).sort("tree", maintain_order=True)

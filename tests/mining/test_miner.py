@@ -1,0 +1,94 @@
+import random
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from infixdb.errors import LimitError, OptionError
+from infixdb.mining import growth
+from tests.logs import log_of, trace
+from tests.mining.strategies import mining_options, similar_cases
+from tests.naive import mining as naive
+from tests.naive.variants import tree_of
+
+
+def summary(patterns):
+    rows = patterns.select("pattern", "support", "is_closed", "is_maximal").rows()
+    assert len({row[0] for row in rows}) == len(rows)
+    return {row[0]: row[1:] for row in rows}
+
+
+def one_date(activities, cases, missing):
+    dice = random.Random(1)
+    return [
+        [(f"a{n:02}", 0, 0) for n in range(activities) if dice.random() > missing(n)]
+        for _ in range(cases)
+    ]
+
+
+@given(similar_cases(), st.lists(mining_options, min_size=3, max_size=3))
+def test_every_option_agrees_with_brute_force(cases, settings):
+    trees = list(map(tree_of, cases))
+    assume(naive.is_small(trees))
+    log = log_of(cases)
+    for options in settings:
+        assert summary(log.mine(**options)) == naive.mine(trees, **options), options
+
+
+@pytest.mark.parametrize("keep", ["closed", "all"])
+def test_batches_do_not_change_the_result(keep, monkeypatch):
+    cases = [trace(text) for text in ("a|b|c d a|b", "a|b d a|b|c", "a|c d b|c", "d a|b|c d")]
+    monkeypatch.setattr(growth, "BATCH", 4)
+    found = summary(log_of(cases).mine(min_count=2, keep=keep))
+    assert found == naive.mine(map(tree_of, cases), min_count=2, keep=keep)
+
+
+def test_a_pattern_has_its_figures_and_ids_go_by_support_then_text():
+    log = log_of([trace("b a a c|d")] * 2 + [trace("b a a"), trace("x")])
+    patterns = log.mine(min_count=2, start_end=True, fold_loops=True)
+    assert patterns.rows() == [
+        (1, "[start] -> b -> a+", 3, 0.75, 3, 2, 4, ["a", "b"], 2, "prefix", True, False),
+        (2, "[start] -> b -> a+ -> (c || d) -> [end]", 2, 0.5, 2, 1, 8, list("abcd"), 4, "variant", True, True),
+    ]  # fmt: skip
+    assert log.sql("FROM patterns").pl().equals(patterns)
+
+
+def test_a_share_is_read_as_a_decimal():
+    log = log_of([trace("a b")] * 7 + [trace("c")] * 93)
+    assert [len(log.mine(min_support=share)) for share in (0.07, "7%", 0.071)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "problem"),
+    [
+        ({"min_support": 5}, "min_count"),
+        ({"min_support": 0.1, "min_count": 2}, "only one"),
+        ({"min_count": 0}, "whole number"),
+        ({"keep": "some"}, "closed, maximal, all"),
+        ({"support": 3}, "min_support"),
+    ],
+)
+def test_a_wrong_option_names_the_remedy(options, problem):
+    with pytest.raises(OptionError, match=problem):
+        log_of([trace("a b")]).mine(**options)
+
+
+def test_forty_activities_on_one_date_give_few_closed_patterns():
+    patterns = log_of(one_date(40, 200, lambda n: 0.2 * (n < 3))).mine()
+    assert patterns["activity_count"].sort().to_list() == [37, 38, 38, 38, 39, 39, 39, 40]
+
+
+def test_a_long_case_is_one_closed_pattern():
+    log = log_of([[(f"a{n}", n, n) for n in range(300)]])
+    assert log.mine(max_patterns=1)["size"].to_list() == [301]
+
+
+def test_too_many_patterns_are_refused_and_the_old_ones_stay():
+    log = log_of(one_date(30, 1000, lambda _: 0.1))
+    pairs = log.mine(max_size=3)
+    assert len(pairs) == 30 * 29 // 2
+    for options in ({}, {"max_size": 3, "max_patterns": len(pairs) - 1}):
+        with pytest.raises(LimitError, match="max_size"):
+            log.mine(**options)
+    assert log.sql("FROM patterns").pl().equals(pairs)
+    assert len(log.mine(top=40)) >= 40

@@ -1,0 +1,100 @@
+from datetime import datetime, timedelta
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import infixdb
+from infixdb.errors import OptionError
+from tests.logs import EPOCH, interval_cases, log_of
+from tests.naive import variants as naive
+
+WORDS = ["start", "START", "started", "complete", "End", "", "ate_abort", "schedule", "odd"]
+events = st.tuples(
+    st.sampled_from("xy"),
+    st.sampled_from("ab"),
+    st.sampled_from(["1", "1", "2"]),
+    st.sampled_from(WORDS),
+    st.integers(0, 6),
+)
+
+
+def variants(log):
+    query = "SELECT variant FROM cases JOIN variants USING (variant_id) ORDER BY case_id[2:]::INT"
+    return [variant for (variant,) in log.sql(query).fetchall()]
+
+
+def minute(number):
+    return EPOCH + timedelta(minutes=number)
+
+
+@given(st.lists(events, min_size=1, max_size=60))
+def test_a_close_takes_the_oldest_open_start(rows):
+    columns = ["case_id", "activity", "run", "lifecycle", "timestamp"]
+    frame = pl.DataFrame([(*row[:-1], minute(row[-1])) for row in rows], columns, orient="row")
+    log = infixdb.load(frame, instance="run")
+    found = log.sql(
+        "SELECT case_id, activity, start_time, end_time, is_unfinished FROM activity_instances"
+    )
+    assert sorted(found.pl().rows()) == sorted(
+        (case, activity, minute(start), minute(end), is_unfinished)
+        for case, activity, start, end, is_unfinished in naive.paired(rows)
+    )
+    assert log.totals()["cases"] == len({row[0] for row in rows})
+
+
+def test_pairing_notes_count_what_it_decided():
+    words = ["schedule", "start", "start", "complete", "withdraw", "withdraw", "odd", "start"]
+    frame = pl.DataFrame({"lifecycle": words, "timestamp": map(minute, range(len(words)))})
+    log = infixdb.load(frame.with_columns(case_id=pl.lit("x"), activity=pl.lit("a")))
+    notes = dict(log.sql("SELECT topic, row_count FROM load_notes").fetchall())
+    wanted = {"no_instance": 2, "unknown_lifecycle": 1, "unfinished": 1, "pairing_choice": 1}
+    assert {topic: notes[topic] for topic in wanted} == wanted
+
+
+@given(st.lists(interval_cases(horizon=3), min_size=5, max_size=20))
+def test_order_by_breaks_ties(cases):
+    def before(x, y):
+        are_instants = x[1] == x[2] and y[1] == y[2]
+        return x[2] < y[1] or (x[2] == y[1] and (not are_instants or x[3] < y[3]))
+
+    numbered = [[(*instance, row) for row, instance in enumerate(case)] for case in cases]
+    expected = [naive.text_of(naive.tree_of(case, before)) for case in numbered]
+    assert variants(log_of(cases, order_by="row")) == expected
+
+
+@given(st.lists(interval_cases(), min_size=5, max_size=20))
+def test_granularity_orders_by_whole_units_and_can_be_undone(cases):
+    spread = [[(a, 25 * start, 25 * end) for a, start, end in case] for case in cases]
+    log = log_of(spread)
+    exact = variants(log)
+    log.derive(granularity="hour")
+    assert variants(log) == [
+        naive.text_of(naive.tree_of(case, lambda x, y: x[2] // 60 < y[1] // 60)) for case in spread
+    ]
+    log.derive()
+    assert variants(log) == exact
+
+
+@pytest.mark.parametrize(
+    ("times", "granularity", "zone", "variant"),
+    [
+        (["2024-03-05T22:30Z", "2024-03-05T23:30Z"], "day", "UTC", "a || b"),
+        (["2024-03-05T22:30Z", "2024-03-05T23:30Z"], "day", "Europe/Berlin", "a -> b"),
+        (["2024-03-05T10:10Z", "2024-03-05T10:40Z"], "hour", "Asia/Kolkata", "a -> b"),
+        # The hour from two to three happens twice as summer time ends.
+        (["2024-10-27T00:40Z", "2024-10-27T01:10Z"], "hour", "Europe/Berlin", "a -> b"),
+        (["2024-10-27T00:40Z", "2024-10-27T01:10Z"], "minute", "Europe/Berlin", "a -> b"),
+        (["2024-10-27T00:40Z", "2024-10-27T21:10Z"], "day", "Europe/Berlin", "a || b"),
+    ],
+)
+def test_units_begin_in_the_time_zone_of_the_log(times, granularity, zone, variant):
+    moments = list(map(datetime.fromisoformat, times))
+    frame = pl.DataFrame({"case_id": "c1", "activity": ["a", "b"], "timestamp": moments})
+    assert variants(infixdb.load(frame, granularity=granularity, time_zone=zone)) == [variant]
+
+
+def test_granularity_and_order_by_exclude_each_other():
+    with pytest.raises(OptionError, match="order_by"):
+        log_of([[("a", 0, 0)]], granularity="day", order_by="row")

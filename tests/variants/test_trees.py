@@ -1,0 +1,128 @@
+from collections import Counter
+from itertools import permutations
+
+import duckdb
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import infixdb
+from infixdb.errors import LimitError
+from infixdb.trees.tree import MAX_DEPTH
+from tests.logs import frame_of, interval_cases, log_of, trace
+from tests.naive import variants as naive
+
+many_cases = st.lists(interval_cases("abcd", max_size=12, horizon=12), min_size=5, max_size=25)
+back_to_back = st.sampled_from(["sequential", "concurrent"])
+
+
+def variants_by_case(log):
+    return dict(
+        log.sql("SELECT case_id, variant FROM cases JOIN variants USING (variant_id)").fetchall()
+    )
+
+
+def nested(rounds):
+    return [
+        instance
+        for level in range(rounds)
+        for instance in (("a", 2 * level, 2 * level), ("b", 2 * level + 1, 2 * rounds + 1))
+    ]
+
+
+@given(many_cases, back_to_back)
+def test_trees_and_their_nodes_follow_the_definition(cases, rule):
+    log = log_of(cases, back_to_back=rule)
+    trees = [naive.tree_of(case, lambda x, y: naive.precedes(x, y, rule)) for case in cases]
+    assert variants_by_case(log) == {f"c{n}": naive.text_of(t) for n, t in enumerate(trees, 1)}
+
+    ranking = sorted(Counter(trees).items(), key=lambda item: (-item[1], naive.text_of(item[0])))
+    assert log.sql("SELECT variant_id, case_count, size FROM variants").fetchall() == [
+        (number, count, len(naive.rows_of(tree))) for number, (tree, count) in enumerate(ranking, 1)
+    ]
+    nodes = "SELECT variant_id, node_id, parent_id, position, operator, activity FROM variant_nodes"
+    assert log.sql(nodes).fetchall() == [
+        (number, *row) for number, (tree, _) in enumerate(ranking, 1) for row in naive.rows_of(tree)
+    ]
+
+
+@given(many_cases, back_to_back)
+def test_relations_follow_the_definition(cases, rule):
+    def before(x, y):
+        return naive.precedes(x, y, rule)
+
+    pairs, holders, waits = Counter(), {}, Counter()
+    for number, case in enumerate(cases):
+        for x, y in permutations(case, 2):
+            relations = {
+                "eventually_follows": before(x, y),
+                "directly_follows": before(x, y)
+                and not any(before(x, z) and before(z, y) for z in case),
+                "concurrent": not before(x, y) and not before(y, x),
+            }
+            for key in [(relation, x[0], y[0]) for relation, holds in relations.items() if holds]:
+                pairs[key] += 1
+                waits[key] += 60 * (y[1] - x[2])
+                holders.setdefault(key, set()).add(number)
+    found = log_of(cases, back_to_back=rule).sql(
+        "SELECT * EXCLUDE mean_waiting_seconds FROM activity_relations"
+    )
+    assert set(found.fetchall()) == {
+        (*key, count, len(holders[key]), None if key[0] == "concurrent" else waits[key])
+        for key, count in pairs.items()
+    }
+
+
+@given(many_cases, back_to_back)
+def test_the_macro_gives_the_same_variants_for_any_table(cases, rule):
+    connection = duckdb.connect()
+    infixdb.register(connection)
+    connection.register("instances", frame_of(cases))
+    found = connection.sql(f"FROM concurrency_variants('instances', back_to_back := '{rule}')")
+    assert dict(found.fetchall()) == {
+        f"c{n}": naive.text_of(naive.tree_of(case, lambda x, y: naive.precedes(x, y, rule)))
+        for n, case in enumerate(cases, 1)
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"),
+    [
+        ("(1, 'a', 5, 4)", "ends before it starts"),
+        ("(1, NULL, 4, 5)", "no activity"),
+        ("(1, 'a', '5/3/2024', '6/3/2024')", "are text"),
+    ],
+)
+def test_the_macro_refuses_bad_rows(row, problem):
+    log = log_of([trace("a")])
+    log.sql(f"CREATE VIEW v (case_id, activity, start_time, end_time) AS VALUES {row}")
+    with pytest.raises(duckdb.Error, match=problem):
+        log.sql("FROM concurrency_variants('v')").fetchall()
+
+
+def test_names_never_read_as_syntax():
+    names = ["a,b", "it's", "p -> q", "[start]", "C++", "wait...", 'say "hi"', "x\ty", "é-1", "a|b"]
+    log = log_of([[(name, at, at) for at, name in enumerate(names)]])
+    assert variants_by_case(log) == {"c1": " -> ".join(map(naive.spelled, names))}
+
+
+def test_deep_nesting_is_cut_up_to_the_limit():
+    log = log_of([nested(MAX_DEPTH // 2)])
+    assert log.sql("SELECT max(depth) FROM variant_nodes").fetchall() == [(MAX_DEPTH - 1,)]
+    with pytest.raises(LimitError, match="nested"):
+        log_of([nested(MAX_DEPTH)])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("sepsis", {}, "sepsis.variants"),
+        ("production", {}, "production.variants"),
+        ("production", {"back_to_back": "concurrent"}, "production_touching.variants"),
+        ("production", {}, "production.activity_relations"),
+    ],
+)
+def test_public_logs_give_the_expected_tables(public_log, expected_rows, name, options, expected):
+    rows = expected_rows(expected)
+    table = public_log(name, **options).sql(f"FROM {expected.split('.')[1]}").pl()
+    assert set(table.select(rows.columns).rows()) == set(rows.rows())

@@ -1,0 +1,43 @@
+"""Making the SQL functions available on a connection."""
+
+from collections.abc import Callable
+from typing import Any
+
+import duckdb
+from duckdb.func import PythonUDFType
+
+from infixdb.storage.macros import define_temporary_macros
+from infixdb.udfs.contains_infix import contains
+from infixdb.udfs.mine_infixes import mine
+
+_PATTERNS = """STRUCT(
+    pattern_id INTEGER, pattern VARCHAR, support BIGINT, share DOUBLE, case_count BIGINT,
+    variant_count BIGINT, size INTEGER, activities VARCHAR[], activity_count INTEGER, kind VARCHAR,
+    is_closed BOOLEAN, is_maximal BOOLEAN
+)[]"""
+
+# Module-level functions outlive every connection, as DuckDB needs them to.
+_FUNCTIONS: dict[str, tuple[Callable[..., Any], list[str] | None, str]] = {
+    "infixdb_mine": (mine, None, _PATTERNS),
+    "infixdb_contains": (contains, ["VARCHAR", "VARCHAR", "BOOLEAN"], "BOOLEAN"),
+}
+
+
+def register(connection: duckdb.DuckDBPyConnection) -> None:
+    """Add mine_infixes, contains_infix, concurrency_variants and log_skeleton to a connection.
+
+    It may be read-only. Nothing is written to its database, and no setting changes.
+    """
+    register_for(connection, default_log="main")
+
+
+def register_for(connection: duckdb.DuckDBPyConnection, default_log: str) -> None:
+    for name, (function, parameters, returns) in _FUNCTIONS.items():
+        try:
+            connection.create_function(
+                name, function, parameters, returns, type=PythonUDFType.ARROW
+            )
+        except (duckdb.CatalogException, duckdb.NotImplementedException) as error:
+            if "already" not in str(error):
+                raise
+    define_temporary_macros(connection, default_log)
