@@ -44,8 +44,9 @@ def cases_from_traces(source: Source, traces: Stage, name: Column | None) -> Non
     source.session.run(render("readers/cases_from_traces", attributes=attributes))
 
 
-def cases_from_events(session: Session, columns: list[str], event_count: int) -> None:
+def cases_from_events(source: Source, columns: list[str]) -> None:
     """Of the other columns of `events`, those that are marked or constant describe the case."""
+    session, event_count = source.session, source.rows.row_count
     marked = [name for name in columns if name.lower().startswith("case:")]
     constant = [name for name in columns if name not in marked]
     if event_count > _GLANCE:

@@ -20,6 +20,9 @@ from infixdb.readers.staging import Source
 from infixdb.readers.text import check_record_size, text_chunks
 
 SEPARATORS = ",;\t|"
+# A file with more is not CSV with a few slips, and each of them starts the parser anew.
+MAX_OPEN_QUOTES = 100
+_OPEN_QUOTE = "a quote is not closed at the end of its cell"
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
@@ -32,7 +35,11 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         note_titles(source, file, top[:-1])
         names, dialect = numbered(top[-1]), _Dialect(separator)
         below = "".join(head.split("\n", line)[line:])
-        for first_line, text in dialect.whole_rows(path, chain([below], chunks), line + 1):
+        for first_line, text, is_whole in dialect.pieces(path, chain([below], chunks), line + 1):
+            if not is_whole:
+                broken = {"file": file, "line": first_line, "fault": _OPEN_QUOTE, "content": text}
+                source.rows.append_text(pl.DataFrame(broken), {}, {})
+                continue
             unpadded = dialect.unpadded(text)
             if len(unpadded) < len(text):
                 source.note("spaces", "Dropped the spaces round cells that are not in quotes.")
@@ -74,25 +81,34 @@ class _Dialect:
         self.padded_cell = f'{pad}*("{inside}"|{word})?{pad}*([{between}\\n])'
         self.empty_row = f"\\A[{blanks}{between}]*\\z"
 
-    def whole_rows(self, path: Path, chunks: Iterable[str], line: int) -> Iterator[tuple[int, str]]:
-        """The text again, cut only between rows, with the line on which each piece starts."""
-        rest = ""
+    def pieces(
+        self, path: Path, chunks: Iterable[str], line: int
+    ) -> Iterator[tuple[int, str, bool]]:
+        """Runs of whole rows, and single lines that start no row: (first line, text, is whole)."""
+        rest, broken = "", []
         for chunk in chain(chunks, [None]):
-            text = rest + (chunk if chunk is not None else "\n" * bool(rest))
-            if '"' in text:
-                whole = pl.Series([text]).str.extract(self.rows, 0).item()
-            else:
-                whole = text[: text.rfind("\n") + 1]
-            if whole:
-                yield line, whole
-            line, rest = line + whole.count("\n"), text[len(whole) :]
-            if rest and (chunk is None or not _contains(rest, self.row_so_far)):
-                raise SourceError(
-                    f"{path}, line {line:,}: a quote is not closed at the end of its cell, so "
-                    f"it is unknown where the row ends: {rest[:200].splitlines()[0]!r}. Close "
-                    'the quote, and write each " inside a quoted cell twice.'
-                )
-            check_record_size(path, rest, f"a row, from line {line:,},")
+            rest += "\n" * bool(rest) if chunk is None else chunk
+            while True:
+                if whole := self._whole_rows(rest):
+                    yield line, whole, True
+                    line, rest = line + whole.count("\n"), rest[len(whole) :]
+                if "\n" not in rest or (chunk is not None and _contains(rest, self.row_so_far)):
+                    break
+                text, _, rest = rest.partition("\n")
+                yield line, text, False
+                broken.append(line)
+                line += 1
+                if len(broken) > MAX_OPEN_QUOTES:
+                    raise SourceError(
+                        f"{path}, line {broken[0]} and at least {MAX_OPEN_QUOTES} more: "
+                        f'{_OPEN_QUOTE}. Put such cells in quotes, and write each " in them twice.'
+                    )
+            check_record_size(path, rest, f"a row, from line {line},")
+
+    def _whole_rows(self, text: str) -> str:
+        if '"' not in text:
+            return text[: text.rfind("\n") + 1]
+        return str(pl.Series([text]).str.extract(self.rows, 0).item())
 
     def unpadded(self, text: str) -> str:
         if not _contains(text, self.padding):

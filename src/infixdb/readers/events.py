@@ -14,7 +14,8 @@ from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.roles import Roles, find_roles
 from infixdb.readers.sources import paths_of, read_source
 from infixdb.readers.staging import Column, Source
-from infixdb.readers.times import known_zone, read_times
+from infixdb.readers.time_readings import TimeColumn
+from infixdb.readers.times import known_zone, note_repeated_hour, read_times
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, literal, render
 
@@ -47,26 +48,23 @@ def read_events(session: Session, data: object, options: ReadOptions) -> None:
 
 
 def _store(source: Source, roles: Roles, options: ReadOptions, zone: str) -> None:
-    session, traces = source.session, source.traces
     # Each trace is a case, unless --case names an attribute of the events.
-    if traces and roles.case not in source.rows.columns.values():
-        trace_name = roles.case or traces.columns.get("concept:name")
-        name_traces(source, trace_name)
-        _define_checked_rows(source, roles, options, zone, Sql("source_trace_ids.case_id"))
-        _, stored = _store_events(source, roles, options)
-        cases_from_traces(source, traces, trace_name)
-    else:
-        if traces:
-            source.dissolve_traces()
-        _define_checked_rows(source, roles, options, zone, id_text(roles.case))
-        attributes, stored = _store_events(source, roles, options)
-        cases_from_events(session, attributes, stored)
-
-
-def _define_checked_rows(
-    source: Source, roles: Roles, options: ReadOptions, zone: str, case: Sql
-) -> None:
+    if source.traces and roles.case in source.rows.columns.values():
+        source.dissolve_traces()
     end, start = read_times(source, roles, options, zone)
+    if source.traces:
+        trace_name = roles.case or source.traces.columns.get("concept:name")
+        name_traces(source, trace_name)
+        cases_from_traces(source, source.traces, trace_name)
+    _define_checked_rows(source, roles, end, start)
+    attributes = _store_events(source, roles, options)
+    if not source.traces:
+        cases_from_events(source, attributes)
+    if zone != "UTC" and (end.has_local_times or start.has_local_times):
+        note_repeated_hour(source, zone)
+
+
+def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: TimeColumn) -> None:
     parts = [id_text(column).text for column in roles.activity]
     activity = f"joined_parts([{', '.join(parts)}])" if len(parts) > 1 else parts[0]
     is_timed = roles.layout != "sequence"
@@ -80,12 +78,14 @@ def _define_checked_rows(
         **{f"start_{part}": getattr(start, part) for part in ("written", "moment", "nanos")},
     }
     slots = {name: Sql(text) for name, text in expressions.items()}
-    rows = render("readers/rows_with_cases") if source.traces else Sql("source_rows")
+    rows, case = Sql("source_rows"), id_text(roles.case)
+    if source.traces:
+        rows, case = render("readers/rows_with_cases"), Sql("source_trace_ids.case_id")
     source.session.run(render("readers/checked_rows", case=case, rows=rows, **slots))
 
 
-def _store_events(source: Source, roles: Roles, options: ReadOptions) -> tuple[list[str], int]:
-    """Returns the names of the columns that `events` gained, and its number of rows."""
+def _store_events(source: Source, roles: Roles, options: ReadOptions) -> list[str]:
+    """Returns the names of the columns that `events` gained."""
     session, absorbed = source.session, roles.absorbed()
     columns = [column for column in source.rows.columns.values() if column not in absorbed]
     types = attribute_types(source, source.rows, columns)
@@ -111,7 +111,7 @@ def _store_events(source: Source, roles: Roles, options: ReadOptions) -> tuple[l
     )
     if session.row(insert)["bad_rows"]:
         raise bad_rows_error(source, reject_bad_rows(source))
-    return names, source.rows.row_count - rejected
+    return names
 
 
 def _sort_key(source: Source, roles: Roles, options: ReadOptions, types: dict[str, str]) -> Sql:

@@ -45,7 +45,7 @@ STANDARD, CLEAR, VAGUE = range(3)
 
 def bare(name: str) -> str:
     """A name without letter case, spaces, punctuation, or the suffix of a repeated name."""
-    return re.sub(r"[\W_]| \(\d+\)$", "", name.casefold())
+    return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())
 
 
 _CLARITY = {

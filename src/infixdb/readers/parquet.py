@@ -25,6 +25,11 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     )
     with parquet_faults(source):
         sizes = dict(session.query("readers/parquet_sizes", paths=patterns).fetchall())
+        for (name,) in session.query("readers/parquet_mixed_times", paths=patterns).fetchall():
+            raise SourceError(
+                f"In {source.title}, {name!r} has a type with a time zone in only some files. "
+                "Write them all alike."
+            )
         files = session.query(Sql(f"FROM {scan.text}"))
     ids: list[Slot] = [
         source.rows.declare(name, str(kind)).id

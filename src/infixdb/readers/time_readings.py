@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from infixdb.readers.time_shapes import COUNTS, OFFSET, Shape
 from infixdb.storage.templates import literal, quote
 
+# The name of the reading that follows --timestamp-format.
+GIVEN = "given"
+_OFFSET_PARTS = "['clock', 'sign', 'hours', 'minutes']"
+
 
 @dataclass(frozen=True)
 class TimeColumn:
@@ -35,7 +39,7 @@ class Reading:
         written = f"CASE WHEN {text} NOT IN ({_list(blanks)}) THEN {text} END" if blanks else text
         if not self.formats:
             return TimeColumn(written)
-        if len(self.formats) + len(blanks) < len(shapes) or blanks:
+        if any(not shape.is_blank and shape not in self.formats for shape in shapes):
             # The parsers are lenient: alone, they would take 30-01-24 for the year 30.
             own = _list([shape.text for shape in self.formats])
             text = f"CASE WHEN time_shape({text}) IN ({own}) THEN {text} END"
@@ -46,7 +50,7 @@ class Reading:
             written,
             self._moment(text, zone, has_nanos),
             f"written_nanos({text})" if has_nanos else "NULL",
-            not all(shape.has_offset for shape in self.formats),
+            not all(shape.has_offset or "%z" in form for shape, form in self.formats.items()),
         )
 
     def _counted(self, text: str, zone: str) -> tuple[str, str]:
@@ -58,13 +62,18 @@ class Reading:
     def _moment(self, text: str, zone: str, has_nanos: bool) -> str:
         offsets = {shape.has_offset for shape in self.formats}
         pattern = literal(OFFSET).text
-        if self.name != "given" and all(shape.is_iso for shape in self.formats):
-            zoned, wall_clock = f"try_cast({text} AS TIMESTAMPTZ)", f"try_cast({text} AS TIMESTAMP)"
+        iso = [shape.text for shape in self.formats if shape.is_iso and self.name != GIVEN]
+        cast = f"try_cast({text} AS TIMESTAMP)"
+        if len(iso) == len(self.formats):
+            zoned, wall_clock = f"try_cast({text} AS TIMESTAMPTZ)", cast
         else:
             # Given %z, strptime takes 31 February, and lends an offset to the rows that follow.
             plain = f"regexp_replace({text}, {pattern}, '\\1')" if True in offsets else text
             plain = f"without_nanos({plain})" if has_nanos else plain
             wall_clock = f"try_strptime({plain}, [{_list(list(self.formats.values()))}])"
+            if iso:
+                is_iso = f"time_shape({text}) IN ({_list(iso)})"
+                wall_clock = f"CASE WHEN {is_iso} THEN {cast} ELSE {wall_clock} END"
             zoned = f"at_offset({wall_clock}, regexp_extract({text}, {pattern}, {_OFFSET_PARTS}))"
         local = _local(wall_clock, zone)
         if len(offsets) == 2:
@@ -85,7 +94,7 @@ def given_reading(shapes: list[Shape], form: str) -> Reading:
         return Reading(form, {shape: form for shape in shapes if shape.is_number})
     form = re.sub(r" ?(%z|%Z|Z)$", "", form).replace("%n", "%f")
     fitting = [s for s in shapes if not s.is_blank and ("%Y" not in form or "9999" in s.text)]
-    return Reading("given", dict.fromkeys(fitting, form))
+    return Reading(GIVEN, dict.fromkeys(fitting, form))
 
 
 def typed_times(column: str, column_type: str, zone: str) -> TimeColumn | None:
@@ -102,9 +111,6 @@ def typed_times(column: str, column_type: str, zone: str) -> TimeColumn | None:
         nanos, finite = "NULL", f"CASE WHEN isfinite({column}) THEN {column} END"
         moment = _local(f"({finite})::TIMESTAMP", zone) if is_local else finite
     return TimeColumn(f"{column}::VARCHAR", moment, nanos, is_local)
-
-
-_OFFSET_PARTS = "['clock', 'sign', 'hours', 'minutes']"
 
 
 def _local(wall_clock: str, zone: str) -> str:

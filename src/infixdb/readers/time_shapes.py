@@ -107,7 +107,7 @@ def _dates(parts: re.Match[str]) -> dict[str, str]:
             "day": "%d",
         }
         first, second, third = (codes[field] for field in written)
-        reading = order if year == "9999" else f"{order}, with a two-digit year"
+        reading = order if year == "9999" else order.replace("year", "yy")
         found[reading] = f"{weekday}{first}{parts['gap1']}{second}{parts['gap2']}{third}"
     return found
 

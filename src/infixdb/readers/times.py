@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import duckdb
 
 from infixdb.errors import OptionError, SourceError
+from infixdb.phrases import counted
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.roles import Roles
 from infixdb.readers.staging import Column, Source
@@ -55,6 +56,16 @@ def read_times(
     if any(column.has_local_times for column in found.values()):
         _note_zone(source, list(found.values()), options.time_zone is not None, zone)
     return found["timestamp"], found["start"]
+
+
+def note_repeated_hour(source: Source, zone: str) -> None:
+    if count := source.session.row("readers/repeated_hour")["row_count"]:
+        source.note(
+            "repeated_hour",
+            f"The clocks of {zone} show the time of {counted(count, 'event')} twice, when summer "
+            "time ends. Without an offset, it was read as the later one.",
+            count,
+        )
 
 
 def _note_zone(source: Source, columns: list[TimeColumn], is_given: bool, zone: str) -> None:
@@ -149,6 +160,11 @@ class _TextColumn:
             )
 
     def _check_format(self, form: str) -> None:
+        if "%" not in form and form not in COUNTS:
+            raise OptionError(
+                f"--timestamp-format is written as '%d/%m/%Y %H:%M:%S', or is one of "
+                f"{', '.join(COUNTS)}. {form!r} is neither."
+            )
         try:
             self.source.session.row(render("readers/time_format", format=literal(form)))
         except duckdb.Error as error:

@@ -24,6 +24,7 @@ from infixdb.storage.templates import render
 _TYPES = {"int": "BIGINT", "float": "DOUBLE", "boolean": "BOOLEAN", "date": "TIMESTAMPTZ"}
 # A global's value for these is a placeholder, such as "name" or 1970, and would make up an event.
 _NEVER_DEFAULTED = ("concept:name", "time:timestamp")
+_DECLARATIONS = ["global", "classifier"]
 
 KEY, LEVEL = pl.col("key"), pl.col("level")
 
@@ -34,7 +35,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         xml, header = XmlText(path, "XES", "log", options.encoding), []
         for batch in elements(xml, _fields, trace_depth=1):
             batch = batch.with_columns(top=pl.when(DEPTH <= 1).then(NAME).forward_fill())
-            header.append(batch.filter(pl.col("top").is_in(["global", "classifier"])))
+            header.append(batch.filter(pl.col("top").is_in(_DECLARATIONS)))
             _append(source, xml, batch.with_columns(file=file))
         scope = "event"
         declarations = pl.concat(header).select("name", "depth", "key", "value", "declared")
@@ -49,11 +50,13 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
 
 def _fields(unescape: Unescape) -> dict[str, pl.Expr]:
     """A key and a value. A global's key is its scope, and a classifier's its name."""
-    usual = MARKUP.str.extract_groups(r'\A[a-z]+ key="(?<key>[^"]*)" value="(?<value>[^"]*)"')
-    unusual = pl.when(~MARKUP.str.contains(r'\A[a-z]+ key="[^"]*" value="')).then(MARKUP)
-    header = pl.when(unusual.str.contains(r"\A([^\s:]+:)?(global|classifier)\s")).then(MARKUP)
-    key = [usual.struct["key"], attribute("key", unusual)]
-    value = [usual.struct["value"], attribute("value", unusual)]
+    # Nearly every tag starts `type key="k" value="v"`, which needs no regular expression.
+    parts = [MARKUP.str.splitn('"', 5).struct[part] for part in range(4)]
+    is_usual = (parts[0] == NAME + " key=") & parts[2].eq_missing(" value=")
+    unusual = pl.when(~is_usual).then(MARKUP)
+    header = pl.when(NAME.is_in(_DECLARATIONS)).then(MARKUP)
+    key = [pl.when(is_usual).then(parts[1]), attribute("key", unusual)]
+    value = [pl.when(is_usual).then(parts[3]), attribute("value", unusual)]
     return {
         "key": unescape(pl.coalesce(*key, attribute("name", header), attribute("scope", header))),
         "value": unescape(pl.coalesce(*value, attribute("keys", header))),

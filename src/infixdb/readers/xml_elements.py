@@ -82,7 +82,7 @@ def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.Data
 def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
     """Events in the wrong place would be passed over, and the log be smaller than it is."""
     for name, line in misplaced.select("name", "line").head(1).rows():
-        raise SourceError(f"{xml.path}, line {line:,}: {xml.kind} allows no <{name}> there.")
+        raise SourceError(f"{xml.path}, line {line}: {xml.kind} allows no <{name}> there.")
 
 
 def _within_limits(xml: XmlText, parts: list[pl.DataFrame]) -> pl.DataFrame:

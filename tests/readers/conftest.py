@@ -1,0 +1,58 @@
+"""Reading without the steps that follow it, which makes a test several times as quick."""
+
+import duckdb
+import pytest
+
+from infixdb.readers.events import read_events
+from infixdb.readers.options import ReadOptions
+from infixdb.storage import tables
+from infixdb.storage.session import Session
+
+
+class Read:
+    def __init__(self, source, **options):
+        self.connection = duckdb.connect()
+        self.session = Session(self.connection)
+        self.session.cursor.begin()
+        for name in ("events", "load_notes", "rejected_rows", "cases"):
+            self.session.run(tables.declared()[name].definition)
+        read_events(self.session, source, ReadOptions.of(**options))
+        self.settings = self.session.settings
+
+    def rows(self, query):
+        return self.session.cursor.sql(query).fetchall()
+
+    def column(self, expression):
+        return [
+            value for (value,) in self.rows(f"SELECT {expression} FROM events ORDER BY event_id")
+        ]
+
+    def times(self, column="timestamp"):
+        return self.column(f"replace(\"{column}\"::VARCHAR, '+00', '')")
+
+    def types(self, table="events"):
+        return {name: kind for name, kind, *_ in self.rows(f"DESCRIBE {table}")}
+
+    @property
+    def notes(self):
+        return " ".join(note for (note,) in self.rows("SELECT note FROM load_notes"))
+
+
+@pytest.fixture(scope="session")
+def read():
+    return Read
+
+
+@pytest.fixture(scope="session")
+def write(tmp_path_factory):
+    def write_file(content, name="log.csv"):
+        path = tmp_path_factory.mktemp("source") / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def read_text(write):
+    return lambda content, name="log.csv", **options: Read(write(content, name), **options)

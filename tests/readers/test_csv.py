@@ -1,0 +1,102 @@
+import csv
+import gzip
+import io
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from infixdb.errors import LimitError, SourceError
+from infixdb.readers import text
+
+DAY = "2024-03-05"
+HEADER = "case,activity,time\n"
+
+cells = st.text(alphabet="ab ,;\t|\"'\n#é\\", min_size=1, max_size=6).filter(str.strip)
+
+
+@given(
+    st.lists(st.tuples(cells, cells, st.sampled_from([0, 0, 0, 1, -1])), max_size=12),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.integers(40, 200),
+)
+def test_every_row_is_an_event_or_rejected_at_its_line(read_text, rows, separator, end, chunk_size):
+    file, events, rejected = io.StringIO(), [], []
+    writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerow(["case", "activity", "time"])
+    for case, activity, extra in [("x", "a", 0), *rows]:
+        if extra:
+            rejected.append((file.getvalue().count("\n") + 1,))
+        else:
+            events.append((len(events) + 1, case, activity))
+        writer.writerow([case, activity, DAY, "more"][: 3 + extra])
+    with patch.object(text, "CHUNK_SIZE", chunk_size):
+        log = read_text(file.getvalue().replace("\n", end), bad_rows="skip")
+    assert log.rows("SELECT event_id, case_id, activity FROM events") == events
+    assert log.rows("SELECT line FROM rejected_rows") == rejected
+
+
+def test_titles_empty_rows_and_trailing_separators_are_passed_over(read_text):
+    log = read_text(f"sep=;\nCases, by activity\n\ncase;activity;time;\n \nx;a;{DAY};\n;;;;;\n\n")
+    assert log.column("activity") == ["a"]
+    assert list(log.types())[-1] == "sort_key"
+    assert "2 lines above the header" in log.notes
+
+
+def test_spaces_count_only_inside_quotes(read_text):
+    log = read_text(f'case, activity, time\nx , a b , {DAY}\n" x", "a, b" , {DAY}\nx,5" disk,{DAY}')
+    assert log.rows("SELECT case_id, activity FROM events") == [
+        ("x", "a b"),
+        (" x", "a, b"),
+        ("x", '5" disk'),
+    ]
+
+
+@pytest.mark.parametrize("below", ["", f'x,{DAY},"c"\n'])
+def test_a_stray_quote_does_not_swallow_rows(read_text, below):
+    source = f'case,time,activity\nx,{DAY},"a\nx,{DAY},b\n{below}'
+    with pytest.raises(SourceError, match="line 2: a quote"):
+        read_text(source)
+    log = read_text(source, bad_rows="skip")
+    assert log.column("activity") == ["b", "c"][: 1 + bool(below)]
+    assert log.rows("SELECT line, content FROM rejected_rows") == [(2, f'x,{DAY},"a')]
+
+
+def test_files_are_one_log_with_one_reading_of_dates(read, tmp_path):
+    (tmp_path / "1.csv").write_text(HEADER + "x,a,05/03/2024\n")
+    (tmp_path / "2.csv.gz").write_bytes(gzip.compress(b"time;case;activity\n13/03/2024;x;b\n;x;c"))
+    log = read([tmp_path / "*.csv*", tmp_path / "1.csv"], bad_rows="skip")
+    assert log.times() == ["2024-03-05 00:00:00", "2024-03-13 00:00:00"]
+    assert log.rows("SELECT source, line FROM rejected_rows") == [(str(tmp_path / "2.csv.gz"), 3)]
+
+
+def test_utf_16_is_read_when_it_is_named(read_text):
+    content = f"case\tactivity\ttime\nx\té\t{DAY}\n".encode("utf-16")
+    with pytest.raises(SourceError, match="--encoding"):
+        read_text(content)
+    assert read_text(content, encoding="utf-16").column("activity") == ["é"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (HEADER, "no events"),
+        (gzip.compress(f"{HEADER}x,a,{DAY}\n".encode(), mtime=0)[:-6], "incomplete gzip"),
+    ],
+)
+def test_a_file_without_a_whole_log_is_refused(read_text, content, message):
+    with pytest.raises(SourceError, match=message):
+        read_text(content)
+
+
+def test_a_gzip_bomb_is_refused(read_text):
+    with patch.object(text, "EXPANSION_ALWAYS_ALLOWED", 1 << 20), pytest.raises(LimitError):
+        read_text(gzip.compress(HEADER.encode() + b"\n" * 5_000_000))
+
+
+def test_an_endless_row_is_refused(read_text):
+    with patch.object(text, "MAX_RECORD_SIZE", 1_000), pytest.raises(LimitError, match="line 2"):
+        read_text(HEADER + "x" * 2_000)

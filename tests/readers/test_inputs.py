@@ -1,0 +1,46 @@
+"""Files of the kinds that trip up other tools, and real exports."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import infixdb
+
+INPUTS = Path(__file__).parent / "inputs"
+CASES = json.loads((INPUTS / "cases.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join([case["file"], *case["options"]]))
+def test_input_loads_or_is_refused(cli, case):
+    result = cli("load", "log.duckdb", INPUTS / case["file"], *case["options"])
+    if "refused_naming" in case:
+        assert result.exit_code != 0
+        assert all(words in result.stderr for words in case["refused_naming"])
+        assert not Path("log.duckdb").exists()
+        return
+    with infixdb.open("log.duckdb") as log:
+        variants = log.sql("SELECT variant, case_count FROM variants").fetchall()
+        assert dict(variants) == case["variants"]
+        assert log.sql("SELECT count(*) FROM cases").fetchall() == [(case["cases"],)]
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "cases", "events"),
+    [
+        ("bupar_patients.csv", {"case": "patient", "activity": "handling"}, 500, 5442),
+        ("celonis_Pizza_Event.csv", {}, 1826, 15809),
+        ("celonis_Pizza_Event.xlsx", {}, 1826, 15809),
+        ("disco_demo_PurchasingExample.csv", {}, 608, 9119),
+    ],
+)
+def test_export_has_its_counts(read, reference, file, options, cases, events):
+    log = read(reference / "logs/exports" / file, **options)
+    assert log.rows("SELECT count(DISTINCT case_id), count(*) FROM events") == [(cases, events)]
+
+
+@pytest.mark.parametrize("file", ["bupar_sepsis.csv", "disco_export_sepsis.csv"])
+def test_sepsis_export_has_the_variants_of_the_xes_file(reference, public_log, file):
+    variants = infixdb.load(reference / "logs/exports" / file).sql("FROM variants").fetchall()
+    assert len(variants) == 694
+    assert variants == public_log("sepsis").sql("FROM variants").fetchall()

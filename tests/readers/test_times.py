@@ -1,0 +1,155 @@
+from datetime import UTC, date, datetime
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from infixdb.errors import OptionError, SourceError
+
+
+def log_at(*times, **columns):
+    return pl.DataFrame({"case_id": "x", "activity": "a", "timestamp": times, **columns})
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["2024-03-25T14:05:00", "2024-03-25 14:05", " 2024/3/25 2:05 pm", "20240325T140500"],
+        ["2024-03-25T15:05+01", "2024-03-25 14:05:00 UTC", "2024-03-25 09:35:00,000 -0430"],
+        ["25.03.2024 14:05", "25/3/2024, 14.05.00", "25-MAR-2024 14:05", "25 March 2024 2:05PM"],
+        ["Mon, 25 Mar 2024 14:05:00 GMT", "25/03/2024 16:05 +02:00"],
+        ["3/25/2024 2:05:00 PM", "Mar 25, 2024 14:05", "Monday, March 25, 2024 at 2:05 PM"],
+        ["3/25/24 14:05"],
+        ["25-Mar-24 14:05"],
+        ["202403251405"],
+        ["1711375500", "1711375500.0"],
+        [1711375500000],
+        [1711375500000000000],
+    ],
+    ids=lambda spellings: str(spellings[0]),
+)
+def test_usual_spellings_need_no_option(read, spellings):
+    assert set(read(log_at(*spellings)).times()) == {"2024-03-25 14:05:00"}
+
+
+@given(
+    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)), min_size=1, max_size=4),
+    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%y-%m-%d", "%d-%m-%y", "%m.%d.%y", "%d %b %y"]),
+    st.sampled_from([" %H:%M:%S.%f", " %I:%M:%S,%f %p"]),
+)
+def test_dates_are_read_rightly_or_refused_with_the_right_format(read, moments, day, clock):
+    source = log_at(*(moment.strftime(day + clock) for moment in moments))
+    try:
+        log = read(source)
+    except SourceError as error:
+        assert f"'{day + clock}'" in str(error)
+        log = read(source, timestamp_format=day + clock)
+    assert log.column("make_timestamp(epoch_us(timestamp))") == moments
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        (["13/03/2024", "03/14/2024", "05/03/2024"], "are mixed"),
+        (["2024-05-03", "2024-06-03", "13/03/2024"], "row 3: the time '13/03/2024'"),
+        (["2024-01-29", "2024-01-30", "30-01-24"], "row 3"),
+        (["2024-02-28T10:00:00+01:00", "2024-02-31T10:00:00+01:00"], "row 2"),
+        (["28/02/2024 10:00 +01:00", "31/02/2024 10:00 +01:00"], "row 2"),
+        (["2024-03-05 10:00:00", "2024-03-05 10:00:00 PST"], "row 2"),
+        (["2024-03-05", "epoch", "infinity"], "row 2.*1 more"),
+        (["1711375500", "1711375501", "1711375500000"], "row 3"),
+        (["45376.5"], "--timestamp-format .*excel"),
+        (["soon"], "no usual form"),
+    ],
+)
+def test_doubtful_times_are_refused(read, times, message):
+    with pytest.raises(SourceError, match=message):
+        read(log_at(*times))
+
+
+@pytest.mark.parametrize(
+    ("time", "form", "expected"),
+    [
+        ("45376.5", "excel", "2024-03-25 12:00:00"),
+        ("-1.5", "unix", "1969-12-31 23:59:58.5"),
+        ("05/03/2024 10:00 +0100", "%d/%m/%Y %H:%M %z", "2024-03-05 09:00:00"),
+        ("Mar 05 10:00:00 +0100 2024", "%b %d %H:%M:%S %z %Y", "2024-03-05 09:00:00"),
+        ("2024-05-03T10:00:00Z", "%Y-%d-%mT%H:%M:%SZ", "2024-03-05 10:00:00"),
+    ],
+)
+def test_a_given_format_is_followed(read, time, form, expected):
+    assert read(log_at(time), timestamp_format=form).times() == [expected]
+
+
+def test_a_four_digit_format_does_not_read_two_digits_as_antiquity(read):
+    with pytest.raises(SourceError, match="row 2"):
+        read(log_at("05/03/2024", "05/03/24"), timestamp_format="%d/%m/%Y")
+
+
+def test_the_end_settles_how_the_start_is_read(read):
+    log = read(log_at("13/03/2024", "14/03/2024", start_time=["05/03/2024", "NA"]))
+    assert log.times("start_timestamp") == ["2024-03-05 00:00:00", None]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["2024-07-01T12:00:00+05:00", "2024-07-01 09:00:00"],
+        ["13/07/2024 12:00 +05:00", "13/07/2024 09:00"],
+        [datetime(2024, 7, 1, 9)],
+    ],
+)
+def test_only_times_without_an_offset_are_in_the_given_zone(read, times):
+    log = read(log_at(*times), time_zone="europe/berlin")
+    assert set(log.column("hour(timestamp)")) == {7}
+    assert log.settings["time_zone"] == "Europe/Berlin"
+
+
+def test_an_hour_that_the_clocks_repeat_is_noted(read):
+    log = read(log_at("2024-10-27 02:30:00", "2024-10-27 05:00:00"), time_zone="Europe/Berlin")
+    assert log.rows("SELECT row_count FROM load_notes WHERE topic = 'repeated_hour'") == [(1,)]
+
+
+def test_a_zoned_end_beside_a_zoneless_start_needs_the_zone(read):
+    with pytest.raises(SourceError, match="--time-zone"):
+        read(log_at(datetime(2024, 1, 2, tzinfo=UTC), start_time=[datetime(2024, 1, 1)]))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pl.Series(["1969-12-31 23:59:59.999999123"]),
+        pl.Series(["31.12.1969 23:59:59,999999123"]),
+        pl.Series([-877]).cast(pl.Datetime("ns")),
+        pl.Series([-877]).cast(pl.Datetime("ns", "Asia/Tokyo")),
+    ],
+)
+def test_nanoseconds_are_kept(read, times):
+    log = read(log_at(None).with_columns(timestamp=times))
+    assert log.rows("SELECT epoch_us(timestamp), timestamp_nanos FROM events") == [(-1, 123)]
+
+
+def test_a_date_and_a_time_of_day_are_one_timestamp(read, read_text):
+    log = read_text("Case,Activity,Date,Time\nx,a,25.03.2024,14:05\n")
+    assert log.times() == ["2024-03-25 14:05:00"]
+    assert read(log_at(date(2024, 3, 25))).times() == ["2024-03-25 00:00:00"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"time_zone": "Mars/Olympus"},
+        {"time_zone": "IST"},
+        {"timestamp_format": "%Q"},
+        {"timestamp_format": "dd/MM/yyyy"},
+        {"encoding": "rot13"},
+        {"separator": "::"},
+        {"case": 3},
+        {"colour": "red"},
+    ],
+    ids=str,
+)
+def test_a_bad_option_is_refused(read, options):
+    with pytest.raises(OptionError):
+        read(log_at("2024-03-05"), **options)
