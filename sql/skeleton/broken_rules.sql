@@ -8,45 +8,38 @@ numbered AS (
     JOIN alphabet AS a ON a.activity = source
     LEFT JOIN alphabet AS b ON b.activity = target
 ),
--- All the rules of a pair in one row, so that a sighting costs one look-up.
-demands AS (
-    SELECT
-        source_id,
-        target_id,
-        bool_or(relation = 'response') AS response,
-        bool_or(relation = 'precedence') AS precedence,
-        bool_or(relation = 'not_response') AS not_response,
-        bool_or(relation = 'not_precedence') AS not_precedence,
-        bool_or(relation = 'not_coexistence') AS not_coexistence
+-- The sightings that break each rule, so that finding them all is one equality join.
+offences AS MATERIALIZED (
+    SELECT relation, sighting_key(source_id, target_id, is_followed, is_preceded) AS offence_key
     FROM numbered
-    GROUP BY source_id, target_id
+    JOIN (
+        VALUES
+            ('response', false, false), ('response', false, true),
+            ('precedence', false, false), ('precedence', true, false),
+            ('not_response', true, false), ('not_response', true, true),
+            ('not_precedence', false, true), ('not_precedence', true, true),
+            ('not_coexistence', false, false), ('not_coexistence', false, true),
+            ('not_coexistence', true, false), ('not_coexistence', true, true)
+    ) AS offence (relation, is_followed, is_preceded) USING (relation)
 ),
-offences AS (
-    SELECT
-        order_id, source_id, target_id, "position",
-        unnest([
-            CASE WHEN response AND NOT is_followed THEN 'response' END,
-            CASE WHEN precedence AND NOT is_preceded THEN 'precedence' END,
-            CASE WHEN not_response AND is_followed THEN 'not_response' END,
-            CASE WHEN not_precedence AND is_preceded THEN 'not_precedence' END,
-            CASE WHEN not_coexistence THEN 'not_coexistence' END
-        ]) AS relation
+-- Materialized, or the planner groups all sightings before it finds the few that offend. Distinct
+-- keys let it join without hashing.
+offenders AS MATERIALIZED (
+    SELECT order_id, source_id, target_id, "position", offence_key
     FROM sightings
-    JOIN demands USING (source_id, target_id)
-    WHERE CASE WHEN is_followed THEN not_response ELSE response END
-       OR CASE WHEN is_preceded THEN not_precedence ELSE precedence END
-       OR not_coexistence
+    JOIN (SELECT DISTINCT offence_key FROM offences)
+        ON offence_key = sighting_key(source_id, target_id, is_followed, is_preceded)
 )
 -- The target is there, in the wrong place.
 SELECT
-    order_id, relation, source, target, confidence, first."position",
+    order_id, relation, source, target, confidence, "position",
     NULL::INTEGER AS source_count, NULL::INTEGER AS target_count
 FROM (
     SELECT order_id, relation, source_id, target_id, min("position") AS "position"
-    FROM offences
-    WHERE relation IS NOT NULL
+    FROM offenders
+    JOIN offences USING (offence_key)
     GROUP BY order_id, relation, source_id, target_id
-) AS first
+)
 JOIN numbered USING (relation, source_id, target_id)
 UNION ALL
 -- The target is missing, or there a different number of times.

@@ -1,6 +1,11 @@
 -- Apply the skeleton in model_activities and model_rules, and say in `wording` what breaks it.
 CREATE TEMP MACRO times(n) AS CASE n WHEN 1 THEN 'once' WHEN 2 THEN 'twice' ELSE n || ' times' END;
 
+-- Most of a check is one join on these four, and one small number can index an array. The
+-- alphabet's limit keeps it unique.
+CREATE TEMP MACRO sighting_key(source_id, target_id, is_followed, is_preceded) AS
+    source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER;
+
 INSERT INTO order_violations BY NAME
 WITH
 options AS ({{include skeleton/bound_options}}),
@@ -28,8 +33,7 @@ SELECT
         || format(breach_form, coalesce(times(source_count), ''), coalesce(times(target_count), ''))
         || '.' AS explanation
 FROM weighed
-JOIN wording ON wording.relation = weighed.relation AND is_exact = (confidence = 1)
-ORDER BY order_id, weight DESC, weighed.relation, source, target;
+JOIN wording ON wording.relation = weighed.relation AND is_exact = (confidence = 1);
 
 INSERT INTO order_conformance BY NAME
 WITH
@@ -45,5 +49,4 @@ LEFT JOIN (
     SELECT order_id, penalty IS NULL AS fits, 1 / (1 + coalesce(penalty, 0)) AS score
     FROM kept_orders
     LEFT JOIN penalties USING (order_id)
-) USING (order_id)
-ORDER BY order_id;
+) USING (order_id);

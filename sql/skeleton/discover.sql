@@ -5,3 +5,4 @@ options AS ({{include skeleton/bound_options}}),
 rules AS ({{include skeleton/rules}}),
 activities AS ({{include skeleton/activities}})
 FROM activities UNION ALL BY NAME FROM rules
+ORDER BY relation, source, target, activity

@@ -40,6 +40,13 @@ def test_the_score_falls_with_each_slip(reference_log):
     assert log.check(reference_log)["score"].to_list() == [1 / 2, 1 / 3, 1 / 4]
 
 
+def test_an_equivalence_class_slips_as_one():
+    reference = log_of(map(trace, ["s a d a d", "s a d", "s b c"]))
+    reference.skeleton()
+    log = log_of(map(trace, ["s a d a d a d", "s a d b c"]))
+    assert log.check(reference)["score"].to_list() == [0.5, 0.5]
+
+
 def test_a_less_certain_rule_weighs_less():
     log = log_of(map(trace, ["a b"] * 9 + ["b a"]))
     log.skeleton(noise=0.1)

@@ -2,7 +2,7 @@ import duckdb
 import pytest
 
 import infixdb
-from infixdb.errors import OptionError, StorageError
+from infixdb.errors import LimitError, OptionError, StorageError
 from infixdb.skeleton.discover import learn, stored
 from infixdb.storage.templates import Sql, render
 from tests.logs import frame_of, log_of, trace
@@ -134,6 +134,13 @@ def test_a_long_case_with_boundaries():
     log = log_from("a b redo " * 5000)
     assert ("b", "a") in rules_of(log.skeleton(boundary=["redo"]), "not_response")
     assert log.check()["fits"].all()
+
+
+def test_too_many_activities_are_refused_unless_filtered_out():
+    log = log_from(*(f"a{number}" for number in range(2001)))
+    with pytest.raises(LimitError, match="at most 2,000 activities, and these cases have 2,001"):
+        log.skeleton()
+    assert log.skeleton(required=["a0"]).case_count == 1
 
 
 @pytest.mark.slow

@@ -1,8 +1,18 @@
-"""The options of `log.skeleton`, for the commands that build a skeleton."""
+"""Options of the commands that build a skeleton, or print rules."""
 
 import click
 
 from infixdb.cli.options import Decorator, together
+
+
+def limit_option(default: int, what: str) -> Decorator:
+    return click.option(
+        "--limit",
+        type=click.IntRange(min=1),
+        default=default,
+        show_default=True,
+        help=f"How many {what} to print.",
+    )
 
 
 def _activities_option(name: str, description: str) -> Decorator:

@@ -5,7 +5,7 @@ import logging
 import polars as pl
 
 from infixdb.skeleton import sentences
-from infixdb.skeleton.discover import stored
+from infixdb.skeleton.discover import activity_limit, stored
 from infixdb.storage.store import Store
 
 logger = logging.getLogger(__name__)
@@ -19,7 +19,10 @@ def check(store: Store, against: Store) -> pl.DataFrame:
     skeleton = stored(against)
     settings = skeleton.settings
     logger.info("Checking the cases against the skeleton")
-    with store.step("check", against=against.name, skeleton=settings.values()) as session:
+    with (
+        activity_limit(),
+        store.step("check", against=against.name, skeleton=settings.values()) as session,
+    ):
         session.register(
             model_activities=skeleton.activities,
             model_rules=skeleton.rules,

@@ -1,11 +1,14 @@
 """Learning a skeleton from a log, storing it, and reading it back."""
 
 import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import polars as pl
+import duckdb
 
-from infixdb.errors import OptionError
+from infixdb.errors import LimitError, OptionError
 from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.settings import Settings
 from infixdb.storage.database import storage_faults
@@ -41,19 +44,30 @@ def stored(store: Store) -> Skeleton:
         return Skeleton(activities, session.query("skeleton/stored_rules").pl(), settings)
 
 
+@contextmanager
+def activity_limit() -> Iterator[None]:
+    """Pass on the refusal in alphabet.sql, which is there so that the macro has it too."""
+    try:
+        yield
+    except duckdb.Error as error:
+        if refusal := re.search("A log skeleton takes at most .*", str(error)):
+            raise LimitError(refusal[0]) from error
+        raise
+
+
 def _learn(session: Session, settings: Settings) -> Skeleton:
     logger.info("Discovering the log skeleton")
     if settings != Settings(settings.noise):
         spellings = session.query("skeleton/names", **settings.values()).fetchall()
         settings.require_activities(dict(spellings))
-    rows = session.query("skeleton/discover", **settings.values()).pl()
+    with activity_limit():
+        rows = session.query("skeleton/discover", **settings.values()).pl()
     if rows.is_empty() and (settings.required or settings.forbidden):
         raise OptionError(
             f"No case is left to learn from ({settings}). Require or forbid fewer activities."
         )
-    is_rule = pl.col("relation").is_not_null()
     return Skeleton(
-        rows.drop(_RULE_COLUMNS).drop_nulls("activity").sort("activity"),
-        rows.select(_RULE_COLUMNS).filter(is_rule).sort(_RULE_COLUMNS),
+        rows.drop(_RULE_COLUMNS).drop_nulls("activity"),
+        rows.select(_RULE_COLUMNS).drop_nulls("relation"),
         settings,
     )

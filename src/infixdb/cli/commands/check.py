@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 from infixdb.cli.options import opens_log
+from infixdb.cli.skeleton_options import limit_option
 
 if TYPE_CHECKING:
     from infixdb.log import Log
@@ -11,13 +12,7 @@ if TYPE_CHECKING:
 @click.command()
 @opens_log()
 @click.option("--against", metavar="LOG", help="Use this log's skeleton, not that of --log.")
-@click.option(
-    "--limit",
-    type=click.IntRange(min=1),
-    default=20,
-    show_default=True,
-    help="How many broken rules to print.",
-)
+@limit_option(20, "broken rules")
 def check(log: "Log", against: str | None, limit: int) -> None:
     """Find the cases that break a stored skeleton.
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from infixdb.cli.options import opens_log
-from infixdb.cli.skeleton_options import skeleton_options
+from infixdb.cli.skeleton_options import limit_option, skeleton_options
 
 if TYPE_CHECKING:
     from infixdb.log import Log
@@ -24,13 +24,7 @@ if TYPE_CHECKING:
 @click.option(
     "--neighbours", is_flag=True, help="Also print what --activities are directly tied to."
 )
-@click.option(
-    "--limit",
-    type=click.IntRange(min=1),
-    default=50,
-    show_default=True,
-    help="How many rules of each kind to print.",
-)
+@limit_option(50, "rules of each kind")
 def skeleton(
     log: "Log",
     activities: tuple[str, ...],
