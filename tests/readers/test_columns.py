@@ -54,6 +54,7 @@ def test_text_gets_a_type_only_where_no_value_changes(read_text):
         "amount": ("DOUBLE", "12.50", "3.25"),
         "measure": ("DOUBLE", "1", "0.30000000000000004"),
         "version": ("VARCHAR", "4.10", "4.1"),
+        "thousands": ("VARCHAR", "3.100", "950"),
         "long": ("VARCHAR", "12345678901234567890", "1"),
         "long_and_decimal": ("VARCHAR", "9007199254740993", "0.5"),
         "code": ("VARCHAR", "1e5", "2E3"),

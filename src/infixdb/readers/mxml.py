@@ -11,7 +11,6 @@ from infixdb.readers.xml_elements import (
     DEPTH,
     MARKUP,
     NAME,
-    Unescape,
     attribute,
     elements,
     refuse_misplaced,
@@ -51,11 +50,11 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 append_key_values(stage, places, pairs.drop_nulls(["key", "value"]))
 
 
-def _fields(unescape: Unescape) -> dict[str, pl.Expr]:
+def _fields(tags: pl.DataFrame) -> pl.DataFrame:
     def of(element: str, name: str) -> pl.Expr:
         return attribute(name, pl.when(NAME.eq(element)).then(MARKUP))
 
     value = pl.coalesce(of("ProcessInstance", "id"), of("EventType", "unknowntype"), text())
     key = pl.coalesce(NAME.replace_strict(_KEYS, default=None), of("Attribute", "name"))
     declared = pl.when(NAME == "Attribute").then(pl.lit(UNDECLARED))
-    return {"key": unescape(key), "value": unescape(value).replace("", None), "declared": declared}
+    return tags.select(key=key, value=value.replace("", None), declared=declared)

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -13,7 +14,6 @@ from infixdb.readers.xml_elements import (
     DEPTH,
     MARKUP,
     NAME,
-    Unescape,
     attribute,
     elements,
     refuse_misplaced,
@@ -30,38 +30,49 @@ KEY, LEVEL = pl.col("key"), pl.col("level")
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
-    stages = {"event": source.rows, "trace": source.trace_stage()}
     for file, path in enumerate(paths):
-        xml, header = XmlText(path, "XES", "log", options.encoding), []
+        xml = XmlText(path, "XES", "log", options.encoding)
+        declarations: list[tuple[Any, ...]] = []
         for batch in elements(xml, _fields, trace_depth=1):
             batch = batch.with_columns(top=pl.when(DEPTH <= 1).then(NAME).forward_fill())
-            header.append(batch.filter(pl.col("top").is_in(_DECLARATIONS)))
+            declared = batch.filter(pl.col("top").is_in(_DECLARATIONS))
+            declarations += declared.select("name", "depth", "key", "value", "declared").rows()
             _append(source, xml, batch.with_columns(file=file))
-        scope = "event"
-        declarations = pl.concat(header).select("name", "depth", "key", "value", "declared")
-        for name, depth, key, value, declared in declarations.rows():
+        stage = source.rows
+        for name, depth, key, value, kind in declarations:
             if name == "classifier":
-                source.classifiers[key] = _classifier_keys(value or "", source.rows)
+                source.classifiers[key or ""] = _classifier_keys(value or "", source.rows)
             elif depth == 1:
-                scope = key
+                stage = source.trace_stage() if key == "trace" else source.rows
             elif depth == 2 and key and key not in _NEVER_DEFAULTED:
-                _apply_global(source, stages.get(scope, source.rows), file, key, value, declared)
+                _apply_global(source, stage, file, key, value, kind)
 
 
-def _fields(unescape: Unescape) -> dict[str, pl.Expr]:
-    """A key and a value. A global's key is its scope, and a classifier's its name."""
+def _fields(tags: pl.DataFrame) -> pl.DataFrame:
+    """A global's key is its scope. A classifier's is its name, and its value its keys."""
     # Nearly every tag starts `type key="k" value="v"`, which needs no regular expression.
-    parts = [MARKUP.str.splitn('"', 5).struct[part] for part in range(4)]
-    is_usual = (parts[0] == NAME + " key=") & parts[2].eq_missing(" value=")
-    unusual = pl.when(~is_usual).then(MARKUP)
-    header = pl.when(NAME.is_in(_DECLARATIONS)).then(MARKUP)
-    key = [pl.when(is_usual).then(parts[1]), attribute("key", unusual)]
-    value = [pl.when(is_usual).then(parts[3]), attribute("value", unusual)]
-    return {
-        "key": unescape(pl.coalesce(*key, attribute("name", header), attribute("scope", header))),
-        "value": unescape(pl.coalesce(*value, attribute("keys", header))),
-        "declared": NAME.replace_strict(_TYPES, default="VARCHAR"),
-    }
+    parts = tags["markup"].str.splitn('"', 5).struct.unnest()
+    before, key, between, value, _ = map(pl.col, parts.columns)
+    is_usual = (before == NAME + " key=") & between.eq_missing(" value=")
+    tags = tags.hstack(parts).with_columns(
+        unusual=pl.when(~is_usual).then(MARKUP),
+        declaration=pl.when(NAME.is_in(_DECLARATIONS)).then(MARKUP),
+    )
+    unusual, declaration = pl.col("unusual"), pl.col("declaration")
+    return tags.select(
+        key=pl.coalesce(
+            pl.when(unusual.is_null()).then(key),
+            attribute("key", unusual),
+            attribute("name", declaration),
+            attribute("scope", declaration),
+        ),
+        value=pl.coalesce(
+            pl.when(unusual.is_null()).then(value),
+            attribute("value", unusual),
+            attribute("keys", declaration),
+        ),
+        declared=NAME.replace_strict(_TYPES, default="VARCHAR"),
+    )
 
 
 def _append(source: Source, xml: XmlText, batch: pl.DataFrame) -> None:

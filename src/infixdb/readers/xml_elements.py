@@ -6,9 +6,8 @@ of a chunk is taken apart once.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TypeAlias
 
 import polars as pl
@@ -27,9 +26,9 @@ MARKUP = pl.col("markup")
 NAME = pl.col("name")
 DEPTH = pl.col("depth")
 
-# Puts the characters in the place of references such as &amp;.
-Unescape: TypeAlias = Callable[[pl.Expr], pl.Expr]
-Fields: TypeAlias = Callable[[Unescape], Mapping[str, pl.Expr]]
+# From the markup and name of some tags to the key, value and declared type that each states,
+# with references such as &amp; still in place.
+Fields: TypeAlias = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def attribute(name: str, markup: pl.Expr = MARKUP) -> pl.Expr:
@@ -47,7 +46,7 @@ def text(markup: pl.Expr = MARKUP) -> pl.Expr:
 
 
 def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.DataFrame]:
-    """Batches of elements in document order: name, depth, line, and the caller's `fields`.
+    """Batches of elements in document order: name, depth, line, and their `fields`.
 
     An element at `trace_depth` is in one batch with all that it holds. The root has depth 0.
     """
@@ -64,19 +63,18 @@ def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.Data
         )
         line, depth = line + int(tags["breaks"].sum()), depth + int(tags["step"].sum())
         found = tags.filter(pl.col("step") >= 0).drop("breaks", "step")
-        # What is before the last element at the depth of a trace is complete.
+        # All before the last element at the depth of a trace is complete, and it too once closed.
         starts = (found["depth"] <= trace_depth).arg_true()
-        if len(starts):
-            complete, found = [*waiting, found[: starts[-1]]], found[starts[-1] :]
-            waiting = []
-            yield _within_limits(xml, complete)
+        if depth <= trace_depth or len(starts):
+            end = found.height if depth <= trace_depth else starts[-1]
+            yield _within_limits(xml, [*waiting, found[:end]])
+            waiting, found = [], found[end:]
         waiting.append(found)
         if sum(map(len, waiting)) > MAX_ELEMENTS_IN_TRACE:
             raise LimitError(
                 f"{xml.path} has a trace of more than {MAX_ELEMENTS_IN_TRACE:,} XML elements, "
                 "which is the limit. Export the log as CSV or Parquet."
             )
-    yield _within_limits(xml, waiting)
 
 
 def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
@@ -99,17 +97,15 @@ def _tags(markup: str, fields: Fields, xml: XmlText) -> pl.DataFrame:
     distinct = tags.gather(firsts)
     closes, is_empty = MARKUP.str.starts_with("/"), MARKUP.str.contains(_TO_END_OF_TAG + "/>")
     name = MARKUP.str.extract(r"\A[^\s/>]+", 0).str.replace(r"\A.*:", "")
-    parsed = (
-        distinct.to_frame()
-        .lazy()
-        .with_columns(name=name)
-        .select(
-            NAME,
-            step=pl.when(closes).then(-1).when(is_empty).then(0).otherwise(1).cast(pl.Int32),
-            breaks=MARKUP.str.count_matches(r"[\n\x00]").cast(pl.Int64),
-            **fields(partial(_unescaped, references=_references(distinct, xml))),
+    named = distinct.to_frame().with_columns(name=name)
+    parsed = named.select(
+        NAME,
+        step=pl.when(closes).then(-1).when(is_empty).then(0).otherwise(1).cast(pl.Int32),
+        breaks=MARKUP.str.count_matches(r"[\n\x00]").cast(pl.Int64),
+    ).hstack(
+        fields(named).with_columns(
+            pl.col("key", "value").str.replace_many(_references(distinct, xml))
         )
-        .collect()
     )
     return parsed[codes.gather(firsts).arg_sort()][codes]
 
@@ -126,10 +122,6 @@ def _references(tags: pl.Series, xml: XmlText) -> dict[str, str]:
                 f"{xml.path} uses the XML entity {reference}, but does not define it."
             )
     return meanings
-
-
-def _unescaped(written: pl.Expr, references: dict[str, str]) -> pl.Expr:
-    return written.str.replace_many(references)
 
 
 def _read_ahead(chunks: Iterator[str]) -> Iterator[str]:

@@ -28,7 +28,7 @@ class XmlText:
         self.entities = dict(_PREDEFINED)
 
     def __iter__(self) -> Iterator[str]:
-        """Chunks of whole tags, from the root on, with every line where it was."""
+        """Chunks of whole tags, from the root to before its end tag, with every line in place."""
         chunks = text_chunks(self.path, self.encoding)
         head = next(chunks, "")
         prolog = head[: self._root_offset(head)]
@@ -47,7 +47,6 @@ class XmlText:
             checker.close()
         except etree.XMLSyntaxError as error:
             raise self._malformed(error.msg) from error
-        yield rest
 
     def _declared_encoding(self) -> str:
         start = first_bytes(self.path)
