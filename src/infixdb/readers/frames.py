@@ -8,7 +8,7 @@ import duckdb
 
 from infixdb.errors import SourceError
 from infixdb.readers.names import numbered
-from infixdb.readers.staging import ArrowStream, Source
+from infixdb.readers.staging import Source
 
 
 def read_frame(source: Source, data: Any) -> None:
@@ -41,13 +41,13 @@ def _is(data: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
 
 
-def _from_polars(frame: Any) -> ArrowStream:
+def _from_polars(frame: Any) -> object:
     import polars as pl
 
     # These have no Arrow type that DuckDB reads.
     as_text = pl.col(pl.Int128, pl.UInt128).cast(pl.String)
     objects = pl.col(pl.Object).map_elements(str, pl.String)
-    return ArrowStream(frame.lazy().with_columns(as_text, objects).collect())
+    return frame.lazy().with_columns(as_text, objects).collect()
 
 
 def _read_event_log(source: Source, log: Any) -> None:

@@ -8,7 +8,7 @@ import polars as pl
 from infixdb.errors import SourceError
 from infixdb.readers.key_values import append_key_values
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.staging import ArrowStream, Source
+from infixdb.readers.staging import Source, as_batch
 from infixdb.readers.text import check_record_size, first_bytes, text_chunks
 
 
@@ -22,10 +22,10 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
             )
         for lines in _lines(path, options.encoding or "utf-8"):
             lines = lines.filter(pl.col("text").str.contains(r"\S")).with_row_index("row")
-            session.register(source_batch=ArrowStream(lines))
-            places = pl.DataFrame(session.query("readers/json_faults")).with_columns(file=file)
-            members = pl.DataFrame(session.query("readers/json_members"))
-            append_key_values(source.rows, places, members)
+            with as_batch(session, lines):
+                places = pl.DataFrame(session.query("readers/json_faults"))
+                members = pl.DataFrame(session.query("readers/json_members"))
+            append_key_values(source.rows, places.with_columns(file=file), members)
 
 
 def _lines(path: Path, encoding: str) -> Iterator[pl.DataFrame]:

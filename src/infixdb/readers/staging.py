@@ -1,6 +1,7 @@
 """A source's rows as a temporary table: the form in which every format hands over its data."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -65,21 +66,21 @@ class Stage:
         rows = places.with_row_index("number", self.row_count + 1).with_columns(
             values.alias(self.columns[name].id) for name, values in texts.items()
         )
-        self.session.register(source_batch=ArrowStream(rows))
-        self.session.run(render("readers/append_text", stage=self.table))
+        with as_batch(self.session, rows):
+            self.session.run(render("readers/append_text", stage=self.table))
         self.row_count += places.height
 
     def append_typed(self, data: object) -> None:
         """Take all rows of some Arrow data, with their types."""
-        self.session.register(source_batch=data)
-        batch = self.session.cursor.table("source_batch")
-        ids: list[Slot] = [
-            self._add(name, _plain(str(kind))).id
-            for name, kind in zip(batch.columns, batch.types, strict=True)
-        ]
-        if ids:
-            self.session.run(render("readers/append_typed", stage=self.table, columns=ids))
-            self.row_count = self.session.row(render("readers/count", table=self.table))["rows"]
+        with as_batch(self.session, data):
+            batch = self.session.cursor.table("source_batch")
+            ids: list[Slot] = [
+                self._add(name, _plain(str(kind))).id
+                for name, kind in zip(batch.columns, batch.types, strict=True)
+            ]
+            if ids:
+                self.session.run(render("readers/append_typed", stage=self.table, columns=ids))
+        self.row_count = self.session.row(render("readers/count", table=self.table))["rows"]
 
     def stand_for(self, query: Sql, row_count: int) -> None:
         """Leave the rows where they are, and become a view of them."""
@@ -130,14 +131,24 @@ class Source:
             self.notes.append((topic, sentence, row_count))
 
 
-@dataclass(frozen=True)
-class ArrowStream:
-    """Shows DuckDB only a frame's Arrow interface, which spares it the import of pyarrow."""
+@contextmanager
+def as_batch(session: Session, data: object) -> Iterator[None]:
+    """Let SQL read some Arrow data as `source_batch`."""
+    stream = _ArrowStream(data)
+    session.register(source_batch=stream)
+    yield
+    # A transaction holds on to all that was ever registered in it.
+    stream.data = None
 
-    frame: Any
+
+@dataclass
+class _ArrowStream:
+    """Shows DuckDB only the Arrow interface of a frame, which spares it the import of pyarrow."""
+
+    data: Any
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.frame.__arrow_c_stream__(requested_schema)
+        return self.data.__arrow_c_stream__(requested_schema)
 
 
 def _plain(column_type: str) -> str:
