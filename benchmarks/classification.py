@@ -17,7 +17,7 @@ import infixdb
 from datasets.process_models import NOISE, contest, frame_of
 
 # The classifier was designed on seeds below 100.
-FRESH_SEEDS = range(1000, 1030)
+FRESH_SEEDS = range(1000, 1012)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
--- Each order, with its number of instances once it has a start and an end.
+-- Each order, with its number of instances once it has a start and an end. They are sorted by
+-- content, so that what is drawn from them does not depend on the order of the source's rows.
 SELECT order_id, case_count, count("position") + 2 AS length
 FROM orders
 LEFT JOIN order_instances USING (order_id)
 GROUP BY order_id, case_count
-ORDER BY order_id
+ORDER BY list_sort(list([start_rank::VARCHAR, end_rank::VARCHAR, activity]))

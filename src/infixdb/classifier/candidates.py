@@ -18,6 +18,7 @@ _LEAST_SERVED = 0.1
 _LEAST_CHANCE = 3
 # A rule that falls short by less may yet pay, once other rules have set noisy cases aside.
 _LEAST_WORTH = -1.5
+_FLAGS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def shortlist(
     sources = sources[scope.demand[sources].any(axis=1)]
     # [source, witness, word]: where the witness fails the source. NOTHING always does.
     supply = scope.supply if most else scope.supply[:1]
-    fails = _packed(scope.demand[sources, None] > supply)
+    parts = np.array_split(sources, 1 + len(sources) * supply.size // _FLAGS_AT_ONCE)
+    fails = np.concatenate([_packed(scope.demand[part, None] > supply) for part in parts])
     real_words = np.count_nonzero(kinds[0])
     real_fails = fails[..., :real_words] & kinds[0, :real_words]
 
@@ -83,7 +85,8 @@ def _with_witnesses(fails: Ints, most: int) -> Iterator[Candidates]:
     witnesses[:, 0] = first
     broken = fails[source, first]
     left = failures[source, first]
-    yield Candidates(source, witnesses, applies[source])[left <= _MOST_BROKEN * applies[source] + 1]
+    chance = applies[source].astype(float)
+    yield Candidates(source, witnesses, chance)[left <= _MOST_BROKEN * chance + 1]
 
     chance = left.astype(float)
     for size in range(1, most):

@@ -62,6 +62,11 @@ class Cases:
     def __len__(self) -> int:
         return int(self.case[-1]) + 1
 
+    @property
+    def cells(self) -> int:
+        """What time and memory go by: instances times activities."""
+        return len(self.case) * self.width
+
     def rows(self, rows: Ints | Flags) -> "Cases":
         """These instances, in arrays of their own."""
         return Cases(
@@ -88,7 +93,8 @@ class Cases:
         """
         ends, latest_start, latest_end = self._history
         last = np.searchsorted(ends, self._offset[rows] + self.start[rows]) - 1
-        return latest_start[last].T.copy(), latest_end[last].T.copy()
+        found = latest_end[last].T.copy()
+        return found if latest_start is latest_end else latest_start[last].T.copy(), found
 
     @cached_property
     def _offset(self) -> Ints:
@@ -97,7 +103,7 @@ class Cases:
 
     @cached_property
     def _history(self) -> tuple[Ints, Ints, Ints]:
-        """All ends in rising order, and at each the highest start and end of each activity so far."""
+        """All ends in rising order, and at each the latest start and end of each activity."""
         ends = self._offset + self.end
         by_end = np.argsort(ends, kind="stable")
         # Sorting keeps each case in its rows, so one step serves the same place in all cases.

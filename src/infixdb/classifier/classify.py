@@ -18,11 +18,11 @@ from infixdb.storage.store import Store
 
 logger = logging.getLogger(__name__)
 
-MAX_ACTIVITIES = 200
+MAX_ACTIVITIES = 100
 # Learning takes time and memory by the cell: an instance times an activity. A log with more cases
 # or cells is sampled, and the cases to be judged are read so many cells at a time.
 MAX_CASES = 5_000
-MAX_CELLS = 4_000_000
+MAX_CELLS = 3_000_000
 
 
 def classify(store: Store, against: Store) -> pl.DataFrame:
@@ -36,6 +36,8 @@ def classify(store: Store, against: Store) -> pl.DataFrame:
         activities = known["activity"].to_list()
         training = _read(session, _sample(session, against.name, len(activities)), activities)
     model = learn(training)
+    if not model.rules:
+        logger.warning("No rule has enough evidence, so only unknown activities are rejected.")
     wordings = pl.DataFrame(
         [wording(rule, model.terms, activities) for rule in model.rules],
         dict.fromkeys(Wording._fields, pl.String) | {"weight": pl.Float64},
@@ -48,7 +50,8 @@ def classify(store: Store, against: Store) -> pl.DataFrame:
         broken = pl.concat(_broken(session, model, activities))
         session.register(known=known, wordings=wordings.with_row_index("rule_id"), breaches=broken)
         session.run("classifier/store")
-        return session.query("skeleton/conformance").pl()
+        verdicts: pl.DataFrame = session.query("skeleton/conformance").pl()
+        return verdicts
 
 
 def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
@@ -60,7 +63,7 @@ def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
             f"The log {name!r} has {activity_count:,} activities, and `classify` learns from up "
             f"to {MAX_ACTIVITIES}. Merge some, or use `skeleton --noise` and `check`."
         )
-    orders = session.query("classifier/orders").pl()
+    orders: pl.DataFrame = session.query("classifier/orders").pl()
     room = MAX_CELLS // (FIRST + activity_count)
     if orders.select(pl.max("length")).item() > room:
         raise LimitError(

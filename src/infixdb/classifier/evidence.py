@@ -38,7 +38,8 @@ class Evidence:
     @property
     def noise(self) -> Floats:
         """The share of training cases that have each kind of slip."""
-        return np.minimum(self._blamed / self._exposed, self._ceiling)
+        noise: Floats = np.minimum(self._blamed / self._exposed, self._ceiling)
+        return noise
 
     def bound(self, tally: Ints) -> None:
         """Noise breaks a rule, true or not. So one that is seldom broken caps the noise."""

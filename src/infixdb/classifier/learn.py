@@ -36,7 +36,8 @@ def _propose(
 ) -> tuple[list[tuple[str, int]], Candidates, Flags]:
     """The shortlisted rules with their families and targets, and [case, rule]: who breaks what."""
     real = trial.cases.only(trial.kind == 0)
-    targets, parts, breaches = [], [], []
+    targets: list[tuple[str, int]] = []
+    parts, breaches = [], []
     for family, target in rules.targets(real, terms):
         scope = rules.scope(trial.cases, terms, family, target)
         meetings = rules.chance_meetings(family, real, terms, scope.case[scope.case < len(real)])

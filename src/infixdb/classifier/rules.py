@@ -100,7 +100,7 @@ def scope(cases: Cases, terms: Terms, family: str, target: int) -> Scope:
 def sources(family: str, target: int, scope: Scope) -> Ints:
     """`together` is symmetric, so its source is the lower of the two terms."""
     stop = target if family == "together" else len(scope.demand)
-    return np.r_[START, FIRST:stop]
+    return np.array([START, *range(FIRST, stop)])
 
 
 def chance_meetings(family: str, real: Cases, terms: Terms, places: Ints) -> Floats:

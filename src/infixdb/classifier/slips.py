@@ -26,6 +26,18 @@ def _repeated(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
     return _moved(*_doubled(cases, at), random)
 
 
+def _stuttered(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
+    cases, copies = _doubled(cases, at)
+    cases.start[copies] = cases.end[copies] = cases.end[copies] + 1
+    return cases
+
+
+def _overlapped(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
+    at = at[cases.activity[at + 1] != END]
+    cases.end[at] = np.maximum(cases.end[at], cases.start[at + 1])
+    return cases
+
+
 def _inserted(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
     cases, copies = _doubled(cases, at)
     return _replaced(_moved(cases, copies, random), copies, random)
@@ -71,14 +83,17 @@ SLIPS = (
     Slip(_missing, 3, 0.1),
     Slip(_moved, 3, 0.05),
     Slip(_repeated, 2, 0.1),
+    Slip(_stuttered, 1, 0.05),
+    Slip(_overlapped, 1, 0.02),
     Slip(_inserted, 1, 0.02),
     Slip(_swapped, 1, 0.02),
     Slip(_replaced, 1, 0.02),
     Slip(_cut_off, 1, 0.1),
     Slip(_cut_short, 1, 0.1),
 )
-# A log with fewer cases gets more slips of each.
+# A log that is smaller on both counts gets more slips of each case.
 _ENOUGH_CASES = 1000
+_ENOUGH_CELLS = 1_000_000
 # A case that is cut short lacks up to so many instances.
 _TAIL = 4
 
@@ -95,7 +110,8 @@ class Trial:
     @classmethod
     def of(cls, real: Cases) -> "Trial":
         random = np.random.default_rng(0)
-        copies = np.array([slip.copies for slip in SLIPS]) * max(1, _ENOUGH_CASES // len(real))
+        rounds = max(1, min(_ENOUGH_CASES // len(real), _ENOUGH_CELLS // real.cells))
+        copies = np.array([slip.copies for slip in SLIPS]) * rounds
         parts = [real]
         for slip, count in zip(SLIPS, copies, strict=True):
             cases = Cases.joined([real] * count)

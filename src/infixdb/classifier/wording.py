@@ -22,7 +22,7 @@ class Wording(NamedTuple):
 
 def wording(rule: Rule, terms: Terms, activities: Sequence[str]) -> Wording:
     def name(term: int) -> str:
-        return activities[terms.activity[term] - FIRST]
+        return activities[int(terms.activity[term]) - FIRST]
 
     def phrase(term: int) -> str:
         return name(term) + (f" ({terms.times[term]} or more)" if terms.times[term] > 1 else "")

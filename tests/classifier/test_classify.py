@@ -1,0 +1,138 @@
+import duckdb
+import pytest
+
+import infixdb
+from benchmarks import classification
+from infixdb.classifier import classify
+from infixdb.errors import LimitError
+from tests.logs import frame_of, log_of, trace
+
+PROPER = ["a b c e f", "a c b e f", "a b c d b c e f", "a c b d b c e f", "a g f"]
+DEVIANT = ["a b e f", "a b c e", "b a c e f", "a b c e e f", "a b c d e f", "a g e f", "a f"]
+
+
+def traces(texts):
+    return [trace(text) for text in texts]
+
+
+def verdicts(texts, training):
+    found = dict(log_of(traces(texts)).classify(training).select("case_id", "fits").rows())
+    return [found[f"c{number}"] for number in range(1, len(texts) + 1)]
+
+
+@pytest.fixture(scope="module")
+def training():
+    return log_of(traces(PROPER * 40))
+
+
+def test_it_accepts_the_process_and_more_rounds_of_its_loop():
+    proper = [*PROPER, "a b c d b c d b c e f"]
+    training = log_of(traces(PROPER * 40 + ["a b c d b c d b c e f"] * 10))
+    assert verdicts([*proper, "a c b d b c d b c d b c e f"], training) == [True] * 7
+
+
+def test_it_rejects_near_misses(training):
+    assert verdicts(PROPER + DEVIANT, training) == [True] * len(PROPER) + [False] * len(DEVIANT)
+
+
+def test_noise_in_a_fifth_of_the_cases_does_not_become_behaviour():
+    steps = list("abcdefgh")
+    noisy = [" ".join(steps[:at] + steps[at + 1 :]) for at in range(8)]
+    noisy += [" ".join(steps[: at + 1] + steps[at:]) for at in range(8)]
+    training = log_of(traces([" ".join(steps)] * 192 + noisy * 3))
+    assert verdicts([" ".join(steps), *noisy], training) == [True] + [False] * 16
+
+
+def test_a_rare_path_of_a_clean_log_is_not_taken_for_noise():
+    training = log_of(traces(["a b c d e"] * 490 + ["a b d e"] * 10))
+    assert verdicts(["a b d e", "a c d e"], training) == [True, False]
+
+
+def test_a_later_choice_can_depend_on_an_earlier_one():
+    training = log_of(traces(["a x m n y", "b x m n z"] * 50))
+    assert verdicts(["a x m n y", "a x m n z", "b x m n y"], training) == [True, False, False]
+
+
+def test_concurrent_instances_do_not_follow_each_other():
+    training = log_of(traces(["a b c|d e", "a b c d e", "a b d c e"] * 30))
+    assert verdicts(["a b d|c e", "a|b c d e", "a b c d|e"], training) == [True, False, False]
+
+
+def test_the_order_of_rows_does_not_matter():
+    cases = traces(["a b|c d", "a b c d", "a e|d"] * 20 + ["a b d", "a d c"])
+    logs = [infixdb.load(frame) for frame in (frame_of(cases), frame_of(cases).reverse())]
+    first, second = (log.classify(log) for log in logs)
+    assert first.equals(second)
+    assert not first["fits"].all()
+
+
+def test_a_verdict_does_not_depend_on_the_other_cases(training):
+    alone = log_of(traces(DEVIANT[:1])).classify(training)
+    together = log_of(traces(DEVIANT + PROPER * 3)).classify(training)
+    assert together.filter(case_id="c1").equals(alone)
+
+
+def test_reading_in_batches_changes_nothing(training, monkeypatch):
+    log = log_of(traces(DEVIANT + [" ".join("abc" + "dbc" * n + "ef") for n in range(50)]))
+    whole = log.classify(training)
+    monkeypatch.setattr(classify, "MAX_CELLS", 20_000)
+    assert log.classify(training).equals(whole)
+
+
+def test_every_rejection_names_a_rule_and_the_offender(training):
+    log = log_of(traces(["a b c e f", "a b c e e f", "a g x f"]))
+    scores = log.classify(training)["score"]
+    assert scores[0] == 1 > max(scores[1:])
+    found = log.sql(
+        "SELECT violations.case_id, position, explanation FROM violations "
+        "JOIN activity_instances USING (instance_id)"
+    ).fetchall()
+    assert ("c2", 5, "e is never followed by e, but here it is.") in found
+    assert ("c3", 3, "x never occurs, but here it does.") in found
+    assert {case for case, *_ in found} == {"c2", "c3"}
+
+
+def test_a_large_log_is_sampled(monkeypatch, caplog):
+    monkeypatch.setattr(classify, "MAX_CASES", 100)
+    assert verdicts(["a g f", "a f"], log_of(traces(PROPER * 40))) == [True, False]
+    assert "sample of 100 of 200 cases" in caplog.text
+
+
+def test_one_case_gives_no_rules_and_says_so(caplog):
+    assert verdicts(["b a", "a x"], log_of(traces(["a b"]))) == [True, False]
+    assert "No rule has enough evidence" in caplog.text
+
+
+def test_input_past_a_limit_is_refused(training, monkeypatch):
+    wide = log_of(traces([f"a{number}" for number in range(1000)]))
+    with pytest.raises(LimitError, match="1,000 activities"):
+        training.classify(wide)
+    monkeypatch.setattr(classify, "MAX_CELLS", 60)
+    with pytest.raises(LimitError, match="too long"):
+        wide.classify(training)
+
+
+def test_the_command_prints_the_rules_broken_most(cli):
+    with duckdb.connect("logs.duckdb") as connection:
+        infixdb.load(frame_of(traces(PROPER * 40)), connection, "past")
+        infixdb.load(frame_of(traces(["a g f", "a g f f"])), connection)
+    result = cli("classify", "logs.duckdb", "--against", "past")
+    assert "1 of 2 cases" in result.stdout
+    assert "f is never followed by f" in result.stdout
+    assert "It holds: main, past" in cli("classify", "logs.duckdb", "--against", "x").stderr
+
+
+def test_a_noisy_generated_log():
+    (result,) = classification.generated("edits", [3])
+    assert result.f_score >= 0.95
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("noise", ["none", "edits", "cut_off"])
+def test_generated_logs(noise):
+    assert min(result.f_score for result in classification.generated(noise, range(8))) >= 0.87
+
+
+@pytest.mark.slow
+def test_the_contest_of_2019(reference):
+    assert sum(result.correct for result in classification.contest_2019(reference)) >= 867
