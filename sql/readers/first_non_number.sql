@@ -1,1 +1,3 @@
-SELECT min({{column}}) AS value FROM source_rows WHERE try_cast({{column}} AS DOUBLE) IS NULL
+SELECT min(value) AS value
+FROM (SELECT {{value}} AS value FROM source_rows)
+WHERE try_cast(value AS DOUBLE) IS NULL

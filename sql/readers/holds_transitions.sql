@@ -6,4 +6,7 @@ SELECT
         '', 'start', 'started', 'complete', 'completed', 'end', 'schedule', 'assign', 'reassign',
         'suspend', 'resume', 'autoskip', 'manualskip', 'withdraw', 'ate_abort', 'pi_abort'
     )) AS holds_transitions
-FROM (SELECT lower(trim(value::VARCHAR)) AS word FROM (SELECT DISTINCT {{column}} AS value FROM source_rows))
+FROM (
+    SELECT lower(trim(value::VARCHAR)) AS word
+    FROM (SELECT DISTINCT {{column}} AS value FROM source_rows)
+)

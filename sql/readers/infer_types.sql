@@ -29,8 +29,8 @@ SELECT
     CASE
         WHEN bool_and(kind = 'integer') THEN 'BIGINT'
         -- In much of Europe, 3.100 is three thousand one hundred.
-        WHEN bool_and(kind = 'integer' AND length(value) <= 4 OR regexp_full_match(value, '-?[1-9]\d?\d?\.\d{3}'))
-            THEN 'VARCHAR'
+        WHEN bool_and(kind = 'integer' AND length(value) <= 4
+            OR regexp_full_match(value, '-?[1-9]\d?\d?\.\d{3}')) THEN 'VARCHAR'
         -- 12.50 beside 3.25 is an amount, but 4.10 beside 4.1 may be another version or id.
         WHEN bool_and(kind = 'decimal' OR kind = 'integer' AND length(value) <= 15)
             AND (min(decimals) = max(decimals) OR NOT bool_or(decimals > 1 AND value LIKE '%0'))

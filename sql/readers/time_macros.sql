@@ -8,6 +8,8 @@ CASE
     ELSE translate(left(text, 80), '012345678', '999999999')
 END;
 
+CREATE TEMP MACRO date_at_time(date, time) AS replace(date, ' 00:00:00', '') || ' ' || time;
+
 CREATE TEMP MACRO in_utc(wall_clock) AS make_timestamptz(epoch_us(wall_clock));
 
 CREATE TEMP MACRO at_offset(wall_clock, parts) AS

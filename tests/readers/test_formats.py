@@ -33,7 +33,7 @@ ROWS = [(1, "7", "a", 1, "1", [1]), (2, "7", "b", 2, "2", []), (3, "8", "a", 3, 
         pl.DataFrame.to_arrow,
         lambda frame: frame.to_arrow().to_reader(),
         lambda frame: frame.to_pandas().astype({"case_id": float}).set_index("case_id"),
-        lambda frame: frame.cast({"case_id": pl.Int128}),
+        lambda frame: frame.cast({"case_id": pl.Int128}).with_columns(nothing=None),
     ],
 )
 def test_frames_keep_their_types(read, convert):
@@ -43,6 +43,18 @@ def test_frames_keep_their_types(read, convert):
 def test_a_pandas_column_may_mix_types(read):
     frame = pd.DataFrame({"case": [1, "x", None], "activity": "a", 5: None})
     assert read(frame, order_by="row", bad_rows="skip").column("case_id") == ["1", "x"]
+
+
+def test_python_times_with_and_without_a_zone_are_not_merged(read):
+    times = [datetime(2024, 3, 5), datetime(2024, 3, 5, tzinfo=UTC)]
+    with pytest.raises(SourceError, match="--time-zone"):
+        read(pd.DataFrame({"case": "x", "activity": "a", "time": times}))
+
+
+def test_types_that_older_files_lack_are_stored_as_text(tmp_path):
+    frame = FRAME.to_pandas().assign(settings=[{}, {}, {}])
+    with infixdb.load(frame, tmp_path / "a.duckdb") as log:
+        assert log.sql("SELECT DISTINCT typeof(settings) FROM events").fetchall() == [("VARCHAR",)]
 
 
 def test_a_relation_may_read_temporary_tables_of_the_target_connection():
@@ -139,6 +151,14 @@ def test_a_workbook_is_read_from_its_sheet_of_events(read, tmp_path):
     assert log.rows("SELECT line FROM rejected_rows") == [(7,)]
     with pytest.raises(SourceError, match="--sheet"):
         read(workbook(tmp_path / "b.xlsx", may=rows, june=rows))
+
+
+def test_a_cell_with_only_a_time_of_day_needs_a_date(read, tmp_path):
+    rows = [["Case", "Activity", "Time", "Date"], ["x", "a", 0.5, 45376.0]]
+    path = workbook(tmp_path / "a.xlsx", log=rows)
+    assert read(path).times() == ["2024-03-25 12:00:00"]
+    with pytest.raises(SourceError, match="'12:00:00'"):
+        read(path, timestamp="Time")
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.mxml", "a.jsonl", "a.zip"])

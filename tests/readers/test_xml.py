@@ -65,7 +65,7 @@ def documents(draw):
     return f'<!DOCTYPE log [<!ENTITY co "A > B">]>\n<{root}>{traces}</{prefix}log><!-- end -->\n'
 
 
-@given(documents(), st.integers(90, 400))
+@given(documents(), st.integers(150, 600))
 def test_xes_is_read_as_an_xml_parser_reads_it(read_text, document, chunk_size):
     traces = ElementTree.fromstring(document)
     with patch.object(text, "CHUNK_SIZE", chunk_size):

@@ -68,5 +68,7 @@ def _storable(column_type: str) -> str:
     """The nearest type that a file for DuckDB 1.4 can hold."""
     if column_type == "TIMESTAMPTZ_NS":
         return "TIMESTAMPTZ"
-    is_newer = re.search(r'\b(TIMESTAMPTZ_NS|TIME_NS|VARIANT|GEOMETRY)\b|"NULL"', column_type)
+    is_newer = re.search(
+        r'\b(TIMESTAMPTZ_NS|TIME_NS|VARIANT|GEOMETRY)\b|"NULL"|STRUCT(?!\([^)])|TUPLE', column_type
+    )
     return "VARCHAR" if is_newer else column_type

@@ -1,9 +1,14 @@
 """Rows that cannot be events: stop at them, or set them aside."""
 
+import re
+
 from infixdb.errors import SourceError
 from infixdb.phrases import counted
 from infixdb.readers.staging import Source
 from infixdb.storage.templates import Slot, Sql, literal, render
+
+# A terminal would obey these.
+_CONTROLS = r"[\x00-\x1f\x7f-\x9f]"
 
 
 def reject_bad_rows(source: Source) -> int:
@@ -23,7 +28,6 @@ def bad_rows_error(source: Source, count: int) -> SourceError:
     else:
         them = "them" if count > 1 else "it"
         remedy = f"Mend {them}, or set {them} aside with --bad-rows skip."
-    return SourceError(
-        f"{first['source']}, {source.unit} {first['line']}: {first['reason']}.{more} {remedy}\n"
-        f"  {first['content']}"
-    )
+    reason, content = (re.sub(_CONTROLS, " ", first[part]) for part in ("reason", "content"))
+    place = f"{first['source']}, {source.unit} {first['line']}"
+    return SourceError(f"{place}: {reason}.{more} {remedy}\n  {content}")

@@ -12,8 +12,9 @@ from infixdb.readers.names import bare, free_names
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.roles import Roles, find_roles
+from infixdb.readers.sort_key import sort_key
 from infixdb.readers.sources import paths_of, read_source
-from infixdb.readers.staging import Column, Source
+from infixdb.readers.staging import Source
 from infixdb.readers.time_readings import TimeColumn
 from infixdb.readers.times import known_zone, note_repeated_hour, read_times
 from infixdb.storage.session import Session
@@ -104,31 +105,14 @@ def _store_events(source: Source, roles: Roles, options: ReadOptions) -> list[st
         )
     rows = render("readers/good_rows") if rejected else Sql("source_checked")
     attributes: list[Slot] = [converted(column, types) for column in columns]
-    sort_key = _sort_key(source, roles, options, types)
+    key = sort_key(source, roles, options, types)
     order = Sql("ORDER BY number" if roles.order_by else "")
     insert = render(
-        "readers/insert_events", rows=rows, sort_key=sort_key, attributes=attributes, order=order
+        "readers/insert_events", rows=rows, sort_key=key, attributes=attributes, order=order
     )
     if session.row(insert)["bad_rows"]:
         raise bad_rows_error(source, reject_bad_rows(source))
     return names
-
-
-def _sort_key(source: Source, roles: Roles, options: ReadOptions, types: dict[str, str]) -> Sql:
-    column: Column | None = roles.order_by
-    if column is None:
-        return Sql("number" if options.order_by or roles.layout == "sequence" else "NULL")
-    kind = types.get(column.id, column.type)
-    value = f"{column.id}::{kind}"
-    if kind == "VARCHAR":
-        word = source.session.row(render("readers/first_non_number", column=column.id))["value"]
-        if word is None:
-            # Long integers differ where their nearest doubles do not.
-            value = f"{column.id}::DOUBLE, try_cast({column.id} AS HUGEINT)"
-        else:
-            reason = f"since {word[:80]!r} is not a number"
-            source.note("order_by", f"Compared the values of {column.name!r} as text, {reason}.")
-    return Sql(f"dense_rank() OVER (ORDER BY {value})")
 
 
 def _note_columns(source: Source, roles: Roles, options: ReadOptions) -> None:

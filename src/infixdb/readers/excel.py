@@ -58,4 +58,6 @@ def _sheet_of_events(path: Path, book: fastexcel.ExcelReader, options: ReadOptio
 
 def _cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None) -> pl.DataFrame:
     loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes="string")
-    return loaded.to_polars().select(pl.all().str.strip_chars().fill_null(""))
+    # A cell with only a time of day comes with the date before Excel's first.
+    texts = pl.all().str.strip_chars().str.strip_prefix("1899-12-31 ")
+    return loaded.to_polars().select(texts.fill_null(""))

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 import duckdb
@@ -46,8 +48,11 @@ def _from_polars(frame: Any) -> object:
 
     # These have no Arrow type that DuckDB reads.
     as_text = pl.col(pl.Int128, pl.UInt128).cast(pl.String)
+    halves = pl.col(pl.Float16).cast(pl.Float32)
     objects = pl.col(pl.Object).map_elements(str, pl.String)
-    return frame.lazy().with_columns(as_text, objects).collect()
+    # By way of pyarrow, since DuckDB refuses the columns of nulls that Polars itself exports.
+    readable = frame.lazy().with_columns(as_text, objects, halves).collect()
+    return readable.to_arrow(compat_level=pl.CompatLevel.newest())
 
 
 def _read_event_log(source: Source, log: Any) -> None:
@@ -69,16 +74,25 @@ def _columns(rows: list[Mapping[str, object]]) -> list[tuple[str, list[object]]]
 
 
 def _table(columns: Iterable[tuple[object, Any]]) -> Any:
-    """An Arrow table, in which a column of mixed types is text."""
     import pyarrow as pa
 
-    names, arrays = [], []
-    for name, values in columns:
-        names.append(str(name))
-        try:
-            arrays.append(pa.array(values, from_pandas=True))
-        except (pa.ArrowException, OverflowError):
-            missing = ("None", "nan", "<NA>", "NaT")
-            texts = [v if isinstance(v, str) or str(v) not in missing else None for v in values]
-            arrays.append(pa.array([None if text is None else str(text) for text in texts]))
-    return pa.table(arrays or [pa.nulls(0)], numbered(names or [""]))
+    named = [(str(name), _array(values)) for name, values in columns] or [("", pa.nulls(0))]
+    return pa.table([array for _, array in named], numbered(name for name, _ in named))
+
+
+def _array(values: Any) -> Any:
+    """An Arrow array. Values of mixed types are text, and so are times of which some lack a zone."""
+    import pyarrow as pa
+
+    with suppress(pa.ArrowException, OverflowError):
+        array = pa.array(values, from_pandas=True)
+        holds_objects = isinstance(values, list) or values.dtype == object
+        if not (holds_objects and pa.types.is_timestamp(array.type)):
+            return array
+        times = compress(values, array.is_valid().to_pylist())
+        if len({getattr(time, "tzinfo", None) is None for time in times}) < 2:
+            return array
+    missing = ("None", "nan", "<NA>", "NaT")
+    return pa.array(
+        [str(v) if isinstance(v, str) or str(v) not in missing else None for v in values]
+    )

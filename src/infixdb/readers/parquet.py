@@ -46,7 +46,7 @@ def parquet_faults(source: Source) -> Iterator[None]:
     """Damage inside a file shows only when its rows are read, so this guards that as well."""
     try:
         yield
-    except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+    except (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.TransactionException):
         raise
     except (duckdb.Error, UnicodeDecodeError) as error:
         if "No space left" in str(error):

@@ -50,8 +50,8 @@ def paths_of(source: object) -> list[Path] | None:
 
 def read_source(session: Session, data: object, options: ReadOptions) -> Source:
     paths = paths_of(data)
-    source = Source(session, [str(path) for path in paths] if paths else ["The data"])
-    logging.getLogger(__name__).info("Reading %s", source.title if paths else "the data")
+    source = Source(session, list(map(str, paths or [f"<{type(data).__name__}>"])))
+    logging.getLogger(__name__).info("Reading %s", source.title)
     if paths is None:
         read_frame(source, data)
         return source

@@ -109,7 +109,7 @@ def typed_times(column: str, column_type: str, zone: str) -> TimeColumn | None:
             moment = _local(f"make_timestamp(epoch_us({moment}))", zone)
     else:
         nanos, finite = "NULL", f"CASE WHEN isfinite({column}) THEN {column} END"
-        moment = _local(f"({finite})::TIMESTAMP", zone) if is_local else finite
+        moment = _local(f"try_cast({finite} AS TIMESTAMP)", zone) if is_local else finite
     return TimeColumn(f"{column}::VARCHAR", moment, nanos, is_local)
 
 

@@ -1,5 +1,6 @@
 """Deciding how a log's times are to be read: once for a whole column, and never by a guess."""
 
+import re
 from dataclasses import dataclass
 
 import duckdb
@@ -89,7 +90,8 @@ class _TextColumn:
 
     @classmethod
     def of(cls, source: Source, columns: list[Column], zone: str) -> "_TextColumn":
-        text = " || ' ' || ".join(f"{column.id}::VARCHAR" for column in columns)
+        text = ", ".join(f"{column.id}::VARCHAR" for column in columns)
+        text = f"date_at_time({text})" if len(columns) == 2 else text
         found = source.session.query(render("readers/time_shapes", text=Sql(text))).fetchall()
         name = " and ".join(repr(column.name) for column in columns)
         return cls(source, name, f"({text})", [Shape(*shape) for shape in found], zone)
@@ -160,7 +162,7 @@ class _TextColumn:
             )
 
     def _check_format(self, form: str) -> None:
-        if "%" not in form and form not in COUNTS:
+        if not re.search("%[^zZ]", form) and form not in COUNTS:
             raise OptionError(
                 f"--timestamp-format is written as '%d/%m/%Y %H:%M:%S', or is one of "
                 f"{', '.join(COUNTS)}. {form!r} is neither."

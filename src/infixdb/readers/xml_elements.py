@@ -63,11 +63,13 @@ def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.Data
         )
         line, depth = line + int(tags["breaks"].sum()), depth + int(tags["step"].sum())
         found = tags.filter(pl.col("step") >= 0).drop("breaks", "step")
+        if (found["depth"] > MAX_DEPTH).any():
+            raise LimitError(f"{xml.path} nests elements more than {MAX_DEPTH} deep, the limit.")
         # All before the last element at the depth of a trace is complete, and it too once closed.
         starts = (found["depth"] <= trace_depth).arg_true()
         if depth <= trace_depth or len(starts):
             end = found.height if depth <= trace_depth else starts[-1]
-            yield _within_limits(xml, [*waiting, found[:end]])
+            yield pl.concat([*waiting, found[:end]], rechunk=True)
             waiting, found = [], found[end:]
         waiting.append(found)
         if sum(map(len, waiting)) > MAX_ELEMENTS_IN_TRACE:
@@ -81,13 +83,6 @@ def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
     """Events in the wrong place would be passed over, and the log be smaller than it is."""
     for name, line in misplaced.select("name", "line").head(1).rows():
         raise SourceError(f"{xml.path}, line {line}: {xml.kind} allows no <{name}> there.")
-
-
-def _within_limits(xml: XmlText, parts: list[pl.DataFrame]) -> pl.DataFrame:
-    batch = pl.concat(parts, rechunk=True)
-    if (batch["depth"] > MAX_DEPTH).any():
-        raise LimitError(f"{xml.path} nests elements more than {MAX_DEPTH} deep, the limit.")
-    return batch
 
 
 def _tags(markup: str, fields: Fields, xml: XmlText) -> pl.DataFrame:

@@ -32,9 +32,13 @@ class XmlText:
         chunks = text_chunks(self.path, self.encoding)
         head = next(chunks, "")
         prolog = head[: self._root_offset(head)]
-        # Without callbacks, libxml2 only checks that the text is well-formed.
+        # Without callbacks, libxml2 only checks that the text is well-formed. The limits are ours.
         checker = etree.XMLParser(
-            target=_Nothing(), encoding="utf-8", resolve_entities=False, no_network=True
+            target=_Nothing(),
+            encoding="utf-8",
+            resolve_entities=False,
+            no_network=True,
+            huge_tree=True,
         )
         rest = "\n" * prolog.count("\n")
         try:

@@ -1,0 +1,24 @@
+"""The order that order_by asks for, as an integer."""
+
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.roles import Roles
+from infixdb.readers.staging import Source
+from infixdb.storage.templates import Sql, render
+
+
+def sort_key(source: Source, roles: Roles, options: ReadOptions, types: dict[str, str]) -> Sql:
+    """An expression over `source_checked`. `types` are those in which columns are stored."""
+    column = roles.order_by
+    if column is None:
+        return Sql("number" if options.order_by or roles.layout == "sequence" else "NULL")
+    kind = types.get(column.id, column.type)
+    value = f"{column.id}::{kind}"
+    if kind == "VARCHAR":
+        word = source.session.row(render("readers/first_non_number", value=Sql(value)))["value"]
+        if word is None:
+            # Long integers differ where their nearest doubles do not.
+            value = f"{value}::DOUBLE, try_cast({value} AS HUGEINT)"
+        else:
+            reason = f"since {word[:80]!r} is not a number"
+            source.note("order_by", f"Compared the values of {column.name!r} as text, {reason}.")
+    return Sql(f"dense_rank() OVER (ORDER BY {value})")
