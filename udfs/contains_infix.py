@@ -1,20 +1,29 @@
 """The function behind `contains_infix()`."""
 
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
 import pyarrow as pa
+
+if TYPE_CHECKING:
+    from infixdb.mining.search import Finder
 
 
 def contains(
     variants: pa.ChunkedArray, searches: pa.ChunkedArray, fold_loops: pa.ChunkedArray
 ) -> pa.Array:
-    """Each search of a batch runs once, on the distinct variants that it is paired with."""
-    import polars as pl
+    """Each distinct search of a batch runs once, on the batch's distinct variants."""
+    coded = variants.combine_chunks().dictionary_encode()
+    finder = _finder(tuple(coded.dictionary.to_pylist()))
+    asked = list(zip(searches.to_pylist(), fold_loops.to_pylist(), strict=True))
+    found = {(text, folds): finder.containing(text, fold_loops=folds) for text, folds in set(asked)}
+    rows = zip(coded.indices.to_pylist(), asked, strict=True)
+    return pa.array([variant in found[search] for variant, search in rows], pa.bool_())
 
-    from infixdb.mining import search
 
-    rows = pl.DataFrame({"variant": variants, "search": searches, "fold_loops": fold_loops})
-    answers = []
-    for (text, folds), asked in rows.group_by("search", "fold_loops"):
-        distinct = asked.unique(maintain_order=True)
-        found = search.contains(distinct["variant"].to_list(), text, fold_loops=folds)
-        answers.append(distinct.with_columns(found=found))
-    return rows.join(pl.concat(answers), rows.columns, maintain_order="left")["found"].to_arrow()
+# A join asks about the same batch of variants for one pattern after another.
+@lru_cache(maxsize=8)
+def _finder(variants: tuple[str, ...]) -> "Finder":
+    from infixdb.mining.search import Finder
+
+    return Finder(variants)

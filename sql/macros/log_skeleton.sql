@@ -1,5 +1,6 @@
 CREATE OR REPLACE {{scope}} MACRO log_skeleton(
-    log := 'main', noise := 0, required := [], forbidden := [], split := [], boundary := []
+    log := {{default_log}},
+    noise := 0, required := [], forbidden := [], split := [], boundary := []
 ) AS TABLE
 WITH
 options AS ({{include skeleton/options}}),

@@ -139,6 +139,51 @@ class Log:
 
         return classify(self.store, self._other(against))
 
+    def contrast(self, **options: Any) -> "pl.DataFrame":
+        from infixdb.analysis.contrast import contrast
+
+        return contrast(self.store, **options)
+
+    def features(self, *, patterns_of: "str | Log | None" = None, **options: Any) -> Any:
+        from infixdb.analysis.features import features
+
+        return features(self.store, self._other(patterns_of), **options)
+
+    def cluster(self, **options: Any) -> "pl.DataFrame":
+        from infixdb.analysis.cluster import cluster
+
+        return cluster(self.store, **options)
+
+    def fit(self, model: Any, **options: Any) -> "pl.DataFrame":
+        from infixdb.models.fit import fit
+
+        return fit(self.store, model, **options)
+
+    def to_pm4py(self) -> Any:
+        from infixdb.models.bridge import to_pm4py
+
+        return to_pm4py(self.store)
+
+    def export(self, target: Any, **options: Any) -> Any:
+        from infixdb.exports.export import export
+
+        return export(self.store, target, **options)
+
+    def report(self, output: Any = None, **options: Any) -> Any:
+        from infixdb.report.report import write_report
+
+        return write_report(self.store, output, **options)
+
+    def explore(self, **options: Any) -> Any:
+        from infixdb.explorer.server import explore
+
+        return explore(self.store, **options)
+
+    def _repr_html_(self) -> str:
+        from infixdb.report.notebook import log_html
+
+        return log_html(self.store)
+
     def _other(self, log: "str | Log | None") -> Store:
         if isinstance(log, Log):
             return log.store

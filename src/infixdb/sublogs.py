@@ -7,7 +7,7 @@ import duckdb
 import polars as pl
 
 from infixdb.errors import OptionError, StorageError
-from infixdb.mining.search import contains
+from infixdb.mining.search import Finder
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import render
@@ -70,4 +70,4 @@ def _variants_containing(session: Session, search: str | None) -> list[int] | No
     if search is None:
         return None
     variants = session.query("variants/texts_by_id").pl()
-    return variants.filter(contains(variants["variant"].to_list(), search))["variant_id"].to_list()
+    return [place + 1 for place in Finder(variants["variant"]).containing(search)]

@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import infixdb
-from infixdb.mining.search import contains
+from infixdb.mining.search import Finder
 from tests.logs import log_of, trace
 from tests.mining.strategies import mining_options, rewritings, similar_cases
 from tests.naive import mining as naive
@@ -36,11 +36,16 @@ def test_searches_follow_the_definition(cases, rewriting, dice):
     assume(naive.is_small(plain))
     trees = [naive.rewritten(tree, **rewriting) for tree in plain]
     pool = sorted([*naive.patterns_in(trees), *"abcz" * 3], key=text_of)
+    finder = Finder(map(text_of, plain))
     for _ in range(8):
         patterns = dice.choices(pool, k=dice.choice([1, 1, 2, 3]))
         search = " ... ".join(map(text_of, patterns))
-        found = contains(list(map(text_of, plain)), search, fold_loops=rewriting["fold_loops"])
-        assert found.to_list() == [finds(tree, patterns) for tree in trees], search
+        found = finder.containing(search, fold_loops=rewriting["fold_loops"])
+        assert found == {n for n, tree in enumerate(trees) if finds(tree, patterns)}, search
+        counts = finder.occurrences(text_of(patterns[0]), fold_loops=rewriting["fold_loops"])
+        if not naive.is_leaf(patterns[0]):
+            expected = [len(naive.occurrences(patterns[0], tree)) for tree in trees]
+            assert [counts[n] for n in range(len(trees))] == expected
 
 
 @pytest.mark.parametrize(

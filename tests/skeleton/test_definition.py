@@ -42,7 +42,7 @@ def logs_with_options(draw):
 
 def macro_rows(log, options):
     with log.store.session() as session:
-        session.run(render("macros/log_skeleton", scope=Sql("TEMP")))
+        session.run(render("macros/log_skeleton", scope=Sql("TEMP"), default_log=Sql("'main'")))
         call = f"FROM log_skeleton({', '.join(f'{name} := ${name}' for name in options)})"
         return session.query(Sql(call), **options).fetchall()
 

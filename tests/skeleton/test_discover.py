@@ -4,7 +4,6 @@ import pytest
 import infixdb
 from infixdb.errors import LimitError, OptionError, StorageError
 from infixdb.skeleton.discover import learn, stored
-from infixdb.storage.templates import Sql, render
 from tests.logs import frame_of, log_of, trace
 
 
@@ -120,7 +119,6 @@ def test_the_macro_reads_the_named_log_of_an_attached_file(tmp_path):
     log_from("x y", database=path).close()
     with infixdb.load(frame_of([trace("a b"), trace("a")]), path, "other") as log:
         expected = log.skeleton(required=["b"]).rules.rows()
-        log.store.connection.execute(render("macros/log_skeleton", scope=Sql("")).text)
     with duckdb.connect() as client:
         client.execute(f"CREATE TABLE orders (x INT); ATTACH '{path}' AS file (READ_ONLY)")
         call = "FROM file.log_skeleton(log := 'file.other', {})"

@@ -40,7 +40,7 @@ class Forest:
 
         form = ["operator", "leaves", "has_child"]
         members = units.with_row_index("unit").group_by(form, maintain_order=True).agg("unit")
-        self.forms = members.drop("unit").with_row_index("form")
+        self.forms = members.rename({"unit": "units"}).with_row_index("form")
         forms = members.select("unit").with_row_index("form").explode("unit")
         self.form = forms["form"].clone().scatter(forms["unit"], forms["form"])
 

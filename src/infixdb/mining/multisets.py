@@ -5,20 +5,21 @@ This is itemset mining, depth first, on bit sets. An item is the n-th copy of a 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import numpy.typing as npt
 
 from infixdb.mining.budget import Budget
 
+Member = TypeVar("Member")
 Item: TypeAlias = tuple[int, int]
 # An item, and the bags that hold it together with the multiset at hand.
 Extension: TypeAlias = tuple[Item, int]
 Found: TypeAlias = Iterator[tuple[list[int], int]]
 
 
-def items_of(leaves: Iterable[int]) -> list[Item]:
+def items_of(leaves: Iterable[Member]) -> list[tuple[Member, int]]:
     return [(leaf, copy) for leaf, count in Counter(leaves).items() for copy in range(count)]
 
 

@@ -1,74 +1,139 @@
 """Finding given patterns in variants, by the moves that the miner makes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 import polars as pl
 
 from infixdb.mining.forest import Forest
-from infixdb.trees.nodes import Nodes
+from infixdb.mining.multisets import items_of
+from infixdb.trees.nodes import LEAF
 from infixdb.trees.parser import parse_search
 from infixdb.trees.reading import nodes_of_texts
-from infixdb.trees.tree import Leaf, Tree, leaves
+from infixdb.trees.tree import Leaf, Node, Operator, Tree, leaves
 
-unit, first, end = map(pl.col, ("unit", "first", "end"))
+# A multiset of leaves as the set of their numbered copies, so that <= compares two.
+Bag: TypeAlias = frozenset[tuple[Leaf, int]]
 
 
-def contains(variants: Sequence[str], search: str, *, fold_loops: bool = False) -> pl.Series:
-    """For the text of each variant, whether the search finds something in it."""
+class Step(NamedTuple):
+    depth: int
+    operator: int
+    bag: Bag
+
+
+class Finder:
+    """Answers many searches about the same variants. Each rewriting of them is made only once."""
+
+    def __init__(self, variants: Iterable[str]) -> None:
+        self.nodes = nodes_of_texts(list(variants))
+        self._walkers: dict[tuple[bool, bool], _Walker] = {}
+
+    def containing(self, search: str, *, fold_loops: bool = False) -> set[int]:
+        """The places, among the variants, of those in which the search finds something."""
+        patterns, has_loop, start_end = _compiled(search)
+        walker = self._walker(fold_loops or has_loop, start_end)
+        reached: dict[int, int] | None = None
+        for steps in patterns:
+            # The match that ends first leaves the most room for the patterns after a gap.
+            ends: dict[int, int] = {}
+            for first, _, end in walker.matches(steps):
+                tree = walker.tree[first]
+                if reached is None or reached.get(tree, end) <= first:
+                    ends[tree] = min(end, ends.get(tree, end))
+            reached = ends
+        return set(reached or ())
+
+    def occurrences(self, pattern: str, *, fold_loops: bool = False) -> Counter[int]:
+        """How often a pattern without gaps occurs, by the place of the variant."""
+        (steps,), has_loop, start_end = _compiled(pattern)
+        walker = self._walker(fold_loops or has_loop, start_end)
+        return Counter(walker.tree[first] for first in {m[0] for m in walker.matches(steps)})
+
+    def _walker(self, fold_loops: bool, start_end: bool) -> "_Walker":
+        if (fold_loops, start_end) not in self._walkers:
+            nodes = self.nodes.rewritten(fold_loops=fold_loops, start_end=start_end)
+            self._walkers[fold_loops, start_end] = _Walker(Forest(nodes))
+        return self._walkers[fold_loops, start_end]
+
+
+class _Walker:
+    """A forest as plain lists. One pattern is too little work to share out over a frame."""
+
+    def __init__(self, forest: Forest) -> None:
+        columns = (forest.tree, forest.depth, forest.form, forest.on, forest.down, forest.end)
+        self.tree, self.depth, self.form, self.on, self.down, self.end = map(
+            pl.Series.to_list, columns
+        )
+        self.forms = [
+            (operator, _bag(map(forest.nodes.leaf, codes)), units)
+            for operator, codes, units in forest.forms.select("operator", "leaves", "units").rows()
+        ]
+
+    def matches(self, steps: tuple[Step, ...]) -> list[tuple[int, int, int]]:
+        """Each match as its first unit, its last unit, and the first unit wholly after it."""
+        # A single activity is found inside blocks too.
+        is_single = len(steps) == 1 and steps[0].operator == LEAF
+        walks = [
+            (unit, unit, self.end[unit])
+            for operator, bag, units in self.forms
+            if steps[0].bag <= bag and (operator == steps[0].operator or is_single)
+            for unit in units
+        ]
+        is_free, previous = True, 0
+        for depth, wanted, wanted_bag in steps[1:]:
+            if not walks:
+                break
+            rise, previous = depth - previous, depth
+            is_free = is_free and rise > 0
+            moves = self.on if rise <= 0 else self.down
+            fits = [operator == wanted and wanted_bag <= bag for operator, bag, _ in self.forms]
+            walks = [
+                (first, target, max(end, self.end[target]))
+                for first, unit, end in walks
+                if (reached := moves[unit]) is not None
+                and self.depth[reached] - self.depth[unit] == rise
+                for target in (self._siblings(reached) if is_free else (reached,))
+                if fits[self.form[target]]
+            ]
+        return walks
+
+    def _siblings(self, eldest: int) -> list[int]:
+        units = [eldest]
+        while (unit := self.on[units[-1]]) is not None and self.depth[unit] == self.depth[eldest]:
+            units.append(unit)
+        return units
+
+
+@lru_cache(maxsize=2**16)
+def _compiled(search: str) -> tuple[list[tuple[Step, ...]], bool, bool]:
+    """The steps of each pattern, and whether the search names a loop, and [start] or [end]."""
     patterns = parse_search(search)
     named = [leaf for pattern in patterns for leaf in leaves(pattern)]
-    forest = _forest(
-        tuple(variants),
-        fold_loops=fold_loops or any(leaf.is_loop for leaf in named),
-        start_end=any(leaf.is_artificial for leaf in named),
+    has_loop, has_marker = (
+        any(leaf.is_loop for leaf in named),
+        any(leaf.is_artificial for leaf in named),
     )
-    # Taking the match that ends first leaves the most room for the patterns after a gap.
-    reached = pl.DataFrame({"tree": forest.tree.unique()}).with_columns(after=0)
-    for pattern in patterns:
-        reached = (
-            matches(forest, pattern)
-            .join(reached, "tree")
-            .filter(first >= pl.col("after"))
-            .group_by("tree")
-            .agg(after=end.min())
-        )
-    trees = pl.int_range(len(variants), dtype=pl.UInt32, eager=True)
-    return trees.is_in(reached["tree"].implode())
+    return list(map(_steps, patterns)), has_loop, has_marker
 
 
-def matches(forest: Forest, pattern: Tree) -> pl.DataFrame:
-    """Each match: its `tree`, the `unit` at which it ends, and the units `first` to `end` it spans."""
-    steps = Forest(Nodes.of([pattern], forest.nodes.activities))
-    labels = steps.forms.select("operator", "leaves").rows()
-    forms = [
-        (kind, Counter(found)) for kind, found in forest.forms.select("operator", "leaves").rows()
-    ]
-    # A single activity is found inside blocks too.
-    is_single = isinstance(pattern, Leaf)
-    fits = [
-        pl.Series(
-            [(kind == wanted or is_single) and bag <= found for kind, found in forms],
-            dtype=pl.Boolean,
-        )
-        for wanted, bag in ((wanted, Counter(codes)) for wanted, codes in labels)
-    ]
-    starts = fits[steps.form[0]][forest.form].arg_true()
-    walks = pl.DataFrame({"first": starts, "unit": starts, "end": forest.end[starts]})
-    is_free = True
-    for step in range(1, len(steps)):
-        rise = steps.depth[step] - steps.depth[step - 1]
-        moves = forest.moves(walks.with_columns(is_free=is_free))
-        walks = moves.filter(
-            (moves["rise"] == rise) & fits[steps.form[step]][forest.form[moves["unit"]]]
-        )
-        walks = walks.select(first, unit, pl.max_horizontal(end, forest.end[walks["unit"]]))
-        is_free = is_free and rise > 0
-    return walks.with_columns(forest.tree[walks["unit"]])
+def _steps(pattern: Tree) -> tuple[Step, ...]:
+    is_sequence = isinstance(pattern, Node) and pattern.operator is Operator.SEQUENCE
+    steps, stack = [], [(-is_sequence, pattern)]
+    while stack:
+        depth, node = stack.pop()
+        if isinstance(node, Leaf):
+            steps.append(Step(depth, LEAF, _bag([node])))
+            continue
+        inner = node.children
+        if node.operator is not Operator.SEQUENCE:
+            steps.append(Step(depth, node.operator, _bag(c for c in inner if isinstance(c, Leaf))))
+            inner = tuple(child for child in inner if isinstance(child, Node))
+        stack += [(depth + 1, child) for child in reversed(inner)]
+    return tuple(steps)
 
 
-# A query asks about the same batch of variants for one search after another.
-@lru_cache(maxsize=8)
-def _forest(variants: tuple[str, ...], *, fold_loops: bool, start_end: bool) -> Forest:
-    return Forest(nodes_of_texts(variants).rewritten(fold_loops=fold_loops, start_end=start_end))
+def _bag(members: Iterable[Leaf]) -> Bag:
+    return frozenset(items_of(members))

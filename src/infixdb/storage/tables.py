@@ -20,6 +20,9 @@ STEPS: dict[str, str | None] = {
     "mine": "variants",
     "skeleton": "variants",
     "check": "skeleton",
+    "contrast": "mine",
+    "cluster": "mine",
+    "fit": "mine",
 }
 
 _DECLARATION = re.compile(r"((?:^-- .*\n)+)CREATE (TABLE|VIEW) (\w+)((?s:.*?);)$", re.MULTILINE)

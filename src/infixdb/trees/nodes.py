@@ -30,15 +30,13 @@ class Nodes:
     activities: Sequence[str]
 
     @classmethod
-    def of(cls, trees: Iterable[Tree], activities: Sequence[str] | None = None) -> "Nodes":
-        """Flatten trees. Given `activities`, the leaves of any others get no code."""
+    def of(cls, trees: Iterable[Tree]) -> "Nodes":
         rows = [
             (number, node_id, level, *((LEAF, node) if isinstance(node, Leaf) else (node[0], None)))
             for number, root in enumerate(trees)
             for node_id, (level, node) in enumerate(preorder(root), 1)
         ]
-        if activities is None:
-            activities = sorted({row[-1].activity for row in rows if row[-1]})
+        activities = sorted({row[-1].activity for row in rows if row[-1]})
         codes = {START: START_CODE, END: END_CODE} | {
             Leaf(activity, is_loop): FIRST_CODE + 2 * index + is_loop
             for index, activity in enumerate(activities)
@@ -46,6 +44,12 @@ class Nodes:
         }
         coded = [(*row[:-1], codes.get(row[-1])) for row in rows]
         return cls(pl.DataFrame(coded, SCHEMA, orient="row"), activities)
+
+    def leaf(self, code: int) -> Leaf:
+        if code < FIRST_CODE:
+            return START if code == START_CODE else END
+        index, is_loop = divmod(code - FIRST_CODE, 2)
+        return Leaf(self.activities[index], bool(is_loop))
 
     def rewritten(self, *, fold_loops: bool, start_end: bool) -> "Nodes":
         """The trees that mining and searching see. `run` is how many leaves a leaf stands for."""
