@@ -11,7 +11,8 @@ kinds AS (
         CASE
             WHEN try_cast(value AS BIGINT)::VARCHAR = value THEN 'integer'
             WHEN regexp_full_match(value, '-?(0|[1-9]\d*)(\.\d+|(\.\d+)?e[+-]\d\d)')
-                AND (length(value) <= 16 AND NOT contains(value, 'e') OR value::DOUBLE::VARCHAR = value)
+                AND (length(value) <= 16 AND NOT contains(value, 'e')
+                    OR try_cast(value AS DOUBLE)::VARCHAR = value)
                 THEN 'decimal'
             WHEN lower(value) IN ('true', 'false') THEN 'boolean'
             WHEN regexp_full_match(value, '\d{4}-\d\d-\d\d') AND try_cast(value AS DATE) IS NOT NULL

@@ -1,8 +1,9 @@
 -- The text with every digit as 9. The commonest shapes are told by a match, which is faster.
 CREATE TEMP MACRO time_shape(text) AS
 CASE
-    WHEN regexp_full_match(text, '\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[+-]\d\d(:\d\d)?)')
-        THEN '9999-99-99T99:99:99.999999+99:99'
+    WHEN regexp_full_match(
+        text, '\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[+-]\d\d(:\d\d)?)'
+    ) THEN '9999-99-99T99:99:99.999999+99:99'
     WHEN regexp_full_match(text, '\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?')
         THEN '9999-99-99T99:99:99.999999'
     ELSE translate(left(text, 80), '012345678', '999999999')

@@ -42,7 +42,7 @@ def test_titles_empty_rows_and_trailing_separators_are_passed_over(read_text):
     log = read_text(f"sep=;\nCases, by activity\n\ncase;activity;time;\n \nx;a;{DAY};\n;;;;;\n\n")
     assert log.column("activity") == ["a"]
     assert list(log.types())[-1] == "sort_key"
-    assert "2 lines above the header" in log.notes
+    assert log.rows("SELECT row_count FROM load_notes WHERE topic = 'titles'") == [(2,)]
 
 
 def test_spaces_count_only_inside_quotes(read_text):

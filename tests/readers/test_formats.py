@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import infixdb
-from infixdb.errors import OptionError, SourceError
+from infixdb.errors import LimitError, OptionError, SourceError
 
 FRAME = pl.DataFrame(
     {
@@ -108,9 +108,11 @@ def test_json_lines_keep_ids_and_reject_broken_lines(read_text):
 
 
 def workbook(path, **sheets):
-    """A minimal .xlsx file. A float is a date, and None an empty row."""
+    """A minimal .xlsx file. A float is a date, bytes are XML, and None is an empty row."""
 
     def cell(value):
+        if isinstance(value, bytes):
+            return value.decode()
         if isinstance(value, str):
             return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
         return f'<c s="{int(isinstance(value, float))}"><v>{value}</v></c>'
@@ -159,6 +161,12 @@ def test_a_cell_with_only_a_time_of_day_needs_a_date(read, tmp_path):
     assert read(path).times() == ["2024-03-25 12:00:00"]
     with pytest.raises(SourceError, match="'12:00:00'"):
         read(path, timestamp="Time")
+
+
+def test_a_stray_cell_far_out_is_refused_before_it_uses_up_memory(read, tmp_path):
+    rows = [["Case", "Activity", "Time"], [b'<c r="XFD1048576"><v>1</v></c>']]
+    with pytest.raises(LimitError, match="16,384 columns"):
+        read(workbook(tmp_path / "a.xlsx", log=rows))
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.mxml", "a.jsonl", "a.zip"])

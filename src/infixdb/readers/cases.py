@@ -1,6 +1,5 @@
 """The temporary table `source_cases`: one row for each case, with its attributes."""
 
-from infixdb.phrases import counted
 from infixdb.readers.attributes import attribute_types, converted
 from infixdb.readers.names import free_names
 from infixdb.readers.staging import Column, Source, Stage
@@ -25,13 +24,13 @@ def name_traces(source: Source, name: Column | None) -> None:
     found = source.session.row(render("readers/name_traces", name=id_text(name)))
     if count := found["unnamed"]:
         source.note(
-            "unnamed_traces", f"Numbered {counted(count, 'trace')} without a name, as #1.", count
+            "unnamed_traces", "Traces without a name have their number as id, such as #1.", count
         )
     if count := found["repeated"]:
         source.note(
             "repeated_trace_names",
-            f"{counted(count, 'trace')} had the name of an earlier one. Each is a case of its "
-            f"own, with an id such as {found['example']!r}.",
+            "Traces with the name of an earlier one are cases of their own, with ids such as "
+            f"{found['example']!r}.",
             count,
         )
 

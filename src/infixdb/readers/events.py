@@ -100,9 +100,7 @@ def _store_events(source: Source, roles: Roles, options: ReadOptions) -> list[st
     if rejected == source.rows.row_count:
         raise bad_rows_error(source, rejected)
     if rejected:
-        source.note(
-            "bad_rows", f"Set {counted(rejected, 'bad row')} aside in rejected_rows.", rejected
-        )
+        source.note("bad_rows", "Set bad rows aside in rejected_rows.", rejected)
     rows = render("readers/good_rows") if rejected else Sql("source_checked")
     attributes: list[Slot] = [converted(column, types) for column in columns]
     key = sort_key(source, roles, options, types)

@@ -1,17 +1,32 @@
 """Workbooks. Every cell is read as text, in which a date is ISO 8601."""
 
+import re
 import zipfile
+import zlib
 from pathlib import Path
 
 import fastexcel
 import polars as pl
 
-from infixdb.errors import OptionError, SourceError
+from infixdb.errors import LimitError, OptionError, SourceError
 from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, note_titles
 from infixdb.readers.names import listed, numbered
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
 from infixdb.readers.text import check_expansion
+
+MAX_CELLS = 100_000_000
+# How damage shows, in the archive or in what it holds.
+_DAMAGE = (
+    fastexcel.FastExcelError,
+    pl.exceptions.PanicException,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
@@ -19,17 +34,12 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     for file, path in enumerate(paths):
         try:
             if zipfile.is_zipfile(path):
-                with zipfile.ZipFile(path) as archive:
-                    check_expansion(path, sum(part.file_size for part in archive.infolist()))
+                _check_size(path)
             book = fastexcel.read_excel(path)
             sheet = _sheet_of_events(path, book, options)
             cells = _cells(book, sheet)
-        except (
-            fastexcel.FastExcelError,
-            zipfile.BadZipFile,
-            pl.exceptions.PanicException,
-        ) as error:
-            reason = str(error).splitlines()[0]
+        except _DAMAGE as error:
+            reason = str(error).partition("\n")[0]
             raise SourceError(f"{path} is not a whole Excel workbook ({reason}).") from error
         if cells.is_empty():
             raise SourceError(f"The sheet {sheet!r} of {path} is empty.")
@@ -39,6 +49,27 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         note_titles(source, file, top[:header])
         rows = cells.with_columns(line=pl.int_range(pl.len()) + 1, file=file)
         append_cells(source, numbered(top[header]), rows[header + 1 :])
+
+
+def _check_size(path: Path) -> None:
+    """A sheet is held as a full rectangle, so one stray cell far out could use up all memory."""
+    with zipfile.ZipFile(path) as archive:
+        check_expansion(path, sum(part.file_size for part in archive.infolist()))
+        for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
+            sheet = archive.read(name)
+            # Cells that hold something. Those within the first 26 columns always fit.
+            far_columns = set(re.findall(rb'<c r="([A-Z]{2,3})\d+"[^<>/]*>', sheet))
+            last_row = re.match(rb'.*<c r="[A-Z]+(\d{1,7})"[^<>/]*>', sheet, re.S)
+            width = max(map(_column_number, far_columns), default=0)
+            if last_row and width * int(last_row[1]) > MAX_CELLS:
+                raise LimitError(
+                    f"A sheet of {path} spans {width:,} columns and {int(last_row[1]):,} rows, and "
+                    f"the limit is {MAX_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def _sheet_of_events(path: Path, book: fastexcel.ExcelReader, options: ReadOptions) -> str:

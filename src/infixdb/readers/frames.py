@@ -81,7 +81,7 @@ def _table(columns: Iterable[tuple[object, Any]]) -> Any:
 
 
 def _array(values: Any) -> Any:
-    """An Arrow array. Values of mixed types are text, and so are times of which some lack a zone."""
+    """An Arrow array. Mixed types become text, as do times of which only some have a zone."""
     import pyarrow as pa
 
     with suppress(pa.ArrowException, OverflowError):

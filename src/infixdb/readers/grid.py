@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from infixdb.phrases import counted
 from infixdb.readers.names import bare, clarity
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import UNDECLARED, Source
@@ -41,8 +40,9 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
 
 def note_titles(source: Source, file: int, rows: Sequence[Sequence[str]]) -> None:
     if count := sum(any(cell.strip() for cell in cells) for cells in rows):
-        above = f"{counted(count, source.unit)} above the header of {source.names[file]}"
-        source.note("titles", f"Passed over {above}.", count)
+        source.note(
+            "titles", f"Passed over the top of {source.names[file]}, above its header.", count
+        )
 
 
 def append_cells(source: Source, names: list[str], rows: pl.DataFrame) -> None:

@@ -50,7 +50,7 @@ def paths_of(source: object) -> list[Path] | None:
 
 def read_source(session: Session, data: object, options: ReadOptions) -> Source:
     paths = paths_of(data)
-    source = Source(session, list(map(str, paths or [f"<{type(data).__name__}>"])))
+    source = Source(session, list(map(str, paths)) if paths else [f"<{type(data).__name__}>"])
     logging.getLogger(__name__).info("Reading %s", source.title)
     if paths is None:
         read_frame(source, data)

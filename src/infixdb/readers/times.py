@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import duckdb
 
 from infixdb.errors import OptionError, SourceError
-from infixdb.phrases import counted
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.roles import Roles
 from infixdb.readers.staging import Column, Source
@@ -63,8 +62,7 @@ def note_repeated_hour(source: Source, zone: str) -> None:
     if count := source.session.row("readers/repeated_hour")["row_count"]:
         source.note(
             "repeated_hour",
-            f"The clocks of {zone} show the time of {counted(count, 'event')} twice, when summer "
-            "time ends. Without an offset, it was read as the later one.",
+            f"Times that the clocks of {zone} show twice, as summer time ends, are the later ones.",
             count,
         )
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from infixdb.phrases import counted
 from infixdb.readers.key_values import append_key_values
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source, Stage
@@ -147,5 +146,4 @@ def _apply_global(
     fill = render("readers/apply_global", stage=stage.table, column=column.id)
     if count := source.session.row(fill, file=file, default=default)["row_count"]:
         column.declared.add(declared)
-        lacking = counted(count, "event" if stage is source.rows else "trace")
-        source.note("globals", f"Gave {lacking} without {key!r} its global {default!r}.", count)
+        source.note("globals", f"Filled in the global {default!r} where {key!r} is missing.", count)
