@@ -1,0 +1,1 @@
+"""The ways out of the database: Polars frames, files for BI tools, and published copies."""

@@ -1,0 +1,26 @@
+"""The tables and views in a log's schema, the user's own among them."""
+
+import duckdb
+
+from infixdb.errors import StorageError
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+from infixdb.storage.templates import render
+
+
+def table_names(store: Store) -> list[str]:
+    with store.session() as session:
+        return [name for (name,) in session.query("exports/table_names").fetchall()]
+
+
+def find_table(store: Store, name: str) -> str:
+    """The name as it is stored: DuckDB ignores letter case."""
+    names = table_names(store)
+    for stored in names:
+        if stored.lower() == name.lower():
+            return stored
+    raise StorageError(f"The log {store.name!r} has no table {name!r}. It has: {', '.join(names)}.")
+
+
+def rows_of(session: Session, table: str) -> duckdb.DuckDBPyRelation:
+    return session.query(render("exports/rows", table=table))
