@@ -1,0 +1,1 @@
+SELECT pattern_id, variant_id FROM pattern_matches

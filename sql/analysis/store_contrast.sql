@@ -1,0 +1,1 @@
+INSERT INTO pattern_contrast BY NAME SELECT * EXCLUDE (pattern) FROM contrasted

@@ -1,0 +1,1 @@
+"""Putting patterns to work: contrasts, features and clusters."""

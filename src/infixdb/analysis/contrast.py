@@ -1,0 +1,131 @@
+"""Which patterns set some cases apart from the others."""
+
+import logging
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from infixdb.analysis import outcomes
+from infixdb.analysis.findings import DURATION, Contrast
+from infixdb.analysis.incidence import Array, Marks, read_incidence
+from infixdb.analysis.medians import medians
+from infixdb.analysis.statistics import benjamini_hochberg, compare_ranks, compare_rates
+from infixdb.analysis.stories import choose_findings
+from infixdb.errors import OptionError
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql, render
+
+logger = logging.getLogger(__name__)
+
+MAX_FINDINGS = 100
+
+
+def contrast(store: Store, **options: Any) -> pl.DataFrame:
+    """Fill `pattern_contrast`, and return it with each pattern's text. Options: see `compute`."""
+    found = compute(store, **options)
+    settings = {"measure": found.measure, "where": found.where, "is_rate": found.is_rate}
+    with store.step("contrast", **settings) as session:
+        session.register(contrasted=found.table)
+        session.run("analysis/store_contrast")
+    return found.table
+
+
+def compute(
+    store: Store, *, measure: str | None = None, where: str | None = None, top: int = 10
+) -> Contrast:
+    """Contrast a column of `cases` (by default the duration) or a condition. Stores nothing."""
+    if measure is not None and where is not None:
+        raise OptionError(
+            "Give only one of measure and where. To compare a measure among some of the cases, "
+            "make a sub-log with `infixdb filter`."
+        )
+    if top not in range(1, MAX_FINDINGS + 1):
+        raise OptionError(f"top must be a whole number from 1 to {MAX_FINDINGS}, not {top!r}.")
+    store.require("mine")
+    logger.info("Contrasting the patterns")
+    with store.session() as session:
+        if where is None:
+            measure = outcomes.measure_named(session.cursor.table("cases"), measure or DURATION)
+            variants, values = outcomes.measured(session, measure)
+        else:
+            variants, values = outcomes.chosen(session, where)
+        is_rate = measure != DURATION and bool(np.isin(values, (0, 1)).all())
+        table = _compared(session, variants, values, is_rate=is_rate, top=top)
+        return Contrast(_ranked(_timed(session, table)), measure, where, is_rate)
+
+
+def stored(store: Store) -> Contrast | None:
+    settings = store.settings("contrast")
+    if settings is None:
+        return None
+    with store.session() as session:
+        return Contrast(_ranked(session.query("analysis/stored_contrast").pl()), **settings)
+
+
+def leading(store: Store) -> Contrast | None:
+    """What a summary leads with: the stored contrast, or else that of durations, if any differ."""
+    if store.settings("mine") is None:
+        return None
+    try:
+        return stored(store) or compute(store)
+    except outcomes.NoDifferenceError:
+        return None
+
+
+def _compared(
+    session: Session, variants: Array, values: Array, *, is_rate: bool, top: int
+) -> pl.DataFrame:
+    patterns, incidence = session.query("analysis/patterns").pl(), read_incidence(session)
+
+    def per_variant(quantity: Array | None = None) -> Array:
+        return np.bincount(variants, quantity, minlength=incidence.shape[1])
+
+    marks = Marks(incidence, per_variant())
+    ranks = pl.Series(values).rank("average").to_numpy()
+    rank_sums = per_variant(ranks)
+    is_tested = (marks.cases_with > 0) & (marks.cases_without > 0)
+    samples = (marks.cases_with[is_tested], len(values))
+    if is_rate:
+        hits = incidence @ per_variant(values)
+        comparison = compare_rates(hits[is_tested], *samples, values.sum())
+        with np.errstate(invalid="ignore"):
+            centres = hits / marks.cases_with, (values.sum() - hits) / marks.cases_without
+    else:
+        comparison = compare_ranks((incidence @ rank_sums)[is_tested], *samples, ranks.var())
+        centres = medians(incidence, variants, values)
+
+    figures = np.full((5, len(patterns)), np.nan)
+    figures[:, is_tested] = *comparison, benjamini_hochberg(comparison.p_value)
+    tests = dict(zip((*comparison._fields, "q_value"), figures, strict=True))
+    correlations = marks.correlations(rank_sums, ranks.std())
+    sizes = patterns["size"].to_numpy()
+    findings, groups = choose_findings(marks, correlations, tests["q_value"], sizes, top)
+    group_ids = pl.Series(groups, dtype=pl.Int32).replace(0, None)
+    return patterns.select(
+        "pattern_id",
+        "pattern",
+        finding=pl.when(pl.row_index().is_in(findings)).then(group_ids),
+        group_id=group_ids,
+        cases_with=marks.cases_with.astype(np.int64),
+        cases_without=marks.cases_without.astype(np.int64),
+        value_with=centres[0],
+        value_without=centres[1],
+        **tests,
+    ).fill_nan(None)
+
+
+def _timed(session: Session, table: pl.DataFrame) -> pl.DataFrame:
+    """Add the time inside the findings. For all patterns it would cost more than all the rest."""
+    found = table.drop_nulls("finding")["pattern_id"]
+    seconds = {}
+    if len(found):
+        query = render("analysis/inside", pattern_ids=[Sql(str(number)) for number in found])
+        seconds = dict(session.query(query).fetchall())
+    inside = pl.col("pattern_id").replace_strict(seconds, default=None, return_dtype=pl.Float64)
+    return table.with_columns(inside_seconds=inside)
+
+
+def _ranked(table: pl.DataFrame) -> pl.DataFrame:
+    return table.sort("finding", "p_value", "pattern_id", nulls_last=True)

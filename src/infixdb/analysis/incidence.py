@@ -1,0 +1,48 @@
+"""Which patterns match in which variants, as a sparse matrix."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from infixdb.storage.session import Session
+
+Array: TypeAlias = NDArray[Any]
+
+# From this correlation up, two patterns mark nearly the same cases, or nearly opposite ones.
+NEARLY_SAME = 0.7
+
+
+def read_incidence(session: Session) -> csr_array:
+    """Ones at (pattern_id - 1, variant_id). Column 0 stands for the cases without a variant."""
+    shape = session.row("analysis/shape")
+    matches = session.query("analysis/matches").fetchnumpy()
+    places = (matches["pattern_id"] - 1, matches["variant_id"])
+    found = np.ones(len(places[0]), bool)
+    return csr_array((found, places), (shape["patterns"], shape["variants"] + 1)).astype(float)
+
+
+class Marks:
+    """The patterns as yes-or-no properties of cases, worked out per variant."""
+
+    def __init__(self, incidence: csr_array, case_counts: Array) -> None:
+        self.incidence = incidence
+        self.case_counts = case_counts
+        self.cases = float(case_counts.sum())
+        self.cases_with: Array = incidence @ case_counts
+        self.cases_without: Array = self.cases - self.cases_with
+        # Infinite for a pattern in all cases or in none, so that it correlates with nothing.
+        spread = np.sqrt(self.cases_with * self.cases_without) / self.cases
+        self._spread = np.where(spread > 0, spread, np.inf)
+
+    def correlations(self, sums: Array, spread: float) -> Array:
+        """Pearson's r of each pattern with a quantity, given its sum per variant."""
+        deviations = sums - self.case_counts * sums.sum() / self.cases
+        correlations: Array = self.incidence @ deviations / (self.cases * self._spread * spread)
+        return correlations
+
+    def likeness(self, pattern: int) -> Array:
+        """The correlation of each pattern with one of them."""
+        marked = self.case_counts * self.incidence[[pattern]].toarray()[0]
+        return self.correlations(marked, self._spread[pattern])

@@ -1,0 +1,73 @@
+"""What a contrast compares: a value for each case."""
+
+from typing import NamedTuple
+
+import duckdb
+
+from infixdb.analysis.incidence import Array
+from infixdb.errors import OptionError
+from infixdb.storage.session import Session
+from infixdb.storage.templates import render
+from infixdb.sublogs import cases_where
+
+_NUMERIC = ("INT", "INTEGER", "FLOAT", "DOUBLE", "DECIMAL", "BOOLEAN")
+_IDS = ("variant_id", "order_id")
+
+
+class NoDifferenceError(OptionError):
+    """The cases do not differ in what was to be compared."""
+
+
+class Outcomes(NamedTuple):
+    """Per case with a value, by rising value."""
+
+    variants: Array
+    values: Array
+
+
+def measure_named(cases: duckdb.DuckDBPyRelation, name: str) -> str:
+    """The numeric or boolean column of this name, letter case aside."""
+    measures = [
+        column
+        for column, column_type in zip(cases.columns, cases.types, strict=True)
+        if column_type.id.upper().endswith(_NUMERIC) and column not in _IDS
+    ]
+    for column in measures:
+        if column.lower() == name.lower():
+            return column
+    raise OptionError(
+        f"measure must be a numeric column of cases ({', '.join(measures)}), not {name!r}. "
+        "For anything else, use --where."
+    )
+
+
+def measured(session: Session, measure: str) -> Outcomes:
+    outcomes = _read(session.query(render("analysis/measured", measure=measure)))
+    if _are_equal(outcomes.values):
+        fault = f"Every case has the same {measure}" if len(outcomes.values) else ""
+        raise NoDifferenceError(
+            f"{fault or f'No case has a {measure}'}, so there is nothing to compare. "
+            "Use another --measure, or --where."
+        )
+    return outcomes
+
+
+def chosen(session: Session, where: str) -> Outcomes:
+    cases = cases_where(session.cursor.table("cases"), where)
+    session.register(chosen_cases=cases)
+    outcomes = _read(session.query("analysis/chosen"))
+    if _are_equal(outcomes.values):
+        raise NoDifferenceError(
+            f"{'Every' if len(cases) else 'No'} case meets the condition, so there is nothing "
+            "to compare. Use another --where."
+        )
+    return outcomes
+
+
+def _read(relation: duckdb.DuckDBPyRelation) -> Outcomes:
+    frame = relation.pl()
+    return Outcomes(frame["variant_id"].to_numpy(), frame["value"].to_numpy())
+
+
+def _are_equal(rising: Array) -> bool:
+    return not len(rising) or bool(rising[0] == rising[-1])

@@ -1,0 +1,115 @@
+"""Two-sample tests for all patterns at once, from counts and rank sums.
+
+scipy.stats has them for one pair of samples at a time, and is slow to import.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln, ndtr, ndtri
+
+from infixdb.analysis.incidence import Array
+
+_Z = ndtri(0.975)
+
+
+class Comparison(NamedTuple):
+    effect: Array
+    effect_low: Array
+    effect_high: Array
+    p_value: Array
+
+
+def compare_ranks(rank_sums: Array, sizes: Array, total: int, rank_variance: float) -> Comparison:
+    """The Mann-Whitney test of each sample against the rest, and Cliff's delta.
+
+    The test is asymptotic, corrected for ties and continuity. The interval is method 5 of
+    Newcombe (2006), its variance corrected for ties like that of the test.
+    """
+    pairs = sizes * (total - sizes)
+    wins = rank_sums - sizes * (sizes + 1) / 2
+    z = (np.abs(wins - pairs / 2) - 0.5) / np.sqrt(pairs * rank_variance / (total - 1))
+    untied = 12 * rank_variance / (total**2 - 1)
+    share = wins / pairs
+
+    def is_plausible(true: Array) -> Array:
+        shape = 1 + (total / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        variance = untied * true * (1 - true) * shape / pairs
+        return np.less_equal((true - share) ** 2, _Z**2 * variance)
+
+    low, high = (_edge(is_plausible, share, np.full_like(share, end)) for end in (0, 1))
+    return Comparison(2 * share - 1, 2 * low - 1, 2 * high - 1, np.minimum(2 * ndtr(-z), 1))
+
+
+def compare_rates(hits: Array, sizes: Array, total: int, all_hits: float) -> Comparison:
+    """Fisher's exact test of each sample against the rest, and the difference of their rates.
+
+    The interval combines the Wilson intervals of the two rates: method 10 of Newcombe (1998).
+    """
+    rate, below, above = _wilson(hits, sizes)
+    other, other_below, other_above = _wilson(all_hits - hits, total - sizes)
+    effect = rate - other
+    low, high = effect - np.hypot(below, other_above), effect + np.hypot(above, other_below)
+    return Comparison(effect, low, high, _fisher(hits, sizes, total, all_hits))
+
+
+def benjamini_hochberg(p_values: Array) -> Array:
+    falling = np.argsort(-p_values)
+    scaled = p_values[falling] * len(p_values) / np.arange(len(p_values), 0, -1)
+    q_values = np.empty_like(p_values)
+    q_values[falling] = np.minimum.accumulate(scaled)
+    return q_values
+
+
+def _wilson(hits: Array, sizes: Array) -> tuple[Array, Array, Array]:
+    """The rate, and how far its interval reaches below and above it."""
+    rate = hits / sizes
+    centre = (hits + _Z**2 / 2) / (sizes + _Z**2)
+    reach = _Z * np.sqrt(hits * (1 - rate) + _Z**2 / 4) / (sizes + _Z**2)
+    return rate, rate - centre + reach, centre + reach - rate
+
+
+def _fisher(hits: Array, sizes: Array, total: int, all_hits: float) -> Array:
+    """The chance of all the numbers of hits that are no likelier than the one seen."""
+    misses = total - all_hits
+
+    def log_chance(count: Array) -> Array:
+        ways = _log_choose(all_hits, count) + _log_choose(misses, sizes - count)
+        return np.subtract(ways, _log_choose(total, sizes))
+
+    def tail(count: Array, step: int) -> Array:
+        term = np.exp(log_chance(count))
+        chance, left = term.copy(), np.arange(len(term))
+        # The cells of the two-by-two table that shrink, and that grow, with each step.
+        cells = np.array([[all_hits - count, sizes - count], [count, misses - sizes + count]])
+        shrinking, growing = cells[::step]
+        while (matters := term > 1e-13 * chance[left]).any():
+            left, term = left[matters], term[matters]
+            shrinking, growing = shrinking[:, matters] - 1, growing[:, matters] + 1
+            term = term * (shrinking + 1).prod(axis=0) / growing.prod(axis=0)
+            chance[left] += term
+        return np.asarray(chance)
+
+    # The margin keeps rounding from telling equal chances apart.
+    seen = log_chance(hits) + 1e-7
+    mode = np.floor((sizes + 1) * (all_hits + 1) / (total + 2))
+    low, high = (
+        np.round(_edge(lambda count: log_chance(np.round(count)) > seen, mode, end))
+        for end in (np.full_like(mode, -1), sizes + 1)
+    )
+    return np.where(log_chance(mode) > seen, tail(low - 1, -1) + tail(high + 1, 1), 1)
+
+
+def _log_choose(n: Array | float, k: Array) -> Array:
+    """Minus infinity where k is out of range."""
+    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
+
+
+def _edge(holds: Callable[[Array], Array], inside: Array, outside: Array) -> Array:
+    """By bisection, the last point on the way from `inside` to `outside` at which `holds`."""
+    for _ in range(40):
+        middle = (inside + outside) / 2
+        is_inside = holds(middle)
+        inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
+    return inside
