@@ -101,7 +101,7 @@ def _with_witnesses(fails: Ints, most: int) -> Iterator[Candidates]:
         witnesses[:, : size + 1].sort(axis=1)
         broken &= fails[source, added]
         chance = chance[rules] * failures[source, added] / applies[source] * (added != NOTHING)
-        chance[_repeats(np.c_[source, witnesses])] = 0
+        chance[_repeats(np.column_stack([source, witnesses]))] = 0
         left = _count(broken)
         is_telling = (chance >= _LEAST_CHANCE + 2 * left) & (left <= _MOST_BROKEN * applies[source])
         yield Candidates(source, witnesses, chance)[is_telling]

@@ -72,7 +72,7 @@ class Evidence:
 def _probability(count: Ints, mean: Floats) -> Floats:
     """Of a count, under the negative binomial distribution."""
     steps = np.arange(count.max(initial=0))
-    log_choices = np.r_[0, np.cumsum(np.log((_LIKENESS + steps) / (steps + 1)))]
+    log_choices = np.append(0, np.log((_LIKENESS + steps) / (steps + 1)).cumsum())
     share = (mean + 1e-3) / (mean + 1e-3 + _LIKENESS)
     probability: Floats = np.exp(
         log_choices[count] + _LIKENESS * np.log1p(-share) + count * np.log(share)

@@ -51,7 +51,9 @@ def _propose(
     for cells in breaches:
         breaks[cells] = True
     # A slip speaks for a rule only if its original obeys the rule.
-    breaks[len(real) :] &= ~breaks[trial.original[len(real) :]]
+    for kind in range(1, len(trial.copies)):
+        slips = slice(*np.searchsorted(trial.kind, [kind, kind + 1]))
+        breaks[slips] &= ~breaks[trial.original[slips]]
     return targets, Candidates.joined(parts), breaks
 
 
@@ -63,12 +65,13 @@ def _choose(
     tally, size = _tally(breaks, trial, passing), found.size
     chosen: dict[int, float] = {}
     while True:
-        worth, certainty = evidence.weigh(tally, found.chance, size)
+        (useful,) = np.nonzero(tally[1:].any(axis=0))
+        worth, certainty = evidence.weigh(tally.T[useful], found.chance[useful], size[useful])
         if not np.any(worth > 0):
             return chosen, passing
-        best = int(worth.argmax())
-        chosen[best] = float(certainty[best])
-        evidence.adopt(tally[best])
+        best = int(useful[worth.argmax()])
+        chosen[best] = float(certainty[worth.argmax()])
+        evidence.adopt(tally[:, best])
         failing = breaks[:, best].copy()
         failing = passing & (failing | failing[trial.original])
         tally -= _tally(breaks, trial, failing)
@@ -76,7 +79,10 @@ def _choose(
 
 
 def _tally(breaks: Flags, trial: Trial, cases: Flags) -> Ints:
-    """[rule, kind]: how many of these cases break each rule."""
+    """[kind, rule]: how many of these cases break each rule."""
     (rows,) = np.nonzero(cases)
-    kinds = np.split(breaks[rows], np.searchsorted(trial.kind[rows], range(1, len(trial.copies))))
-    return np.stack([kind.sum(axis=0, dtype=np.int32) for kind in kinds], axis=1)
+    kinds = trial.kind[rows]
+    tally = np.zeros((len(trial.copies), breaks.shape[1]), np.int32)
+    for kind in np.flatnonzero(np.bincount(kinds)):
+        breaks[rows[kinds == kind]].sum(axis=0, out=tally[kind])
+    return tally

@@ -92,7 +92,7 @@ def scope(cases: Cases, terms: Terms, family: str, target: int) -> Scope:
         return Scope(cases.case[rows], latest_end, np.maximum(latest_start, 1) - 1)
     if family == "together":
         holding = np.flatnonzero(cases.counts[terms.activity[target]] >= terms.times[target])
-        present = terms.present(cases.counts[:, holding]).view(np.uint8)
+        present = terms.present(cases.counts.take(holding, axis=1)).view(np.uint8)
         return Scope(holding, present, present)
     return Scope(np.arange(len(cases)), cases.counts, cases.counts)
 

@@ -34,7 +34,7 @@ def _stuttered(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
 
 def _overlapped(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
     at = at[cases.activity[at + 1] != END]
-    cases.end[at] = np.maximum(cases.end[at], cases.start[at + 1])
+    cases.start[at + 1], cases.end[at + 1] = cases.start[at], cases.end[at]
     return cases
 
 
