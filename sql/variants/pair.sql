@@ -1,7 +1,7 @@
 -- Activity instances from events with one timestamp: a completion or an abort closes the oldest
 -- open start of its case, activity and instance id.
 
-CREATE TEMP TABLE effects AS
+CREATE OR REPLACE TEMP TABLE effects AS
 SELECT
     lifecycle,
     CASE
@@ -11,24 +11,19 @@ SELECT
         WHEN word IN ('schedule', 'assign', 'reassign', 'suspend', 'resume', 'autoskip') THEN 'none'
         ELSE 'unknown'
     END::ENUM ('start', 'complete', 'abort', 'unknown', 'none') AS effect,
-    count(*) AS row_count
-FROM (SELECT lifecycle, lower(trim(coalesce(lifecycle, ''))) AS word FROM events)
-GROUP BY ALL;
+    row_count
+FROM (
+    SELECT lifecycle, lower(trim(coalesce(lifecycle, ''))) AS word, count(*) AS row_count
+    FROM ({{include variants/batch_events}})
+    GROUP BY lifecycle
+);
 
-CREATE TEMP TABLE timed_instances AS
+CREATE OR REPLACE TEMP TABLE timed_instances AS
 WITH
 transitions AS NOT MATERIALIZED (
-    SELECT
-        event_id,
-        case_id,
-        activity,
-        lifecycle_instance,
-        "timestamp" AS "time",
-        coalesce(epoch_us("timestamp")::HUGEINT * 1000 + coalesce(timestamp_nanos, 0), sort_key) AS moment,
-        sort_key,
-        effect
-    FROM events
-    JOIN effects ON events.lifecycle IS NOT DISTINCT FROM effects.lifecycle
+    SELECT batch.*, effect
+    FROM ({{include variants/batch_events}}) AS batch
+    JOIN effects ON batch.lifecycle IS NOT DISTINCT FROM effects.lifecycle
 ),
 started AS (SELECT DISTINCT activity FROM transitions WHERE effect = 'start'),
 counted AS (
@@ -40,7 +35,7 @@ counted AS (
     FROM transitions SEMI JOIN started USING (activity)
     WHERE effect IN ('start', 'complete', 'abort')
     WINDOW queue AS (
-        PARTITION BY case_id, activity, lifecycle_instance
+        PARTITION BY case_key, activity, lifecycle_instance
         ORDER BY moment, effect, sort_key, event_id ROWS UNBOUNDED PRECEDING
     )
 ),
@@ -56,20 +51,20 @@ balanced AS (
         END AS pair
     FROM counted
     WINDOW earlier AS (
-        PARTITION BY case_id, activity, lifecycle_instance
+        PARTITION BY case_key, activity, lifecycle_instance
         ORDER BY turn ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
 ),
 instants AS (
-    SELECT case_id, activity, event_id, "time", moment, sort_key
+    SELECT case_key, activity, event_id, "time", moment, sort_key
     FROM balanced WHERE effect = 'complete' AND pair IS NULL
     UNION ALL
-    SELECT case_id, activity, event_id, "time", moment, sort_key
+    SELECT case_key, activity, event_id, "time", moment, sort_key
     FROM transitions
     WHERE effect = 'unknown' OR effect = 'complete' AND activity NOT IN (FROM started)
 )
 SELECT
-    opening.case_id,
+    opening.case_key,
     opening.activity,
     opening.event_id AS start_event_id,
     closing.event_id AS end_event_id,
@@ -81,38 +76,23 @@ SELECT
     coalesce(closing.open_starts > 1, false) AS had_choice
 FROM (FROM balanced WHERE effect = 'start') AS opening
 LEFT JOIN (FROM balanced WHERE effect <> 'start' AND pair IS NOT NULL) AS closing
-    ON opening.case_id = closing.case_id
+    ON opening.case_key = closing.case_key
     AND opening.activity = closing.activity
     AND opening.lifecycle_instance IS NOT DISTINCT FROM closing.lifecycle_instance
     AND opening.pair = closing.pair
 UNION ALL
-SELECT case_id, activity, event_id, event_id, "time", "time", moment, moment, sort_key, false
+SELECT case_key, activity, event_id, event_id, "time", "time", moment, moment, sort_key, false
 FROM instants;
 
-INSERT INTO load_notes
-WITH totals AS (
-    SELECT
-        (SELECT sum(row_count) FROM effects) - count(*)
-            - count(*) FILTER (start_event_id <> end_event_id) AS unused,
-        count(*) FILTER (end_event_id IS NULL) AS unfinished,
-        count(*) FILTER (had_choice) AS choices
-    FROM timed_instances
-),
-notes (topic, note, row_count) AS (
-    SELECT 'no_instance', 'Events such as schedule or suspend made no activity instance.', unused
-    FROM totals
-    UNION ALL
-    SELECT 'unfinished', 'Starts that were never closed are instants, marked is_unfinished.', unfinished
-    FROM totals
-    UNION ALL
-    SELECT 'pairing_choice', 'Completions with several open starts closed the oldest.', choices
-    FROM totals
-    UNION ALL
-    SELECT
-        'unknown_lifecycle',
-        'Events with an unknown lifecycle value are instants: '
-            || array_to_string(min(lifecycle, 5), ', ') || '.',
-        sum(row_count)
-    FROM effects WHERE effect = 'unknown'
-)
-FROM notes WHERE row_count > 0 AND topic NOT IN (SELECT topic FROM load_notes);
+INSERT INTO pairing_counts
+SELECT
+    unnest(['no_instance', 'unfinished', 'pairing_choice']),
+    NULL,
+    unnest([
+        (SELECT sum(row_count) FROM effects) - count(*) - count(*) FILTER (start_event_id <> end_event_id),
+        count(*) FILTER (end_event_id IS NULL),
+        count(*) FILTER (had_choice)
+    ])
+FROM timed_instances
+UNION ALL
+SELECT 'unknown_lifecycle', lifecycle, row_count FROM effects WHERE effect = 'unknown';

@@ -1,17 +1,13 @@
--- Fills the tables of orders, variants and cases. A tree is cut once per distinct order.
+-- Fills the tables of orders and variants from `order_totals` and `order_members`. A tree is cut
+-- once per distinct order.
 
 CREATE TEMP TABLE distinct_orders AS
-SELECT
-    row_number() OVER (ORDER BY count(*) DESC, min(case_key))::INTEGER AS order_id,
-    fingerprint,
-    min(case_key) AS case_key,
-    count(*) AS case_count
-FROM case_summaries
-GROUP BY fingerprint;
+SELECT row_number() OVER (ORDER BY case_count DESC, fingerprint)::INTEGER AS order_id, *
+FROM order_totals;
 
 CREATE TEMP TABLE ranked AS
 SELECT order_id, "position", activity, start_rank, end_rank
-FROM ranked_instances JOIN distinct_orders USING (case_key);
+FROM order_members JOIN distinct_orders USING (fingerprint);
 
 CREATE TEMP TABLE trees AS {{include variants/trees}};
 
@@ -61,24 +57,3 @@ ORDER BY order_id;
 INSERT INTO order_instances
 SELECT ranked.*, node_id
 FROM ranked JOIN trees ON trees.order_id = ranked.order_id AND instance_position = "position";
-
-INSERT INTO cases BY NAME
-SELECT
-    source_cases.*,
-    derived.* EXCLUDE (case_id, case_key)
-FROM source_cases
-JOIN (
-    SELECT
-        case_id,
-        summary.case_key,
-        variant_id,
-        order_id,
-        start_time,
-        end_time,
-        (epoch_us(end_time) - epoch_us(start_time)) / 1e6 AS duration_seconds,
-        instance_count
-    FROM case_summaries AS summary
-    JOIN distinct_orders USING (fingerprint)
-    JOIN orders USING (order_id)
-) AS derived USING (case_id)
-ORDER BY derived.case_key;

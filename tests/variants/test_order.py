@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import infixdb
 from infixdb.errors import OptionError
+from infixdb.variants import derive
 from tests.logs import EPOCH, interval_cases, log_of
 from tests.naive import variants as naive
 
@@ -98,3 +99,14 @@ def test_units_begin_in_the_time_zone_of_the_log(times, granularity, zone, varia
 def test_granularity_and_order_by_exclude_each_other():
     with pytest.raises(OptionError, match="order_by"):
         log_of([[("a", 0, 0)]], granularity="day", order_by="row")
+
+
+def test_batches_do_not_change_the_tables(monkeypatch):
+    def tables():
+        log = infixdb.load("datasets/loans.xes.gz")
+        names = ("activity_instances", "cases", "orders", "variants", "variant_nodes", "load_notes")
+        return [log.sql(f"FROM {name}").pl().rows() for name in names]
+
+    at_once = tables()
+    monkeypatch.setattr(derive, "BATCH_EVENTS", 3000)
+    assert tables() == at_once

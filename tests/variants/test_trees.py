@@ -126,3 +126,9 @@ def test_public_logs_give_the_expected_tables(public_log, expected_rows, name, o
     rows = expected_rows(expected)
     table = public_log(name, **options).sql(f"FROM {expected.split('.')[1]}").pl()
     assert set(table.select(rows.columns).rows()) == set(rows.rows())
+
+
+def test_twin_instances_do_not_cancel_out_in_a_fingerprint():
+    tail = [("b", 0, 0), ("c", 1, 1), ("d", 2, 2)]
+    log = log_of([[("a", 0, end), ("a", 0, end), *tail] for end in (0, 1, 2)])
+    assert len(set(variants_by_case(log).values())) == 3

@@ -1,7 +1,9 @@
 """The step from `events` to instances, orders, variants and cases."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 from infixdb.choices import BACK_TO_BACK, GRANULARITIES
@@ -12,6 +14,10 @@ from infixdb.storage.templates import render
 from infixdb.trees.tree import MAX_DEPTH
 
 logger = logging.getLogger(__name__)
+
+BATCH_EVENTS = 1_500_000
+# In a shuffled log every batch scans all events, so their number has to be bounded.
+MAX_BATCHES = 100
 
 
 @dataclass(frozen=True)
@@ -37,28 +43,11 @@ def derive_variants(
     store: Store, session: Session, ordering: Ordering, loaded: dict[str, Any]
 ) -> None:
     """Work from `events` and the temporary table `source_cases`, as the load step left them."""
-    if ordering.granularity and loaded["layout"] == "sequence":
-        raise OptionError("granularity needs timestamps, and this log has none.")
     with store.within(session, "variants", **vars(ordering)):
+        order_instances(session, ordering, loaded)
+        cut_variants(session)
         session.widen("cases", "source_cases", "A case attribute from the source.")
-        logger.info("Ordering activity instances")
-        session.run("variants/time_zone", time_zone=loaded["time_zone"])
-        session.run("variants/intervals" if loaded["layout"] == "intervals" else "variants/pair")
-        session.run(
-            "variants/instances",
-            # Coarser time must never add order.
-            is_strict=ordering.back_to_back == "concurrent" or ordering.granularity is not None,
-            granularity=ordering.granularity,
-            breaks_ties=ordering.order_by is not None,
-        )
-        logger.info("Cutting variant trees")
-        session.run("variants/variants")
-        depth = session.row("variants/depth")["depth"]
-        if depth > MAX_DEPTH:
-            raise LimitError(
-                f"A variant is nested {depth:,} levels deep, and the limit is {MAX_DEPTH}. Check "
-                "the start and end times, or use a coarser --granularity."
-            )
+        session.run("variants/cases")
 
 
 def derive_again(store: Store, *, back_to_back: str, granularity: str | None) -> None:
@@ -68,3 +57,56 @@ def derive_again(store: Store, *, back_to_back: str, granularity: str | None) ->
     with store.transaction() as session:
         session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
         derive_variants(store, session, ordering, loaded)
+
+
+def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]) -> None:
+    """All the work that concerns one case at a time. Fills `activity_instances`."""
+    if ordering.granularity and loaded["layout"] == "sequence":
+        raise OptionError("granularity needs timestamps, and this log has none.")
+    for batch in _batches(session):
+        session.run(
+            "variants/intervals" if loaded["layout"] == "intervals" else "variants/pair", **batch
+        )
+        if ordering.granularity:
+            session.run(
+                "variants/coarsen", granularity=ordering.granularity, time_zone=loaded["time_zone"]
+            )
+        session.run(
+            "variants/instances",
+            # Coarser time must never add order.
+            is_strict=ordering.back_to_back == "concurrent" or ordering.granularity is not None,
+            breaks_ties=ordering.order_by is not None,
+            **batch,
+        )
+    session.run("variants/order_totals")
+
+
+def cut_variants(session: Session) -> None:
+    """The rest, from the temporary `order_totals`, `order_members` and `pairing_counts`."""
+    logger.info("Cutting variant trees")
+    session.run("variants/pairing_notes")
+    session.run("variants/variants")
+    depth = session.row("variants/depth")["depth"]
+    if depth > MAX_DEPTH:
+        raise LimitError(
+            f"A variant is nested {depth:,} levels deep, and the limit is {MAX_DEPTH}. Check "
+            "the start and end times, or use a coarser --granularity."
+        )
+
+
+def _batches(session: Session) -> Iterator[dict[str, int]]:
+    cases, events = session.row("variants/begin").values()
+    size = ceil(cases / min(max(ceil(events / BATCH_EVENTS), 1), MAX_BATCHES))
+    spans = [(1, 0, 2**62)]
+    if size < cases:
+        spans = session.query("variants/batches", batch_cases=size).fetchall()
+    for first_case, first_event, last_event in spans:
+        logger.info(
+            "Ordering activity instances: %d%% of the cases done", 100 * first_case // (cases + 1)
+        )
+        yield {
+            "first_case": first_case,
+            "last_case": first_case + size - 1,
+            "first_event": first_event,
+            "last_event": last_event,
+        }

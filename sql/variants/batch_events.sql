@@ -1,0 +1,20 @@
+-- The events of one batch, each on the clock that orders it: nanoseconds, or else its place.
+SELECT
+    event_id,
+    case_key,
+    activity,
+    lifecycle,
+    lifecycle_instance,
+    sort_key,
+    start_timestamp AS start_time,
+    "timestamp" AS "time",
+    epoch_us(start_timestamp)::HUGEINT * 1000 + coalesce(start_timestamp_nanos, 0) AS start_moment,
+    coalesce(epoch_us("timestamp")::HUGEINT * 1000 + coalesce(timestamp_nanos, 0), sort_key) AS moment
+FROM (
+    SELECT
+        event_id, case_id, activity, lifecycle, lifecycle_instance, sort_key,
+        start_timestamp, start_timestamp_nanos, "timestamp", timestamp_nanos
+    FROM events
+    WHERE event_id BETWEEN $first_event AND $last_event
+)
+JOIN (FROM numbered_cases WHERE case_key BETWEEN $first_case AND $last_case) USING (case_id)

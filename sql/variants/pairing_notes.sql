@@ -1,0 +1,15 @@
+INSERT INTO load_notes
+SELECT
+    topic,
+    CASE topic
+        WHEN 'no_instance' THEN 'Events such as schedule or suspend made no activity instance.'
+        WHEN 'unfinished' THEN 'Starts that were never closed are instants, marked is_unfinished.'
+        WHEN 'pairing_choice' THEN 'Completions with several open starts closed the oldest.'
+        ELSE 'Events with an unknown lifecycle value are instants: '
+            || array_to_string(min(DISTINCT lifecycle, 5), ', ') || '.'
+    END,
+    sum(row_count)
+FROM pairing_counts
+WHERE row_count > 0 AND topic NOT IN (SELECT topic FROM load_notes)
+GROUP BY topic
+ORDER BY topic
