@@ -47,7 +47,7 @@ def _say(rule: Rule, parts: list[str], witnesses: list[str]) -> tuple[str, str, 
     if not witnesses and len(parts) == 1:
         return "absence", f"{parts[0]} never occurs", "it does"
     if rule.family == "count":
-        return "count", f"{parts[0]} occurs no more often than {some}", "it does"
+        return "count", f"{parts[0]} occurs no more often than {some}", "it occurs more often"
     if rule.family == "together":
         if not witnesses:
             return as_in_skeleton("not_coexistence", parts[1], "they do")
