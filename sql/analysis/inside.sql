@@ -1,2 +1,32 @@
--- The list is spelled out so that the view works on these patterns only.
-SELECT pattern_id, median_seconds FROM pattern_timings WHERE pattern_id IN ({{pattern_ids}})
+-- The median duration of an occurrence of some patterns, as in pattern_timings. It is taken from
+-- at most $most cases per pattern, which bounds the costly part in a log of any size.
+WITH
+matches AS (FROM pattern_matches WHERE list_contains($pattern_ids::INTEGER[], pattern_id)),
+timed_cases AS MATERIALIZED (
+    SELECT pattern_id, unnest(min_by(case_id, hash(case_id), $most)) AS case_id
+    FROM (SELECT DISTINCT pattern_id, variant_id FROM matches) JOIN cases USING (variant_id)
+    WHERE start_time IS NOT NULL
+    GROUP BY pattern_id
+),
+timed AS MATERIALIZED (
+    SELECT pattern_id, case_id, variant_id, order_id FROM timed_cases JOIN cases USING (case_id)
+),
+chosen AS MATERIALIZED (FROM matches SEMI JOIN timed USING (pattern_id, variant_id)),
+occurrences AS (
+    SELECT
+        pattern_id,
+        variant_id,
+        min(last_node_id) AS occurrence,
+        min_by(node_ids, last_node_id) AS node_ids
+    FROM ({{include mining/matched_leaves}})
+    GROUP BY pattern_id, variant_id, CASE WHEN root_is_sequence THEN last_node_id ELSE root_id END
+),
+durations AS (
+    SELECT pattern_id, (epoch_us(max(end_time)) - epoch_us(min(start_time))) / 1e6 AS seconds
+    FROM (SELECT pattern_id, variant_id, occurrence, unnest(node_ids) AS node_id FROM occurrences)
+    JOIN timed USING (pattern_id, variant_id)
+    JOIN order_instances USING (order_id, node_id)
+    JOIN activity_instances USING (case_id, "position")
+    GROUP BY pattern_id, case_id, occurrence
+)
+SELECT pattern_id, median(seconds) AS inside_seconds FROM durations GROUP BY pattern_id

@@ -1,6 +1,7 @@
 """Which patterns set some cases apart from the others."""
 
 import logging
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,11 @@ from infixdb.analysis.stories import choose_findings
 from infixdb.errors import OptionError
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql, render
 
 logger = logging.getLogger(__name__)
 
 MAX_FINDINGS = 100
+_TIMED_CASES = 10_000
 
 
 def contrast(store: Store, **options: Any) -> pl.DataFrame:
@@ -56,6 +57,12 @@ def compute(
         return Contrast(_ranked(_timed(session, table)), measure, where, is_rate)
 
 
+def contrast_durations(store: Store) -> None:
+    """For `analyze`, which has other things to say about a log whose durations do not differ."""
+    with suppress(outcomes.NoDifferenceError):
+        contrast(store)
+
+
 def stored(store: Store) -> Contrast | None:
     settings = store.settings("contrast")
     if settings is None:
@@ -77,7 +84,8 @@ def leading(store: Store) -> Contrast | None:
 def _compared(
     session: Session, variants: Array, values: Array, *, is_rate: bool, top: int
 ) -> pl.DataFrame:
-    patterns, incidence = session.query("analysis/patterns").pl(), read_incidence(session)
+    patterns: pl.DataFrame = session.query("analysis/patterns").pl()
+    incidence = read_incidence(session)
 
     def per_variant(quantity: Array | None = None) -> Array:
         return np.bincount(variants, quantity, minlength=incidence.shape[1])
@@ -118,13 +126,9 @@ def _compared(
 
 def _timed(session: Session, table: pl.DataFrame) -> pl.DataFrame:
     """Add the time inside the findings. For all patterns it would cost more than all the rest."""
-    found = table.drop_nulls("finding")["pattern_id"]
-    seconds = {}
-    if len(found):
-        query = render("analysis/inside", pattern_ids=[Sql(str(number)) for number in found])
-        seconds = dict(session.query(query).fetchall())
-    inside = pl.col("pattern_id").replace_strict(seconds, default=None, return_dtype=pl.Float64)
-    return table.with_columns(inside_seconds=inside)
+    found = table.drop_nulls("finding")["pattern_id"].to_list()
+    seconds = session.query("analysis/inside", pattern_ids=found, most=_TIMED_CASES).pl()
+    return table.join(seconds, on="pattern_id", how="left")
 
 
 def _ranked(table: pl.DataFrame) -> pl.DataFrame:

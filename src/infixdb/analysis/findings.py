@@ -47,9 +47,9 @@ class Contrast:
         """
         rows = self.table.with_columns(similar=pl.len().over("group_id") - 1).drop_nulls("finding")
         return [
-            row
-            | {"headline": self._headline(row), "inside": self._inside(row)}
-            | {"evidence": _evidence(row)}
+            dict(
+                row, headline=self._headline(row), inside=self._inside(row), evidence=_evidence(row)
+            )
             for row in rows.to_dicts()
         ]
 
@@ -62,10 +62,13 @@ class Contrast:
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
     def _headline(self, row: dict[str, Any]) -> str:
-        words = ("Slower", "Faster") if self.measure == DURATION else ("Higher", "Lower")
-        higher, lower = ("More often", "Less often") if self.is_rate else words
+        higher, lower, figure = "Higher", "Lower", "a median of"
+        if self.measure == DURATION:
+            higher, lower = "Slower", "Faster"
+        elif self.is_rate:
+            higher, lower, figure = "More often", "Less often", "a rate of"
         return (
-            f"{higher if row['effect'] > 0 else lower}: {'' if self.is_rate else 'a median of '}"
+            f"{higher if row['effect'] > 0 else lower}: {figure} "
             f"{self.spell(row['value_with'])} in the {counted(row['cases_with'], 'case')} with it, "
             f"against {self.spell(row['value_without'])} in the {row['cases_without']:,} without."
         )

@@ -44,10 +44,9 @@ def measure_named(cases: duckdb.DuckDBPyRelation, name: str) -> str:
 def measured(session: Session, measure: str) -> Outcomes:
     outcomes = _read(session.query(render("analysis/measured", measure=measure)))
     if _are_equal(outcomes.values):
-        fault = f"Every case has the same {measure}" if len(outcomes.values) else ""
+        fault = "Every case has the same" if len(outcomes.values) else "No case has a value for"
         raise NoDifferenceError(
-            f"{fault or f'No case has a {measure}'}, so there is nothing to compare. "
-            "Use another --measure, or --where."
+            f"{fault} {measure}, so there is nothing to compare. Use another --measure, or --where."
         )
     return outcomes
 

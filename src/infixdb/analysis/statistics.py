@@ -36,7 +36,7 @@ def compare_ranks(rank_sums: Array, sizes: Array, total: int, rank_variance: flo
     def is_plausible(true: Array) -> Array:
         shape = 1 + (total / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
         variance = untied * true * (1 - true) * shape / pairs
-        return np.less_equal((true - share) ** 2, _Z**2 * variance)
+        return np.asarray((true - share) ** 2 <= _Z**2 * variance)
 
     low, high = (_edge(is_plausible, share, np.full_like(share, end)) for end in (0, 1))
     return Comparison(2 * share - 1, 2 * low - 1, 2 * high - 1, np.minimum(2 * ndtr(-z), 1))
@@ -76,7 +76,7 @@ def _fisher(hits: Array, sizes: Array, total: int, all_hits: float) -> Array:
 
     def log_chance(count: Array) -> Array:
         ways = _log_choose(all_hits, count) + _log_choose(misses, sizes - count)
-        return np.subtract(ways, _log_choose(total, sizes))
+        return np.asarray(ways - _log_choose(total, sizes))
 
     def tail(count: Array, step: int) -> Array:
         term = np.exp(log_chance(count))

@@ -32,8 +32,10 @@ def choose_findings(
             is_new &= (variances > 1e-9) & (gains * marks.cases > bonferroni * unexplained + 1e-9)
         if not is_new.any():
             break
+        # A finding is shown with its own figures, so it has to be telling by itself as well.
+        scores = np.minimum(gains, correlations**2)
         # Of equally telling patterns, one that marks high values, and then the smallest.
-        tied = np.flatnonzero(is_new & (gains >= gains[is_new].max() * (1 - 1e-9)))
+        tied = np.flatnonzero(is_new & (scores >= scores[is_new].max() * (1 - 1e-9)))
         finding = int(tied[np.lexsort((sizes[tied], correlations[tied] < 0))[0]])
         findings.append(finding)
 

@@ -1,5 +1,8 @@
 """What the commands say about a contrast."""
 
+import shutil
+import textwrap
+
 import click
 
 from infixdb.analysis.contrast import stored
@@ -13,13 +16,17 @@ def print_contrast(store: Store, limit: int | None = None) -> None:
     if contrast is None:
         return
     output.heading(contrast.title)
-    rows: list[tuple[str, str]] = []
     for finding in contrast.findings()[:limit]:
-        rows.append((f"{finding['finding']}.", finding["pattern"]))
-        rows += [
-            ("", finding[part]) for part in ("headline", "inside", "evidence") if finding[part]
-        ]
-    if rows:
-        first, *others = rows
-        output.table([first[0], output.printable(first[1])], others)
-    click.echo(contrast.note)
+        _paragraph(f"{finding['finding']:>3}. ", finding["pattern"], bold=True)
+        for part in ("headline", "inside", "evidence"):
+            _paragraph(" " * 5, finding[part])
+    _paragraph("  ", contrast.note)
+
+
+def _paragraph(label: str, text: str, *, bold: bool = False) -> None:
+    room = max(shutil.get_terminal_size((120, 0)).columns - len(label), 40)
+    lines = textwrap.wrap(
+        output.printable(text), room, break_on_hyphens=False, break_long_words=False
+    )
+    if lines:
+        click.secho(label + f"\n{' ' * len(label)}".join(lines), bold=bold)

@@ -1,0 +1,1 @@
+SELECT case_count FROM variants ORDER BY variant_id

@@ -1,0 +1,23 @@
+-- One row per cluster, with its size and its most telling patterns.
+WITH
+sizes AS (
+    SELECT
+        cluster_id,
+        count(*) AS case_count,
+        count(DISTINCT variant_id) AS variant_count,
+        median(duration_seconds) AS median_seconds
+    FROM variant_clusters JOIN cases USING (variant_id)
+    GROUP BY cluster_id
+),
+described AS (
+    SELECT
+        cluster_id,
+        list({
+            'pattern': pattern, 'share_inside': share_inside, 'share_outside': share_outside
+        } ORDER BY "position") AS patterns
+    FROM cluster_patterns JOIN patterns USING (pattern_id)
+    GROUP BY cluster_id
+)
+SELECT sizes.*, coalesce(described.patterns, []) AS patterns
+FROM sizes LEFT JOIN described USING (cluster_id)
+ORDER BY cluster_id
