@@ -1,1 +1,1 @@
-DELETE FROM runs WHERE list_contains($steps, step)
+DELETE FROM {{runs}} WHERE list_contains($steps, step)

@@ -1,1 +1,1 @@
-SELECT step FROM runs
+SELECT step FROM {{runs}}

@@ -45,10 +45,11 @@ def load(
     with _connected(database, memory_limit=memory_limit, threads=threads) as connection:
         store = Store.on(connection, name)
         if store.exists():
-            stored = store.opened().require("load")["source"]
-            if not replace and (identity is None or stored != identity):
+            stored = store.opened().require("load")
+            origin = {"source": identity, "table": options.table, "sheet": options.sheet}
+            if not replace and (identity is None or not origin.items() <= stored.items()):
                 raise StorageError(
-                    f"The log {name!r} was loaded from {stored or 'another source'}. Use "
+                    f"The log {name!r} was loaded from {stored['source'] or 'another source'}. Use "
                     "--replace to load over it, or --log to give the new log another name."
                 )
         with store.transaction() as session:

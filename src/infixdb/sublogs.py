@@ -1,13 +1,13 @@
 """Sub-logs: copies of some cases of a log, which outlive it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import duckdb
 import polars as pl
 
 from infixdb.errors import OptionError, StorageError
 from infixdb.mining.search import Finder
+from infixdb.skeleton.settings import names, require_known
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import render
@@ -36,13 +36,16 @@ def make_sublog(
     forbidden: Sequence[str],
     replaces: bool,
 ) -> Store:
-    store = replace(parent, name=name)
+    store = Store.on(parent.connection, name, parent.catalog)
     if name.lower() == parent.name.lower():
         raise OptionError(f"A sub-log needs a name other than that of its parent, {parent.name!r}.")
     if store.exists() and store.opened() and not replaces:
         raise StorageError(f"There is a log {name!r} already. Use --replace, or another name.")
     with parent.session() as session:
-        conditions = {"required": required, "forbidden": forbidden}
+        conditions = {"required": list(names(required)), "forbidden": list(names(forbidden))}
+        known = {activity for (activity,) in session.query("variants/activities").fetchall()}
+        for option, activities in conditions.items():
+            require_known(option, activities, known)
         candidates = session.query(
             "sublogs/candidates",
             variant_ids=_variants_containing(session, containing),

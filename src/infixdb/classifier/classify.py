@@ -46,7 +46,7 @@ def classify(store: Store, against: Store) -> pl.DataFrame:
 
     logger.info("Classifying the cases")
     learnt = {"cases": len(training), "rules": len(model.rules), "noisy_share": model.noisy_share}
-    with store.step("check", against=against.name, classifier=learnt) as session:
+    with store.step("check", against=against.name_in(store), classifier=learnt) as session:
         broken = pl.concat(_broken(session, model, activities))
         session.register(known=known, wordings=wordings.with_row_index("rule_id"), breaches=broken)
         session.run("classifier/store")

@@ -44,11 +44,12 @@ def opens_log(*, read_only: bool = False) -> Decorator:
             database: str, name: str, memory_limit: str | None, threads: int | None, **options: Any
         ) -> None:
             from infixdb import api
+            from infixdb.storage.database import storage_faults
 
             log: Log = api.open(
                 database, name, read_only=read_only, memory_limit=memory_limit, threads=threads
             )
-            with log:
+            with log, storage_faults(database):
                 command(log, **options)
 
         return with_log

@@ -21,7 +21,7 @@ def check(store: Store, against: Store) -> pl.DataFrame:
     logger.info("Checking the cases against the skeleton")
     with (
         activity_limit(),
-        store.step("check", against=against.name, skeleton=settings.values()) as session,
+        store.step("check", against=against.name_in(store), skeleton=settings.values()) as session,
     ):
         session.register(
             model_activities=skeleton.activities,

@@ -12,19 +12,32 @@ from infixdb.errors import LimitError, OptionError, StorageError
 # The oldest DuckDB that can open our files. BI drivers lag behind the engine.
 STORAGE_VERSION = "v1.4.0"
 
+_DAMAGED = "is damaged. Load the log again, into a new file."
+
 # What DuckDB says, and what the user can do about it.
 _FAULTS = {
     "Could not set lock": (
         "is in use by another program. Close it there, or let dashboards read a copy that "
         "`infixdb export` publishes."
     ),
-    "not a valid DuckDB database": "is not a DuckDB database.",
+    "No such file": "cannot be made: its folder does not exist.",
+    "File too large": "cannot be written: it would be larger than this system allows.",
+    "version number": "was written by a DuckDB that this one cannot read. Upgrade duckdb.",
     "No space left": "cannot be written: the disk is full. The earlier results are unchanged.",
     "read-only mode": "is open read-only, so nothing can be stored in it.",
     "Permission denied": "cannot be opened: permission denied.",
     "Read-only file system": "cannot be written: its folder is read-only.",
-    "Corrupt database": "is damaged. Load the log again, into a new file.",
+    "Corrupt database": _DAMAGED,
+    "Could not read enough bytes": _DAMAGED,
+    "Serialization Error": _DAMAGED,
 }
+_UNUSABLE = (
+    duckdb.ConnectionException,
+    duckdb.FatalException,
+    duckdb.IOException,
+    duckdb.TransactionException,
+    IsADirectoryError,
+)
 
 
 def connect(
@@ -37,6 +50,8 @@ def connect(
     """Connect to a file, which is made if need be, or to a new database in memory."""
     target = ":memory:" if path is None else str(Path(path).absolute())
     with storage_faults(str(path)):
+        if path is not None and Path(path).exists():
+            _require_duckdb_file(Path(path))
         if path is not None and not read_only and not Path(path).exists():
             # The file remembers its version. Reopened without it, other connections can share it.
             config = {"storage_compatibility_version": STORAGE_VERSION}
@@ -54,6 +69,13 @@ def connect(
     return connection
 
 
+def _require_duckdb_file(path: Path) -> None:
+    # DuckDB would open a CSV file as a view in memory, and fetch an extension for an SQLite file.
+    with path.open("rb") as file:
+        if file.read(12)[8:] != b"DUCK":
+            raise StorageError(f"{path} is not a DuckDB database. The database comes first, as DB.")
+
+
 @contextmanager
 def storage_faults(database: str) -> Iterator[None]:
     try:
@@ -62,10 +84,11 @@ def storage_faults(database: str) -> Iterator[None]:
         raise LimitError(
             "The work does not fit in the memory limit. Raise --memory-limit, or lower --threads."
         ) from error
-    except duckdb.Error as error:
+    except (duckdb.Error, PermissionError, IsADirectoryError) as error:
         for sign, explanation in _FAULTS.items():
             if sign in str(error):
                 raise StorageError(f"The database {database} {explanation}") from error
-        if isinstance(error, duckdb.IOException | duckdb.TransactionException):
-            raise StorageError(f"The database {database} cannot be used: {error}") from error
+        if isinstance(error, _UNUSABLE):
+            cause = str(error).splitlines()[0]
+            raise StorageError(f"The database {database} cannot be used: {cause}") from error
         raise

@@ -9,13 +9,14 @@ from typing import Any
 import duckdb
 
 from infixdb import __version__
-from infixdb.errors import StorageError
+from infixdb.errors import OptionError, StorageError
 from infixdb.storage import tables
 from infixdb.storage.database import storage_faults
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
 
 FORMAT_VERSION = 1
+_RESERVED = ("information_schema", "pg_catalog", "system", "temp")
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,11 @@ class Store:
     name: str
 
     @classmethod
-    def on(cls, connection: duckdb.DuckDBPyConnection, name: str) -> "Store":
-        """The place for a log of this name in the connection's current database."""
-        ((catalog,),) = connection.sql("SELECT current_database()").fetchall()
+    def on(cls, connection: duckdb.DuckDBPyConnection, name: str, catalog: str = "") -> "Store":
+        """The place for a log of this name, by default in the connection's current database."""
+        if not name.strip() or "\0" in name or name.lower() in _RESERVED:
+            raise OptionError(f"A log cannot be named {name!r}.")
+        catalog = catalog or connection.sql("SELECT current_database()").fetchall()[0][0]
         return cls(connection, catalog, name)
 
     def sibling(self, name: str) -> "Store":
@@ -56,6 +59,11 @@ class Store:
         with Session(self.connection) as session:
             found = session.query("storage/logs", catalog=self.catalog, mark=tables.MARK)
             return [name for (name,) in found.fetchall()]
+
+    def name_in(self, other: "Store") -> str:
+        """What another log's settings call this one: in another database, with that one's name."""
+        is_near = (self.connection, self.catalog) == (other.connection, other.catalog)
+        return self.name if is_near else f"{self.catalog}.{self.name}"
 
     def exists(self) -> bool:
         return self.name.lower() in map(str.lower, self.logs())
@@ -105,6 +113,7 @@ class Store:
             for table in tables.declared().values():
                 session.run(table.definition)
         self._empty(session, step)
+        self._empty_checks_against(session, step)
         session.settings = settings
         yield
         session.run(
@@ -129,13 +138,27 @@ class Store:
             session.run(render("storage/drop", kind=Sql("SCHEMA"), table=(self.catalog, self.name)))
 
     def _empty(self, session: Session, step: str) -> None:
-        done = [step for (step,) in session.query("storage/steps").fetchall()]
+        runs = (self.catalog, self.name, "runs")
+        done = [step for (step,) in session.query(render("storage/steps", runs=runs)).fetchall()]
         outdated = [later for later in tables.outdated_by(step) if later in done]
         for table in tables.declared().values():
             if table.step in outdated and table.kind == "TABLE":
-                session.run(render("storage/empty", table=table.name))
+                session.run(render("storage/empty", table=(self.catalog, self.name, table.name)))
         if outdated:
-            session.run("storage/forget_runs", steps=outdated)
+            session.run(render("storage/forget_runs", runs=runs), steps=outdated)
+
+    def _empty_checks_against(self, session: Session, step: str) -> None:
+        """Other logs' verdicts go with the skeleton, or for `classify` the cases, behind them."""
+        if "skeleton" not in tables.outdated_by(step):
+            return
+        for other in (replace(self, name=name) for name in self.logs() if name != self.name):
+            check = other.settings("check")
+            if (
+                check
+                and check["against"] == self.name
+                and (step != "skeleton" or "skeleton" in check)
+            ):
+                other._empty(session, "check")
 
     def _refuse_clashes(self, session: Session) -> None:
         clashes = session.query(

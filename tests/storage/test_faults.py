@@ -1,0 +1,125 @@
+"""Faults, on real files and in real processes."""
+
+import os
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import infixdb
+from tests.logs import log_of, trace
+
+SAMPLE = Path("datasets/loans.csv").absolute()
+COMMAND = [sys.executable, "-m", "infixdb"]
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    path = tmp_path_factory.mktemp("faults") / "log.duckdb"
+    with log_of([trace("a b"), trace("a b c")], database=path) as log:
+        log.mine()
+    return path
+
+
+@pytest.fixture
+def database(original, tmp_path):
+    return Path(shutil.copy(original, tmp_path))
+
+
+def contents(database):
+    with infixdb.open(database) as log:
+        return log.totals()["cases"], log.totals()["patterns"]
+
+
+def run(*words, **options):
+    return subprocess.run([*COMMAND, *words], capture_output=True, text=True, **options)
+
+
+def assert_refused(result, cause):
+    assert result.returncode != 0
+    assert cause in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("sign", "moment"),
+    [
+        (signal.SIGKILL, "INSERT INTO events"),
+        (signal.SIGKILL, "INSERT INTO orders"),
+        (signal.SIGINT, "INSERT INTO activity_instances"),
+    ],
+)
+def test_a_kill_or_ctrl_c_leaves_the_old_results(database, sign, moment):
+    words = [*COMMAND, "--trace", "load", database, SAMPLE, "--replace"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        assert any(moment in line for line in process.stderr)
+        process.send_signal(sign)
+        assert "Traceback" not in process.stderr.read()
+    assert contents(database) in [(2, 2), (450, 0)]
+
+
+def test_a_disk_that_takes_no_more_leaves_the_old_results(database):
+    def cap_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    assert_refused(run("load", database, SAMPLE, "--replace", preexec_fn=cap_files), "written")
+    assert contents(database) == (2, 2)
+
+
+def test_a_second_writer_is_told_what_to_do(database):
+    with duckdb.connect(database):
+        assert_refused(run("mine", database), "in use by another program")
+
+
+def test_a_read_only_folder(tmp_path):
+    tmp_path.chmod(0o555)
+    # Root may write anywhere, unless it gives that up.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    words = [*as_user, *COMMAND, "load", tmp_path / "new.duckdb", SAMPLE]
+    assert_refused(subprocess.run(words, capture_output=True, text=True), "permission denied")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:20_000], lambda data: data[:13_000] + data[:12_999:-1]]
+)
+def test_a_damaged_file(cli, database, damage):
+    database.write_bytes(damage(database.read_bytes()))
+    result = cli("mine", database)
+    assert (result.exit_code, "is damaged" in result.stderr) == (1, True), result.stderr
+
+
+def test_a_file_that_is_no_database_stays_as_it_is(cli, tmp_path):
+    shutil.copy(SAMPLE, "log.csv")
+    with closing(sqlite3.connect("other.db")) as other:
+        other.execute("CREATE TABLE t (x)")
+    for name in ("log.csv", "other.db"):
+        before = Path(name).read_bytes()
+        assert "not a DuckDB database" in cli("load", name, SAMPLE).stderr
+        assert Path(name).read_bytes() == before
+
+
+def test_a_newer_format_version_is_left_alone(cli, database):
+    with duckdb.connect(database) as connection:
+        connection.execute("UPDATE runs SET format_version = 99")
+    for words in (["mine", database], ["load", database, SAMPLE, "--replace"]):
+        assert "Upgrade infixdb" in cli(*words).stderr
+
+
+def test_a_failed_load_leaves_no_file(cli, tmp_path):
+    Path("bad.csv").write_text("case_id,activity,timestamp\nx,a,soon\n")
+    assert cli("load", "new.duckdb", "bad.csv").exit_code == 1
+    assert "folder does not exist" in cli("load", "nowhere/new.duckdb", SAMPLE).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["bad.csv"]
+
+
+def test_no_extension_is_installed_on_demand(database):
+    with infixdb.open(database) as log:
+        setting = log.sql("SELECT current_setting('autoinstall_known_extensions')")
+        assert setting.fetchall() == [(False,)]
