@@ -1,0 +1,1 @@
+SELECT pattern_id, pattern FROM patterns ORDER BY pattern_id

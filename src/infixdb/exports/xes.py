@@ -1,0 +1,102 @@
+"""A log as XES, which loads back to the same variants."""
+
+import gzip
+import logging
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from infixdb.errors import StorageError
+from infixdb.exports.files import replacing
+from infixdb.models.attributes import Attribute, case_attributes, event_attributes
+from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql, literal, quote, render
+
+logger = logging.getLogger(__name__)
+
+MARK = "<!-- Written by infixdb. -->"
+_HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
+{MARK}
+<log xes.version="1.0" xmlns="http://www.xes-standard.org/">
+<extension name="Concept" prefix="concept" uri="http://www.xes-standard.org/concept.xesext"/>
+<extension name="Lifecycle" prefix="lifecycle" uri="http://www.xes-standard.org/lifecycle.xesext"/>
+<extension name="Organizational" prefix="org" uri="http://www.xes-standard.org/org.xesext"/>
+<extension name="Time" prefix="time" uri="http://www.xes-standard.org/time.xesext"/>
+<classifier name="Activity" keys="concept:name"/>
+"""
+_NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\uFFFE\uFFFF]"
+_BATCH_ROWS = 50_000
+_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
+
+
+def write_xes(store: Store, path: str | PathLike[str]) -> None:
+    """Write a .xes file, or a .xes.gz one."""
+    logger.info("Writing %s", path)
+    is_packed = Path(path).suffix.lower() == ".gz"
+    with (
+        replacing(path, MARK) as draft,
+        gzip.open(draft, "wb", compresslevel=3) if is_packed else draft.open("wb") as file,
+    ):
+        file.write(_HEAD.encode())
+        for lines in _traces(store):
+            for line in lines.filter(lines.str.contains(_NOT_IN_XML)).head(1):
+                raise StorageError(
+                    "XES cannot hold control characters, so export this log as Parquet or CSV. "
+                    f"One is in {line[:300]!r}."
+                )
+            file.write(lines.str.join().item().encode())
+        file.write(b"</log>\n")
+
+
+def _traces(store: Store) -> Iterator[pl.Series]:
+    loaded, ordering = store.require("load"), store.require("variants")
+    is_timed = loaded["layout"] != "sequence"
+    if ordering["granularity"]:
+        logger.warning(
+            "The file keeps the exact times. For the same variants, load it with "
+            "--granularity %s --time-zone %s.",
+            ordering["granularity"],
+            loaded["time_zone"],
+        )
+    with store.session() as session:
+        keeps_order = not is_timed and session.row("models/has_tied_keys")["has_tied_keys"]
+        if keeps_order:
+            logger.warning(
+                "Without times, XES cannot say that events are concurrent. For the same variants, "
+                "load the file with --order-by infixdb:order."
+            )
+        session.run("models/xes_macros")
+        query = render(
+            "models/xes",
+            case_attributes=_as_xml("cases", case_attributes(session)),
+            event_attributes=_as_xml("events", event_attributes(session, is_timed=is_timed)),
+        )
+        lines = session.query(
+            query,
+            is_timed=is_timed,
+            keeps_order=keeps_order,
+            breaks_ties=ordering["order_by"] is not None,
+            is_strict=ordering["back_to_back"] == "concurrent",
+        )
+        for batch in lines.to_arrow_reader(_BATCH_ROWS):
+            yield pl.DataFrame(batch)["line"]
+
+
+def _as_xml(table: str, attributes: list[Attribute]) -> Sql:
+    """An expression and a comma for each attribute."""
+    expressions = []
+    for column, key, kind in attributes:
+        value = quote((table, column))
+        tag, text = "string", f"{value}::VARCHAR"
+        if kind in _INTEGERS:
+            tag = "int"
+        elif kind == "BOOLEAN":
+            tag = "boolean"
+        elif kind in ("FLOAT", "DOUBLE"):
+            tag, text = "float", f"xes_float({value})"
+        elif kind.startswith(("DATE", "TIMESTAMP")) and not kind.endswith("]"):
+            tag, text = "date", f"xes_date({value}::TIMESTAMP)"
+        expressions.append(f"xes_attribute('{tag}', {literal(key).text}, {text}),")
+    return Sql(" ".join(expressions))

@@ -1,0 +1,51 @@
+"""The source's own columns of a log, under the keys that XES and pm4py give them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from infixdb.readers.names import CLEAR, STANDARD, clarity, free_names
+from infixdb.storage.session import Session
+from infixdb.storage.tables import declared
+
+
+class Attribute(NamedTuple):
+    column: str
+    key: str
+    type: str
+
+
+def case_attributes(session: Session) -> list[Attribute]:
+    return _keyed(_added(session, "cases"), lambda name: name == "concept:name")
+
+
+def event_attributes(session: Session, *, is_timed: bool) -> list[Attribute]:
+    def is_mistakable(name: str) -> bool:
+        """Whether a reader would take the column for one that orders or names the events."""
+        roles = ("case", "activity", "timestamp", "instance")
+        is_a_time = any(clarity(role, name) is not None for role in ("start", "timestamp"))
+        return (
+            any(clarity(role, name) == STANDARD for role in roles)
+            or any(clarity(role, name) in (STANDARD, CLEAR) for role in ("start", "lifecycle"))
+            or name.startswith(("case:", "infixdb:"))
+            or (is_a_time and not is_timed)
+        )
+
+    of_cases = {f"case:{name}" for name in _added(session, "cases")}
+    columns = _added(session, "events")
+    return _keyed({name: columns[name] for name in columns if name not in of_cases}, is_mistakable)
+
+
+def _added(session: Session, table: str) -> dict[str, str]:
+    """The types of the columns that the table's declaration lacks."""
+    own = declared()[table].definition.text
+    relation = session.cursor.table(table)
+    return {
+        name: str(kind)
+        for name, kind in zip(relation.columns, relation.types, strict=True)
+        if f'COMMENT ON COLUMN "{table}"."{name}" IS' not in own
+    }
+
+
+def _keyed(columns: dict[str, str], is_mistakable: Callable[[str], bool]) -> list[Attribute]:
+    keys = free_names((f"source:{name}" if is_mistakable(name) else name for name in columns), ())
+    return list(map(Attribute, columns, keys, columns.values()))

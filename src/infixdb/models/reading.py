@@ -1,0 +1,83 @@
+"""From a PNML, PTML or BPMN file, or one of pm4py's models, to a net."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from infixdb.errors import InfixError, OptionError, SourceError
+from infixdb.models.bpmn import net_of_bpmn, refuse_inexact
+from infixdb.models.extra import import_pm4py
+from infixdb.models.net import Net, Places, Transition
+from infixdb.trees.tree import Leaf
+
+MAX_TOKENS = 10_000
+
+
+def read_net(model: object) -> Net:
+    pm4py = import_pm4py()
+    if isinstance(model, str | PathLike):
+        return _read_file(pm4py, Path(model))
+    if isinstance(model, pm4py.BPMN):
+        return net_of_bpmn(model)
+    if isinstance(model, pm4py.ProcessTree):
+        model = pm4py.convert_to_petri_net(model)
+    if isinstance(model, tuple) and len(model) == 3 and isinstance(model[0], pm4py.PetriNet):
+        return _net(*model)
+    raise OptionError(
+        "A model is the path of a PNML, PTML or BPMN file, or pm4py's process tree, BPMN model "
+        f"or (net, initial marking, final marking), not a {type(model).__name__}."
+    )
+
+
+def _read_file(pm4py: Any, path: Path) -> Net:
+    readers = {
+        "pnml": lambda name: pm4py.read_pnml(name, auto_guess_final_marking=True),
+        "ptml": pm4py.read_ptml,
+        "definitions": pm4py.read_bpmn,
+    }
+    try:
+        tags = [element.tag.rpartition("}")[2] for element in ElementTree.parse(path).iter()]
+        if tags[0] not in readers:
+            raise SourceError(f"{path} is not a PNML, PTML or BPMN model.")
+        if tags[0] == "definitions":
+            refuse_inexact(tags)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return read_net(readers[tags[0]](str(path.absolute())))
+    except InfixError:
+        raise
+    except OSError as error:
+        raise SourceError(f"Cannot read the model {path}: {error.strerror}.") from error
+    except Exception as error:  # pm4py has no error class of its own
+        raise SourceError(f"{path} is not a valid PNML, PTML or BPMN model: {error!r}") from error
+
+
+def _net(net: Any, initial: Any, final: Any) -> Net:
+    if not initial or not final:
+        lacking = "final" if initial else "initial"
+        raise SourceError(f"The model has no {lacking} marking. Add one to the net.")
+    if any(arc.properties.get("arctype") in ("reset", "inhibitor") for arc in net.arcs):
+        raise SourceError("The model has reset or inhibitor arcs. Only plain arcs are supported.")
+    numbers = {place: n for n, place in enumerate(sorted(net.places, key=lambda p: str(p.name)))}
+
+    def tokens(counts: Iterable[tuple[Any, int]]) -> Places:
+        found: Counter[int] = Counter()
+        for place, count in counts:
+            found[numbers[place]] += count
+        if found.total() > MAX_TOKENS:
+            raise SourceError(f"The model has a marking or arc of over {MAX_TOKENS:,} tokens.")
+        return tuple(sorted(found.elements()))
+
+    transitions = (
+        Transition(
+            Leaf(transition.label) if transition.label else None,
+            tokens((arc.source, arc.weight) for arc in transition.in_arcs),
+            tokens((arc.target, arc.weight) for arc in transition.out_arcs),
+        )
+        for transition in net.transitions
+    )
+    return Net(tuple(sorted(transitions, key=repr)), tokens(initial.items()), tokens(final.items()))
