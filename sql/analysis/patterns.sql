@@ -1,1 +1,3 @@
-SELECT pattern_id, pattern, size FROM patterns ORDER BY pattern_id
+SELECT pattern_id, pattern, size, hash(activities) AS activities_hash
+FROM patterns
+ORDER BY pattern_id

@@ -3,7 +3,7 @@
 CREATE TABLE pattern_contrast (
     pattern_id INTEGER,  -- Joins to patterns.
     finding INTEGER,  -- From 1, for the patterns that each tell most beyond those before. Otherwise NULL.
-    group_id INTEGER,  -- The finding that marks nearly the same cases, or nearly all the others.
+    group_id INTEGER,  -- The finding that tells the same story, as by marking nearly the same cases.
     cases_with BIGINT,  -- How many cases have the pattern, of those with a value.
     cases_without BIGINT,  -- How many lack it.
     value_with DOUBLE,  -- The median of the measure, or the rate of the condition, with the pattern.

@@ -93,6 +93,13 @@ def test_a_group_holds_patterns_that_mark_the_same_or_the_opposite_cases():
     assert set(table.filter(group_id=1)["pattern"]) == {"a -> b", "c -> d", "e -> f"}
 
 
+def test_the_rounds_of_a_loop_are_one_story():
+    rounds = list(range(1, 9)) * 30
+    table = with_measure([trace("a " * n) for n in rounds], rounds).contrast(measure="cost")
+    assert table["finding"].count() == 1
+    assert table["group_id"].to_list() == [1] * 7
+
+
 @settings(max_examples=5)
 @given(similar_cases(), rewritings)
 def test_the_time_inside_is_that_of_pattern_timings(cases, rewriting):

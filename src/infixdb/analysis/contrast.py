@@ -108,8 +108,7 @@ def _compared(
     figures[:, is_tested] = *comparison, benjamini_hochberg(comparison.p_value)
     tests = dict(zip((*comparison._fields, "q_value"), figures, strict=True))
     correlations = marks.correlations(rank_sums, ranks.std())
-    sizes = patterns["size"].to_numpy()
-    findings, groups = choose_findings(marks, correlations, tests["q_value"], sizes, top)
+    findings, groups = choose_findings(marks, correlations, tests["q_value"], patterns, top)
     group_ids = pl.Series(groups, dtype=pl.Int32).replace(0, None)
     return patterns.select(
         "pattern_id",

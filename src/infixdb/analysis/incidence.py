@@ -44,5 +44,12 @@ class Marks:
 
     def likeness(self, pattern: int) -> Array:
         """The correlation of each pattern with one of them."""
-        marked = self.case_counts * self.incidence[[pattern]].toarray()[0]
-        return self.correlations(marked, self._spread[pattern])
+        return self.correlations(self._marked(pattern), self._spread[pattern])
+
+    def nested(self, pattern: int) -> Array:
+        """Whether each pattern's cases include those of one of them, or are among those."""
+        fewer = np.minimum(self.cases_with, self.cases_with[pattern])
+        return np.asarray(self.incidence @ self._marked(pattern) == fewer)
+
+    def _marked(self, pattern: int) -> Array:
+        return np.asarray(self.case_counts * self.incidence[[pattern]].toarray()[0])

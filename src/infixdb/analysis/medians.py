@@ -19,23 +19,28 @@ def medians(incidence: csr_array, variants: Array, values: Array) -> tuple[Array
     width = isqrt(len(values)) + 1
     places = (variants, np.arange(len(values)) // width)
     per_block = csr_array((np.ones(len(values)), places), (incidence.shape[1], width))
-    block_sizes = per_block.sum(axis=0)
+    all_so_far = per_block.sum(axis=0).cumsum()
+    blocks = np.resize(variants, (width, width))
 
-    def median(has: Array, counts: Array) -> Array:
-        rows, so_far = np.arange(len(has)), counts.cumsum(axis=1)
-        total, middles = so_far[:, -1], []
-        for wanted in ((total + 1) // 2, total // 2 + 1):
-            block = (so_far >= wanted[:, None]).argmax(axis=1)
-            cases = np.minimum(block[:, None] * width + np.arange(width), len(values) - 1)
-            in_block = wanted - (so_far[rows, block] - counts[rows, block])
-            seen = has[rows[:, None], variants[cases]].cumsum(axis=1)
-            middles.append(values[cases[rows, (seen >= in_block[:, None]).argmax(axis=1)]])
-        return np.where(total > 0, np.mean(middles, axis=0), np.nan)
+    def nth(has: Array, so_far: Array, wanted: Array) -> Array:
+        """Per pattern, the value of the case that brings the running count to `wanted`."""
+        block = (so_far >= wanted[:, None]).argmax(axis=1)
+        before = np.where(block > 0, so_far[np.arange(len(block)), block - 1], 0)
+        found = np.full(len(block), np.nan)
+        for row in np.flatnonzero(so_far[:, -1]):
+            members = has[row].take(blocks[block[row]]).nonzero()[0]
+            found[row] = values[block[row] * width + members[int(wanted[row] - before[row]) - 1]]
+        return found
+
+    def median(has: Array, so_far: Array) -> Array:
+        total = so_far[:, -1]
+        low, high = nth(has, so_far, (total + 1) // 2), nth(has, so_far, total // 2 + 1)
+        return np.asarray((low + high) / 2)
 
     found = np.empty((2, incidence.shape[0]))
     batch = _CELLS_PER_BATCH // max(width, incidence.shape[1] // 8) + 1
     for first in range(0, incidence.shape[0], batch):
         patterns = incidence[first : first + batch]
-        has, counts = patterns.astype(bool).toarray(), (patterns @ per_block).toarray()
-        found[:, first : first + batch] = median(has, counts), median(~has, block_sizes - counts)
+        has, so_far = patterns.astype(bool).toarray(), (patterns @ per_block).toarray().cumsum(1)
+        found[:, first : first + batch] = median(has, so_far), median(~has, all_so_far - so_far)
     return found[0], found[1]

@@ -81,14 +81,20 @@ def _fisher(hits: Array, sizes: Array, total: int, all_hits: float) -> Array:
     def tail(count: Array, step: int) -> Array:
         term = np.exp(log_chance(count))
         chance, left = term.copy(), np.arange(len(term))
-        # The cells of the two-by-two table that shrink, and that grow, with each step.
+        # With each step, two cells of the table shrink (a, b) and two grow (c, d).
         cells = np.array([[all_hits - count, sizes - count], [count, misses - sizes + count]])
-        shrinking, growing = cells[::step]
-        while (matters := term > 1e-13 * chance[left]).any():
-            left, term = left[matters], term[matters]
-            shrinking, growing = shrinking[:, matters] - 1, growing[:, matters] + 1
-            term = term * (shrinking + 1).prod(axis=0) / growing.prod(axis=0)
-            chance[left] += term
+        while (matters := term > 1e-12 * chance[left]).any():
+            left, term, cells = left[matters], term[matters], cells.compress(matters, axis=2)
+            (a, b), (c, d) = cells[::step]
+            added = np.zeros_like(term)
+            for _ in range(32):
+                c += 1
+                d += 1
+                term *= a * b / (c * d)
+                a -= 1
+                b -= 1
+                added += term
+            chance[left] += added
         return np.asarray(chance)
 
     # The margin keeps rounding from telling equal chances apart.

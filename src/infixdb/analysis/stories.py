@@ -5,6 +5,7 @@ finding is the pattern that explains most of what the findings before it leave u
 """
 
 import numpy as np
+import polars as pl
 from scipy.special import ndtri
 
 from infixdb.analysis.incidence import NEARLY_SAME, Array, Marks
@@ -13,12 +14,13 @@ SIGNIFICANCE = 0.01
 
 
 def choose_findings(
-    marks: Marks, correlations: Array, q_values: Array, sizes: Array, top: int
+    marks: Marks, correlations: Array, q_values: Array, patterns: pl.DataFrame, top: int
 ) -> tuple[list[int], Array]:
     """The places of the findings, and each pattern's group: the finding that it is like, or 0.
 
     `correlations` are those of the patterns with the ranks of the measure.
     """
+    sizes, activities = patterns["size"].to_numpy(), patterns["activities_hash"].to_numpy()
     findings: list[int] = []
     groups, best_likeness = np.zeros(len(sizes), int), np.full(len(sizes), NEARLY_SAME)
     # What the findings so far leave: of each correlation, each pattern's variance, the ranks'.
@@ -41,6 +43,9 @@ def choose_findings(
 
         likeness = marks.likeness(finding)
         groups[np.abs(likeness) > best_likeness] = len(findings)
+        # More or fewer rounds of one loop are one story too.
+        is_akin = (activities == activities[finding]) & (correlations * correlations[finding] > 0)
+        groups[is_akin & marks.nested(finding) & (groups == 0)] = len(findings)
         best_likeness = np.maximum(best_likeness, np.abs(likeness))
 
         # One step of Gram-Schmidt takes the finding out of everything else.
