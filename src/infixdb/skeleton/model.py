@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from infixdb.phrases import counted
 from infixdb.skeleton.settings import Settings
 from infixdb.skeleton.view import View, view_of
+
+if TYPE_CHECKING:
+    from infixdb.pictures.svg import Picture
 
 START, END = "[start]", "[end]"
 
@@ -40,6 +44,23 @@ class Skeleton:
         With `neighbours`, also the activities that a rule ties directly to the chosen ones.
         """
         return view_of(self.activities, self.rules, activities, relations, neighbours)
+
+    def draw(self, **options: Any) -> "Picture":
+        """The log skeleton graph. It takes the options of `view`, and `hyper_arcs=False`."""
+        from infixdb.pictures.skeleton import skeleton_picture
+        from infixdb.pictures.skeleton_graph import graph_of
+
+        return skeleton_picture(graph_of(self, **options))
+
+    def to_dot(self, **options: Any) -> str:
+        """The same graph as `draw` gives, in Graphviz's DOT language."""
+        from infixdb.pictures.dot import to_dot
+        from infixdb.pictures.skeleton_graph import graph_of
+
+        return to_dot(graph_of(self, **options))
+
+    def _repr_svg_(self) -> str:
+        return self.draw().svg
 
     def __str__(self) -> str:
         real = self.activities.filter(~pl.col("activity").is_in([START, END]))

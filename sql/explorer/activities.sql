@@ -1,0 +1,1 @@
+SELECT DISTINCT activity FROM order_instances ORDER BY activity

@@ -1,0 +1,4 @@
+SELECT pattern, pattern_contrast.*
+FROM pattern_contrast JOIN patterns USING (pattern_id)
+WHERE finding IS NOT NULL
+ORDER BY finding

@@ -1,0 +1,1 @@
+FROM pattern_timings WHERE pattern_id = $pattern_id

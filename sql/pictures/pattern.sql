@@ -1,0 +1,1 @@
+FROM patterns WHERE pattern_id = $id

@@ -1,0 +1,1 @@
+FROM variants WHERE variant_id = $id

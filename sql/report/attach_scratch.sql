@@ -1,0 +1,1 @@
+ATTACH ':memory:' AS {{catalog}} (READ_WRITE)

@@ -1,0 +1,2 @@
+CREATE VIEW {{name}} AS FROM {{source}};
+COMMENT ON VIEW {{name}} IS {{mark}};

@@ -1,0 +1,1 @@
+INSERT INTO runs FROM {{runs}} WHERE list_contains($steps, step)

@@ -1,0 +1,1 @@
+FROM patterns ORDER BY pattern_id LIMIT $limit

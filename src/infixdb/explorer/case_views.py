@@ -1,0 +1,58 @@
+"""From the variants to their cases, and to the timeline of one case."""
+
+from typing import Any
+
+from infixdb.explorer import address
+from infixdb.explorer.pattern_views import matched_nodes
+from infixdb.explorer.views import Page, Query, View
+from infixdb.explorer.workspace import Workspace
+from infixdb.pictures.draw import draw_rows, stored_tree
+from infixdb.pictures.timeline import case_instances, timeline
+from infixdb.trees.parser import parse_search
+
+
+def variants(workspace: Workspace) -> View:
+    search = (address.text("search") or "").strip() or None
+    if search:
+        parse_search(search)  # Here a mistake gets its own message, and inside SQL it would not.
+    query = Query.of("explorer/variants", search=search)
+    rows = query.rows(workspace.searching(workspace.store))
+    page = Page.of(rows)
+    context = {"page": page, "cases": rows["case_count"].sum(), "log": workspace.overview}
+    return View(
+        "variants", query, rows, lambda: draw_rows(page.rows.to_dicts(), str(page)), context
+    )
+
+
+def variant(workspace: Workspace, variant_id: int) -> View:
+    context = _variant_with_match(workspace, variant_id)
+    query = Query.of("explorer/variant_cases", variant_id=variant_id)
+    with workspace.store.session() as session:
+        rows = query.rows(session)
+    drawn, matched = [context["variant"]], {variant_id: context["matched"]}
+    context["page"] = Page.of(rows)
+    return View("variant", query, rows, lambda: draw_rows(drawn, matched=matched), context)
+
+
+def case(workspace: Workspace) -> View:
+    case_id = address.text("id") or ""
+    instances = case_instances(workspace.store, case_id)
+    with workspace.store.session() as session:
+        (found,) = Query.of("explorer/case", case_id=case_id).rows(session).to_dicts()
+    context = _variant_with_match(workspace, found["variant_id"])
+    by_order = address.choice("scale", ("time", "order")) == "order"
+    picture = timeline(instances, matched=context["matched"], by_order=by_order)
+    context |= {"case": found, "timeline": picture, "by_order": by_order}
+    query = Query.of("pictures/case_instances", case_id=case_id)
+    return View("case", query, instances, lambda: picture, context)
+
+
+def _variant_with_match(workspace: Workspace, variant_id: int) -> dict[str, Any]:
+    """The variant, and the leaves in it of the pattern that the visitor came from, if any."""
+    pattern, matched = None, set[int]()
+    if pattern_id := address.number("pattern"):
+        store = workspace.mining(address.mining_options()).store
+        pattern = stored_tree(store, "pattern", pattern_id)
+        matched = matched_nodes(store, pattern_id, [variant_id]).get(variant_id, matched)
+    found = stored_tree(workspace.store, "variant", variant_id)
+    return {"variant": found, "pattern": pattern, "matched": matched}

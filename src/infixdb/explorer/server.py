@@ -1,0 +1,56 @@
+"""Serving the explorer on loopback."""
+
+import socket
+import webbrowser
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from threading import Event, Thread
+
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from infixdb.errors import OptionError
+from infixdb.explorer.app import make_app
+from infixdb.explorer.workspace import Workspace
+from infixdb.storage.store import Store
+
+HOST = "127.0.0.1"
+DEFAULT_PORT = 8642
+
+
+class _QuietHandler(WSGIRequestHandler):
+    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+        """Addresses hold case ids, and a line for each would only be noise."""
+
+
+def explore(store: Store, *, port: int | None = None, browser: bool = True) -> None:
+    """Serve until interrupted."""
+    with serving(store, DEFAULT_PORT if port is None else port) as url, suppress(KeyboardInterrupt):
+        print(f"Exploring at {url} (Ctrl+C stops)", flush=True)
+        if browser:
+            webbrowser.open(url)
+        # With a timeout, since on Windows an endless wait cannot be interrupted.
+        while not Event().wait(1):
+            pass
+
+
+@contextmanager
+def serving(store: Store, port: int) -> Iterator[str]:
+    """Serve in the background, and give the address."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except (OSError, OverflowError) as error:
+        raise OptionError(
+            f"Port {port} is in use or not allowed. Choose another with --port; 0 takes a free one."
+        ) from error
+    with listener, closing(Workspace(store)) as workspace:
+        app = make_app(workspace)
+        server = make_server(
+            HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
+        )
+        thread = Thread(target=server.serve_forever, args=[0.05], daemon=True)
+        thread.start()
+        try:
+            yield f"http://{HOST}:{listener.getsockname()[1]}/"
+        finally:
+            server.shutdown()
+            thread.join()

@@ -1,0 +1,1 @@
+"""Variants, patterns, cases and skeletons as SVG. Reports, pages and notebooks all use these."""

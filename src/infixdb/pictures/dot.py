@@ -1,0 +1,123 @@
+"""A skeleton graph in Graphviz's language, and the layout that Graphviz gives it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from threading import Lock
+
+from infixdb.pictures import svg
+from infixdb.pictures.files import MARK
+from infixdb.pictures.skeleton_graph import COLOURS, Activity, Graph, Line, Mark
+
+Point = tuple[float, float]
+
+DASHES = {"not_response": "dashed", "not_precedence": "dashed", "not_coexistence": "dotted"}
+_ARROWS = {
+    "response": "inv",
+    "precedence": "normal",
+    "not_response": "invtee",
+    "not_precedence": "normaltee",
+    "not_coexistence": "nonetee",
+}
+_POINTS_PER_INCH = 72
+# Graphviz keeps its state in globals.
+_GRAPHVIZ = Lock()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """In pixels from the top left."""
+
+    width: float
+    height: float
+    centres: list[Point]  # by node
+    curves: list[list[Point]]  # by line: the control points of a chain of Béziers, tail first
+    labels: list[Point | None]  # by line
+
+
+def to_dot(graph: Graph) -> str:
+    """For other tools to draw."""
+    caption = "<br/>".join(map(_label_text, [graph.title, *graph.notes]))
+    nodes = [f"label=<{_table(activity)}>" for activity in graph.activities]
+    lines = [
+        f'dir=both arrowtail={_arrow(line.tail_mark)} arrowhead={_arrow(line.head_mark)} color="'
+        f'{COLOURS[line.relation]}" style={DASHES.get(line.relation, "solid")} label="{line.label}"'
+        for line in graph.lines
+    ]
+    style = (
+        f"graph [fontname=Helvetica label=<{caption}>]\n"
+        "  node [fontname=Helvetica fontsize=12 shape=plain]\n"
+        "  edge [fontname=Helvetica fontsize=10]"
+    )
+    return f"// {MARK}\n{_source(graph, style, nodes, lines)}"
+
+
+def laid_out(graph: Graph, sizes: Sequence[Point]) -> Layout:
+    """Graphviz gets empty boxes of given sizes, so that no name and no font can affect it."""
+    import pygraphviz
+
+    nodes = [
+        f"width={width / _POINTS_PER_INCH:.3f} height={height / _POINTS_PER_INCH:.3f}"
+        for width, height in sizes
+    ]
+    lines = [f"id={number} {_room_for(line)}" for number, line in enumerate(graph.lines)]
+    style = (
+        "graph [nodesep=0.3 ranksep=0.62 nslimit=8 mclimit=2]\n"
+        '  node [shape=box fixedsize=true label=""]\n  edge [dir=none]'
+    )
+    with _GRAPHVIZ, pygraphviz.AGraph(string=_source(graph, style, nodes, lines)) as drawing:
+        drawing.layout("dot")
+        *_, width, height = map(float, drawing.graph_attr["bb"].split(","))
+
+        def point(text: str) -> Point:
+            x, y = map(float, text.split(","))
+            return x, height - y
+
+        count = len(nodes) + len(graph.junctions)
+        edges = sorted((edge.attr for edge in drawing.edges()), key=lambda edge: int(edge["id"]))
+        return Layout(
+            width,
+            height,
+            [point(drawing.get_node(f"n{number}").attr["pos"]) for number in range(count)],
+            [list(map(point, edge["pos"].split())) for edge in edges],
+            [point(edge["lp"]) if edge["lp"] else None for edge in edges],
+        )
+
+
+def _source(graph: Graph, style: str, nodes: list[str], lines: list[str]) -> str:
+    junctions = [f'shape=point width=0.09 color="{COLOURS[name]}"' for name in graph.junctions]
+    statements = [
+        style,
+        *(f"n{number} [{node}]" for number, node in enumerate(nodes + junctions)),
+        *(
+            # An exclusion puts nothing in order.
+            f"n{line.tail} -> n{line.head} [{attributes}"
+            f"{' constraint=false' * (line.relation == 'not_coexistence')}]"
+            for line, attributes in zip(graph.lines, lines, strict=True)
+        ),
+    ]
+    return "digraph skeleton {\n" + "".join(f"  {statement}\n" for statement in statements) + "}\n"
+
+
+def _room_for(line: Line) -> str:
+    width = round(svg.text_width(line.label, 10)) + 8
+    cell = (
+        f'<table border="0" fixedsize="true" width="{width}" height="14"><tr><td></td></tr></table>'
+    )
+    return f"label=<{cell}>" if line.label else ""
+
+
+def _table(activity: Activity) -> str:
+    figures = "".join(f"<td>{_label_text(figure)} </td>" for figure in activity.figures)
+    return (
+        f'<table border="0" cellborder="1" cellspacing="0" cellpadding="4" bgcolor="{activity.fill}">'
+        f'<tr><td colspan="3">{_label_text(activity.name)}</td></tr><tr>{figures}</tr></table>'
+    )
+
+
+def _label_text(words: str) -> str:
+    # Graphviz expands \N and the like, even in a table.
+    return str(svg.as_text(words)).replace("\\", "\\\\")
+
+
+def _arrow(mark: Mark | None) -> str:
+    return _ARROWS[mark.relation] if mark else "none"

@@ -1,0 +1,150 @@
+"""Drawing a log skeleton graph, with its legend."""
+
+import textwrap
+from math import atan2, degrees, dist
+
+from markupsafe import Markup
+
+from infixdb.pictures import svg
+from infixdb.pictures.colours import LINE, MUTED, activity_colour
+from infixdb.pictures.dot import DASHES, Point, laid_out
+from infixdb.pictures.skeleton_graph import COLOURS, Activity, Graph, Line
+from infixdb.pictures.svg import Picture, element
+from infixdb.skeleton.model import END, START
+
+_MARGIN, _NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 16, 44, 10, 430, 19
+_PATTERNS = {"dashed": "5 3", "dotted": "1.5 3"}
+
+# Each mark starts at its node, and lies along the x axis.
+_OUTGOING, _INCOMING, _TEE = "M2,-4L11,0L2,4Z", "M0,0L9,-4L9,4Z", "M{},-5.5h2v11h-2Z"
+_MARKS = {
+    "response": (_OUTGOING, "A is always followed by B"),
+    "precedence": (_INCOMING, "A is always preceded by B"),
+    "not_response": (_OUTGOING + _TEE.format(11), "A is never followed by B"),
+    "not_precedence": (_INCOMING + _TEE.format(11), "A is never preceded by B"),
+    "not_coexistence": (_TEE.format(5), "A and B never occur together"),
+}
+
+
+def skeleton_picture(graph: Graph) -> Picture:
+    widths = list(map(_width, graph.activities))
+    layout = laid_out(graph, [(width, _NODE_HEIGHT) for width in widths])
+    parts = list(map(_line, graph.lines, layout.curves))
+    parts += map(_node, graph.activities, layout.centres, widths)
+    for relation, (x, y) in zip(graph.junctions, layout.centres[len(widths) :], strict=True):
+        parts.append(element("circle", cx=x, cy=y, r=3.5, fill=COLOURS[relation]))
+    for line, place in zip(graph.lines, layout.labels, strict=True):
+        if place:
+            ink = COLOURS[line.relation]
+            parts.append(svg.text(line.label, *place, "middle", font_size=_SMALL, fill=ink))
+
+    drawing, legend = Picture(layout.width, layout.height, svg.joined(parts)), _legend(graph)
+    width, top = max(drawing.width, legend.width), drawing.height + 3 * _MARGIN
+    body = drawing.at(_MARGIN + (width - drawing.width) / 2, _MARGIN) + legend.at(_MARGIN, top)
+    return Picture(width + 2 * _MARGIN, top + legend.height + _MARGIN, body)
+
+
+def _figures(activity: Activity) -> tuple[str, str, str]:
+    """The representative is named only where it is another activity."""
+    representative, total, span = activity.figures
+    return (
+        "" if representative == activity.name else f"≡ {svg.shortened(representative, 22)}",
+        total,
+        span,
+    )
+
+
+def _width(activity: Activity) -> float:
+    figures = sum(svg.text_width(figure, _SMALL) + 10 for figure in _figures(activity) if figure)
+    return round(max(svg.text_width(svg.shortened(activity.name)) * 1.08 + 34, figures + 14, 76))
+
+
+def _node(activity: Activity, centre: Point, width: float) -> Markup:
+    (x, y), name = centre, activity.name
+    left, top, is_artificial = x - width / 2, y - _NODE_HEIGHT / 2, name in (START, END)
+    representative, total, span = activity.figures
+    figures = " · ".join(filter(None, _figures(activity)))
+    return element(
+        "g",
+        svg.tooltip(f"{name}: {total} in all, {span} per case, in the class of {representative}"),
+        element(
+            "rect",
+            x=left,
+            y=top,
+            width=width,
+            height=_NODE_HEIGHT,
+            rx=_NODE_HEIGHT / 2 if is_artificial else 6,
+            fill=activity.fill,
+            stroke=MUTED if activity.is_neighbour else LINE,
+            stroke_dasharray="3 3" if activity.is_neighbour else None,
+        ),
+        "" if is_artificial else _swatch(name, left + 11, y - 8),
+        svg.text(
+            svg.shortened(name), x + 6 * (not is_artificial), y - 8, "middle", font_weight=600
+        ),
+        svg.text(figures, x, y + 9, "middle", font_size=_SMALL, fill=MUTED),
+        class_="activity",
+    )
+
+
+def _swatch(name: str, x: float, y: float) -> Markup:
+    rim = activity_colour(name, darker=True)
+    return element("circle", cx=x, cy=y, r=4, fill=activity_colour(name), stroke=rim)
+
+
+def _line(line: Line, curve: list[Point]) -> Markup:
+    marks = [
+        _mark(mark.relation, points)
+        for mark, points in ((line.tail_mark, curve), (line.head_mark, curve[::-1]))
+        if mark
+    ]
+    tip = svg.tooltip("\n".join(line.sentences))
+    return element("g", tip, _stroke(line.relation, curve), *marks, class_="rule")
+
+
+def _stroke(relation: str, curve: list[Point]) -> Markup:
+    return element(
+        "path",
+        d=f"M{svg.points(curve[0])}C{svg.points(*curve[1:])}",
+        fill="none",
+        stroke=COLOURS[relation],
+        stroke_width=1.2,
+        stroke_opacity=".75",
+        stroke_dasharray=_PATTERNS.get(DASHES.get(relation, "")),
+    )
+
+
+def _mark(relation: str, curve: list[Point]) -> Markup:
+    (x, y) = start = curve[0]
+    to_x, to_y = next((point for point in curve if dist(point, start) > 6), curve[-1])
+    turn = f"translate({svg.points(start)}) rotate({degrees(atan2(to_y - y, to_x - x)):.0f})"
+    return element("path", d=_MARKS[relation][0], fill=COLOURS[relation], transform=turn)
+
+
+def _legend(graph: Graph) -> Picture:
+    parts, y = [], 6.0
+    for words in textwrap.wrap(graph.title, 66, max_lines=6):
+        parts.append(svg.text(words, 0, y, font_weight=600))
+        y += _LEGEND_ROW
+    marks = {
+        mark.relation for line in graph.lines for mark in (line.tail_mark, line.head_mark) if mark
+    }
+    for relation in filter(marks.__contains__, _MARKS):
+        curve = [(14.0, y), (34.0, y), (44.0, y), (64.0, y)]
+        parts += [svg.text("A", 0, y), _stroke(relation, curve), _mark(relation, curve)]
+        parts += [_mark(relation, curve[::-1])] * (relation == "not_coexistence")
+        parts += [svg.text("B", 69, y), svg.text(_MARKS[relation][1], 92, y, fill=MUTED)]
+        y += _LEGEND_ROW
+    remarks = {
+        "Under a name: ≡ its representative · its total · its count per case.": True,
+        "Boxes of one colour occur equally often.": any(_figures(a)[0] for a in graph.activities),
+        "A dot ties each activity on one side to each on the other.": bool(graph.junctions),
+        "A share is a rule's confidence; of two, the upper mark's is first.": any(
+            line.label for line in graph.lines
+        ),
+        "A dashed box is a neighbour.": any(a.is_neighbour for a in graph.activities),
+    }
+    for words in [*filter(remarks.__getitem__, remarks), *graph.notes]:
+        parts.append(svg.text(words, 0, y, fill=MUTED))
+        y += _LEGEND_ROW
+    return Picture(_LEGEND_WIDTH, y - 10, svg.joined(parts))

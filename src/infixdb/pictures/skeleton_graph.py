@@ -1,0 +1,224 @@
+"""A skeleton as the nodes and marked lines of Verbeek's log skeleton graph (section 3.1)."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement, product
+from typing import NamedTuple
+
+import polars as pl
+
+from infixdb.phrases import counted
+from infixdb.pictures.colours import class_colour
+from infixdb.skeleton.model import END, START, Skeleton
+from infixdb.skeleton.sentences import sentence
+from infixdb.skeleton.view import View
+
+MAX_ACTIVITIES = 60
+MAX_RULES = 300
+USUAL_RELATIONS = ("response", "precedence", "not_coexistence")
+# Past so many per activity, exclusions bury the flow, and are drawn only on request.
+_EXCLUSIONS_PER_ACTIVITY = 1
+_SMALLEST_HYPER_ARC = 4
+
+BLUE, RED, OCHRE = "#34559c", "#b23b3b", "#a87a12"
+COLOURS = {
+    "response": BLUE,
+    "precedence": BLUE,
+    "not_response": RED,
+    "not_precedence": RED,
+    "not_coexistence": OCHRE,
+}
+
+
+class Activity(NamedTuple):
+    name: str
+    figures: tuple[str, str, str]  # representative, total, range
+    fill: str
+    is_neighbour: bool
+
+
+class Mark(NamedTuple):
+    """A rule, at the end of a line that touches its source."""
+
+    relation: str
+    confidence: str  # empty if it has no exception
+
+
+@dataclass(frozen=True)
+class Line:
+    """From what comes earlier to what comes later. An end is a node's place in `activities`, or,
+    past those, the junction of a hyper-arc."""
+
+    tail: int
+    head: int
+    tail_mark: Mark | None
+    head_mark: Mark | None
+    relation: str  # whose colour and dashes it has
+    label: str
+    sentences: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Graph:
+    title: str
+    activities: list[Activity]
+    junctions: list[str]  # the relation of each
+    lines: list[Line]
+    notes: list[str]  # what was left out
+
+
+def graph_of(
+    skeleton: Skeleton,
+    *,
+    activities: Sequence[str] | None = None,
+    relations: Sequence[str] | None = None,
+    neighbours: bool = False,
+    hyper_arcs: bool = True,
+) -> Graph:
+    view, notes = legible_view(skeleton, activities, relations, neighbours)
+    nodes = _activities(view.nodes)
+    lines = _lines(view, skeleton)
+    junctions: list[str] = []
+    if hyper_arcs:
+        lines, junctions = _with_hyper_arcs(lines, len(nodes))
+    return Graph(str(skeleton), nodes, junctions, lines, notes)
+
+
+def legible_view(
+    skeleton: Skeleton,
+    activities: Sequence[str] | None,
+    relations: Sequence[str] | None,
+    neighbours: bool,
+) -> tuple[View, list[str]]:
+    """The view, cut down to what a picture can hold, and a note on each cut."""
+    notes, shown = [], relations or USUAL_RELATIONS
+    view = None
+    if activities is not None:
+        view = skeleton.view(activities=activities, relations=shown, neighbours=neighbours)
+    nodes = skeleton.activities if view is None else view.nodes
+    if len(nodes) > MAX_ACTIVITIES:
+        is_wanted = pl.col("activity").is_in([START, END] if activities is None else activities)
+        nodes = nodes.sort(~is_wanted, -pl.col("case_count"), "activity")
+        notes.append(
+            f"Left out: the {counted(len(nodes) - MAX_ACTIVITIES, 'rarest activity', 'rarest activities')}."
+        )
+        view = None
+    view = view or skeleton.view(
+        activities=list(nodes["activity"][:MAX_ACTIVITIES]), relations=shown
+    )
+
+    edges, excludes = view.edges, pl.col("relation") == "not_coexistence"
+    exclusions = len(edges.filter(excludes))
+    if not relations and exclusions > _EXCLUSIONS_PER_ACTIVITY * len(view.nodes):
+        notes.append(
+            f"Left out: {exclusions:,} not_coexistence rules. Choose that relation to see them."
+        )
+        edges = edges.filter(~excludes)
+    if len(edges) > MAX_RULES:
+        notes.append(
+            f"Left out: {counted(len(edges) - MAX_RULES, 'rule')} on the rarest activities."
+        )
+        cases = pl.col("source", "target").replace_strict(
+            view.nodes["activity"], view.nodes["case_count"]
+        )
+        edges = edges.sort(-pl.min_horizontal(cases), maintain_order=True).head(MAX_RULES)
+    return View(view.nodes, edges), notes
+
+
+def _activities(nodes: pl.DataFrame) -> list[Activity]:
+    shared = (
+        nodes.filter(pl.col("representative").is_duplicated())["representative"].unique().sort()
+    )
+    fills = {name: class_colour(number) for number, name in enumerate(shared)}
+    columns = (
+        "activity",
+        "representative",
+        "total",
+        "min_per_case",
+        "max_per_case",
+        "is_neighbour",
+    )
+    return [
+        Activity(
+            name,
+            (representative, f"{total:,}", f"{least}..{most}" if least < most else str(most)),
+            fills.get(representative, "#ffffff"),
+            is_neighbour,
+        )
+        for name, representative, total, least, most, is_neighbour in nodes.select(columns).rows()
+    ]
+
+
+def _lines(view: View, skeleton: Skeleton) -> list[Line]:
+    """Two rules that put the same activities in the same order share a line."""
+    place = {name: number for number, name in enumerate(view.nodes["activity"])}
+    marks: dict[tuple[int, int, bool], list[Mark | None]] = defaultdict(lambda: [None, None])
+    words = defaultdict(list)
+    for relation, source, target, confidence in view.edges.rows():
+        share = "" if confidence == 1 else f"{min(confidence, 0.999):.1%}"
+        at_head, excludes = (
+            relation in ("precedence", "not_response"),
+            relation == "not_coexistence",
+        )
+        tail, head = (target, source) if at_head else (source, target)
+        key = (place[tail], place[head], excludes)
+        for end in (0, 1) if excludes else (at_head,):
+            marks[key][end] = Mark(relation, share)
+        said = sentence(relation, source, target, confidence, skeleton.settings)
+        words[key].append(f"{said} ({share})" if share else said)
+
+    lines = []
+    for key, (tail_mark, head_mark) in sorted(marks.items()):
+        present = list(dict.fromkeys(mark for mark in (tail_mark, head_mark) if mark))
+        shares = dict.fromkeys(mark.confidence or "100%" for mark in present)
+        label = " / ".join(shares) if any(mark.confidence for mark in present) else ""
+        relation = min((mark.relation for mark in present), key=list(COLOURS).index)
+        lines.append(Line(*key[:2], tail_mark, head_mark, relation, label, tuple(words[key])))
+    return lines
+
+
+def _with_hyper_arcs(lines: list[Line], first_junction: int) -> tuple[list[Line], list[str]]:
+    """Where like lines join each of some nodes to each of some others, they meet in a junction."""
+    alike: dict[object, dict[tuple[int, int], Line]] = defaultdict(dict)
+    for line in lines:
+        alike[line.tail_mark, line.head_mark][line.tail, line.head] = line
+    drawn: list[Line] = []
+    junctions: list[str] = []
+    for group in alike.values():
+        if next(iter(group.values())).relation == "not_coexistence":
+            group |= {(head, tail): line for (tail, head), line in group.items()}
+        while (block := _largest_block(list(group))) is not None:
+            junction, (tails, heads) = first_junction + len(junctions), block
+            members = {pair: group.pop(pair) for pair in product(tails, heads)}
+            model = members[tails[0], heads[0]]
+            junctions.append(model.relation)
+            for end in (*tails, *heads):
+                said = tuple(
+                    s for pair, line in members.items() if end in pair for s in line.sentences
+                )
+                leg = replace(model, sentences=said, label=model.label * (end == tails[0]))
+                if end in tails:
+                    drawn.append(replace(leg, tail=end, head=junction, head_mark=None))
+                else:
+                    drawn.append(replace(leg, tail=junction, head=end, tail_mark=None))
+            for pair in [pair for pair, line in group.items() if line is members.get(pair[::-1])]:
+                del group[pair]
+        drawn += dict.fromkeys(group.values())
+    return drawn, junctions
+
+
+def _largest_block(pairs: list[tuple[int, int]]) -> tuple[list[int], list[int]] | None:
+    """Tails that all have a line to the same heads. Greedy, since the best cover is NP-hard."""
+    heads_of = defaultdict(set)
+    for tail, head in pairs:
+        heads_of[tail].add(head)
+    common = {frozenset(a & b) for a, b in combinations_with_replacement(heads_of.values(), 2)}
+    blocks = [
+        (sorted(tail for tail, its in heads_of.items() if heads <= its), sorted(heads))
+        for heads in common
+    ]
+    large = [block for block in blocks if len(block[0]) * len(block[1]) >= _SMALLEST_HYPER_ARC]
+    return max(
+        large, key=lambda b: ((len(b[0]) - 1) * (len(b[1]) - 1), len(b[0] + b[1]), b), default=None
+    )

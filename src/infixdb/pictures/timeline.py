@@ -1,0 +1,101 @@
+"""One case as an interval plot: a row per activity, and a bar or a dot per instance."""
+
+from collections.abc import Collection
+from math import ceil
+
+import polars as pl
+from markupsafe import Markup
+
+from infixdb.errors import OptionError
+from infixdb.phrases import counted, duration
+from infixdb.pictures import svg
+from infixdb.pictures.colours import INK, MUTED, PANEL, activity_colour
+from infixdb.pictures.svg import Picture, element
+from infixdb.storage.store import Store
+
+MAX_INSTANCES = 2_000
+
+_PLOT_WIDTH, _ROW, _BAR, _MARGIN, _AXIS = 760, 26, 14, 16, 34
+_MOST_TICKS = 8
+_TICKS = {"s": (1, (1, 5, 15)), "min": (60, (1, 5, 15)), "h": (3600, (1, 3, 6, 12))}
+
+
+def case_instances(store: Store, case_id: str) -> pl.DataFrame:
+    with store.session() as session:
+        instances: pl.DataFrame = session.query("pictures/case_instances", case_id=case_id).pl()
+    if instances.is_empty():
+        raise OptionError(f"The log has no case {case_id!r} with activities to draw.")
+    return instances
+
+
+def timeline(
+    instances: pl.DataFrame, *, matched: Collection[int] = (), by_order: bool = False
+) -> Picture:
+    """Instances that are `matched`, by `node_id`, are outlined, and the others fade.
+
+    `by_order` gives each step the same room, as it must be in a log without times.
+    """
+    shown = instances.head(MAX_INSTANCES)
+    origin = shown.select(pl.col("start_time").min()).item()
+    by_order = by_order or origin is None
+    if by_order:
+        spans = shown.select(start=pl.col("start_rank") - 1, end=pl.col("end_rank") - 1)
+        caption = "In order, whatever the time between the steps"
+    else:
+        since = (pl.col("start_time", "end_time") - origin).dt.total_microseconds() / 1e6
+        spans = shown.select(since).select(start="start_time", end="end_time")
+        caption = f"Time since {origin:%Y-%m-%d %H:%M} UTC"
+    if len(shown) < len(instances):
+        caption += f". The first {len(shown):,} of {counted(len(instances), 'instance')}"
+
+    rows = {name: row for row, name in enumerate(shown["activity"].unique(maintain_order=True))}
+    left = 2 * _MARGIN + max(svg.text_width(svg.shortened(name)) for name in rows)
+    length = spans.select(pl.col("end").max()).item() or 1
+    scale, bottom = _PLOT_WIDTH / length, _AXIS + len(rows) * _ROW
+
+    parts = [svg.text(caption, left, bottom + _MARGIN, fill=MUTED)]
+    for moment, label in [] if by_order else _ticks(length):
+        x = left + moment * scale
+        parts.append(element("line", x1=x, x2=x, y1=_AXIS - 4, y2=bottom, stroke=PANEL))
+        parts.append(svg.text(label, x, _AXIS - 16, "middle", fill=MUTED))
+    middles = {name: _AXIS + (row + 0.5) * _ROW for name, row in rows.items()}
+    for name, y in middles.items():
+        parts.append(element("line", x1=left, x2=left + _PLOT_WIDTH, y1=y, y2=y, stroke=PANEL))
+        parts.append(svg.text(svg.shortened(name), left - _MARGIN, y, "end"))
+    # The match comes last, so that nothing covers it.
+    bars = shown.hstack(spans).with_columns(is_match=pl.col("node_id").is_in(list(matched)))
+    bars = bars.sort("is_match", maintain_order=True)
+    for name, start, end, is_match in bars.select("activity", "start", "end", "is_match").rows():
+        tip = name if by_order else f"{name}: after {duration(start)}, for {duration(end - start)}"
+        emphasis = is_match if matched else None
+        x, width = left + start * scale, (end - start) * scale
+        parts.append(_bar(name, x, middles[name], width, tip, emphasis))
+    return Picture(left + _PLOT_WIDTH + 2 * _MARGIN, bottom + 2 * _MARGIN, svg.joined(parts))
+
+
+def _bar(
+    activity: str, x: float, y: float, width: float, tip: str, emphasis: bool | None
+) -> Markup:
+    is_instant = width == 0
+    width, height = (10, 10) if is_instant else (max(width, 4), _BAR)
+    return element(
+        "rect",
+        svg.tooltip(tip),
+        x=x - 5 * is_instant,
+        y=y - height / 2,
+        width=width,
+        height=height,
+        rx=5 if is_instant else 2,
+        fill=activity_colour(activity),
+        stroke=INK if emphasis else activity_colour(activity, darker=True),
+        stroke_width=2 if emphasis else None,
+        opacity=".5" if emphasis is False else None,
+        class_="match" if emphasis else None,
+    )
+
+
+def _ticks(seconds: float) -> list[tuple[int, str]]:
+    steps = [(count, unit, size) for unit, (size, counts) in _TICKS.items() for count in counts]
+    steps.append((ceil(seconds / 86400 / _MOST_TICKS), "d", 86400))
+    count, unit, size = next(step for step in steps if step[0] * step[2] * _MOST_TICKS >= seconds)
+    return [(at * size, f"{at:,} {unit}") for at in range(0, int(seconds / size) + 1, count)]

@@ -1,0 +1,49 @@
+"""The rules that a log breaks most, whether or not a check is stored."""
+
+from dataclasses import dataclass
+
+from infixdb.report.scratch import scratch_log
+from infixdb.skeleton.check import check
+from infixdb.skeleton.discover import discover
+from infixdb.skeleton.model import Skeleton
+from infixdb.storage.store import Store
+
+SHOWN = 12
+NEARLY_ALWAYS_NOISE = 0.05
+# Past this, a second skeleton would cost more than the rest of the report.
+MAX_ACTIVITIES = 200
+
+
+@dataclass(frozen=True)
+class BrokenRules:
+    origin: str  # a sentence on where the rules come from
+    rules: list[tuple[str, int]]  # each in words, with the number of cases that break it
+    total: int
+    checked_cases: int
+
+
+def broken_rules(store: Store, skeleton: Skeleton | None) -> BrokenRules | None:
+    """Those of the stored check, or else the exceptions to rules that nearly always hold."""
+    if checked := store.settings("check"):
+        return _most_broken(store, f"From the check against the log {checked['against']}.")
+    if skeleton is None or len(skeleton.activities) > MAX_ACTIVITIES:
+        return None
+    # Without noise, no case breaks the skeleton that was learnt from it.
+    noise = skeleton.settings.noise or NEARLY_ALWAYS_NOISE
+    with scratch_log(store) as scratch:
+        discover(scratch, **skeleton.settings.values() | {"noise": noise})
+        check(scratch, scratch)
+        with scratch.session() as session:
+            session.run("report/forgive_repeats")
+        origin = (
+            f"Rules that hold at least {100 - noise * 100:g}% of the time, and their exceptions."
+        )
+        return _most_broken(scratch, origin)
+
+
+def _most_broken(store: Store, origin: str) -> BrokenRules:
+    with store.session() as session:
+        fitting, deviating, _ = session.row("skeleton/verdicts").values()
+        rows = session.query("skeleton/most_broken", limit=SHOWN).fetchall()
+    rules = [(rule, cases) for rule, cases, _ in rows]
+    return BrokenRules(origin, rules, rows[0][-1] if rows else 0, fitting + deviating)

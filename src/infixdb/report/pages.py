@@ -1,0 +1,28 @@
+"""The Jinja environment of the report and the explorer. It escapes all that is not a picture."""
+
+from functools import cache
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from infixdb import __version__
+from infixdb.phrases import counted, duration
+from infixdb.pictures.chevrons import chevrons
+
+
+@cache
+def environment() -> Environment:
+    folders = [("report", "templates"), ("report", "static"), ("explorer", "templates")]
+    pages = Environment(
+        loader=ChoiceLoader([PackageLoader("infixdb", "/".join(folder)) for folder in folders]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.globals.update(chevrons=chevrons, version=__version__)
+    pages.filters.update(counted=counted, duration=duration, number="{:,}".format, percent=_percent)
+    return pages
+
+
+def _percent(share: float) -> str:
+    return "< 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
