@@ -15,23 +15,21 @@ _FORMULA_START = r"^[=+\-@\t\r]"
 
 def write_csv(
     rows: duckdb.DuckDBPyRelation | pl.DataFrame, file: IO[bytes], *, bom: bool = True
-) -> int:
-    """Stream the rows to a binary file as UTF-8, which Excel knows by the `bom`, and count them.
+) -> None:
+    """Stream the rows to a binary file as UTF-8, which Excel knows by the `bom`.
 
     Lists and structs become JSON, and times lose their offset, as spreadsheets need.
     """
     if isinstance(rows, pl.DataFrame):
         with duckdb.connect() as connection, Session(connection) as session:
-            return write_csv(session.cursor.from_arrow(rows.to_arrow()), file, bom=bom)
+            write_csv(session.cursor.from_arrow(rows.to_arrow()), file, bom=bom)
+        return
     texts = [place for place, kind in enumerate(rows.types) if not is_number(kind)]
     batches = as_text(flat(rows, zones=False))
     header = pl.DataFrame([rows.columns], orient="row")
     file.write((codecs.BOM_UTF8 if bom else b"") + _lines(header, pl.all()))
-    count = 0
     for batch in batches:
         file.write(_lines(batch, pl.nth(texts)))
-        count += len(batch)
-    return count
 
 
 def _lines(cells: pl.DataFrame, texts: pl.Expr) -> bytes:

@@ -1,0 +1,1 @@
+ATTACH {{file}} AS {{copy}} (READ_WRITE, STORAGE_VERSION {{version}})

@@ -1,0 +1,2 @@
+USE {{source}};
+DETACH {{copy}};

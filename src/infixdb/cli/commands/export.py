@@ -1,0 +1,37 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from infixdb.cli.options import opens_log
+
+if TYPE_CHECKING:
+    from infixdb.log import Log
+
+
+@click.command()
+@opens_log(read_only=True)
+@click.argument("target")
+@click.option(
+    "--format",
+    type=click.Choice(["parquet", "csv"]),
+    help="Of the files in a folder.  [default: parquet]",
+)
+@click.option(
+    "--tables",
+    metavar="NAME",
+    multiple=True,
+    help="A table or view to write to the folder; repeat it for more.  [default: all results]",
+)
+def export(log: "Log", target: str, **options: Any) -> None:
+    """Write files for BI tools and spreadsheets.
+
+    \b
+    The name of TARGET says what is written:
+      NAME.duckdb            a copy of all of DB, swapped in under open dashboards
+      NAME.xes, NAME.xes.gz  the log as XES
+      any other              a folder with a file per table of the log
+
+    An earlier export at TARGET is replaced, and nothing else.
+    """
+    for path in log.export(target, **options):
+        click.echo(path)

@@ -1,0 +1,33 @@
+import sys
+from typing import Any
+
+import click
+
+from infixdb.cli.options import database_argument, database_options
+
+
+@click.command()
+@database_argument
+@click.argument("query", required=False)
+@click.option(
+    "--format",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
+    help="csv and json give every row, and table the first 200.",
+)
+@database_options
+def sql(database: str, query: str | None, format: str, **options: Any) -> None:
+    """Run SQL, with all of infixdb's functions loaded.
+
+    Plain names mean the tables of --log. Without QUERY, statements come from a pipe, or from a
+    prompt. Statements that only read open DB read-only, beside other readers.
+    """
+    from infixdb.cli import console
+
+    if query is None and not sys.stdin.isatty():
+        query = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
+    if query is None:
+        console.run_prompt(database, format, **options)
+    else:
+        console.run_script(database, query, format, **options)

@@ -1,0 +1,44 @@
+"""Which tables an export holds when the user names none."""
+
+import logging
+
+from infixdb.exports.catalog import table_names
+from infixdb.storage.store import Store
+from infixdb.storage.tables import STEPS, declared
+
+logger = logging.getLogger(__name__)
+
+# What the views are built on. Those hold the same facts in a form that is easier to use.
+WORKING_TABLES = (
+    "orders",
+    "order_instances",
+    "order_conformance",
+    "order_violations",
+    "pattern_matches",
+    "pattern_variant_occurrences",
+    "mined_nodes",
+    "rewritten_nodes",
+)
+
+# Views that can dwarf the log: the figure in exports/sizes.sql that they grow with, and its limit.
+_LIMITS = {
+    "pattern_cases": ("pattern_case_count", 10_000_000),
+    "pattern_occurrences": ("matched_instance_count", 5_000_000),
+    "pattern_timings": ("matched_instance_count", 5_000_000),
+    "pattern_extensions": ("pattern_count", 300),
+}
+
+
+def default_tables(store: Store) -> list[str]:
+    """The results of each step that has run, less the working tables and views that are huge."""
+    done = {step for step in STEPS if store.settings(step) is not None}
+    with store.session() as session:
+        sizes = session.row("exports/sizes")
+    huge = [view for view, (size, limit) in _LIMITS.items() if sizes[size] > limit]
+    if huge:
+        logger.warning(
+            "Left out for their size: %s. Mine fewer patterns, or ask for them with --tables.",
+            ", ".join(huge),
+        )
+    wanted = set(table_names(store)).difference(WORKING_TABLES, huge)
+    return [name for name, table in declared().items() if table.step in done and name in wanted]
