@@ -1,0 +1,1 @@
+INSERT INTO load_notes VALUES ($topic, $note, $row_count)

@@ -1,0 +1,1 @@
+CREATE TEMP VIEW {{table}} AS FROM {{scan}}

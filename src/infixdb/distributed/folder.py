@@ -1,0 +1,71 @@
+"""The folder that one load writes, on storage that the coordinator and all workers see."""
+
+import glob
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from infixdb.errors import StorageError
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, literal, render
+
+# The tables that stay in the folder. All else is scratch, and goes when the load ends.
+KEPT = ("events", "activity_instances", "cases")
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def scratch(self) -> Path:
+        return self.path / "scratch"
+
+    def file(self, table: str, part: int) -> Path:
+        return (self.path if table in KEPT else self.scratch) / f"{table}-{part}.parquet"
+
+    def scan(self, table: str, parts: Iterable[int]) -> Sql:
+        patterns = (glob.escape(str(self.file(table, part))) for part in parts)
+        return render("distributed/scan", files=[literal(pattern) for pattern in patterns])
+
+    def write(self, session: Session, table: str, part: int, rows: Sql | None = None) -> None:
+        """Write a query's rows, or else the table's. The file appears whole or not at all."""
+        draft = self.scratch / uuid4().hex
+        rows = rows or Sql(f"FROM {table}")
+        session.run(render("distributed/write", rows=rows, file=literal(str(draft))))
+        draft.replace(self.file(table, part))
+
+    def remove(self, partitions: int) -> None:
+        """Remove what a finished load left. Any other file stays, and with it the folder."""
+        if re.fullmatch("infixdb-[0-9a-f]{32}", self.path.name):
+            with suppress(OSError):
+                for table in KEPT:
+                    for part in range(partitions):
+                        self.file(table, part).unlink(missing_ok=True)
+                self.path.rmdir()
+
+
+@contextmanager
+def new_folder(parent: Path) -> Iterator[Folder]:
+    """A folder that no other load has used. A failure removes it."""
+    folder = Folder(parent / f"infixdb-{uuid4().hex}")
+    try:
+        folder.scratch.mkdir(parents=True)
+    except OSError as error:
+        raise StorageError(f"The folder {parent} cannot be written: {error.strerror}.") from error
+    try:
+        yield folder
+    except BaseException:
+        _discard(folder.path)
+        raise
+    _discard(folder.scratch)
+
+
+def _discard(path: Path) -> None:
+    # Moved first, so that a task that is still running can add nothing to it.
+    with suppress(OSError):
+        shutil.rmtree(path.rename(path.with_suffix(".discarded")))

@@ -1,0 +1,99 @@
+"""Loading a log on a Dask cluster."""
+
+from importlib.util import find_spec
+from math import ceil
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from infixdb.api import Database, _connected
+from infixdb.distributed.folder import new_folder
+from infixdb.distributed.shares import row_counts
+from infixdb.distributed.views import create_views, drop_views, removing_files
+from infixdb.errors import OptionError, SourceError, StorageError
+from infixdb.log import Log
+from infixdb.readers.events import source_identity
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.sources import _format_of, paths_of
+from infixdb.storage.macros import store_macros
+from infixdb.storage.store import Store
+from infixdb.variants.derive import Ordering
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+PARTITION_EVENTS = 5_000_000
+MAX_PARTITIONS = 10_000
+
+
+def load_on_cluster(
+    source: object,
+    database: Database | None = None,
+    name: str = "main",
+    *,
+    client: "Client | str",
+    folder: str | PathLike[str],
+    partitions: int | None = None,
+    back_to_back: str = "sequential",
+    granularity: str | None = None,
+    replace: bool = False,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+    **read_options: Any,
+) -> Log:
+    """Like `load`, for Parquet files, with the work on each case done by a Dask cluster.
+
+    `client` is a Dask client or the address of a scheduler. The workers write `events`,
+    `activity_instances` and `cases` under `folder`, and the database gets views of these files.
+    The sources and `folder` must have the same paths on all machines.
+    """
+    if find_spec("distributed") is None:
+        raise OptionError("Loading on a cluster needs Dask: pip install 'infixdb[dask]'.")
+    from infixdb.distributed.coordinator import Coordinator, connected
+    from infixdb.distributed.tasks import Job
+
+    options = ReadOptions.of(**read_options)
+    ordering = Ordering(back_to_back, granularity, options.order_by)
+    if partitions is not None and not (
+        type(partitions) is int and 0 < partitions <= MAX_PARTITIONS
+    ):
+        raise OptionError(f"partitions must be from 1 to {MAX_PARTITIONS:,}, not {partitions!r}.")
+    given = _parquet_files(source, options)
+    paths, identity = [path.absolute() for path in given], source_identity(given)
+    with _connected(database, memory_limit=memory_limit, threads=threads) as connection:
+        store = Store.on(connection, name)
+        if store.exists():
+            stored = store.opened().require("load")["source"]
+            if not replace and stored != identity:
+                raise StorageError(
+                    f"The log {name!r} was loaded from {stored or 'another source'}. Use "
+                    "--replace to load over it, or --log to give the new log another name."
+                )
+        with (
+            connected(client) as cluster,
+            removing_files(store),
+            new_folder(Path(folder).expanduser().absolute()) as files,
+            store.transaction() as session,
+        ):
+            sizes = row_counts(session, paths)
+            slots = sum(cluster.nthreads().values())
+            partitions = partitions or max(ceil(sum(sizes) / PARTITION_EVENTS), slots, 1)
+            coordinator = Coordinator(cluster, session, Job(files, partitions, options, ordering))
+            place = {"folder": str(files.path), "partitions": partitions}
+            drop_views(session)
+            with store.within(session, "load", source=identity, **vars(options), **place):
+                readings = coordinator.read(paths, list(map(str, given)), sizes)
+            with store.within(session, "variants", **vars(ordering)):
+                coordinator.derive(readings)
+            create_views(session, files, partitions)
+            store_macros(session, store.catalog)
+        return Log(store.opened(), owns_connection=connection is not database)
+
+
+def _parquet_files(source: object, options: ReadOptions) -> list[Path]:
+    paths = paths_of(source)
+    if paths is None or any((options.source_format or _format_of(p)) != "parquet" for p in paths):
+        raise SourceError(
+            "A cluster loads only Parquet files. Write the log as such, or use `infixdb load`."
+        )
+    return paths

@@ -1,0 +1,128 @@
+"""Dealing the source files out, and seeing that all shares were read as one log would be."""
+
+import glob
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from infixdb.distributed.views import Column
+from infixdb.errors import SourceError
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.parquet import parquet_faults
+from infixdb.readers.staging import Source
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, literal, quote, render
+
+Note = tuple[str, str, int | None]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the reader made of one share of the files."""
+
+    title: str
+    event_count: int
+    settings: dict[str, Any]
+    # The columns that `events` gained.
+    attributes: list[Column]
+    notes: list[Note]
+    # Values of the attributes whose names suggest a lifecycle.
+    words: dict[str, list[str | None]]
+
+    def said(self, topic: str) -> list[str]:
+        return [note for its_topic, note, _ in self.notes if its_topic == topic]
+
+
+def row_counts(session: Session, paths: list[Path]) -> list[int]:
+    """The size of each file, by its footer. All must have the same columns."""
+    source, sizes, first = Source(session, []), [], None
+    for path in paths:
+        source.names, pattern = [str(path)], glob.escape(str(path))
+        with parquet_faults(source):
+            sizes.append(session.row("readers/parquet_sizes", paths=[pattern])["num_rows"])
+            scan = render("distributed/scan", files=literal(pattern))
+            rows = session.query(Sql(f"FROM {scan.text}"))
+        columns = [f"{name!r} {kind}" for name, kind in zip(rows.columns, rows.types, strict=True)]
+        first = first or columns
+        if columns != first:
+            odd = ", ".join(sorted(set(columns) ^ set(first))) or "the order of their columns"
+            raise SourceError(
+                f"{paths[0]} and {path} differ in {odd}. On a cluster, all files need the same "
+                "columns: write them all alike."
+            )
+    source.rows.drop()
+    return sizes
+
+
+def deal(paths: list[Path], sizes: list[int], partitions: int) -> list[list[Path]]:
+    """Runs of files, each with about a partition's worth of rows."""
+    # The reader takes columns from folders such as year=2024 only if it has several files.
+    fewest = 2 if "=" in paths[0].parent.name else 1
+    enough = max(sum(sizes) // partitions, 1)
+    shares: list[list[Path]] = []
+    share, rows = [], 0
+    for path, size in zip(paths, sizes, strict=True):
+        share.append(path)
+        rows += size
+        if rows >= enough and len(share) >= fewest:
+            shares.append(share)
+            share, rows = [], 0
+    if shares and (not rows or len(share) < fewest):
+        return [*shares[:-1], shares[-1] + share]
+    return [*shares, share]
+
+
+def refuse_disagreement(session: Session, readings: list[Reading], options: ReadOptions) -> None:
+    """The reader settles some things by the values that it sees, and saw only a share of them."""
+    first, *others = readings
+    # The notes that tell what was settled, and the option that would settle it for all.
+    open_topics = {"columns": "--lifecycle"}
+    if options.timestamp_format is None:
+        open_topics["timestamp_format"] = "--timestamp-format"
+    if options.time_zone is None:
+        open_topics["time_zone"] = "--time-zone"
+    for other in others:
+        for topic, option in open_topics.items():
+            if first.said(topic) != other.said(topic):
+                both = (f"  {it.title}: {' '.join(it.said(topic)) or '-'}" for it in (first, other))
+                lead = f"The files would be read in different ways. Settle it with {option}."
+                raise SourceError("\n".join([lead, *both]))
+        if first.attributes != other.attributes:
+            raise SourceError(
+                f"The folders of {first.title} and {other.title} give different columns. "
+                "Lay all the files out alike."
+            )
+    for name in first.words:
+        session.run("distributed/known_words", words=[w for it in readings for w in it.words[name]])
+        if session.row(render("readers/holds_transitions", column="word"))["holds_transitions"]:
+            raise SourceError(
+                f"The starts and the completions in {name!r} lie in different files. Say that it "
+                "is the lifecycle with --lifecycle, or that there is none with --lifecycle ''."
+            )
+
+
+def merged_notes(readings: list[Reading]) -> list[Note]:
+    counts: dict[tuple[str, str], int | None] = {}
+    for topic, note, count in (note for reading in readings for note in reading.notes):
+        if topic == "order_by":
+            # Each share quotes an example of its own.
+            note = min(other for reading in readings for other in reading.said(topic))
+        counts[topic, note] = count and count + (counts.get((topic, note)) or 0)
+    return [(topic, note, count) for (topic, note), count in counts.items()]
+
+
+def sort_key(readings: list[Reading]) -> Sql:
+    """An expression for `sort_key` that holds across shares, within one partition."""
+    first = readings[0]
+    if "order_by" not in first.settings["columns"]:
+        return Sql("CASE WHEN sort_key IS NOT NULL THEN event_id END")
+    (name,) = first.settings["columns"]["order_by"]
+    column = next((c for c in first.attributes if c.comment == f"The source's {name}."), None)
+    if column is None:
+        raise SourceError(
+            f"On a cluster, --order-by needs a column with no other role, not {name!r}."
+        )
+    value = f"gathered.{quote(column.name)}"
+    if column.type == "VARCHAR" and not any(reading.said("order_by") for reading in readings):
+        value = f"{value}::DOUBLE, try_cast({value} AS HUGEINT)"
+    return Sql(f"dense_rank() OVER (ORDER BY {value})")
