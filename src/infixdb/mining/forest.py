@@ -77,7 +77,7 @@ class Forest:
     def ancestors(self, units: pl.Series, generations: pl.Series) -> pl.Series:
         """A number for the node so many levels above each unit, equal where the nodes are."""
         wanted = (self.depth[units] - generations).cast(pl.Int64) * 2**32 + self.row[units]
-        return self._operators.search_sorted(wanted, side="right")
+        return self._by_depth.search_sorted(wanted, side="right")
 
     @cached_property
     def _ways_in(self) -> pl.DataFrame:
@@ -92,7 +92,7 @@ class Forest:
         )
 
     @cached_property
-    def _operators(self) -> pl.Series:
-        """Depth and row of each operator, sorted. An ancestor is the last one at its depth."""
-        operators = self.nodes.frame.with_row_index("row").filter(operator != LEAF)
-        return operators.select(depth.cast(pl.Int64) * 2**32 + pl.col("row")).to_series().sort()
+    def _by_depth(self) -> pl.Series:
+        """Depth and row of each node, sorted. An ancestor is the last one so far at its depth."""
+        place = depth.cast(pl.Int64) * 2**32 + pl.int_range(pl.len())
+        return self.nodes.frame.select(place).to_series().sort()
