@@ -1,3 +1,9 @@
 INSERT INTO patterns BY NAME FROM found_patterns;
-INSERT INTO pattern_nodes BY NAME FROM found_nodes;
-INSERT INTO pattern_matches BY NAME FROM found_matches;
+
+INSERT INTO pattern_nodes
+SELECT pattern_id, node_id, parent_id, "position", depth, operator, activity, is_loop, is_artificial
+FROM found_nodes;
+
+INSERT INTO pattern_match_sets SELECT pattern_id, match_set FROM found_match_sets;
+
+INSERT INTO match_sets SELECT match_set, tree + 1, node_id FROM found_matches;

@@ -27,12 +27,26 @@ CREATE TABLE pattern_nodes (
     is_artificial BOOLEAN  -- True for the leaves [start] and [end].
 );
 
--- One row per place in a variant where a pattern matches. The views on patterns build on it.
-CREATE TABLE pattern_matches (
-    pattern_id INTEGER,  -- Joins to patterns.
+-- One row per match in a set of matches. Patterns that match in the same places share a set.
+CREATE TABLE match_sets (
+    match_set_id INTEGER,  -- The set.
     variant_id INTEGER,  -- Joins to variants.
     last_node_id INTEGER  -- The node of mined_nodes at which the match ends.
 );
+
+-- One row per pattern, with its set of matches.
+CREATE TABLE pattern_match_sets (
+    pattern_id INTEGER,  -- Joins to patterns.
+    match_set_id INTEGER  -- Joins to match_sets.
+);
+
+-- One row per place in a variant where a pattern matches. The other views on patterns build on it.
+CREATE VIEW pattern_matches AS
+SELECT
+    pattern_id AS pattern_id,  -- Joins to patterns.
+    variant_id AS variant_id,  -- Joins to variants.
+    last_node_id AS last_node_id  -- The node of mined_nodes at which the match ends.
+FROM pattern_match_sets JOIN match_sets USING (match_set_id);
 
 -- The variants' trees as fold_loops or start_end changed them for mining. Empty without these.
 CREATE TABLE rewritten_nodes (

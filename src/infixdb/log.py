@@ -14,6 +14,7 @@ from infixdb.variants.derive import derive_again
 if TYPE_CHECKING:
     import polars as pl
 
+    from infixdb.analysis.features import SparseFeatures
     from infixdb.skeleton.model import Skeleton
 
 
@@ -139,20 +140,40 @@ class Log:
 
         return classify(self.store, self._other(against))
 
-    def contrast(self, **options: Any) -> "pl.DataFrame":
+    def contrast(
+        self, *, measure: str | None = None, where: str | None = None, top: int = 10
+    ) -> "pl.DataFrame":
+        """Find the patterns that set cases apart, by a numeric column of `cases` or a condition.
+
+        The default is the duration. Fills `pattern_contrast`, and returns it, findings first.
+        """
         from infixdb.analysis.contrast import contrast
 
-        return contrast(self.store, **options)
+        return contrast(self.store, measure=measure, where=where, top=top)
 
-    def features(self, *, patterns_of: "str | Log | None" = None, **options: Any) -> Any:
+    def features(
+        self,
+        *,
+        patterns_of: "str | Log | None" = None,
+        values: str = "presence",
+        sparse: bool = False,
+    ) -> "pl.DataFrame | SparseFeatures":
+        """A row per case, and a column per pattern of this log or of `patterns_of`.
+
+        `values` is presence or occurrences. `sparse` gives (matrix, case_ids, columns).
+        """
         from infixdb.analysis.features import features
 
-        return features(self.store, self._other(patterns_of), **options)
+        return features(self.store, self._other(patterns_of), values=values, sparse=sparse)
 
-    def cluster(self, **options: Any) -> "pl.DataFrame":
+    def cluster(self, *, clusters: int | None = None) -> "pl.DataFrame":
+        """Group the variants by the patterns that they share.
+
+        Fills `variant_clusters`, which is returned, and `cluster_patterns`.
+        """
         from infixdb.analysis.cluster import cluster
 
-        return cluster(self.store, **options)
+        return cluster(self.store, clusters=clusters)
 
     def fit(self, model: Any, **options: Any) -> "pl.DataFrame":
         from infixdb.models.fit import fit

@@ -3,6 +3,8 @@
 from hypothesis import strategies as st
 
 from tests.logs import interval_cases
+from tests.naive.mining import is_leaf, is_small, split
+from tests.naive.variants import CONCURRENT, FALL_THROUGH, SEQUENCE
 
 
 @st.composite
@@ -34,7 +36,7 @@ mining_options = st.builds(
     lambda threshold, rewriting, **rest: threshold | rewriting | rest,
     threshold=st.dictionaries(
         st.sampled_from(["min_count", "min_count", "top"]),
-        st.integers(1, 6),
+        st.integers(1, 4),
         min_size=1,
         max_size=1,
     ),
@@ -44,3 +46,46 @@ mining_options = st.builds(
     keep=st.sampled_from(["closed", "all", "maximal"]),
     max_size=st.none() | st.none() | st.integers(3, 9),
 )
+
+
+def random_tree(dice, names, depth=0):
+    def part():
+        roll, leaves = dice.random(), tuple(sorted(dice.choices(names, k=dice.randint(1, 3))))
+        fall_through = FALL_THROUGH, tuple(sorted([*leaves, *dice.choices(names)]))
+        if roll < 0.55:
+            return dice.choice(names) if roll < 0.47 else fall_through
+        if depth < 2 and roll < 0.8:
+            inner = random_tree(dice, names, depth + 1) if roll < 0.76 else fall_through
+            return CONCURRENT, (*leaves, inner)
+        return CONCURRENT, fall_through[1]
+
+    if depth == 0 and dice.random() < 0.2:
+        return part()
+    return SEQUENCE, tuple(part() for _ in range(dice.randint(2, 3 if depth else 4)))
+
+
+def mutated(dice, names, tree):
+    if is_leaf(tree):
+        return dice.choice(names) if dice.random() < 0.12 else tree
+    operator, children = tree[0], [mutated(dice, names, child) for child in tree[1]]
+    roll = dice.random()
+    if roll < 0.3 and len(children) > 2:
+        del children[dice.randrange(len(children))]
+    elif roll > 0.85:
+        children.insert(dice.randint(0, len(children)), dice.choice(names))
+    elif roll > 0.75 and operator == SEQUENCE:
+        children += children[-2:]
+    leaves, inner = split(children)
+    return operator, tuple(children if operator == SEQUENCE else [*sorted(leaves), *inner])
+
+
+@st.composite
+def similar_trees(draw):
+    """Mutations of one tree. They nest more often than the trees of random intervals do."""
+    dice = draw(st.randoms(use_true_random=True))
+    names = "abcd"[: dice.randint(2, 4)]
+    while True:
+        original = random_tree(dice, names)
+        trees = [mutated(dice, names, original) for _ in range(dice.randint(2, 5))]
+        if is_small(trees):
+            return [tree for tree in trees for _ in range(dice.randint(1, 2))]

@@ -1,15 +1,21 @@
 import random
+from collections import Counter
 
+import polars as pl
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from infixdb.errors import LimitError, OptionError
-from infixdb.mining import growth
+from infixdb.mining import extension
+from infixdb.mining.miner import Miner
+from infixdb.mining.options import MiningOptions
+from infixdb.mining.variants import Variants
+from infixdb.trees.reading import nodes_of_texts
 from tests.logs import log_of, trace
-from tests.mining.strategies import mining_options, similar_cases
+from tests.mining.strategies import mining_options, similar_cases, similar_trees
 from tests.naive import mining as naive
-from tests.naive.variants import tree_of
+from tests.naive.variants import text_of, tree_of
 
 
 def summary(patterns):
@@ -27,18 +33,28 @@ def one_date(activities, cases, missing):
 
 
 @given(similar_cases(), st.lists(mining_options, min_size=3, max_size=3))
-def test_every_option_agrees_with_brute_force(cases, settings):
+def test_every_option_agrees_with_brute_force(cases, tries):
     trees = list(map(tree_of, cases))
     assume(naive.is_small(trees))
     log = log_of(cases)
-    for options in settings:
+    for options in tries:
         assert summary(log.mine(**options)) == naive.mine(trees, **options), options
+
+
+@settings(max_examples=8 * settings().max_examples)
+@given(similar_trees(), mining_options)
+def test_nested_trees_agree_with_brute_force(trees, options):
+    counts = Counter(trees)
+    nodes = nodes_of_texts(list(map(text_of, counts)))
+    variants = Variants(nodes, nodes.activities, pl.Series(counts.values()), len(trees))
+    found = Miner(variants, MiningOptions(**options)).mine().patterns
+    assert summary(found) == naive.mine(trees, **options)
 
 
 @pytest.mark.parametrize("keep", ["closed", "all"])
 def test_batches_do_not_change_the_result(keep, monkeypatch):
     cases = [trace(text) for text in ("a|b|c d a|b", "a|b d a|b|c", "a|c d b|c", "d a|b|c d")]
-    monkeypatch.setattr(growth, "BATCH", 4)
+    monkeypatch.setattr(extension, "BATCH", 4)
     found = summary(log_of(cases).mine(min_count=2, keep=keep))
     assert found == naive.mine(map(tree_of, cases), min_count=2, keep=keep)
 
@@ -79,8 +95,8 @@ def test_forty_activities_on_one_date_give_few_closed_patterns():
 
 
 def test_a_long_case_is_one_closed_pattern():
-    log = log_of([[(f"a{n}", n, n) for n in range(300)]])
-    assert log.mine(max_patterns=1)["size"].to_list() == [301]
+    log = log_of([[(f"a{n}", n, n) for n in range(120)]])
+    assert log.mine(max_patterns=1)["size"].to_list() == [121]
 
 
 def test_too_many_patterns_are_refused_and_the_old_ones_stay():

@@ -1,32 +1,57 @@
 """The labels that a frequent pattern's steps can carry, and the forms that each one fits."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
 
 from infixdb.mining.budget import Budget
-from infixdb.mining.forest import Forest
 from infixdb.mining.multisets import Bags
 from infixdb.mining.support import Support
 from infixdb.trees.nodes import LEAF, operator
 from infixdb.trees.tree import Operator
+
+Numbers: TypeAlias = npt.NDArray[np.uint32]
 
 
 class OversizeError(Exception):
     """A closed pattern is larger than max_size, so patterns with fewer leaves are closed too."""
 
 
+class Fitting:
+    """For each form, the range of `labels` that fit it."""
+
+    def __init__(self, forms: Numbers, labels: Numbers, form_count: int) -> None:
+        self._pairs = forms, labels
+        self.labels = pl.Series(labels[forms.argsort()])
+        self.counts = pl.Series(np.bincount(forms, minlength=form_count), dtype=pl.UInt32)
+        self.starts = self.counts.cum_sum() - self.counts
+
+    def split(self, parts: int) -> Iterator["Fitting"]:
+        forms, labels = self._pairs
+        if parts == 1:
+            yield self
+            return
+        part_of = labels % parts
+        for part in range(parts):
+            chosen = part_of == part
+            yield Fitting(forms[chosen], labels[chosen], len(self.counts))
+
+
 @dataclass(frozen=True)
 class Alphabet:
     labels: pl.DataFrame  # operator, leaves, and what `growth` needs of them, by label
-    fitting: pl.Series  # the list of labels, by form
+    fitting: Fitting
 
 
 def alphabet_of(
-    forest: Forest, support: Support, budget: Budget, *, only_closed: bool, max_size: int | None
+    support: Support, budget: Budget, *, only_closed: bool, max_size: int | None
 ) -> Alphabet:
     """With `only_closed`, just the multisets that are intersections of those in the log."""
+    forest = support.forest
     single = forest.forms.filter(operator == LEAF)
     operators, multisets = [LEAF] * len(single), single["leaves"].to_list()
     fitted = list(single["form"].to_numpy().reshape(-1, 1))
@@ -60,14 +85,6 @@ def alphabet_of(
         # Labels of one shape differ only in the leaves of a block.
         label_shape=pl.when(operator == LEAF).then(leaves.list.first() + 4).otherwise(operator),
     )
-    fits = pl.DataFrame(
-        {
-            "form": np.concatenate(fitted, dtype=np.uint32) if fitted else [],
-            "label": np.repeat(np.arange(len(fitted), dtype=np.uint32), list(map(len, fitted))),
-        },
-        {"form": pl.UInt32, "label": pl.UInt32},
-    )
-    lists = forest.forms.select("form").join(
-        fits.group_by("form").agg("label"), "form", how="left", maintain_order="left"
-    )
-    return Alphabet(labels, lists["label"].fill_null([]))
+    fitted_forms = np.concatenate([np.empty(0, np.uint32), *fitted])
+    fitting_labels = np.repeat(np.arange(len(fitted), dtype=np.uint32), list(map(len, fitted)))
+    return Alphabet(labels, Fitting(fitted_forms, fitting_labels, len(forest.forms)))

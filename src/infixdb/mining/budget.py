@@ -20,6 +20,7 @@ class Budget:
         self.max_patterns = max_patterns
         self.candidates = max(max_patterns, LEAST_CANDIDATES)
         self.matches = MATCHES_PER_CANDIDATE * self.candidates + MATCHES_PER_UNIT * units
+        self.held = 0
         self.tries = TRIES_PER_MATCH * self.matches
 
     def check_kept(self, count: int) -> None:
@@ -31,8 +32,11 @@ class Budget:
             self.refuse(f"There are more than {self.candidates:,} patterns to consider.")
 
     def check_matches(self, count: int) -> None:
-        if count > self.matches:
+        if self.held + count > self.matches:
             self.refuse(f"The patterns match in more than {self.matches:,} places.")
+
+    def hold_matches(self, count: int) -> None:
+        self.held += count
 
     def spend_tries(self, count: int) -> None:
         self.tries -= count

@@ -1,125 +1,139 @@
 """Closed and maximal patterns.
 
-Both follow from one figure: the highest support of a larger pattern that the pattern matches in.
-It is enough to look at the patterns that are larger by one change: an extension on the right,
-which is a longer walk; a subtree added elsewhere; or more leaves in a block.
+Both follow from one figure, a pattern's *rival*: the highest support of a larger pattern that it
+matches in. It is enough to look at patterns that are larger by one change. That is an extension on
+the right, which is a longer walk; a subtree added elsewhere; or more leaves in a block.
 """
 
 from collections import defaultdict
+from functools import reduce
+from operator import and_
 
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.multisets import Item, items_of
 from infixdb.mining.steps import steps_of
-from infixdb.trees.nodes import depth, subtree_ends
+from infixdb.trees.nodes import subtree_ends
+from infixdb.trees.ranges import unroll
 
-support, rival, token = pl.col("support"), pl.col("rival"), pl.col("token")
-row, first, last, end = map(pl.col, ("row", "first", "last", "end"))
+support, rival = pl.col("support"), pl.col("rival")
 
 # A token is a step's depth and label in one integer.
 _DEPTH = 2**32
 
 
 def rival_supports(walks: pl.DataFrame, alphabet: Alphabet) -> pl.Series:
-    """For each walk, the highest support of a larger frequent pattern that holds it, or 0."""
-    extensions = walks.filter("is_valid").drop_nulls("base").group_by("base").agg(support.max())
-    rivals = (walks["support"] * 0).scatter(extensions["base"], extensions["support"])
-    is_candidate = walks.select(
-        pl.col("is_valid") & pl.col("is_widest") & pl.col("is_extended") & (rivals < support)
-    ).to_series()
-    candidates = walks.select("walk", "support", rival=rivals).filter(is_candidate)
-    rivals = walks["support"].clone().rename("rival")
-    if candidates.is_empty():
-        return rivals
-    fragments = _fragments(candidates, steps_of(walks, candidates["walk"]), alphabet)
+    """Each walk's rival, or 0. For one that is not closed, just its own support."""
+    supports, is_valid = walks["support"], walks["is_valid"]
+    longer = walks.select("base", "support").filter(is_valid & walks["base"].is_not_null())
+    longer = longer.group_by("base").max()
+    rivals = (supports * 0).scatter(longer["base"], longer["support"])
+    chosen = (is_valid & walks["is_widest"] & walks["is_extended"] & (rivals < supports)).arg_true()
+    if chosen.is_empty():
+        return supports
+    candidates = pl.DataFrame(
+        {"walk": chosen, "support": supports[chosen], "rival": rivals[chosen]}
+    )
+    fragments = _fragments(candidates, steps_of(walks, chosen), alphabet)
     judged = _with_wider_rivals(fragments, alphabet).drop_nulls("walk")
-    return rivals.scatter(judged["walk"], judged["rival"])
+    return supports.clone().scatter(judged["walk"], judged["rival"])
+
+
+def _cuts(steps: pl.DataFrame) -> pl.DataFrame:
+    """Ways to cut a subtree or a start from a walk, and first the way that cuts nothing.
+
+    Of the rows from `first` to `stop`, those from `gap` to `resume` go, and the rest rise by `lift`.
+    """
+    row = pl.int_range(len(steps), dtype=pl.UInt32, eager=True)
+    first, last, is_first, depth = (steps[name] for name in ("first", "last", "is_first", "depth"))
+    end, level = subtree_ends((depth + 1) // 2), depth * 0
+    has_child, is_eldest = end > row + 1, (depth > 0) & (depth == 2 * (row - first))
+    ways = [
+        (is_first, first, first, last, level),
+        (has_child, row + 1, end, last, level),  # an operator child
+        (is_eldest & (end < last), row, end, last, level),  # the first child of an inner sequence
+        ((depth == 0) & ~is_first, first, row, last, level),  # the start of the root sequence
+        (is_first & has_child, first, row + 1, end, depth.shift(-1)),  # all but the first child
+    ]
+    names = ("tree", "first", "gap", "resume", "stop", "lift")
+    return pl.concat(
+        pl.DataFrame(
+            {
+                name: c.filter(is_cut)
+                for name, c in zip(names, (steps["tree"], first, *way), strict=True)
+            }
+        )
+        for is_cut, *way in ways
+    )
 
 
 def _fragments(candidates: pl.DataFrame, steps: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
-    """The candidates, and what is left of them when a subtree or a start is cut away."""
-    shapes = alphabet.labels["label_shape"]
-    steps = steps.with_row_index("row").with_columns(
-        token=depth.cast(pl.Int64) * _DEPTH + pl.col("label"),
-        end=subtree_ends((steps["depth"] + 1) // 2),
-        shape_hash=shapes.hash()[steps["label"]] // _DEPTH,
-    )
-    # What is kept of a candidate is two ranges of rows, raised by `lift` levels.
-    cuts = [
-        (row == first, first, first, first, last, 0),  # nothing
-        (end > row + 1, first, row + 1, end, last, 0),  # an operator child
-        ((depth > 0) & (depth == 2 * (row - first)), first, row, end, last, 0),  # a first child
-        ((depth == 0) & (row > first), first, first, row, last, 0),  # the start of the root
-        ((row == first) & (end > row + 1), first, first, row + 1, end, depth.shift(-1)),  # the root
-    ]
-    names = ["is_cut", "from_1", "to_1", "from_2", "to_2", "lift"]
-    kept = pl.concat(
-        steps.lazy()
-        .select("tree", **dict(zip(names, cut, strict=True)))
-        .filter("is_cut")
-        .with_columns(is_whole=pl.lit(cut is cuts[0]))
-        for cut in cuts
-    ).collect(engine="in-memory")
-
+    """The distinct results of cutting. Those that are candidates themselves have a `walk`."""
+    cuts, label = _cuts(steps), steps["label"]
+    shapes = alphabet.labels["label_shape"][label]
     # Most fragments have the shape of no candidate, which a checksum shows without forming them.
-    sums = pl.concat([pl.Series([0], dtype=pl.UInt64), steps["shape_hash"].cum_sum()])
-    checksum = sums[kept["to_1"]] - sums[kept["from_1"]] + sums[kept["to_2"]] - sums[kept["from_2"]]
-    kept = kept.filter(checksum.is_in(checksum.filter(kept["is_whole"]).implode()))
+    sums = pl.concat([pl.Series([0], dtype=pl.UInt64), (shapes.hash() // _DEPTH).cum_sum()])
+    checksum = sums[cuts["gap"]] - sums[cuts["first"]] + sums[cuts["stop"]] - sums[cuts["resume"]]
+    cuts = cuts.filter(checksum.is_in(checksum.head(len(candidates)).implode()))
 
-    ranges = [pl.int_ranges(f"from_{part}", f"to_{part}", dtype=pl.UInt32) for part in (1, 2)]
-    rows = kept.select("lift", row=pl.concat_list(ranges)).with_row_index("fragment")
-    rows = rows.explode("row", empty_as_null=False)
-    lifted = steps["token"][rows["row"]] - rows["lift"].cast(pl.Int64) * _DEPTH
+    skipped = cuts["resume"] - cuts["gap"]
+    cut, row = unroll(cuts["first"], cuts["stop"] - cuts["first"] - skipped)
+    row += skipped[cut] * (row >= cuts["gap"][cut]).cast(pl.UInt32)
+    depths = (steps["depth"][row] - cuts["lift"][cut]).cast(pl.Int64) * _DEPTH
     spelled = (
-        rows.select("fragment", token=lifted)
-        .with_columns(shape=token - token % _DEPTH + pl.lit(shapes).gather(token % _DEPTH))
-        .group_by("fragment", maintain_order=True)
+        pl.LazyFrame({"cut": cut, "token": depths + label[row], "shape": depths + shapes[row]})
+        .set_sorted("cut")
+        .group_by("cut", maintain_order=True)
         .agg("token", "shape")
+        .collect(engine="in-memory")
     )
-    is_whole = pl.col("is_whole")
+    is_whole = pl.col("cut") < len(candidates)
     return (
-        pl.concat(
-            [
-                kept.filter(
-                    checksum_ok := pl.col("to_1") + pl.col("to_2")
-                    > pl.col("from_1") + pl.col("from_2")
-                ).select("is_whole"),
-                spelled,
-            ],
-            how="horizontal",
-        )
-        .hstack(candidates[kept.filter(checksum_ok)["tree"]])
+        spelled.hstack(candidates[cuts["tree"]])
+        .lazy()
         .with_columns(
             walk=pl.when(is_whole).then("walk"),
             rival=pl.when(is_whole).then(rival).otherwise(support),
         )
         .group_by("token")
         .agg(pl.col("shape").first(), pl.col("walk", "support", "rival").max())
+        .sort("support", descending=True)
+        .collect(engine="in-memory")
     )
 
 
 def _with_wider_rivals(fragments: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
     """Also count as rivals the fragments of the same shape that have more leaves in blocks."""
-    fragments = fragments.sort("support", descending=True)
     rivals, supports = fragments["rival"].to_list(), fragments["support"].to_list()
     groups = fragments.with_row_index("row").group_by("shape").agg("row", "token")
-    leaves = alphabet.labels["leaves"].to_list()
-    for rows, tokens in groups.filter(row.list.len() > 1).select("row", "token").iter_rows():
-        items: list[list[tuple[int, Item]]] = [[] for _ in rows]
-        for place, column in enumerate(zip(*tokens, strict=True)):
+    groups = groups.filter(groups["row"].list.len() > 1)
+    bags = list(map(items_of, alphabet.labels["leaves"].to_list()))
+    for rows, tokens in zip(groups["row"].to_list(), groups["token"].to_list(), strict=True):
+        # For each member, a bit set of the others that are at least as wide at every step so far.
+        wider = [~(1 << member) for member in range(len(rows))]
+        for column in zip(*tokens, strict=True):
             if len(set(column)) > 1:
-                for own, step in zip(items, column, strict=True):
-                    own += [(place, item) for item in items_of(leaves[step % _DEPTH])]
-        holders: dict[tuple[int, Item], int] = defaultdict(int)
-        for member, own in enumerate(items):
-            for item in own:
-                holders[item] |= 1 << member
-        for member, own in enumerate(items):
-            wider = ~(1 << member)
-            for item in own:
-                wider &= holders[item]
-            if wider:
-                strongest = rows[(wider & -wider).bit_length() - 1]
-                rivals[rows[member]] = max(rivals[rows[member]], supports[strongest])
+                covering = _covering(column, bags)
+                wider = [
+                    others & covering[token] for others, token in zip(wider, column, strict=True)
+                ]
+        for row, others in zip(rows, wider, strict=True):
+            if others:
+                strongest = rows[(others & -others).bit_length() - 1]
+                rivals[row] = max(rivals[row], supports[strongest])
     return fragments.with_columns(rival=pl.Series(rivals))
+
+
+def _covering(tokens: tuple[int, ...], bags: list[list[Item]]) -> dict[int, int]:
+    """For each of the tokens, the bit set of those whose label has all its leaves."""
+    users: dict[int, int] = defaultdict(int)
+    for member, token in enumerate(tokens):
+        users[token] |= 1 << member
+    holders: dict[Item, int] = defaultdict(int)
+    for token, members in users.items():
+        for item in bags[token % _DEPTH]:
+            holders[item] |= members
+    return {
+        token: reduce(and_, (holders[item] for item in bags[token % _DEPTH])) for token in users
+    }

@@ -17,7 +17,8 @@ from functools import cached_property
 
 import polars as pl
 
-from infixdb.trees.nodes import LEAF, Nodes, depth, in_block, operator, subtree_ends, tree
+from infixdb.trees.nodes import LEAF, Nodes, by_depth, depth, in_block, operator, subtree_ends, tree
+from infixdb.trees.ranges import unroll
 from infixdb.trees.tree import Operator
 
 
@@ -60,19 +61,27 @@ class Forest:
     def __len__(self) -> int:
         return len(self.form)
 
-    def moves(self, walks: pl.DataFrame) -> pl.DataFrame:
-        """Each move from `unit`, with its `rise` in depth. `is_free` allows moves in."""
-        unit = walks["unit"]
-        moves = [
-            walks.with_columns(target=self.on[unit]),
-            walks.with_columns(target=self.down[unit]).filter(~walks["is_free"]),
-        ]
-        if walks["is_free"].any():
-            moves.append(walks.filter("is_free").join(self._ways_in, "unit", maintain_order="left"))
-        moved = pl.concat(moves).drop_nulls("target")
-        target = moved["target"]
-        rise = self.depth[target] - self.depth[moved["unit"]]
-        return moved.drop("target").with_columns(unit=target, rise=rise)
+    def moves(self, units: pl.Series, is_free: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """Each move from one of `units`: the row of that one, and the unit reached."""
+        on, down = self.on[units], self.down[units]
+        goes_on, goes_down = on.is_not_null(), down.is_not_null()
+        sources, targets = [goes_on.arg_true(), goes_down.arg_true()], [on.filter(goes_on)]
+        eldest, is_free = down.filter(goes_down), is_free.filter(goes_down)
+        if is_free.any():
+            siblings = self._siblings
+            places = siblings["place"][eldest]
+            counts = (siblings["count"][places] - 1) * is_free.cast(pl.UInt32) + 1
+            owner, places = unroll(places, counts)
+            sources[1], eldest = sources[1][owner], siblings["unit"][places]
+        return pl.concat(sources, rechunk=True), pl.concat([*targets, eldest], rechunk=True)
+
+    def forms_before(self, units: pl.Series, distances: pl.Series) -> pl.Series:
+        """The form of the sibling so many places before each unit.
+
+        It is -1 if there is none, or if it would not be valid in a pattern without its child.
+        """
+        siblings = self._siblings
+        return siblings["form_before"][siblings["place"][units] + 1 - distances.cast(pl.UInt32)]
 
     def ancestors(self, units: pl.Series, generations: pl.Series) -> pl.Series:
         """A number for the node so many levels above each unit, equal where the nodes are."""
@@ -80,15 +89,21 @@ class Forest:
         return self._by_depth.search_sorted(wanted, side="right")
 
     @cached_property
-    def _ways_in(self) -> pl.DataFrame:
-        units = pl.DataFrame({"depth": self.depth, "tree": self.tree}).with_row_index("target")
-        is_eldest = (depth > depth.shift()) & (tree == tree.shift())
-        is_top = depth == depth.first().over("tree")
-        parent = pl.when(is_eldest).then(pl.col("target") - 1)
-        return (
-            units.with_columns(unit=parent, is_top=is_top)
-            .filter(~pl.col("is_top"))
-            .select(pl.col("unit").forward_fill().over("depth"), "target")
+    def _siblings(self) -> pl.DataFrame:
+        """The units with siblings side by side. Only `place`, a row of this frame, is by unit."""
+        stands_alone = self.forms.select((operator == LEAF) | (pl.col("leaves").list.len() > 1))
+        forms = self.form.cast(pl.Int32).set(~stands_alone.to_series()[self.form], -1)
+        unit = by_depth(self.depth)
+        depths = self.depth[unit]
+        follows = self.on[unit].shift().eq_missing(unit) & depths.shift().eq_missing(depths)
+        family = (~follows).cum_sum() - 1
+        return pl.DataFrame(
+            {
+                "unit": unit,
+                "count": family.rle().struct["len"][family],
+                "form_before": forms[unit].shift().set(~follows, -1),
+                "place": unit.clone().scatter(unit, pl.int_range(len(unit), eager=True)),
+            }
         )
 
     @cached_property

@@ -1,34 +1,36 @@
 """Growing all frequent walks, a step at a time.
 
-A walk is known by its parent and its last step, and a match by the unit at which it ends. Only
-steps that occur are ever formed, which subsumes the paper's pruning by activity relations.
+A walk is known by its parent and its last step, and a match by the unit at which it ends. Walks
+that differ only in the leaves of blocks have one *shape*. If they also match in the same places,
+they are *twins*: they share one set of matches, and only the widest of them can be closed.
 """
 
 import logging
-from collections.abc import Iterator
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet, OversizeError
 from infixdb.mining.budget import Budget
+from infixdb.mining.extension import Extended, Extender
 from infixdb.mining.support import Support
-from infixdb.trees.nodes import LEAF
 
 logger = logging.getLogger(__name__)
 
-# How many extended matches are in memory at once.
-BATCH = 2_000_000
 NOWHERE = 2**30
+# Many twins times many steps may not fit in memory. Some of these walks are unfinished or too large.
+_FORMED_PER_KEPT = 8
 
 depth, rise, breadth, lone, short = map(pl.col, ("depth", "rise", "breadth", "lone", "short"))
+size, needs_child, is_valid = map(pl.col, ("size", "needs_child", "is_valid"))
 
-# Where a walk stands, and how it begins.
+# What is known of a walk, before its first step.
 _BEGINNING = {
     "walk": pl.lit(None, pl.UInt32),
     "base": pl.lit(None, pl.UInt32),  # the longest valid pattern that the walk extends
-    "shape": pl.lit(0, pl.UInt32),  # equal for walks that differ only in the leaves of blocks
+    "origin": pl.lit(0, pl.UInt32),  # its set of matches, among those of its length
+    "shape": pl.lit(0, pl.UInt32),
     "length": pl.lit(0, pl.UInt32),  # the number of steps
     "size": pl.lit(0, pl.Int32),
     "depth": pl.lit(0, pl.Int32),  # of the last unit, below the first
@@ -42,21 +44,18 @@ _BEGINNING = {
 _reached = depth + rise
 _moves_on = (rise <= 0) & (breadth > 0)
 _enters_sequence = rise == 2
-_breadth = breadth + (_reached == 0)
-
-# The paper's tree pruning: a walk never leaves an operator that has just one child.
-_IS_ALLOWED = (rise > 0) | ((_reached >= 0) & (lone <= _reached) & ~pl.col("needs_child"))
+_enters_root_sequence = (_reached == 0) & (breadth == 1)
 
 _AFTER_STEP = {
     "parent": pl.col("walk"),
+    "base": pl.when(is_valid).then("walk").otherwise("base"),
+    "shape": ((pl.col("shape").cast(pl.Int64) * 2**10 + rise) * 2**28 + pl.col("label_shape")).rank(
+        "dense"
+    ),
     "length": pl.col("length") + 1,
-    "base": pl.when("is_valid").then("walk").otherwise("base"),
-    "size": pl.col("size")
-    + pl.col("label_size")
-    + _enters_sequence
-    + ((_reached == 0) & (breadth == 1)),
+    "size": size + pl.col("label_size") + (_enters_sequence | _enters_root_sequence),
     "depth": _reached,
-    "breadth": _breadth,
+    "breadth": breadth + (_reached == 0),
     "lone": pl.when(_moves_on)
     .then(pl.min_horizontal(lone, _reached - 2))
     .when(_enters_sequence & (lone == depth))
@@ -69,11 +68,21 @@ _AFTER_STEP = {
     .otherwise(short),
     "starts_flat": pl.col("starts_flat") & ((breadth != 1) | (rise <= 0)),
 }
-_IS_VALID = (short == NOWHERE) & ~pl.col("needs_child") & (pl.col("size") > 1)
 
-# Walks with one shape and the same matches. Unfinished ones are compared only if they extend the
-# same pattern, since `closure` has to see whether that pattern can be extended.
-_TWINS = ["shape", "low", "high", pl.when(~pl.col("is_valid")).then("base")]
+_IS_VALID = (short == NOWHERE) & ~needs_child & (size > 1)
+_TWINS = ["shape", "low", "high"]
+# Unfinished twins compete only if they extend the same pattern: `closure` has to see it extended.
+_IS_WIDEST = size == size.max().over(*_TWINS, pl.when(~_IS_VALID).then("base"))
+# The paper's tree pruning: a walk never leaves an operator that has just one child.
+_LEAST_RISE = pl.when(needs_child).then(1).otherwise(pl.max_horizontal(lone, 0) - depth)
+# If a sequence has the same unit before it wherever it matches, putting that unit in front enlarges
+# it, and all that extends it, at no loss.
+_MAY_BE_PRECEDED = is_valid & pl.col("starts_flat") & (depth == 0) & (breadth > 1)
+
+
+class Grown(NamedTuple):
+    walks: pl.DataFrame  # a walk's row is its number
+    matches: pl.DataFrame  # `match_set` and `unit`, sorted
 
 
 class Growth:
@@ -88,171 +97,102 @@ class Growth:
         only_closed: bool,
         max_size: int | None,
     ) -> None:
-        self.forest, self.support, self.alphabet, self.budget = (
-            support.forest,
-            support,
-            alphabet,
-            budget,
-        )
-        self.only_closed, self.max_size = only_closed, max_size
-        units = pl.int_range(len(self.forest), dtype=pl.UInt32, eager=True)
+        self.forest, self.extender = support.forest, Extender(support, alphabet, budget)
+        self.labels = alphabet.labels.select("label_size", "label_shape", "needs_child")
+        self.budget, self.only_closed, self.max_size = budget, only_closed, max_size
         # A set of matches is known by the 128-bit sum of its units' random numbers.
-        random = np.random.default_rng(0).integers(2**64, size=(2, len(units)), dtype=np.uint64)
+        random = np.random.default_rng(0).integers(2**64, size=(2, len(self.forest)), dtype="u8")
         self.low, self.high = map(pl.Series, random)
-        self.first_moves = pl.DataFrame({"unit": units}).with_columns(
-            index=pl.lit(0, pl.UInt32), rise=pl.lit(0, pl.Int32), distance=pl.lit(0, pl.Int32)
-        )
-        self.formed = self.valid = self.matches = 0
+        self.walks_so_far = self.steps_so_far = self.patterns_so_far = 0
 
-    def walks(self) -> pl.DataFrame:
-        """Every walk, with `units`, the ends of its matches. Its row is its number."""
+    def grow(self) -> Grown:
         levels: list[pl.DataFrame] = []
-        parents, moves = pl.select(**_BEGINNING), self.first_moves
-        while not levels or not parents.is_empty():
+        found: list[pl.DataFrame] = []
+        parents = origins = pl.select(**_BEGINNING)
+        moves = pl.select(unit=pl.int_range(len(self.forest), dtype=pl.UInt32))
+        moves = moves.with_columns(origin=pl.lit(0, pl.UInt32), rise=0)
+        while not parents.is_empty():
             self.budget.check_steps(len(levels))
-            level = self._next_level(parents, moves)
+            extended = self.extender.extend(origins, moves)
+            level = self._level(parents, extended)
+            parents = level.filter(level["is_extended"])
+            origins, matches = _origins(parents, extended)
+            moves = self._moves(origins, matches)
+
             levels.append(level)
-            logger.info("Mining: %d patterns so far, of up to %d steps", self.valid, len(levels))
-            parents = level.filter("is_extended")
-            moves = self._moves(parents)
-        return pl.concat(levels)
+            match_sets = matches["step"] + self.steps_so_far
+            found.append(pl.DataFrame({"match_set": match_sets, "unit": matches["unit"]}))
+            self.walks_so_far += len(level)
+            self.steps_so_far += len(extended.steps)
+            self.patterns_so_far += int(parents["is_valid"].sum())
+            self.budget.hold_matches(len(matches))
+            self.budget.check_candidates(self.patterns_so_far)
+            logger.info("Mining: %d patterns of up to %d steps", self.patterns_so_far, len(levels))
+        return Grown(pl.concat(levels, rechunk=True), pl.concat(found))
 
-    def _moves(self, parents: pl.DataFrame) -> pl.DataFrame:
-        matches = parents.select(
-            "depth",
-            "lone",
-            "breadth",
-            "needs_child",
-            index=pl.int_range(pl.len(), dtype=pl.UInt32),
-            unit="units",
-            is_free=lone == depth,
-        ).explode("unit")
-        moves = self.forest.moves(matches).filter(_IS_ALLOWED)
-        return moves.select("index", "unit", "rise", distance=_reached + (_breadth > 1))
-
-    def _next_level(self, parents: pl.DataFrame, moves: pl.DataFrame) -> pl.DataFrame:
-        batches, held = [], self.matches
-        for batch, fitting in self._batches(moves, self.alphabet.fitting):
-            batches.append(self._frequent_steps(batch, fitting))
-            held += int(batches[-1]["units"].list.len().sum())
-            self.budget.check_matches(held)
-        steps = pl.concat(batches)
-        labels = self.alphabet.labels.select("label_size", "label_shape", "needs_child")
+    def _level(self, parents: pl.DataFrame, extended: Extended) -> pl.DataFrame:
+        """The walks that are one step longer than `parents`."""
+        steps, matches = extended
+        unit = matches["unit"]
+        sums = (
+            pl.LazyFrame({"step": matches["step"], "low": self.low[unit], "high": self.high[unit]})
+            .set_sorted("step")
+            .group_by("step", maintain_order=True)
+            .sum()
+            .collect(engine="in-memory")
+        )
+        steps = steps.hstack(sums).hstack(self.labels[steps["label"]])
+        if not self.only_closed and len(parents) * len(steps) > self.budget.candidates:
+            twins = parents.group_by("origin").len().join(steps.select("origin"), "origin")
+            self.budget.check_candidates(int(twins["len"].cast(pl.Int64).sum()) // _FORMED_PER_KEPT)
+        walks = parents.lazy().select(list(_BEGINNING)).join(steps.lazy(), "origin")
+        walks = walks.with_columns(**_AFTER_STEP)
+        if self.max_size and not self.only_closed:
+            walks = walks.filter(size <= self.max_size)
+        origin = pl.col("step").min().over(*_TWINS, "needs_child")
         level = (
-            steps.hstack(parents.select(list(_BEGINNING))[steps["index"]])
-            .hstack(labels[steps["label"]])
-            .lazy()
-            .with_columns(**_AFTER_STEP)
+            walks.with_columns(is_valid=_IS_VALID, is_widest=_IS_WIDEST, origin=origin)
             .with_columns(
-                is_valid=_IS_VALID,
-                shape=pl.struct("shape", "rise", "label_shape").rank("dense"),
+                walk=pl.int_range(pl.len(), dtype=pl.UInt32) + self.walks_so_far,
+                match_set=pl.col("origin") + self.steps_so_far,
+                is_extended=pl.col("is_widest") if self.only_closed else pl.lit(True),
+                least_rise=_LEAST_RISE,
+                may_be_preceded=_MAY_BE_PRECEDED,
             )
             .collect(engine="in-memory")
         )
-        if self.max_size:
-            if self.only_closed and (level["size"] > self.max_size).any():
-                raise OversizeError
-            level = level.filter(pl.col("size") <= self.max_size)
-        level = level.with_columns(
-            walk=pl.int_range(self.formed, self.formed + pl.len(), dtype=pl.UInt32),
-            is_widest=pl.col("size") == pl.col("size").max().over(_TWINS),
-        )
-        level = level.with_columns(is_extended=pl.lit(True))
-        if self.only_closed:
-            level = level.with_columns(
-                is_extended=level["is_widest"] & ~self._has_fixed_predecessor(level)
-            ).with_columns(units=pl.when("is_extended").then("units"))
-        self.formed += len(level)
-        self.valid += int((level["is_valid"] & level["is_extended"]).sum())
-        self.matches += int(level["units"].list.len().sum())
-        self.budget.check_candidates(self.valid)
-        return level
+        if not self.only_closed:
+            return level
+        if self.max_size and (level["size"] > self.max_size).any():
+            raise OversizeError
+        return level.with_columns(level["is_extended"] & ~self._is_preceded(level, extended))
 
-    def _batches(
-        self, moves: pl.DataFrame, fitting: pl.Series
-    ) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
-        """Split the work by parents, and that of one parent by labels."""
-        tries = int(fitting.list.len().cast(pl.Int64)[self.forest.form[moves["unit"]]].sum())
-        self.budget.spend_tries(tries)
-        if tries <= BATCH:
-            yield moves, fitting
-            return
-        sized = moves.with_columns(
-            tries=fitting.list.len().cast(pl.Int64)[self.forest.form[moves["unit"]]]
+    def _is_preceded(self, level: pl.DataFrame, extended: Extended) -> pl.Series:
+        steps, matches = extended
+        tested = level.filter(level["may_be_preceded"] & level["is_widest"])
+        breadths = pl.zeros(len(steps), pl.Int32, eager=True).scatter(
+            tested["step"], tested["breadth"]
         )
-        totals = sized.group_by("index").agg(pl.col("tries").sum()).sort("index")
-        totals = totals.select("index", batch=pl.col("tries").cum_sum() // BATCH)
-        for batch in sized.join(totals, "index", maintain_order="left").partition_by("batch"):
-            parts = int(batch["tries"].sum()) // (2 * BATCH) + 1
-            for part in range(parts):
-                yield batch, fitting.list.filter(pl.element() % parts == part)
+        distance = breadths[matches["step"]]
+        step, unit, distance = (c.filter(distance > 0) for c in (*matches, distance))
+        before = self.forest.forms_before(unit, distance)
+        differs = (before < 0) | (before.ne_missing(before.shift()) & step.eq_missing(step.shift()))
+        return (breadths > 0).scatter(step.filter(differs), False)[level["step"]]
 
-    def _frequent_steps(self, moves: pl.DataFrame, fitting: pl.Series) -> pl.DataFrame:
-        unit = moves["unit"]
-        tries = moves.select(
-            "index",
-            "rise",
-            "unit",
-            label=fitting[self.forest.form[unit]],
-            counted=self.support.counted(unit, moves["distance"]),
-            weight=self.support.weight(unit),
-            low=self.low[unit],
-            high=self.high[unit],
-        )
-        step = ["index", "rise", "label"]
-        return (
-            tries.lazy()
-            .explode("label", empty_as_null=False)
-            .with_columns(pl.col("weight") * pl.struct(*step, "counted").is_first_distinct())
-            .group_by(step)
-            .agg(pl.col("low", "high").sum(), support=pl.col("weight").sum(), units="unit")
-            .filter(pl.col("support") >= self.support.min_count)
-            .collect(engine="in-memory")
-        )
+    def _moves(self, origins: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
+        origin, unit = matches
+        is_free = origins["lone"] == origins["depth"]
+        source, target = self.forest.moves(unit, is_free[origin])
+        origin, rise = origin[source], self.forest.depth[target] - self.forest.depth[unit[source]]
+        is_allowed = rise >= origins["least_rise"][origin]
+        moves = {"origin": origin, "rise": rise, "unit": target}
+        return pl.DataFrame({name: column.filter(is_allowed) for name, column in moves.items()})
 
-    def _has_fixed_predecessor(self, level: pl.DataFrame) -> pl.Series:
-        """True for a sequence that has the same unit before it wherever it matches.
 
-        Putting that unit in front would enlarge it, and all its extensions, at no loss.
-        """
-        places, predecessors = self._siblings
-        is_tested = pl.col("is_valid") & pl.col("starts_flat") & (depth == 0) & (breadth > 1)
-        matches = level.filter(is_tested).select("walk", "breadth", "units").explode("units")
-        first = places[matches["units"]] + 1 - matches["breadth"]
-        before = pl.col("before")
-        fixed = (
-            matches.select("walk", before=predecessors[first])
-            .group_by("walk")
-            .agg(is_fixed=(before.min() == before.max()) & (before.min() >= 0))
-            .filter("is_fixed")
-        )
-        return level["walk"].is_in(fixed["walk"].implode())
-
-    @cached_property
-    def _siblings(self) -> tuple[pl.Series, pl.Series]:
-        """Each unit's place in a list that has siblings side by side; by place, the form before."""
-        forest = self.forest
-        forms = forest.forms.select(
-            (pl.col("operator") == LEAF) | (pl.col("leaves").list.len() > 1)
-        )
-        unit = pl.col("unit")
-        is_sibling = (pl.col("on").shift() == unit) & (depth.shift() == depth)
-        listed = (
-            pl.DataFrame(
-                [
-                    forest.depth,
-                    forest.on,
-                    forest.form,
-                    forms.to_series()[forest.form].rename("stands_alone"),
-                ]
-            )
-            .with_row_index("unit")
-            .sort("depth", maintain_order=True)
-            .select(
-                "unit",
-                before=pl.when(is_sibling & pl.col("stands_alone").shift())
-                .then(pl.col("form").shift().cast(pl.Int64))
-                .otherwise(-1),
-            )
-        )
-        return listed["unit"].arg_sort(), listed["before"]
+def _origins(parents: pl.DataFrame, extended: Extended) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """For each step, one of the parents that have its matches, if any; and those matches."""
+    steps, matches = extended
+    rows = pl.int_range(len(parents), dtype=pl.UInt32, eager=True)
+    leaders = rows.clear(len(steps)).scatter(parents["origin"], rows)
+    origins = parents.select("depth", "breadth", "lone", "least_rise")[leaders]
+    return origins, matches.filter(leaders.is_not_null()[matches["step"]])

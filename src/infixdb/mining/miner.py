@@ -1,6 +1,7 @@
 """From variants to the frequent patterns that the options ask for."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
@@ -23,10 +24,18 @@ support, rival = pl.col("support"), pl.col("rival")
 class Mined:
     min_count: int
     forest: Forest
+    alphabet: Alphabet
     leaves: pl.DataFrame  # by leaf code
     patterns: pl.DataFrame  # the rows of `patterns`
-    nodes: pl.DataFrame  # in preorder, with `pattern_id`
-    matches: pl.DataFrame  # `pattern_id`, and the `unit` at which a match ends
+    kept: pl.DataFrame  # `pattern_id` and `match_set`, by the `tree` of `steps`
+    steps: pl.DataFrame
+    matches: pl.DataFrame  # `match_set`, and the `unit` at which a match ends
+
+
+class _Search(NamedTuple):
+    walks: pl.DataFrame  # with `rival`
+    matches: pl.DataFrame
+    alphabet: Alphabet
 
 
 class Miner:
@@ -34,62 +43,63 @@ class Miner:
         self.variants, self.options = variants, options
         nodes = variants.nodes.rewritten(fold_loops=options.fold_loops, start_end=options.start_end)
         self.forest = Forest(nodes)
-        by_cases = options.weight == "cases"
-        self.weights = variants.case_counts if by_cases else variants.case_counts * 0 + 1
-        self.total = variants.cases if by_cases else len(self.weights)
+        self.total = variants.cases if options.weight == "cases" else len(variants.case_counts)
 
     def mine(self) -> Mined:
         if self.options.top:
-            min_count, walks, alphabet = self._top(self.options.top)
+            min_count, search = self._top(self.options.top)
         else:
             min_count = self.options.threshold(self.total)
-            walks, alphabet = self._search(min_count)
-        kept = walks.filter(self._is_kept(min_count))
+            search = self._search(min_count)
+        flags = {"all": pl.lit(True), "closed": rival < support, "maximal": rival < min_count}
+        kept = search.walks.filter("is_valid", support >= min_count, flags[self.options.keep])
         self._budget().check_kept(len(kept))
-        return self._tabulate(kept, steps_of(walks, kept["walk"]), alphabet, min_count)
+        return self._tabulate(search, kept, min_count)
 
     def _budget(self) -> Budget:
         return Budget(self.options.max_patterns, len(self.forest))
 
-    def _search(self, min_count: int) -> tuple[pl.DataFrame, Alphabet]:
-        options = self.options
-        counting = Support(self.forest, self.weights, options.count == "root", min_count)
+    def _search(self, min_count: int) -> _Search:
+        options, max_size = self.options, self.options.max_size
+        counting = Support(
+            self.forest,
+            self.variants.case_counts,
+            weighs_cases=options.weight == "cases",
+            counts_roots=options.count == "root",
+            min_count=min_count,
+        )
 
-        def grow(*, only_closed: bool) -> tuple[pl.DataFrame, Alphabet]:
-            budget, max_size = self._budget(), options.max_size
-            alphabet = alphabet_of(
-                self.forest, counting, budget, only_closed=only_closed, max_size=max_size
+        def search(*, only_closed: bool) -> _Search:
+            budget = self._budget()
+            alphabet = alphabet_of(counting, budget, only_closed=only_closed, max_size=max_size)
+            growth = Growth(counting, alphabet, budget, only_closed=only_closed, max_size=max_size)
+            walks, matches = growth.grow()
+            return _Search(
+                walks.with_columns(rival=rival_supports(walks, alphabet)), matches, alphabet
             )
-            walks = Growth(
-                counting, alphabet, budget, only_closed=only_closed, max_size=max_size
-            ).walks()
-            return walks.with_columns(rival=rival_supports(walks, alphabet)), alphabet
 
         try:
-            return grow(only_closed=options.keep != "all")
+            return search(only_closed=options.keep != "all")
         except OversizeError:
-            return grow(only_closed=False)
+            return search(only_closed=False)
 
-    def _is_kept(self, min_count: int) -> pl.Expr:
-        flags = {"all": pl.lit(True), "closed": rival < support, "maximal": rival < min_count}
-        return pl.col("is_valid") & (support >= min_count) & flags[self.options.keep]
-
-    def _top(self, wanted: int) -> tuple[int, pl.DataFrame, Alphabet]:
-        """Lower the threshold until enough patterns are kept. One search serves all higher ones."""
+    def _top(self, wanted: int) -> tuple[int, _Search]:
+        """Halve the threshold until enough patterns are kept. A search serves all higher ones."""
         too_high, too_low = max(self.total, 1) + 1, 0
         while True:
             min_count = (too_high + too_low) // 2
             try:
-                walks, alphabet = self._search(min_count)
+                search = self._search(min_count)
             except LimitError:
                 if min_count + 1 == too_high:
                     raise
                 too_low = min_count
                 continue
-            highest = self._highest_threshold(walks, min_count, wanted)
+            highest = self._highest_threshold(search.walks, min_count, wanted)
             if highest or min_count == 1:
-                return highest or 1, walks, alphabet
-            too_high, too_low = min_count, min(too_low, min_count - 2 if min_count > 2 else 0)
+                return highest or 1, search
+            # If the next lower threshold was refused, it is tried again, and refused for good.
+            too_high, too_low = min_count, min(too_low, min_count - 2)
 
     def _highest_threshold(self, walks: pl.DataFrame, least: int, wanted: int) -> int | None:
         # As the threshold falls, a pattern comes in at its support. A maximal one goes again at
@@ -111,30 +121,13 @@ class Miner:
         enough = totals.filter(pl.col("change").cum_sum() >= wanted, threshold >= least)
         return None if enough.is_empty() else int(enough["threshold"][0])
 
-    def _tabulate(
-        self, kept: pl.DataFrame, steps: pl.DataFrame, alphabet: Alphabet, min_count: int
-    ) -> Mined:
-        variants = self.variants
-        leaves = spelling.leaf_table(variants.nodes.activities, variants.spellings)
-        nodes = spelling.nodes(steps, alphabet)
-        matches = kept.select(unit="units").with_row_index("tree").explode("unit")
-        variant = self.forest.tree[matches["unit"]]
-        is_new = (pl.col("variant") != pl.col("variant").shift()) | (
-            pl.col("tree") != pl.col("tree").shift()
-        )
-        counts = (
-            matches.lazy()
-            .with_columns(variant=variant, cases=variants.case_counts[variant])
-            .filter(is_new.fill_null(True))
-            .group_by("tree", maintain_order=True)
-            .agg(case_count=pl.col("cases").sum(), variant_count=pl.len().cast(pl.Int64))
-            .drop("tree")
-            .collect(engine="in-memory")
-        )
+    def _tabulate(self, search: _Search, kept: pl.DataFrame, min_count: int) -> Mined:
+        alphabet, steps = search.alphabet, steps_of(search.walks, kept["walk"])
+        leaves = spelling.leaf_table(self.variants.nodes.activities, self.variants.spellings)
         patterns = (
-            kept.select("support", "size", "rival", pattern=spelling.texts(steps, alphabet, leaves))
-            .hstack(counts)
-            .hstack(spelling.summaries(nodes, leaves))
+            kept.select("support", "case_count", "variant_count", "size", "rival")
+            .hstack(spelling.described(steps, alphabet, leaves))
+            .lazy()
             .with_row_index("tree")
             .sort("support", "pattern", descending=[True, False])
             .select(
@@ -152,13 +145,9 @@ class Miner:
                 is_closed=rival < support,
                 is_maximal=rival < min_count,
             )
+            .collect(engine="in-memory")
         )
-        pattern_id = patterns["pattern_id"][patterns["tree"].arg_sort()]
-        return Mined(
-            min_count,
-            self.forest,
-            leaves,
-            patterns.drop("tree"),
-            nodes.with_columns(pattern_id[nodes["tree"]]),
-            matches.select(pattern_id[matches["tree"]], "unit"),
-        )
+        kept = kept.select("match_set", patterns["pattern_id"][patterns["tree"].arg_sort()])
+        matches = search.matches.filter(pl.col("match_set").is_in(kept["match_set"].implode()))
+        patterns = patterns.drop("tree")
+        return Mined(min_count, self.forest, alphabet, leaves, patterns, kept, steps, matches)

@@ -1,16 +1,18 @@
-"""From walks to the rows of `patterns` and `pattern_nodes`."""
+"""From the steps of walks to the texts, figures and nodes of patterns."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
-from infixdb.trees.nodes import END_CODE, LEAF, START_CODE, depth, leaf, operator
+from infixdb.trees.nodes import END_CODE, FIRST_CODE, LEAF, START_CODE, depth, operator
+from infixdb.trees.ranges import unroll
 from infixdb.trees.tree import END, START, Operator
 
-_is_first = pl.int_range(pl.len(), dtype=pl.UInt32) == pl.col("first")
-_rise = pl.when(_is_first).then(0).otherwise(depth - depth.shift())
-_next_depth = depth.shift(-1, fill_value=0)
+_KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
+# What stands before a step: at the start, then by its rise in depth.
+_JOINTS = pl.Series(["", " -> ", " || ", " || ("])
+_LOW = 2**32
 
 
 def leaf_table(activities: Sequence[str], spellings: Sequence[str]) -> pl.DataFrame:
@@ -23,132 +25,101 @@ def leaf_table(activities: Sequence[str], spellings: Sequence[str]) -> pl.DataFr
     return pl.DataFrame(rows, ["activity", "spelling", "is_loop", "is_artificial"], orient="row")
 
 
-def texts(steps: pl.DataFrame, alphabet: Alphabet, leaves: pl.DataFrame) -> pl.Series:
-    """The text of each pattern. Steps repeat a great deal, so each distinct one is spelled once."""
-    context = steps.select(
-        "tree",
-        "label",
-        rise=pl.when(~_is_first).then(_rise),
-        # Each level that ends closes a sequence and the concurrent node around it.
-        endings=depth - _next_depth,
+def described(steps: pl.DataFrame, alphabet: Alphabet, leaves: pl.DataFrame) -> pl.DataFrame:
+    """Of each walk: `pattern`, `activities`, `activity_count` and `kind`."""
+    bags = alphabet.labels["leaves"]
+    counts = bags.list.len()
+    step, place = unroll((counts.cum_sum() - counts)[steps["label"]], counts[steps["label"]])
+    tree, code = steps["tree"][step], bags.explode(empty_as_null=False)[place]
+    is_real = code >= FIRST_CODE
+    # A loop has the code of its activity plus one.
+    named = (tree.cast(pl.Int64) * _LOW + code // 2 * 2).filter(is_real).sort()
+    named = named.filter(named.ne_missing(named.shift()))
+    activities = _gathered(named // _LOW, leaves["activity"][named % _LOW]).rename("activities")
+
+    unmarked = pl.zeros(len(activities), pl.UInt8, eager=True)
+    starts, ends = (
+        unmarked.clone().scatter(tree.filter(code == c), 1) for c in (START_CODE, END_CODE)
     )
-    step = ["label", "rise", "endings"]
-    distinct = context.select(step).unique()
-    labels = alphabet.labels[distinct["label"]]
-    names = labels["leaves"].list.eval(
-        pl.element().replace_strict(range(len(leaves)), leaves["spelling"])
-    )
-    rise, endings, name = pl.col("rise"), pl.col("endings"), pl.col("names")
-    pieces = distinct.with_columns(labels["operator"], names=names).select(
-        *step,
-        piece=pl.concat_str(
-            pl.when(rise == 2)
-            .then(pl.lit(" || ("))
-            .when(rise == 1)
-            .then(pl.lit(" || "))
-            .when(rise <= 0)
-            .then(pl.lit(" -> ")),
-            pl.when(operator == Operator.CONCURRENT)
-            .then(
-                "("
-                + name.list.join(" || ")
-                + pl.when(endings >= 0).then(pl.lit(")")).otherwise(pl.lit(""))
-            )
-            .when(operator == Operator.FALL_THROUGH)
-            .then("{" + name.list.join(", ") + "}")
-            .otherwise(name.list.first()),
-            pl.lit("").str.pad_end(endings.clip(lower_bound=0), ")"),
-            ignore_nulls=True,
-        ),
-    )
-    text = pl.col("piece")
-    return (
-        context.hstack([(steps["depth"] == 0).rename("is_top")])
-        .join(pieces, step, nulls_equal=True, maintain_order="left")
-        .group_by("tree", maintain_order=True)
-        .agg("piece", breadth=pl.col("is_top").sum())
-        .with_columns(text.list.join(""))
-        .select(
-            pl.when((pl.col("breadth") == 1) & text.str.starts_with("("))
-            .then(text.str.strip_prefix("(").str.strip_suffix(")"))
-            .otherwise(text)
-        )
-        .to_series()
-    )
+    count = tree.filter(is_real).rle().struct["len"].cast(pl.Int32).rename("activity_count")
+    texts = _texts(steps, alphabet, leaves["spelling"]).rename("pattern")
+    return pl.DataFrame([texts, activities, count, _KINDS[starts + 2 * ends]])
 
 
 def nodes(steps: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
     """The nodes of each pattern in preorder: `tree`, `depth`, `operator` and `leaf`."""
-    labels = alphabet.labels
-    marked = steps.select(
-        "tree",
-        "label",
-        "depth",
-        is_first=_is_first,
-        rise=_rise,
-        has_root=(depth == 0).sum().over("tree") > 1,
-    ).select(
-        "tree",
-        "label",
-        depth=depth + pl.col("has_root"),
-        opens=(pl.col("rise") == 2) | (pl.col("is_first") & pl.col("has_root")),
-    )
-    # Each label's nodes, after the sequence that a step may open.
-    label_nodes = pl.concat(
-        [
-            labels.with_row_index("label").select(
-                "label", below=pl.lit(-1), operator=pl.lit(Operator.SEQUENCE.value, pl.UInt8)
-            ),
-            labels.with_row_index("label")
-            .filter(operator != LEAF)
-            .select("label", below=pl.lit(0), operator=operator),
-            labels.with_row_index("label")
-            .select(
-                "label",
-                below=(operator != LEAF).cast(pl.Int32),
-                operator=pl.lit(LEAF, pl.UInt8),
-                leaf="leaves",
-            )
-            .explode("leaf"),
-        ],
-        how="diagonal",
-    ).sort("label", maintain_order=True)
-    ends = (labels["label_size"] + 1).cum_sum()[marked["label"]]
-    sizes = labels["label_size"][marked["label"]] + marked["opens"]
-    rows = marked.select(
-        "tree", "depth", row=pl.int_ranges(ends - sizes, ends, dtype=pl.UInt32)
-    ).explode("row")
-    found = label_nodes[rows["row"]]
-    return rows.select("tree", depth + found["below"], found["operator"], found["leaf"])
-
-
-def summaries(pattern_nodes: pl.DataFrame, leaves: pl.DataFrame) -> pl.DataFrame:
-    """The `activities`, `activity_count` and `kind` of each pattern."""
-    starts, ends = pl.col("starts"), pl.col("ends")
-    real = leaf.filter(leaf > END_CODE)
-    return (
-        pattern_nodes.lazy()
-        .drop_nulls("leaf")
-        .group_by("tree", maintain_order=True)
-        .agg(
-            starts=leaf.first() == START_CODE,
-            ends=leaf.last() == END_CODE,
-            activity_count=real.len().cast(pl.Int32),
-            activities=real // 2 * 2,
-        )
-        .select(
-            pl.col("activities")
-            .list.unique()
-            .list.sort()
-            .list.eval(pl.element().replace_strict(range(len(leaves)), leaves["activity"])),
-            "activity_count",
-            kind=pl.when(starts & ends)
-            .then(pl.lit("variant"))
-            .when(starts)
-            .then(pl.lit("prefix"))
-            .when(ends)
-            .then(pl.lit("suffix"))
-            .otherwise(pl.lit("infix")),
-        )
+    labels = alphabet.labels.lazy().with_row_index("label")
+    sequence, leaf = (pl.lit(int(kind), pl.UInt8) for kind in (Operator.SEQUENCE, LEAF))
+    # For each label: the sequence that a step may open, the label's operator, and its leaves.
+    parts = [
+        labels.select("label", below=-1, operator=sequence),
+        labels.filter(operator != LEAF).select("label", below=0, operator=operator),
+        labels.select(
+            "label", below=(operator != LEAF).cast(pl.Int32), operator=leaf, leaf="leaves"
+        ).explode("leaf"),
+    ]
+    stock = (
+        pl.concat(parts, how="diagonal")
+        .sort("label", maintain_order=True)
         .collect(engine="in-memory")
+    )
+
+    sizes, label, has_root = alphabet.labels["label_size"], steps["label"], steps["has_root"]
+    counts = sizes[label] + ((steps["rise"] == 2) | (steps["is_first"] & has_root))
+    step, row = unroll((sizes + 1).cum_sum()[label] - counts, counts)
+    depths = (steps["depth"] + has_root)[step] + stock["below"][row]
+    return pl.DataFrame([steps["tree"][step], depths, stock["operator"][row], stock["leaf"][row]])
+
+
+def _texts(steps: pl.DataFrame, alphabet: Alphabet, spellings: pl.Series) -> pl.Series:
+    names = pl.col("leaves").list.eval(
+        pl.element().replace_strict(range(len(spellings)), spellings)
+    )
+    is_concurrent = operator == Operator.CONCURRENT
+    labels = alphabet.labels.select(
+        is_concurrent=is_concurrent,
+        text=pl.when(operator == Operator.FALL_THROUGH)
+        .then("{" + names.list.join(", ") + "}")
+        .otherwise(names.list.join(" || ")),
+    )
+    # Steps repeat a great deal, so each is spelled once for each setting that it appears in.
+    is_first, is_concurrent = pl.col("is_first"), pl.col("is_concurrent")
+    following = depth.shift(-1, fill_value=0)
+    settings = steps.with_columns(labels["is_concurrent"][steps["label"]]).select(
+        "label",
+        joint=(pl.col("rise").clip(lower_bound=0) + 1) * ~is_first,
+        opens=is_concurrent & (pl.col("has_root") | ~is_first),
+        # Each level that ends is a sequence or a concurrent node. The root takes no parentheses.
+        closes=(
+            depth
+            - following
+            + is_concurrent
+            - (is_first.shift(-1, fill_value=True) & ~pl.col("has_root"))
+        ).clip(lower_bound=0),
+    )
+    packed = settings.select(
+        ((pl.col("label").cast(pl.Int64) * 4 + pl.col("joint")) * 2 + pl.col("opens")) * 2**16
+        + pl.col("closes")
+    ).to_series()
+    distinct = packed.arg_unique()
+    chosen = settings[distinct]
+    pieces = chosen.select(
+        pl.concat_str(
+            _JOINTS[chosen["joint"]],
+            pl.when("opens").then(pl.lit("(")).otherwise(pl.lit("")),
+            labels["text"][chosen["label"]],
+            pl.lit("").str.pad_end(pl.col("closes"), ")"),
+        )
+    ).to_series()
+    piece = packed.replace_strict(packed[distinct], range(len(distinct)), return_dtype=pl.UInt32)
+    return _gathered(steps["tree"], pieces[piece]).list.join("")
+
+
+def _gathered(tree: pl.Series, values: pl.Series) -> pl.Series:
+    """The list of values of each tree, from rows that are sorted by tree."""
+    rows = pl.LazyFrame({"tree": tree, "values": values}).set_sorted("tree")
+    return (
+        rows.group_by("tree", maintain_order=True)
+        .agg("values")
+        .collect(engine="in-memory")["values"]
     )

@@ -7,6 +7,7 @@ from fractions import Fraction
 import polars as pl
 
 from infixdb.errors import LimitError
+from infixdb.mining import spelling
 from infixdb.mining.miner import Mined, Miner
 from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
 from infixdb.mining.variants import Variants
@@ -56,35 +57,22 @@ def _readable(variants: Variants, options: MiningOptions) -> tuple[MiningOptions
 
 def _store(session: Session, mined: Mined, *, is_rewritten: bool) -> None:
     leaves = mined.leaves.drop("spelling").with_columns(pl.col("activity").cast(pl.Categorical))
+    # An operator takes the last row, which says that it is no leaf.
+    leaves = leaves.vstack(pl.DataFrame([(None, False, False)], leaves.schema, orient="row"))
 
     def described(nodes: pl.DataFrame) -> pl.DataFrame:
-        placed = with_parents(nodes.lazy()).collect(engine="in-memory")
-        return placed.with_columns(
-            _OPERATORS[placed["operator"]], *leaves[placed["leaf"]]
-        ).with_columns(pl.col("is_loop", "is_artificial").fill_null(False))
+        leaf = nodes["leaf"].fill_null(len(leaves) - 1)
+        return with_parents(nodes).with_columns(_OPERATORS[nodes["operator"]], *leaves[leaf])
 
-    forest, unit = mined.forest, mined.matches["unit"]
+    forest, (match_set, unit) = mined.forest, mined.matches
+    nodes = described(spelling.nodes(mined.steps, mined.alphabet))
     session.register(
         found_patterns=mined.patterns,
-        found_nodes=described(mined.nodes).drop("tree", "leaf"),
-        found_matches=mined.matches.select(
-            "pattern_id", variant_id=forest.tree[unit] + 1, last_node_id=forest.node_id[unit]
-        ),
+        found_nodes=nodes.with_columns(mined.kept["pattern_id"][nodes["tree"]]),
+        found_match_sets=mined.kept,
+        found_matches=pl.DataFrame([match_set, forest.tree[unit], forest.node_id[unit]]),
     )
     session.run("mining/store")
     if is_rewritten:
-        nodes = described(forest.nodes.frame.rename({"node_id": "variant_node_id"}))
-        position = pl.col("position")
-        session.register(
-            found_trees=nodes.select(
-                "node_id",
-                "parent_id",
-                "is_loop",
-                "variant_node_id",
-                "run",
-                "activity",
-                variant_id=pl.col("tree") + 1,
-                reverse_position=position.max().over("tree", "parent_id") - position + 1,
-            )
-        )
+        session.register(found_trees=described(forest.nodes.frame.rename({"node_id": "source_id"})))
         session.run("mining/store_rewritten")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from infixdb.trees.ranges import unroll
 from infixdb.trees.tree import END, START, Leaf, Operator, Tree, preorder
 
 # Leaves are integers that sort as their names do: activity i is 2i + 2, and its loop is 2i + 3.
@@ -67,46 +68,42 @@ def in_block() -> pl.Expr:
     return (operator == LEAF) & (depth == block_depth.forward_fill() + 1).fill_null(False)
 
 
+def by_depth(depths: pl.Series) -> pl.Series:
+    """The rows, depth by depth and otherwise in order. Siblings are then side by side."""
+    # NumPy sorts small integers by radix.
+    return pl.Series(depths.cast(pl.Int16).to_numpy().argsort(kind="stable"), dtype=pl.UInt32)
+
+
 def subtree_ends(depths: pl.Series) -> pl.Series:
     """For each row in preorder, the first later row that is not deeper, or the number of rows."""
-    # Each row opens a bracket, and closes those deeper than the next row. Depth by depth, the
-    # n-th opening belongs to the n-th closing.
-    rows = depths.rename("depth").to_frame().lazy().with_row_index("row")
-    openings = rows.sort("depth", maintain_order=True).select("row")
-    closings = (
-        rows.select(
-            end=pl.col("row") + 1,
-            depth=pl.int_ranges(depth.shift(-1, fill_value=0), depth + 1, dtype=pl.Int32),
-        )
-        .explode("depth", empty_as_null=False)
-        .sort("depth", maintain_order=True)
-        .select("end")
+    # Each row opens a bracket, and closes those down to the depth of the next row. Depth by depth,
+    # the n-th opening belongs to the n-th closing.
+    following = depths.shift(-1, fill_value=0)
+    rows, closed = unroll(following, depths + 1 - following)
+    ends = rows[by_depth(closed)] + 1
+    return ends.clone().scatter(by_depth(depths), ends)
+
+
+def with_parents(nodes: pl.DataFrame) -> pl.DataFrame:
+    """Number the nodes of each tree afresh, and add `parent_id` and both positions."""
+    depths = nodes["depth"]
+    row = pl.int_range(len(nodes), dtype=pl.UInt32, eager=True)
+    is_root = depths == 0
+    node_id = (row - is_root.arg_true()[is_root.cum_sum() - 1] + 1).cast(pl.Int32)
+    order = by_depth(depths)
+    is_eldest = (is_root | (depths > depths.shift(fill_value=0)))[order]
+    family = row.clone().scatter(order, is_eldest.cum_sum() - 1)
+    place, bounds = (
+        row.clone().scatter(order, row),
+        is_eldest.arg_true().extend_constant(len(nodes), 1),
     )
-    opened, closed = pl.collect_all([openings, closings], engine="in-memory")
-    return closed["end"].clone().scatter(opened["row"], closed["end"])
-
-
-def with_parents(nodes: pl.LazyFrame) -> pl.LazyFrame:
-    """Number the nodes of each tree afresh, and add `parent_id` and `position`."""
-    row = pl.col("row")
-    is_first_child = (depth > depth.shift()) | (depth == 0)
-    eldest = pl.when("is_first_child")
-    return (
-        nodes.with_row_index("row")
-        .with_columns(
-            node_id=(row - pl.when(depth == 0).then(row).forward_fill() + 1).cast(pl.Int32),
-            is_first_child=is_first_child,
-        )
-        .with_columns(
-            # A first child comes right after its parent, and its siblings are next at its depth.
-            parent_id=eldest.then(pl.col("node_id") - 1).forward_fill().over("depth"),
-            place=pl.int_range(pl.len(), dtype=pl.Int32).over("depth"),
-        )
-        .with_columns(
-            parent_id=pl.when(depth > 0).then("parent_id"),
-            position=pl.col("place") - eldest.then("place").forward_fill().over("depth") + 1,
-        )
-        .drop("row", "is_first_child", "place")
+    # An eldest child comes right after its parent.
+    parent_id = (node_id[order.filter(is_eldest)] - 1).replace(0, None)
+    return nodes.with_columns(
+        node_id=node_id,
+        parent_id=parent_id[family],
+        position=(place - bounds[family] + 1).cast(pl.Int32),
+        reverse_position=(bounds[family + 1] - place).cast(pl.Int32),
     )
 
 
