@@ -17,7 +17,7 @@ _PATTERNS = """STRUCT(
 )[]"""
 
 # Module-level functions outlive every connection, as DuckDB needs them to.
-_FUNCTIONS: dict[str, tuple[Callable[..., Any], list[str] | None, str]] = {
+_FUNCTIONS: dict[str, tuple[Callable[..., Any], list[Any] | None, str]] = {
     "infixdb_mine": (mine, None, _PATTERNS),
     "infixdb_contains": (contains, ["VARCHAR", "VARCHAR", "BOOLEAN"], "BOOLEAN"),
 }

@@ -18,12 +18,13 @@ def cases_where(cases: duckdb.DuckDBPyRelation, where: str | None) -> pl.DataFra
     """The `case_id` of the cases that meet a user's condition, which is one SQL expression."""
     try:
         chosen = cases if where is None else cases.filter(duckdb.SQLExpression(where))
-        return chosen.select("case_id").pl()
+        found: pl.DataFrame = chosen.select("case_id").pl()
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         cause = str(error).splitlines()[0]
         raise OptionError(
             f"where must be a condition on the columns of cases ({', '.join(cases.columns)}). {cause}"
         ) from error
+    return found
 
 
 def make_sublog(

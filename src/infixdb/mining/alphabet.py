@@ -75,6 +75,12 @@ def alphabet_of(
             budget.check_candidates(len(multisets) - 2 * len(forest.nodes.activities))
             budget.check_matches(matches)
 
+    return _alphabet(operators, multisets, fitted, len(forest.forms))
+
+
+def _alphabet(
+    operators: list[int], multisets: list[list[int]], fitted: list[Numbers], form_count: int
+) -> Alphabet:
     leaves, size = pl.col("leaves"), pl.col("leaves").list.len().cast(pl.Int32)
     labels = pl.DataFrame(
         {"operator": operators, "leaves": multisets},
@@ -87,4 +93,4 @@ def alphabet_of(
     )
     fitted_forms = np.concatenate([np.empty(0, np.uint32), *fitted])
     fitting_labels = np.repeat(np.arange(len(fitted), dtype=np.uint32), list(map(len, fitted)))
-    return Alphabet(labels, Fitting(fitted_forms, fitting_labels, len(forest.forms)))
+    return Alphabet(labels, Fitting(fitted_forms, fitting_labels, form_count))

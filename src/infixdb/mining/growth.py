@@ -108,7 +108,7 @@ class Growth:
     def grow(self) -> Grown:
         levels: list[pl.DataFrame] = []
         found: list[pl.DataFrame] = []
-        parents = origins = pl.select(**_BEGINNING)
+        parents = origins = pl.DataFrame().select(**_BEGINNING)
         moves = pl.select(unit=pl.int_range(len(self.forest), dtype=pl.UInt32))
         moves = moves.with_columns(origin=pl.lit(0, pl.UInt32), rise=0)
         while not parents.is_empty():

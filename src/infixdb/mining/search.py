@@ -16,6 +16,8 @@ from infixdb.trees.tree import Leaf, Node, Operator, Tree, leaves
 
 # A multiset of leaves as the set of their numbered copies, so that <= compares two.
 Bag: TypeAlias = frozenset[tuple[Leaf, int]]
+# The units at which a match starts and ends, and the first unit that is wholly after it.
+Match: TypeAlias = tuple[int, int, int]
 
 
 class Step(NamedTuple):
@@ -63,6 +65,7 @@ class _Walker:
     """A forest as plain lists. One pattern is too little work to share out over a frame."""
 
     def __init__(self, forest: Forest) -> None:
+        self._openings: dict[tuple[Step, ...], list[Match]] = {}
         columns = (forest.tree, forest.depth, forest.form, forest.on, forest.down, forest.end)
         self.tree, self.depth, self.form, self.on, self.down, self.end = map(
             pl.Series.to_list, columns
@@ -72,31 +75,37 @@ class _Walker:
             for operator, codes, units in forest.forms.select("operator", "leaves", "units").rows()
         ]
 
-    def matches(self, steps: tuple[Step, ...]) -> list[tuple[int, int, int]]:
-        """Each match as its first unit, its last unit, and the first unit wholly after it."""
+    def matches(self, steps: tuple[Step, ...]) -> list[Match]:
+        # Searches often start alike, and the first steps have by far the most matches.
+        opening = steps[:2]
+        if opening not in self._openings:
+            self._openings[opening] = self._walk(self._starts(opening), opening, 1)
+        return self._walk(self._openings[opening], steps, 2)
+
+    def _starts(self, steps: tuple[Step, ...]) -> list[Match]:
         # A single activity is found inside blocks too.
         is_single = len(steps) == 1 and steps[0].operator == LEAF
-        walks = [
+        return [
             (unit, unit, self.end[unit])
             for operator, bag, units in self.forms
             if steps[0].bag <= bag and (operator == steps[0].operator or is_single)
             for unit in units
         ]
-        is_free, previous = True, 0
-        for depth, wanted, wanted_bag in steps[1:]:
+
+    def _walk(self, walks: list[Match], steps: tuple[Step, ...], taken: int) -> list[Match]:
+        for index in range(taken, len(steps)):
             if not walks:
                 break
-            rise, previous = depth - previous, depth
-            is_free = is_free and rise > 0
+            depth, operator, bag = steps[index]
+            rise, is_free = depth - steps[index - 1].depth, depth == 2 * index
             moves = self.on if rise <= 0 else self.down
-            fits = [operator == wanted and wanted_bag <= bag for operator, bag, _ in self.forms]
             walks = [
                 (first, target, max(end, self.end[target]))
                 for first, unit, end in walks
                 if (reached := moves[unit]) is not None
                 and self.depth[reached] - self.depth[unit] == rise
                 for target in (self._siblings(reached) if is_free else (reached,))
-                if fits[self.form[target]]
+                if (form := self.forms[self.form[target]])[0] == operator and bag <= form[1]
             ]
         return walks
 

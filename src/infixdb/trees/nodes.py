@@ -32,19 +32,22 @@ class Nodes:
 
     @classmethod
     def of(cls, trees: Iterable[Tree]) -> "Nodes":
-        rows = [
-            (number, node_id, level, *((LEAF, node) if isinstance(node, Leaf) else (node[0], None)))
+        found = [
+            (number, node_id, level, node)
             for number, root in enumerate(trees)
             for node_id, (level, node) in enumerate(preorder(root), 1)
         ]
-        activities = sorted({row[-1].activity for row in rows if row[-1]})
+        activities = sorted({node.activity for *_, node in found if isinstance(node, Leaf)})
         codes = {START: START_CODE, END: END_CODE} | {
             Leaf(activity, is_loop): FIRST_CODE + 2 * index + is_loop
             for index, activity in enumerate(activities)
             for is_loop in (False, True)
         }
-        coded = [(*row[:-1], codes.get(row[-1])) for row in rows]
-        return cls(pl.DataFrame(coded, SCHEMA, orient="row"), activities)
+        rows = [
+            (*place, LEAF, codes[node]) if isinstance(node, Leaf) else (*place, node.operator, None)
+            for *place, node in found
+        ]
+        return cls(pl.DataFrame(rows, SCHEMA, orient="row"), activities)
 
     def leaf(self, code: int) -> Leaf:
         if code < FIRST_CODE:

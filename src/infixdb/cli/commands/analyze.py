@@ -1,3 +1,5 @@
+import logging
+import shlex
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -10,40 +12,62 @@ from infixdb.cli.options import database_options, replace_option
 from infixdb.cli.order_options import order_options
 from infixdb.cli.read_options import read_options
 from infixdb.cli.skeleton_options import skeleton_options
-
-_SKELETON_OPTIONS = ("noise", "required", "forbidden", "split", "boundary")
+from infixdb.errors import LimitError
 
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--db", "database", metavar="FILE", help="[default: <SOURCE's stem>.duckdb]")
+@click.option(
+    "--output", "report", metavar="FILE", help="The report.  [default: beside the database]"
+)
 @read_options
 @order_options
 @mining_options
 @skeleton_options
 @replace_option
 @database_options
-def analyze(sources: tuple[str, ...], database: str | None, **options: Any) -> None:
-    """Load a log, mine it, and sum it up: the main job.
+def analyze(
+    sources: tuple[str, ...], database: str | None, report: str | None, **options: Any
+) -> None:
+    """Load a log, mine it, sum it up and write a report.
 
-    Given no threshold, the support rises from 5% until the patterns are few enough to read.
+    This is the main job. Given no threshold, the support rises from 5% until the patterns are few
+    enough to read.
     """
     from infixdb import api
+    from infixdb.analysis.contrast import contrast_durations
+    from infixdb.cli.contrast_summary import print_contrast
     from infixdb.cli.skeleton_summary import print_skeleton
     from infixdb.mining.options import MiningOptions
     from infixdb.mining.step import mine
+    from infixdb.report.contents import title_of
+    from infixdb.skeleton.settings import Settings
 
-    mining = MiningOptions.of(
-        **{field.name: options.pop(field.name) for field in fields(MiningOptions)}
-    )
-    skeleton = {name: options.pop(name) for name in _SKELETON_OPTIONS}
+    # A mistake in these should show before the load, which may be long.
+    mining = MiningOptions.of(**_taken(options, MiningOptions))
+    skeleton = Settings.of(**_taken(options, Settings))
     database = database or f"{_stem(sources[0])}.duckdb"
     with api.load(list(sources), database, **options) as log:
         summaries.print_load(log)
-        summaries.print_variants(log, limit=5)
-        summaries.print_patterns(log, mine(log.store, mining, readable=True), limit=10)
-        print_skeleton(log.skeleton(**skeleton), limit=3)
-    output.heading(f"Stored in {database}")
+        patterns = mine(log.store, mining, readable=True)
+        contrast_durations(log.store)
+        print_contrast(log.store, limit=3)
+        summaries.print_variants(log, limit=3)
+        summaries.print_patterns(log, patterns, limit=10)
+        try:
+            print_skeleton(log.skeleton(**vars(skeleton)), limit=2)
+        except LimitError as error:
+            logging.getLogger(__name__).warning("There is no skeleton. %s", error)
+        beside = Path(database).with_name(Path(f"{title_of(log.store)}.html").name)
+        output.heading(
+            f"The tables are in {database}, and the report is {log.report(report or beside)}"
+        )
+    click.echo(output.printable(f"Look further with: infixdb explore {shlex.quote(database)}"))
+
+
+def _taken(options: dict[str, Any], kind: Any) -> dict[str, Any]:
+    return {field.name: options.pop(field.name) for field in fields(kind)}
 
 
 def _stem(source: str) -> str:
