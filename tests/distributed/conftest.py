@@ -1,3 +1,5 @@
+from functools import partial
+
 import polars as pl
 import pytest
 
@@ -41,6 +43,4 @@ def folder(tmp_path):
 
 @pytest.fixture
 def spread(client, folder):
-    return lambda *given, **options: load_on_cluster(
-        *given, client=client, folder=folder, **options
-    )
+    return partial(load_on_cluster, client=client, folder=folder, partitions=2)

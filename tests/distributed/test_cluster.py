@@ -97,14 +97,19 @@ def test_bad_rows_empty_files_folder_columns_and_empty_partitions(spread, write,
     assert len(log.sql("FROM rejected_rows")) == 2
 
 
-def test_later_steps_give_the_same_results(spread, write):
+def test_later_steps_give_the_same_results(spread, write, tmp_path):
     paths = write(*shuffled_events())
     logs = spread(paths), infixdb.load(paths)
     for log in logs:
         assert len(log.mine(min_count=3)) > 3
         log.skeleton(noise=0.2)
         log.check()
-    assert_same(*logs, "patterns pattern_cases skeleton_relations conformance violations")
+        log.contrast()
+    tables = "patterns pattern_cases skeleton_relations conformance violations pattern_contrast"
+    assert_same(*logs, tables)
+    assert "c11" in logs[0].export(tmp_path / "log.xes")[0].read_text()
+    assert tmp_path / "out" / "events.parquet" in logs[0].export(tmp_path / "out")
+    assert logs[0].report(tmp_path / "log.html").stat().st_size
 
 
 @pytest.mark.parametrize(
@@ -152,6 +157,18 @@ def test_a_sub_log_has_tables_of_its_own(spread, write, folder):
     before = files_in(folder)
     logs[0].drop()
     assert files_in(folder) == before
+
+
+def test_a_published_copy_outlives_the_files(spread, write, tmp_path):
+    paths = write(small())
+    log = spread(paths)
+    log.export(tmp_path / "copy.duckdb")
+    log.export(tmp_path / "copy.duckdb")
+    log.drop()
+    ordinary = infixdb.load(paths)
+    with infixdb.open(tmp_path / "copy.duckdb") as copy:
+        assert_same(copy, ordinary)
+        assert set(copy.sql(COLUMNS).fetchall()) >= set(ordinary.sql(COLUMNS).fetchall())
 
 
 def test_deriving_again_is_refused(spread, write):

@@ -14,13 +14,13 @@ from infixdb import __version__
 from infixdb.distributed.folder import Folder
 from infixdb.distributed.shares import Reading
 from infixdb.distributed.views import columns_of
-from infixdb.errors import InfixError, OptionError, StorageError
+from infixdb.errors import InfixError, LimitError, OptionError, StorageError
 from infixdb.readers.events import read_events
 from infixdb.readers.names import clarity
 from infixdb.readers.options import ReadOptions
-from infixdb.storage.database import connect
+from infixdb.storage.database import connect, storage_faults
 from infixdb.storage.session import Session
-from infixdb.storage.store import Store
+from infixdb.storage.tables import declared
 from infixdb.storage.templates import Slot, Sql, render
 from infixdb.variants.derive import Ordering, order_instances
 
@@ -62,6 +62,8 @@ def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, 
             return task(session, job, part, **arguments)
     except InfixError as error:
         return type(error)(str(error))
+    except OSError as error:
+        return StorageError(f"A worker cannot use {error.filename}: {error.strerror}.")
 
 
 def split_share(session: Session, job: Job, part: int, shares: list[list[Path]]) -> Reading:
@@ -145,10 +147,20 @@ def _empty_log() -> Iterator[Session]:
     with (
         TemporaryDirectory(dir=worker.local_directory) as spill,
         connect(None, memory_limit=limit, threads=1) as connection,
-        Store.on(connection, "main").step("load") as session,
+        storage_faults(f"of the worker {worker.address}"),
+        Session(connection) as session,
     ):
         session.run("distributed/spill_to", folder=spill)
-        yield session
+        for table in declared().values():
+            if table.step in ("load", "variants") and table.kind == "TABLE":
+                session.run(table.definition)
+        try:
+            yield session
+        except duckdb.OutOfMemoryException as error:
+            raise LimitError(
+                f"A task does not fit in the memory of the worker {worker.address}. Give the "
+                "workers more memory or fewer threads, or raise --partitions."
+            ) from error
 
 
 def _read_cases(session: Session, folder: Folder, part: int, attributes: list[Slot]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from infixdb.distributed.folder import KEPT, Folder
+from infixdb.errors import StorageError
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
@@ -24,18 +25,19 @@ def columns_of(session: Session, table: str) -> list[Column]:
 
 
 def create_views(session: Session, folder: Folder, partitions: int) -> None:
-    """Replace each of the empty tables by a view with its columns, types and comments."""
+    """Replace each of the empty tables by a view with its columns and types."""
     for table in KEPT:
-        columns = columns_of(session, table)
-        slots: dict[str, Slot] = {
-            "columns": [Sql(f"{quote(c.name)}::{c.type} AS {quote(c.name)}") for c in columns],
-            "scan": folder.scan(table, range(partitions)),
-            "comment": literal(session.row("distributed/table_comment", table=table)["comment"]),
-        }
-        session.run(render("distributed/view", table=table, **slots))
-        for column in columns:
-            slots = {"column": column.name, "comment": literal(column.comment)}
-            session.run(render("distributed/comment_column", table=table, **slots))
+        with _keeping_comments(session, table, "VIEW") as columns:
+            typed: list[Slot] = [Sql(f"{quote(n)}::{kind} AS {quote(n)}") for n, kind, _ in columns]
+            scan = folder.scan(table, range(partitions))
+            session.run(render("distributed/view", table=table, columns=typed, scan=scan))
+
+
+def embed_files(session: Session) -> None:
+    """Turn the views into tables, in a copy that has to outlive the files."""
+    for table in parquet_views(session):
+        with _keeping_comments(session, table, "TABLE"):
+            session.run(render("distributed/embed", table=table))
 
 
 def parquet_views(session: Session) -> list[str]:
@@ -45,6 +47,14 @@ def parquet_views(session: Session) -> list[str]:
 def drop_views(session: Session) -> None:
     for name in parquet_views(session):
         session.run(render("storage/drop", kind=Sql("VIEW"), table=name))
+
+
+def refuse_deriving(session: Session) -> None:
+    if parquet_views(session):
+        raise StorageError(
+            "This log was loaded on a cluster, so its cases are ordered there. Run "
+            "`infixdb distribute` again with the new settings."
+        )
 
 
 @contextmanager
@@ -58,3 +68,16 @@ def removing_files(store: "Store") -> Iterator[None]:
     yield
     if loaded:
         Folder(Path(loaded["folder"])).remove(loaded["partitions"])
+
+
+@contextmanager
+def _keeping_comments(session: Session, table: str, new_kind: str) -> Iterator[list[Column]]:
+    """Around making a table or view anew. Its comment holds our mark."""
+    columns = columns_of(session, table)
+    comments: list[tuple[str, Slot, str]] = [
+        (new_kind, table, session.row("distributed/table_comment", table=table)["comment"]),
+        *(("COLUMN", (table, column.name), column.comment) for column in columns),
+    ]
+    yield columns
+    for kind, name, text in comments:
+        session.run(render("distributed/comment", kind=Sql(kind), name=name, comment=literal(text)))
