@@ -24,7 +24,7 @@ def reloaded(tmp_path_factory):
         write_xes(log.store, path)
         again = infixdb.load(path, **options)
         for query in [
-            "SELECT case_id, variant, start_time, end_time FROM cases LEFT JOIN variants"
+            "SELECT case_id, variants.variant, start_time, end_time FROM cases LEFT JOIN variants"
             " USING (variant_id)",
             "SELECT case_id, activity, start_rank, end_rank, is_unfinished FROM activity_instances",
         ]:

@@ -32,4 +32,5 @@ def fit(store: Store, model: object, *, max_states: int | None = None) -> pl.Dat
         verdicts = [(number, *judge.verdict(parse(text))) for number, text in patterns]
         schema = {"pattern_id": pl.Int32, "fits": pl.Boolean, "reason": pl.String}
         session.register(verdicts=pl.DataFrame(verdicts, schema, orient="row"))
-        return session.query("models/store").pl()
+        stored: pl.DataFrame = session.query("models/store").pl()
+    return stored

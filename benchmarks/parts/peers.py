@@ -1,0 +1,154 @@
+"""infixdb beside Cortado, pm4py and r4pm. A ratio is given only where the results agree."""
+
+import json
+import subprocess
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from benchmarks import page
+from benchmarks.measure import Figures, alone, median_run
+from benchmarks.peers import agreement, frames, libraries, ours
+from benchmarks.settings import ROOT, BenchmarkError, Settings, progress
+
+
+class Comparison(NamedTuple):
+    work: str
+    peer: str
+    our: Figures
+    their: Figures
+    check: Callable[[], str]
+    floor: float | None = None
+    goal: float | None = None
+    # The share of the peer's peak memory that the floor allows.
+    memory: float | None = None
+
+
+def run(settings: Settings) -> str:
+    for name in ("pm4py", "r4pm"):
+        if not find_spec(name):
+            raise BenchmarkError(f"This part needs `pip install {name}`.")
+    rows, notes = [], []
+    for comparisons in (_bpi_mining, _sepsis_mining, _skeletons, _reading):
+        for found in comparisons(settings):
+            row, note = reported(found)
+            progress(" | ".join(row))
+            rows.append(row)
+            notes.append(f"- {found.work}: {note}.")
+    header = ["Work", "Peer", "Its time", "infixdb", "Ratio", "Floor", "Goal", "Result"]
+    table = page.table([*header, "Its memory", "infixdb's"], rows)
+    return "\n".join([table, "", "What was compared:", "", *notes])
+
+
+def reported(found: Comparison) -> tuple[list[str], str]:
+    our, their = found.our, found.their
+    ratio = their["seconds"] / our["seconds"]
+    try:
+        note, shown, result = found.check(), f"{ratio:,.{2 if ratio < 10 else 1}f}x", ""
+    except agreement.DisagreementError as error:
+        note, shown, result = f"**the results disagree**: {error}", "none", "**disagree**"
+    floor = f"{found.floor:g}x" if found.floor else ""
+    if found.memory:
+        floor += f", within {found.memory:.0%} of its memory"
+    if found.floor and not result:
+        result = "goal met" if ratio >= found.goal else "floor met"
+        if ratio < found.floor:
+            result = "**below the floor**"
+        elif found.memory and our["peak_bytes"] > found.memory * their["peak_bytes"]:
+            result = "**too much memory**"
+    times = [page.seconds(side["seconds"]) for side in (their, our)]
+    peaks = [page.megabytes(side["peak_bytes"]) if found.memory else "" for side in (their, our)]
+    goal = f"{found.goal:g}x" if found.goal else ""
+    return [found.work, found.peer, *times, shown, floor, goal, result, *peaks], note
+
+
+def _cortado(settings: Settings, log: str, miner: str, min_count: int) -> Figures:
+    """One setting per process, so that the peak memory is its own."""
+
+    def measure() -> Figures:
+        if settings.cortado is None:
+            raise BenchmarkError("Give --cortado PYTHON, or --reuse with saved results.")
+        script = ROOT / "benchmarks" / "peers" / "cortado.py"
+        setting = ["--mine", miner, "variants", "transaction", str(min_count)]
+        command = [settings.cortado, "-I", script, settings.public_log(log), *setting]
+        try:
+            return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        except (OSError, subprocess.CalledProcessError) as error:
+            detail = getattr(error, "stderr", b"").decode(errors="replace")[-1000:]
+            raise BenchmarkError(f"Cortado did not run: {error}\n{detail}") from error
+
+    report = settings.peer_result(f"cortado-{log}-{miner}-{min_count}", measure)
+    (mined,) = report["runs"]
+    return {
+        "seconds": mined["seconds"]["mine"] + mined["seconds"]["flags"],
+        "peak_bytes": mined["peak_memory_bytes"],
+        "patterns": mined["patterns"],
+        "loading": report["seconds"],
+        "counts": (report["case_count"], report["variant_count"]),
+    }
+
+
+def _bpi_mining(settings: Settings) -> Iterator[Comparison]:
+    their = _cortado(settings, "bpi2012", "all", 39)
+    source, database = settings.public_log("bpi2012"), settings.scratch / "bpi2012.duckdb"
+    alone(ours.store, source, database)
+    cut = median_run(ours.variants, database)
+    agree = partial(
+        agreement.same_patterns, theirs=their["patterns"], unfinished_cases=cut["unfinished_cases"]
+    )
+
+    our = median_run(ours.mine, database, "all", 39)
+    work = "`log.mine()`, BPI 2012, all patterns, 39 variants"
+    yield Comparison(work, "Cortado", our, their, partial(agree, our["patterns"]), 60, 100)
+
+    cutting = {"seconds": their["loading"]["variants"] + their["loading"]["treebank"]}
+    check = partial(agreement.same_counts, cut["counts"], their["counts"])
+    yield Comparison("BPI 2012, events to variants", "Cortado", cut, cutting, check, 40, 100)
+
+    our = median_run(ours.file_to_patterns, source, 39)
+    whole = {"seconds": sum(their["loading"].values()) + their["seconds"]}
+    work = "BPI 2012, from the XES file to stored patterns"
+    yield Comparison(work, "Cortado", our, whole, partial(agree, our["patterns"]), 15, 20)
+
+
+def _sepsis_mining(settings: Settings) -> Iterator[Comparison]:
+    database = settings.scratch / "sepsis.duckdb"
+    alone(ours.store, settings.public_log("sepsis"), database)
+    for keep, peer, targets in [
+        ("all", "Cortado", (100, 200, 0.25)),
+        ("closed", "Cortado's closed miner", (25, 50)),
+    ]:
+        their = _cortado(settings, "sepsis", keep, 8)
+        our = median_run(ours.mine, database, keep, 8)
+        check = partial(agreement.same_patterns, our["patterns"], their["patterns"])
+        yield Comparison(f"Sepsis, {keep} patterns, 8 variants", peer, our, their, check, *targets)
+
+
+def _skeletons(settings: Settings) -> Iterator[Comparison]:
+    events = settings.scratch / "completions.parquet"
+    for copies, name in {1: "BPI 2012", 20: "20 copies of BPI 2012"}.items():
+        count = alone(frames.write_completions, settings.public_log("bpi2012"), copies, events)
+        measure = partial(alone, libraries.pm4py_skeleton, events)
+        their = settings.peer_result(f"pm4py-skeleton-{copies}", measure)
+        our = median_run(ours.skeleton, events)
+        peer, check = f"pm4py {their['version']}", partial(agreement.same_skeleton, our, their)
+        work = f"Skeleton, discover and check, {name} ({count:,} events)"
+        yield Comparison(work, peer, our, their, check, 10, 20)
+        with_loading = {"seconds": our["loading_seconds"] + our["seconds"]}
+        yield Comparison(
+            f"Skeleton with loading the frame, {name}", peer, with_loading, their, check
+        )
+
+
+def _reading(settings: Settings) -> Iterator[Comparison]:
+    source = settings.public_log("bpi2012")
+    their = settings.peer_result(
+        "r4pm-bpi2012", partial(median_run, libraries.r4pm_read_xes, source)
+    )
+    our = median_run(ours.read_xes, source)
+    work, check = (
+        "Reading BPI 2012's XES, with all checks",
+        partial(agreement.same_events, our, their),
+    )
+    yield Comparison(work, f"r4pm {their['version']}", our, their, check, 0.5, 1, memory=1)
