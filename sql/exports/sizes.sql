@@ -1,9 +1,14 @@
 -- What the views on patterns grow with, found without running them.
+WITH set_sizes AS (
+    SELECT match_set_id, sum(case_count) AS match_count
+    FROM match_sets JOIN variants USING (variant_id)
+    GROUP BY match_set_id
+)
 SELECT
     count(*) AS pattern_count,
+    coalesce(sum(variant_count), 0) AS pattern_variant_count,
     coalesce(sum(case_count), 0) AS pattern_case_count,
-    (
-        SELECT coalesce(sum(variants.case_count * patterns.activity_count), 0)
-        FROM pattern_matches JOIN patterns USING (pattern_id) JOIN variants USING (variant_id)
-    ) AS matched_instance_count
+    coalesce(sum(match_count * activity_count), 0) AS matched_instance_count
 FROM patterns
+JOIN pattern_match_sets USING (pattern_id)
+JOIN set_sizes USING (match_set_id)

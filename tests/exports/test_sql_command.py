@@ -34,7 +34,7 @@ def test_csv_and_json_hold_every_row_in_order(cli, database):
         ("SELECT '=a' AS x, [1] AS x, 'nan'::DOUBLE AS y", [{"x": "=a", "x_2": [1], "y": None}]),
         ("FROM cases WHERE false", []),
         ("SELECT support FROM mine_infixes(top := 1)", [{"support": 2}]),
-        ("CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (1); FROM t", [{"n": 1}]),
+        ("BEGIN; CREATE TABLE t (n INT); INSERT INTO t VALUES (1); FROM t", [{"n": 1}]),
         ('SELECT 1 AS "Count"', [{"Count": 1}]),
     ],
 )

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
@@ -13,7 +14,7 @@ import pyarrow as pa
 
 from infixdb import api
 from infixdb.cli.results import print_result
-from infixdb.cli.statements import is_complete, only_reads
+from infixdb.cli.statements import bare_text, is_complete, only_reads
 from infixdb.errors import InfixError, OptionError, StorageError
 from infixdb.log import Log
 from infixdb.storage.database import storage_faults
@@ -50,7 +51,7 @@ def run_prompt(database: str, format: str, **options: Any) -> None:
                     _run(log, statement, format)
             except InfixError as error:
                 click.echo(f"Error: {error}", err=True)
-            except (KeyboardInterrupt, RuntimeError):  # DuckDB turns Ctrl-C into the second.
+            except KeyboardInterrupt:
                 click.echo("\nInterrupted.", err=True)
 
 
@@ -73,13 +74,27 @@ def _parse(script: str) -> list[duckdb.Statement]:
 
 
 def _run(log: Log, statement: duckdb.Statement, format: str) -> None:
+    """A streaming result is deaf to Ctrl-C, so it runs in a thread while this one listens."""
+    cursor = log._console.cursor
+    with ThreadPoolExecutor(1) as worker:
+        work = worker.submit(_execute, log, statement, format)
+        try:
+            # Once Polars is imported, a signal no longer ends a wait that has no timeout.
+            while wait([work], timeout=0.1).not_done:
+                pass
+        except KeyboardInterrupt:
+            cursor.interrupt()
+            raise
+    work.result()
+
+
+def _execute(log: Log, statement: duckdb.Statement, format: str) -> None:
     with _query_faults(), storage_faults(log.store.catalog):
-        rows: duckdb.DuckDBPyRelation | None = log.sql(statement.query)
+        rows: duckdb.DuckDBPyRelation | None = log.sql(bare_text(statement))
         if rows is None:
             return
-        # A count of changed rows is no result, and would spoil the CSV or JSON of a later query.
-        changes_rows = duckdb.ExpectedResultType.CHANGED_ROWS in statement.expected_result_type
-        if not (changes_rows and rows.columns == ["Count"]):
+        # A status is no result, and would spoil the CSV or JSON of a later query.
+        if statement.type.name == "SELECT" or rows.columns not in (["Count"], ["Success"]):
             print_result(rows, format)
 
 

@@ -29,11 +29,19 @@ def is_complete(text: str) -> bool:
     return _words(text)[-1:] in ([], [";"])
 
 
+def bare_text(statement: duckdb.Statement) -> str:
+    """Without semicolons: a comment after one would break a relation built on the statement."""
+    return "".join(token for token, _ in _tokens(statement.query) if token.strip() != ";")
+
+
 def _words(text: str) -> list[str]:
-    source = text.encode(errors="replace")  # The tokenizer counts bytes.
-    tokens = [*duckdb.tokenize(source.decode()), (len(source), None)]
     return [
-        source[start:end].decode().strip().lower()
-        for (start, kind), (end, _) in pairwise(tokens)
-        if kind != duckdb.token_type.comment
+        token.strip().lower() for token, kind in _tokens(text) if kind != duckdb.token_type.comment
     ]
+
+
+def _tokens(text: str) -> list[tuple[str, object]]:
+    """Each token with the space after it, and its kind."""
+    source = text.encode(errors="replace")  # The tokenizer counts bytes.
+    starts = [*duckdb.tokenize(source.decode()), (len(source), None)]
+    return [(source[start:end].decode(), kind) for (start, kind), (end, _) in pairwise(starts)]

@@ -14,6 +14,8 @@ WORKING_TABLES = (
     "order_instances",
     "order_conformance",
     "order_violations",
+    "match_sets",
+    "pattern_match_sets",
     "pattern_matches",
     "pattern_variant_occurrences",
     "mined_nodes",
@@ -22,10 +24,11 @@ WORKING_TABLES = (
 
 # Views that can dwarf the log: the figure in exports/sizes.sql that they grow with, and its limit.
 _LIMITS = {
+    "pattern_variants": ("pattern_variant_count", 10_000_000),
     "pattern_cases": ("pattern_case_count", 10_000_000),
     "pattern_occurrences": ("matched_instance_count", 5_000_000),
     "pattern_timings": ("matched_instance_count", 5_000_000),
-    "pattern_extensions": ("pattern_count", 300),
+    "pattern_extensions": ("pattern_count", 500),
 }
 
 
