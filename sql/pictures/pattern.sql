@@ -1,1 +1,1 @@
-FROM patterns WHERE pattern_id = $id
+FROM patterns WHERE pattern_id = try_cast($id AS INTEGER)

@@ -1,1 +1,1 @@
-FROM variants WHERE variant_id = $id
+FROM variants WHERE variant_id = try_cast($id AS INTEGER)

@@ -9,7 +9,7 @@ from typing import Any
 from flask import Flask, Response, request, send_from_directory
 
 from infixdb.errors import InfixError
-from infixdb.explorer import case_views, pattern_views, skeleton_views
+from infixdb.explorer import address, case_views, pattern_views, skeleton_views
 from infixdb.explorer.views import View, html, respond
 from infixdb.explorer.workspace import Workspace
 from infixdb.storage.database import storage_faults
@@ -51,8 +51,11 @@ def make_app(workspace: Workspace) -> Flask:
 
     @app.get(f"/patterns/<{_ID}:pattern_id>/timings")
     def timings(pattern_id: int) -> Response:
-        with busy, storage_faults(title):
-            return html("timings", timings=pattern_views.timings(workspace, pattern_id))
+        with busy:
+            store = workspace.mining(address.mining_options()).store
+        # The next click does not wait for this.
+        with storage_faults(title):
+            return html("timings", timings=pattern_views.timings(store, pattern_id))
 
     @app.get("/shared/<name>")
     def shared(name: str) -> Response:

@@ -68,9 +68,9 @@ def pattern(workspace: Workspace, pattern_id: int) -> View:
     return View("pattern", query, rows, lambda: draw_rows(drawn, str(page), matched), context)
 
 
-def timings(workspace: Workspace, pattern_id: int) -> list[dict[str, Any]]:
+def timings(store: Store, pattern_id: int) -> list[dict[str, Any]]:
     """These take longest, so the page fetches them once it is there."""
-    with workspace.mining(address.mining_options()).store.session() as session:
+    with store.session() as session:
         return Query.of("explorer/timings", pattern_id=pattern_id).rows(session).to_dicts()
 
 

@@ -60,7 +60,8 @@ class Workspace:
         if options is None and self._stored:
             return self._stored
         options = options or MiningOptions()
-        self._mined[options] = self._mined.pop(options, None) or self._mine(options)
+        latest = self._mined.pop(options) if options in self._mined else self._mine(options)
+        self._mined[options] = latest
         self._keep_latest(KEPT_MININGS)
         return self._mined[options][0]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 from markupsafe import Markup
@@ -13,12 +14,12 @@ from infixdb.trees.parser import parse
 from infixdb.trees.tree import END, START, Leaf, Node, Operator, Tree, leaves, preorder
 
 MAX_NODES = 2_000
-PAGE_WIDTH = 960
+PAGE_WIDTH = 1_000
 
 _HEIGHT, _POINT, _GAP, _MARGIN = 26, 8, 3, 12
 # Each chevron's point reaches into the notch of the next.
 _OVERLAP = _POINT - _GAP
-_INSET = _POINT + _GAP
+_INSET = _POINT + 4
 _CAPTION, _CAPTION_HEIGHT = "partly ordered", 14
 
 
@@ -45,8 +46,10 @@ def chevrons(
     named = leaves(tree)
     if left_out := len(named) - sum(isinstance(box.tree, Leaf) for box in boxes):
         steps.append(_remark(f"and {left_out:,} more"))
-    if is_pattern:
-        steps = [_DOTS] * (named[0] != START) + steps + [_DOTS] * (named[-1] != END)
+    if is_pattern and named[0] != START:
+        steps[0] = _beside(_DOTS, steps[0])
+    if is_pattern and named[-1] != END:
+        steps[-1] = _beside(steps[-1], _DOTS)
     return steps
 
 
@@ -76,7 +79,7 @@ def _lines(steps: Sequence[Picture], room: float) -> list[list[Picture]]:
     lines: list[list[Picture]] = [[]]
     used = 0.0
     for step in steps:
-        if used + step.width > room and used > _DOTS.width and step is not _DOTS:
+        if used + step.width > room and lines[-1]:
             lines.append([])
             used = 2 * _MARGIN
         lines[-1].append(step)
@@ -117,12 +120,12 @@ def _measured(tree: Tree, matched: Collection[int], max_nodes: int) -> list[_Box
 
 def _drawn(step: _Box) -> Picture:
     parts = []
-    stack = [(step, 0.0, 1.0, step.width, 0)]
+    stack = [(step, 0.5, 1.0, step.width, 0)]
     while stack:
         box, x, y, width, nesting = stack.pop()
         placed = []
         if isinstance(box.tree, Leaf):
-            parts.append(_leaf(box.tree, _outline(x, y, width, _HEIGHT), x + width / 2, y, box))
+            parts.append(_leaf(box.tree, x, y, width, is_faded=box.is_faded))
         elif _is_sequence(box.tree):
             spare = (width - box.width) / len(box.children)
             for child in box.children:
@@ -146,17 +149,18 @@ def _drawn(step: _Box) -> Picture:
     return Picture(step.width, step.height + 2, svg.joined(parts))
 
 
-def _leaf(leaf: Leaf, outline: str, centre: float, top: float, box: _Box) -> Markup:
+@lru_cache(maxsize=4096)
+def _leaf(leaf: Leaf, x: float, y: float, width: float, *, is_faded: bool) -> Markup:
     fill, ink = (INK, "#fff") if leaf.is_artificial else (activity_colour(leaf.activity), None)
     label = _label(leaf)
     shape = svg.joined(
         [
-            element("polygon", points=outline, fill=fill),
-            svg.text(label, centre + 1, top + _HEIGHT / 2, "middle", fill=ink),
+            element("polygon", points=_outline(x, y, width, _HEIGHT), fill=fill),
+            svg.text(label, x + width / 2 + 1, y + _HEIGHT / 2, "middle", fill=ink),
         ]
     )
-    if box.is_faded:
-        shape = element("g", shape, opacity=".38")
+    if is_faded:
+        shape = element("g", shape, opacity=".42")
     if label == leaf.activity or leaf.is_artificial:
         return shape
     return element("g", svg.tooltip(leaf.activity + ", repeated" * leaf.is_loop), shape)
@@ -169,9 +173,18 @@ def _label(leaf: Leaf) -> str:
 
 
 def _outline(x: float, y: float, width: float, height: float) -> str:
-    right, middle, bottom = x + width, y + height / 2, y + height
-    point = [(right - _POINT, y), (right, middle), (right - _POINT, bottom)]
-    return svg.points((x, y), *point, (x, bottom), (x + _POINT, middle))
+    """The point and the notch have one size at any height, so that all chevrons fit each other."""
+    right, middle, bottom = x + width - _POINT, y + height / 2, y + height
+    above, below = middle - _HEIGHT / 2, middle + _HEIGHT / 2
+    point = [(right, y), (right, above), (right + _POINT, middle), (right, below), (right, bottom)]
+    notch = [(x, bottom), (x, below), (x + _POINT, middle), (x, above), (x, y)]
+    return svg.points(*dict.fromkeys(point + notch))
+
+
+def _beside(left: Picture, right: Picture) -> Picture:
+    height, x = max(left.height, right.height), left.width - _OVERLAP
+    body = left.at(0, (height - left.height) / 2) + right.at(x, (height - right.height) / 2)
+    return Picture(x + right.width, height, body)
 
 
 def _remark(words: str) -> Picture:
@@ -184,5 +197,5 @@ def _is_sequence(tree: Tree) -> bool:
 
 
 _DOTS = Picture(
-    28, _HEIGHT, svg.joined(element("circle", cx=x, cy=13, r=1.5, fill=MUTED) for x in (10, 15, 20))
+    22, _HEIGHT, svg.joined(element("circle", cx=x, cy=13, r=1.5, fill=MUTED) for x in (8, 13, 18))
 )

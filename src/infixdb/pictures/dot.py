@@ -1,12 +1,13 @@
 """A skeleton graph in Graphviz's language, and the layout that Graphviz gives it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 
 from infixdb.pictures import svg
 from infixdb.pictures.files import MARK
 from infixdb.pictures.skeleton_graph import COLOURS, Activity, Graph, Line, Mark
+from infixdb.skeleton.model import END, START
 
 Point = tuple[float, float]
 
@@ -41,6 +42,8 @@ def to_dot(graph: Graph) -> str:
     lines = [
         f'dir=both arrowtail={_arrow(line.tail_mark)} arrowhead={_arrow(line.head_mark)} color="'
         f'{COLOURS[line.relation]}" style={DASHES.get(line.relation, "solid")} label="{line.label}"'
+        + " constraint=false"
+        * line.excludes
         for line in graph.lines
     ]
     style = (
@@ -53,15 +56,30 @@ def to_dot(graph: Graph) -> str:
 
 def laid_out(graph: Graph, sizes: Sequence[Point]) -> Layout:
     """Graphviz gets empty boxes of given sizes, so that no name and no font can affect it."""
+    ordering = [line for line in graph.lines if not line.excludes]
+    layout = _layout(replace(graph, lines=ordering), sizes)
+    if ordering == graph.lines:
+        return layout
+    # Graphviz routes a line well only if it points down, so exclusions follow the first layout.
+    lines = []
+    for line in graph.lines:
+        upper, lower = sorted((line.tail, line.head), key=lambda end: layout.centres[end][::-1])
+        lines.append(replace(line, tail=upper, head=lower) if line.excludes else line)
+    return _layout(replace(graph, lines=lines), sizes)
+
+
+def _layout(graph: Graph, sizes: Sequence[Point]) -> Layout:
     import pygraphviz
 
     nodes = [
         f"width={width / _POINTS_PER_INCH:.3f} height={height / _POINTS_PER_INCH:.3f}"
         for width, height in sizes
     ]
-    lines = [f"id={number} {_room_for(line)}" for number, line in enumerate(graph.lines)]
+    lines = [
+        f"id={number} {_pull(line)} {_room_for(line)}" for number, line in enumerate(graph.lines)
+    ]
     style = (
-        "graph [nodesep=0.3 ranksep=0.62 nslimit=8 mclimit=2]\n"
+        "graph [nodesep=0.4 ranksep=0.55 nslimit=8 mclimit=2]\n"
         '  node [shape=box fixedsize=true label=""]\n  edge [dir=none]'
     )
     with _GRAPHVIZ, pygraphviz.AGraph(string=_source(graph, style, nodes, lines)) as drawing:
@@ -89,29 +107,30 @@ def _source(graph: Graph, style: str, nodes: list[str], lines: list[str]) -> str
         style,
         *(f"n{number} [{node}]" for number, node in enumerate(nodes + junctions)),
         *(
-            # An exclusion puts nothing in order.
-            f"n{line.tail} -> n{line.head} [{attributes}"
-            f"{' constraint=false' * (line.relation == 'not_coexistence')}]"
+            f"n{line.tail} -> n{line.head} [{attributes}]"
             for line, attributes in zip(graph.lines, lines, strict=True)
         ),
     ]
+    for number, activity in enumerate(graph.activities):
+        if rank := {START: "source", END: "sink"}.get(activity.name):
+            statements.append(f"{{rank={rank} n{number}}}")
     return "digraph skeleton {\n" + "".join(f"  {statement}\n" for statement in statements) + "}\n"
 
 
+def _pull(line: Line) -> str:
+    return "minlen=0" if line.excludes else "" if line.is_faint else "weight=4"
+
+
 def _room_for(line: Line) -> str:
-    width = round(svg.text_width(line.label, 10)) + 8
-    cell = (
-        f'<table border="0" fixedsize="true" width="{width}" height="14"><tr><td></td></tr></table>'
-    )
-    return f"label=<{cell}>" if line.label else ""
+    size = f'fixedsize="true" width="{svg.text_width(line.label, 10) + 8:.0f}" height="14"'
+    return f"label=<<table {size}><tr><td></td></tr></table>>" if line.label else ""
 
 
 def _table(activity: Activity) -> str:
-    figures = "".join(f"<td>{_label_text(figure)} </td>" for figure in activity.figures)
-    return (
-        f'<table border="0" cellborder="1" cellspacing="0" cellpadding="4" bgcolor="{activity.fill}">'
-        f'<tr><td colspan="3">{_label_text(activity.name)}</td></tr><tr>{figures}</tr></table>'
-    )
+    style = f'border="0" cellborder="1" cellspacing="0" cellpadding="4" bgcolor="{activity.fill}"'
+    name = f'<td colspan="3">{_label_text(activity.name)}</td>'
+    figures = "".join(f"<td>{_label_text(figure)}</td>" for figure in activity.figures)
+    return f"<table {style}><tr>{name}</tr><tr>{figures}</tr></table>"
 
 
 def _label_text(words: str) -> str:

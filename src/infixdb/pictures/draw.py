@@ -45,10 +45,12 @@ def draw_rows(
     return sheet(drawn, footnote)
 
 
-def stored_tree(store: Store, kind: str, number: int) -> dict[str, Any]:
+def stored_tree(store: Store, kind: str, number: int | str) -> dict[str, Any]:
     """The row of the `pattern` or `variant` with this id."""
     with store.session() as session:
-        rows: list[dict[str, Any]] = session.query(f"pictures/{kind}", id=number).pl().to_dicts()
+        rows: list[dict[str, Any]] = (
+            session.query(f"pictures/{kind}", id=str(number)).pl().to_dicts()
+        )
     if not rows:
         raise OptionError(f"There is no {kind} {number}. The table {kind}s lists their ids.")
     return rows[0]

@@ -35,8 +35,9 @@ def skeleton_picture(graph: Graph) -> Picture:
         parts.append(element("circle", cx=x, cy=y, r=3.5, fill=COLOURS[relation]))
     for line, place in zip(graph.lines, layout.labels, strict=True):
         if place:
-            ink = COLOURS[line.relation]
-            parts.append(svg.text(line.label, *place, "middle", font_size=_SMALL, fill=ink))
+            halo = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke"}
+            style = {"font_size": _SMALL, "fill": COLOURS[line.relation], **halo}
+            parts.append(svg.text(line.label, *place, "middle", **style))
 
     drawing, legend = Picture(layout.width, layout.height, svg.joined(parts)), _legend(graph)
     width, top = max(drawing.width, legend.width), drawing.height + 3 * _MARGIN
@@ -99,7 +100,14 @@ def _line(line: Line, curve: list[Point]) -> Markup:
         if mark
     ]
     tip = svg.tooltip("\n".join(line.sentences))
-    return element("g", tip, _stroke(line.relation, curve), *marks, class_="rule")
+    return element(
+        "g",
+        tip,
+        _stroke(line.relation, curve),
+        *marks,
+        class_="rule",
+        opacity=".4" if line.is_faint else None,
+    )
 
 
 def _stroke(relation: str, curve: list[Point]) -> Markup:
@@ -123,7 +131,8 @@ def _mark(relation: str, curve: list[Point]) -> Markup:
 
 def _legend(graph: Graph) -> Picture:
     parts, y = [], 6.0
-    for words in textwrap.wrap(graph.title, 66, max_lines=6):
+    subject, _, counts = graph.title.rpartition(": ")
+    for words in [*textwrap.wrap(subject, 64, max_lines=6), counts]:
         parts.append(svg.text(words, 0, y, font_weight=600))
         y += _LEGEND_ROW
     marks = {

@@ -12,13 +12,14 @@ from infixdb.phrases import counted
 from infixdb.pictures.colours import class_colour
 from infixdb.skeleton.model import END, START, Skeleton
 from infixdb.skeleton.sentences import sentence
+from infixdb.skeleton.settings import names
 from infixdb.skeleton.view import View
 
 MAX_ACTIVITIES = 60
 MAX_RULES = 300
 USUAL_RELATIONS = ("response", "precedence", "not_coexistence")
 # Past so many per activity, exclusions bury the flow, and are drawn only on request.
-_EXCLUSIONS_PER_ACTIVITY = 1
+_EXCLUSIONS_PER_ACTIVITY = 0.5
 _SMALLEST_HYPER_ARC = 4
 
 BLUE, RED, OCHRE = "#34559c", "#b23b3b", "#a87a12"
@@ -43,6 +44,7 @@ class Mark(NamedTuple):
 
     relation: str
     confidence: str  # empty if it has no exception
+    is_given: bool  # true if it only says that [start] comes first, or [end] last
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Line:
     relation: str  # whose colour and dashes it has
     label: str
     sentences: tuple[str, ...]
+    is_faint: bool
+
+    @property
+    def excludes(self) -> bool:
+        return self.relation == "not_coexistence"
 
 
 @dataclass(frozen=True)
@@ -76,16 +83,19 @@ def graph_of(
     neighbours: bool = False,
     hyper_arcs: bool = True,
 ) -> Graph:
-    view, notes = legible_view(skeleton, activities, relations, neighbours)
+    view, notes = _legible_view(skeleton, activities, relations, neighbours)
     nodes = _activities(view.nodes)
     lines = _lines(view, skeleton)
+    if not relations and (telling := _telling(lines, nodes)) != lines:
+        notes.append("Left out: lines that only say that [start] is first, or [end] last.")
+        lines = telling
     junctions: list[str] = []
     if hyper_arcs:
         lines, junctions = _with_hyper_arcs(lines, len(nodes))
     return Graph(str(skeleton), nodes, junctions, lines, notes)
 
 
-def legible_view(
+def _legible_view(
     skeleton: Skeleton,
     activities: Sequence[str] | None,
     relations: Sequence[str] | None,
@@ -93,35 +103,25 @@ def legible_view(
 ) -> tuple[View, list[str]]:
     """The view, cut down to what a picture can hold, and a note on each cut."""
     notes, shown = [], relations or USUAL_RELATIONS
-    view = None
+    nodes, view = skeleton.activities, None
     if activities is not None:
         view = skeleton.view(activities=activities, relations=shown, neighbours=neighbours)
-    nodes = skeleton.activities if view is None else view.nodes
-    if len(nodes) > MAX_ACTIVITIES:
-        is_wanted = pl.col("activity").is_in([START, END] if activities is None else activities)
-        nodes = nodes.sort(~is_wanted, -pl.col("case_count"), "activity")
-        notes.append(
-            f"Left out: the {counted(len(nodes) - MAX_ACTIVITIES, 'rarest activity', 'rarest activities')}."
-        )
+        nodes = view.nodes
+    if (surplus := len(nodes) - MAX_ACTIVITIES) > 0:
+        is_wanted = pl.col("activity").is_in(names(activities or (START, END)))
+        nodes = nodes.sort(~is_wanted, -pl.col("case_count"), "activity").head(MAX_ACTIVITIES)
+        notes.append(f"Left out: {counted(surplus, 'rarer activity', 'rarer activities')}.")
         view = None
-    view = view or skeleton.view(
-        activities=list(nodes["activity"][:MAX_ACTIVITIES]), relations=shown
-    )
+    view = view or skeleton.view(activities=list(nodes["activity"]), relations=shown)
 
     edges, excludes = view.edges, pl.col("relation") == "not_coexistence"
     exclusions = len(edges.filter(excludes))
-    if not relations and exclusions > _EXCLUSIONS_PER_ACTIVITY * len(view.nodes):
-        notes.append(
-            f"Left out: {exclusions:,} not_coexistence rules. Choose that relation to see them."
-        )
+    if not relations and exclusions > _EXCLUSIONS_PER_ACTIVITY * len(nodes):
+        notes.append(f"Left out: {exclusions:,} not_coexistence rules, which show on request.")
         edges = edges.filter(~excludes)
-    if len(edges) > MAX_RULES:
-        notes.append(
-            f"Left out: {counted(len(edges) - MAX_RULES, 'rule')} on the rarest activities."
-        )
-        cases = pl.col("source", "target").replace_strict(
-            view.nodes["activity"], view.nodes["case_count"]
-        )
+    if (surplus := len(edges) - MAX_RULES) > 0:
+        notes.append(f"Left out: {counted(surplus, 'rule')} on the rarest activities.")
+        cases = pl.col("source", "target").replace_strict(nodes["activity"], nodes["case_count"])
         edges = edges.sort(-pl.min_horizontal(cases), maintain_order=True).head(MAX_RULES)
     return View(view.nodes, edges), notes
 
@@ -164,9 +164,11 @@ def _lines(view: View, skeleton: Skeleton) -> list[Line]:
         tail, head = (target, source) if at_head else (source, target)
         key = (place[tail], place[head], excludes)
         for end in (0, 1) if excludes else (at_head,):
-            marks[key][end] = Mark(relation, share)
-        said = sentence(relation, source, target, confidence, skeleton.settings)
-        words[key].append(f"{said} ({share})" if share else said)
+            marks[key][end] = Mark(
+                relation, share, target in (START, END) and not skeleton.settings.boundary
+            )
+        rule = sentence(relation, source, target, confidence, skeleton.settings)
+        words[key].append(f"{rule} ({share})" if share else rule)
 
     lines = []
     for key, (tail_mark, head_mark) in sorted(marks.items()):
@@ -174,38 +176,55 @@ def _lines(view: View, skeleton: Skeleton) -> list[Line]:
         shares = dict.fromkeys(mark.confidence or "100%" for mark in present)
         label = " / ".join(shares) if any(mark.confidence for mark in present) else ""
         relation = min((mark.relation for mark in present), key=list(COLOURS).index)
-        lines.append(Line(*key[:2], tail_mark, head_mark, relation, label, tuple(words[key])))
+        said, is_faint = tuple(words[key]), all(mark.is_given for mark in present)
+        lines.append(Line(*key[:2], tail_mark, head_mark, relation, label, said, is_faint))
     return lines
 
 
+def _telling(lines: list[Line], nodes: list[Activity]) -> list[Line]:
+    """A faint line stays only if it is all that leads to an activity."""
+    reached = {line.head for line in lines if not (line.is_faint or line.excludes)}
+    return [
+        line
+        for line in lines
+        if not line.is_faint or (line.head not in reached and nodes[line.tail].name == START)
+    ]
+
+
 def _with_hyper_arcs(lines: list[Line], first_junction: int) -> tuple[list[Line], list[str]]:
-    """Where like lines join each of some nodes to each of some others, they meet in a junction."""
+    """Where like lines join each of some nodes to each of some others, they meet in a junction.
+
+    Exclusions stay apart: they have no direction to tell the two sides of a junction by.
+    """
     alike: dict[object, dict[tuple[int, int], Line]] = defaultdict(dict)
-    for line in lines:
-        alike[line.tail_mark, line.head_mark][line.tail, line.head] = line
     drawn: list[Line] = []
+    for line in lines:
+        if line.excludes:
+            drawn.append(line)
+        else:
+            alike[line.tail_mark, line.head_mark][line.tail, line.head] = line
     junctions: list[str] = []
     for group in alike.values():
-        if next(iter(group.values())).relation == "not_coexistence":
-            group |= {(head, tail): line for (tail, head), line in group.items()}
-        while (block := _largest_block(list(group))) is not None:
-            junction, (tails, heads) = first_junction + len(junctions), block
-            members = {pair: group.pop(pair) for pair in product(tails, heads)}
-            model = members[tails[0], heads[0]]
-            junctions.append(model.relation)
-            for end in (*tails, *heads):
-                said = tuple(
-                    s for pair, line in members.items() if end in pair for s in line.sentences
-                )
-                leg = replace(model, sentences=said, label=model.label * (end == tails[0]))
-                if end in tails:
-                    drawn.append(replace(leg, tail=end, head=junction, head_mark=None))
-                else:
-                    drawn.append(replace(leg, tail=junction, head=end, tail_mark=None))
-            for pair in [pair for pair, line in group.items() if line is members.get(pair[::-1])]:
-                del group[pair]
-        drawn += dict.fromkeys(group.values())
+        while block := _largest_block(list(group)):
+            members = [group.pop(pair) for pair in product(*block)]
+            drawn += _legs(members, *block, junction=first_junction + len(junctions))
+            junctions.append(members[0].relation)
+        drawn += group.values()
     return drawn, junctions
+
+
+def _legs(members: list[Line], tails: list[int], heads: list[int], junction: int) -> list[Line]:
+    legs: list[Line] = []
+    for end in tails + heads:
+        said = [
+            rule for line in members if end in (line.tail, line.head) for rule in line.sentences
+        ]
+        leg = replace(members[0], sentences=tuple(said), label="" if legs else members[0].label)
+        if end in tails:
+            legs.append(replace(leg, tail=end, head=junction, head_mark=None))
+        else:
+            legs.append(replace(leg, tail=junction, head=end, tail_mark=None))
+    return legs
 
 
 def _largest_block(pairs: list[tuple[int, int]]) -> tuple[list[int], list[int]] | None:

@@ -1,9 +1,12 @@
 """One HTML file that needs no network, and is small enough to mail."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+from markupsafe import Markup
 
 from infixdb.analysis.contrast import leading
 from infixdb.exports.files import replacing
@@ -34,31 +37,34 @@ def write_report(store: Store, output: str | PathLike[str] | None = None) -> Pat
 
 
 def report_html(store: Store) -> str:
-    overview = contents.overview(store, variants=MAX_VARIANTS)
-    mined = store.settings("mine")
+    skeleton = discover.stored(store) if store.settings("skeleton") else None
+    # DuckDB looks for the broken rules while Python draws.
+    with ThreadPoolExecutor(1) as background:
+        broken = background.submit(broken_rules, store, skeleton)
+        page, shown = environment().get_template("report.html"), _stored_results(store)
+        graph = skeleton.draw() if skeleton and skeleton.case_count else None
+        return page.render(shown, skeleton=graph, broken=broken.result())
+
+
+def _stored_results(store: Store) -> dict[str, Any]:
+    overview, mined = contents.overview(store, variants=MAX_VARIANTS), store.settings("mine")
     with store.session() as session:
         patterns = session.query("report/patterns", limit=MAX_PATTERNS).pl()
-    skeleton = discover.stored(store) if store.settings("skeleton") else None
-    return (
-        environment()
-        .get_template("report.html")
-        .render(
-            overview | {"variants": _drawn(overview["variants"], "variant")},
-            contrast=leading(store),
-            mining=mined and contents.mining_summary(mined, overview["totals"]["patterns"]),
-            patterns=_drawn(contents.with_durations(store, patterns), "pattern"),
-            skeleton=skeleton.draw() if skeleton and skeleton.case_count else None,
-            broken=broken_rules(store, skeleton),
-        )
-    )
+    return overview | {
+        "contrast": leading(store),
+        "variants": _drawn(overview["variants"], "variant"),
+        "mining": mined and contents.mining_summary(mined, overview["totals"]["patterns"]),
+        "patterns": _drawn(contents.with_durations(store, patterns), "pattern"),
+    }
 
 
 def _drawn(rows: list[dict[str, Any]], kind: str) -> list[dict[str, Any]]:
     """The first rows, each with the `steps` of its picture, for as long as there is room."""
     drawn, room = [], MAX_TABLE_CHARACTERS
     for row in rows:
-        steps = chevrons(row[kind], is_pattern=kind == "pattern", max_nodes=MAX_NODES)
-        room -= sum(len(step.__html__()) for step in steps)
+        pictures = chevrons(row[kind], is_pattern=kind == "pattern", max_nodes=MAX_NODES)
+        steps = list(map(Markup, pictures))
+        room -= sum(map(len, steps))
         if room < 0:
             break
         drawn.append(row | {"steps": steps})

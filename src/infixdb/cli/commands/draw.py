@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @click.command()
 @opens_log(read_only=True)
 @click.option("--pattern", metavar="ID|TEXT", help="A stored pattern, or any pattern's text.")
-@click.option("--variant", metavar="ID", type=click.IntRange(1, 2**31 - 1), help="A variant.")
+@click.option("--variant", metavar="ID", type=int, help="A variant.")
 @click.option("--case", metavar="ID", help="The timeline of a case.")
 @click.option("--skeleton", is_flag=True, help="The stored skeleton.")
 @click.option("--activities", metavar="A", multiple=True, help="Of the skeleton. Repeatable.")
@@ -60,8 +60,7 @@ def _picture(log: "Log", pattern: str | None, variant: int | None, case: str | N
 
     if case is not None:
         return timeline.timeline(timeline.case_instances(log.store, case))
-    if pattern is None:
-        return draw.draw_rows([draw.stored_tree(log.store, "variant", variant or 0)])
-    if pattern.isdecimal():
-        return draw.draw_rows([draw.stored_tree(log.store, "pattern", int(pattern))])
-    return draw.draw(pattern)
+    if pattern is not None and not pattern.isdecimal():
+        return draw.draw(pattern)
+    kind, number = ("pattern", pattern) if pattern else ("variant", str(variant))
+    return draw.draw_rows([draw.stored_tree(log.store, kind, number)])

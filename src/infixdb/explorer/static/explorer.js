@@ -6,8 +6,10 @@ let pending;
 async function visit(form) {
   const state = [...new FormData(form)].filter(([, value]) => value !== "");
   const address = `${location.pathname}?${new URLSearchParams(state)}`;
+  // Enter can raise three events for one change.
+  if (pending?.address === address) return;
   pending?.abort();
-  const request = (pending = new AbortController());
+  const request = (pending = Object.assign(new AbortController(), { address }));
   document.body.classList.add("busy");
   try {
     const response = await fetch(address, { signal: request.signal });
@@ -20,7 +22,8 @@ async function visit(form) {
   } catch {
     if (!request.signal.aborted) error.textContent = "The explorer does not answer. Is it still running?";
   } finally {
-    if (pending === request) document.body.classList.remove("busy");
+    if (pending === request) pending = null;
+    document.body.classList.toggle("busy", Boolean(pending));
   }
 }
 

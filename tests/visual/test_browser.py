@@ -1,0 +1,146 @@
+"""Clicking through the pages. A console error, a dialog or an outside request fails a test."""
+
+import shutil
+
+import pytest
+
+from infixdb.explorer.server import serving
+from tests.visual.samples import HOSTILE
+
+playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+expect = playwright.expect
+expect.set_options(timeout=30_000)
+
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATTERN_ROWS = "#pattern-table tbody tr"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser):
+    faults, requests = [], []
+    with browser.new_page() as page:
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: requests.append(request.url))
+        yield page
+    assert not faults
+    assert all(url.startswith(("file:", "http://127.0.0.1:")) for url in requests)
+
+
+@pytest.fixture(scope="module")
+def url(loans):
+    with serving(loans.store, 0) as address:
+        yield address
+
+
+def fits_a_phone(page):
+    page.set_viewport_size({"width": 380, "height": 800})
+    return page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def pick(page, menu, name):
+    page.click(f"#{menu} summary")
+    page.locator(f"#{menu}").get_by_label(name, exact=True).check()
+    expect(page.locator(f"#{menu} summary")).to_contain_text(name)
+    page.keyboard.press("Escape")
+
+
+def test_the_report_sorts_and_filters(page, loans, tmp_path):
+    page.goto(loans.report(tmp_path / "loans.html").as_uri())
+    rows, patterns = page.locator(PATTERN_ROWS), loans.sql("FROM patterns").pl()
+    expect(rows).to_have_count(12)
+    page.click("[data-sort=size]")
+    expect(rows.first).to_have_attribute("data-size", str(patterns["size"].max()))
+    page.click("#show-more")
+    expect(rows).to_have_count(48)
+    page.fill("[name=words]", "FRAUD")
+    expect(rows).to_have_count(patterns["pattern"].str.contains("fraud").sum())
+    assert fits_a_phone(page)
+    page.click(".zoom")
+    expect(page.locator(".graph.actual")).to_be_visible()
+
+
+def test_from_mining_again_to_one_case(page, url):
+    page.goto(url)
+    page.click("nav >> text=Patterns")
+    page.select_option("#threshold", "min_count")
+    page.fill("#threshold-value", "70")
+    page.click("text=Mine again")
+    expect(page.locator("#summary")).to_contain_text("at least 70 cases")
+    pick(page, "activity", "Check fraud")
+    page.fill("#search", "Request documents -> Check fraud")
+    page.press("#search", "Enter")
+    page.wait_for_url("**search=*")
+    found = page.locator(PATTERN_ROWS).all_inner_texts()
+    page.reload()
+    assert page.locator(PATTERN_ROWS).all_inner_texts() == found
+    page.click("#sql summary span")
+    expect(page.locator("#sql pre")).to_contain_text("min_count=70")
+    with page.expect_download() as download:
+        page.click("text=Save CSV")
+    assert download.value.suggested_filename == "patterns.csv"
+
+    page.click(f"{PATTERN_ROWS} a")
+    expect(page.locator(".timings")).to_contain_text("79 times")
+    page.click("#variant-table a")
+    page.click("#case-table a")
+    assert "min_count=70" in page.url
+    expect(page.locator(".graph .match")).to_have_count(2)
+    assert fits_a_phone(page)
+
+
+def test_two_skeletons_side_by_side(page, url):
+    page.goto(f"{url}skeleton")
+    pick(page, "required", "Approve")
+    page.click("text=Compare two")
+    page.click("#b_split summary")
+    page.select_option("[name=b_split]", "Assess risk")
+    page.select_option("[name=b_over]", "Verify income")
+    left, right = page.locator(".graph").all()
+    expect(right).to_contain_text("Assess risk.1")
+    expect(left).to_contain_text("(required Approve)")
+    assert left.bounding_box()["x"] < right.bounding_box()["x"]
+    page.go_back()
+    expect(right).not_to_contain_text("Assess risk.1")
+    pick(page, "activities", "Approve")
+    expect(left.locator(".activity")).to_have_count(1)
+    page.click("text=Show one")
+    expect(page.locator(".graph")).to_have_count(1)
+    assert fits_a_phone(page)
+
+
+def test_names_stay_text_on_every_page(page, hostile, tmp_path):
+    with serving(hostile.store, 0) as url:
+        paths = ["", "patterns", "patterns/1", "variants", "variants/2", "case?id=c1", "skeleton"]
+        for address in [hostile.report(tmp_path / "a.html").as_uri(), *(url + p for p in paths)]:
+            page.goto(address)
+            assert set(HOSTILE[:-1]) <= set(page.locator("svg text").all_text_contents())
+            assert not page.locator("img, main script").count()
+        pick(page, "required", HOSTILE[2])
+        expect(page.locator(".graph")).to_contain_text('(required "]; n0')
+
+
+@pytest.mark.slow
+def test_a_page_of_100_000_patterns_stays_small(page, public_log):
+    with serving(public_log("sepsis").store, 0) as url:
+        page.goto(f"{url}patterns?keep=all&weight=variants&min_count=8", timeout=120_000)
+        page.click("text=Next")
+        expect(page.locator(".pager")).to_contain_text("26 to 50 of 134,")
+        expect(page.locator(PATTERN_ROWS)).to_have_count(25)

@@ -1,0 +1,147 @@
+import re
+from contextlib import closing
+from html import unescape
+from http.client import HTTPConnection
+from io import BytesIO
+from urllib.parse import urlencode, urlsplit
+
+import polars as pl
+import pytest
+
+import infixdb
+from infixdb.explorer.server import serving
+from infixdb.explorer.workspace import KEPT_MININGS
+from tests.visual.samples import HOSTILE, elements, texts
+
+
+def fetch(url, path, headers=None, **state):
+    with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
+        connection.request("GET", f"{path}?{urlencode(state, doseq=True)}", headers=headers or {})
+        response = connection.getresponse()
+        return response.status, response.read().decode("utf-8-sig")
+
+
+def rows(url, path, **state):
+    status, body = fetch(url, path, format="csv", **state)
+    assert status == 200, body
+    return pl.read_csv(BytesIO(body.encode()))
+
+
+@pytest.fixture(scope="module")
+def url(loans):
+    with serving(loans.store, 0) as address:
+        yield address
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Host": "localhost:1234", "Origin": "http://localhost:1234"}, 200),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
+        ({"Host": "other.example"}, 403),
+        ({"Host": "127.0.0.1.other.example"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}, 403),
+    ],
+)
+def test_other_hosts_and_origins_are_refused(url, headers, status):
+    assert urlsplit(url).hostname == "127.0.0.1"
+    assert fetch(url, "/variants/1", headers)[0] == status
+
+
+@pytest.mark.parametrize(
+    ("state", "condition"),
+    [
+        ({"least_size": 5, "most_size": 7}, "size BETWEEN 5 AND 7"),
+        ({"least_support": 100, "closed": 1}, "support >= 100"),
+        ({"maximal": 1, "kind": "infix"}, "is_maximal"),
+        ({"activity": ["Approve", "Screen"]}, "pattern LIKE '%Screen%Approve%'"),
+        ({"search": "FRAUD"}, "pattern LIKE '%fraud%'"),
+        ({"search": "Verify income||Check credit"}, "pattern ~ '.*credit [^>]*Verify income.*'"),
+    ],
+)
+def test_filters(url, loans, state, condition):
+    expected = loans.sql(f"SELECT pattern_id FROM patterns WHERE {condition} ORDER BY 1").pl()
+    assert 0 < len(expected) < loans.totals()["patterns"]
+    assert list(rows(url, "/patterns", **state)["pattern_id"]) == list(expected["pattern_id"])
+
+
+def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
+    before = loans.sql("FROM patterns").fetchall(), loans.sql("FROM runs").pl().rows()
+    expected = loans.sql("FROM mine_infixes(min_support := 0.2, start_end := true)").pl()
+    found = rows(url, "/patterns", min_support="20%", start_end=1)
+    assert list(found["pattern"]) == list(expected["pattern"])
+    prefixes = rows(url, "/patterns", min_support="20%", start_end=1, search="[start] -> Submit")
+    assert set(prefixes["pattern"]) == {p for p in found["pattern"] if p.startswith("[start]")}
+    for count in range(KEPT_MININGS):
+        assert rows(url, "/patterns", min_count=300 + count)["support"].min() >= 300
+    scratch = loans.sql("FROM duckdb_databases() WHERE database_name LIKE '%scratch%'")
+    assert len(scratch.fetchall()) == KEPT_MININGS
+    assert (loans.sql("FROM patterns").fetchall(), loans.sql("FROM runs").pl().rows()) == before
+
+
+@pytest.mark.parametrize(
+    ("path", "state"),
+    [
+        ("/", {}),
+        ("/patterns", {"search": "Submit -> Screen", "activity": "Approve", "sort": "size"}),
+        ("/patterns/3", {}),
+        ("/variants", {"search": "Submit ... Reject"}),
+        ("/variants/2", {"pattern": 1}),
+        ("/skeleton", {"noise": "2%", "required": "Approve", "split": "Screen", "over": "Submit"}),
+    ],
+)
+def test_each_view_has_sql_that_gives_its_rows_and_a_picture(url, loans, path, state):
+    sql = unescape(re.search("<pre>(.*?)</pre>", fetch(url, path, **state)[1], re.DOTALL)[1])
+    assert len(loans.sql(sql).pl()) == len(rows(url, path, **state)) > 0
+    assert texts(fetch(url, path, format="svg", **state)[1])
+
+
+def test_the_timeline_outlines_the_instances_of_the_occurrence(url, loans):
+    query = "SELECT case_id, instance_ids FROM pattern_occurrences WHERE pattern_id = 3 ORDER BY 1"
+    case_id, instance_ids = loans.sql(query).fetchall()[0]
+    names = loans.sql(
+        f"SELECT activity FROM activity_instances WHERE instance_id IN {instance_ids}"
+    )
+    bars = elements(fetch(url, "/case", id=case_id, pattern=3, format="svg")[1], "rect")
+    outlined = [bar[0].text.split(":")[0] for bar in bars if bar.get("class") == "match"]
+    assert sorted(outlined) == sorted(names.pl()["activity"])
+
+
+@pytest.mark.parametrize(
+    ("path", "state", "message"),
+    [
+        ("/patterns", {"sort": "size; DROP TABLE cases"}, "sort must be one of"),
+        ("/patterns", {"least_size": "1 OR true"}, "must be a whole number"),
+        ("/patterns", {"min_support": "200%"}, "min_support is a share"),
+        ("/patterns", {"search": "a -> (b"}, "never closed"),
+        ("/patterns/9999", {}, "no pattern 9999"),
+        ("/variants", {"search": "a ->"}, "expected an activity"),
+        ("/skeleton", {"required": "Aprove"}, "Did you mean"),
+        ("/skeleton", {"required": "Cancel", "forbidden": "Cancel"}, "No case is left"),
+    ],
+)
+def test_a_mistake_gets_a_message(url, path, state, message):
+    status, page = fetch(url, path, **state)
+    assert status == 400
+    assert message in page
+
+
+def test_names_stay_values_in_sql_and_in_csv(hostile):
+    with serving(hostile.store, 0) as url:
+        page = fetch(url, "/patterns", activity=HOSTILE)[1]
+        sql = unescape(re.search("<pre>(.*?)</pre>", page, re.DOTALL)[1])
+        assert len(hostile.sql(sql).pl()) == len(rows(url, "/patterns", activity=HOSTILE)) == 1
+        assert f"'{HOSTILE[-1]}" in rows(url, "/case", id="c1")["activity"]
+
+
+def test_a_log_without_times_or_stored_results():
+    frame = pl.DataFrame({"case_id": ["1", "1"], "activity": ["a", "b"]})
+    with serving(infixdb.load(frame, name="my log", order_by="row").store, 0) as url:
+        for path in ("/", "/patterns", "/patterns/1", "/variants/1", "/case", "/skeleton"):
+            assert fetch(url, path, id="1")[0] == 200
+        assert rows(url, "/patterns", search="nothing").is_empty()
+        assert "Nothing matches" in fetch(url, "/variants", search="c")[1]
