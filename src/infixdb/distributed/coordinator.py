@@ -28,7 +28,7 @@ def connected(client: Client | str) -> Iterator[Client]:
         yield client
         return
     try:
-        own = Client(client, set_as_default=False)
+        own = Client(client, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise OptionError(f"No Dask scheduler can be reached at {client}: {error}") from error
     with own:
@@ -123,7 +123,7 @@ class Coordinator:
             raise StorageError(f"The cluster gave up the load. Start it again. {error}") from error
         finally:
             if self.client.status == "running":
-                self.client.cancel(futures)
+                self.client.cancel(futures)  # type: ignore[no-untyped-call]
         return results
 
 

@@ -76,7 +76,7 @@ def load_on_cluster(
             store.transaction() as session,
         ):
             sizes = row_counts(session, paths)
-            slots = sum(cluster.nthreads().values())
+            slots = sum(cluster.nthreads().values())  # type: ignore[no-untyped-call]
             partitions = partitions or max(ceil(sum(sizes) / PARTITION_EVENTS), slots, 1)
             coordinator = Coordinator(cluster, session, Job(files, partitions, options, ordering))
             place = {"folder": str(files.path), "partitions": partitions}
