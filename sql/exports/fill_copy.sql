@@ -1,4 +1,3 @@
-COPY FROM DATABASE {{source}} TO {{copy}};
 USE {{copy}};
 CREATE OR REPLACE TABLE infixdb_published AS
 SELECT *, now() AS published_at FROM ({{include exports/contents}});

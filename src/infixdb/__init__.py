@@ -7,14 +7,22 @@ from infixdb.errors import InfixError
 
 if TYPE_CHECKING:
     from infixdb.api import load, logs, open
+    from infixdb.distributed.load import load_on_cluster
     from infixdb.log import Log
     from infixdb.udfs.registry import register
 
-__all__ = ["InfixError", "Log", "load", "logs", "open", "register"]
+__all__ = ["InfixError", "Log", "load", "load_on_cluster", "logs", "open", "register"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
-_HOMES = {"load": "api", "logs": "api", "open": "api", "Log": "log", "register": "udfs.registry"}
+_HOMES = {
+    "load": "api",
+    "load_on_cluster": "distributed.load",
+    "logs": "api",
+    "open": "api",
+    "Log": "log",
+    "register": "udfs.registry",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -8,10 +8,12 @@ from typing import Any, TypeAlias
 
 import duckdb
 
+from infixdb.distributed.views import removing_files
 from infixdb.errors import StorageError
 from infixdb.log import Log
 from infixdb.storage.database import connect, storage_faults
 from infixdb.storage.macros import store_macros
+from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.variants.derive import Ordering, derive_variants
 
@@ -42,22 +44,34 @@ def load(
     options = ReadOptions.of(**read_options)
     ordering = Ordering(back_to_back, granularity, options.order_by)
     identity = source_identity(source)
-    with _connected(database, memory_limit=memory_limit, threads=threads) as connection:
+    origin = {"source": identity, "table": options.table, "sheet": options.sheet}
+    limits = {"memory_limit": memory_limit, "threads": threads}
+    with loading(database, name, origin, replace=replace, **limits) as (log, session):
+        with log.store.within(session, "load", source=identity, **vars(options)):
+            read_events(session, source, options)
+        derive_variants(log.store, session, ordering, loaded=session.settings)
+    return log
+
+
+@contextmanager
+def loading(
+    database: Database | None, name: str, origin: dict[str, Any], *, replace: bool, **limits: Any
+) -> Iterator[tuple[Log, Session]]:
+    """The transaction in which a log is loaded, unless that would replace one of another origin."""
+    with _connected(database, **limits) as connection:
         store = Store.on(connection, name)
-        if store.exists():
-            stored = store.opened().require("load")
-            origin = {"source": identity, "table": options.table, "sheet": options.sheet}
-            if not replace and (identity is None or not origin.items() <= stored.items()):
-                raise StorageError(
-                    f"The log {name!r} was loaded from {stored['source'] or 'another source'}. Use "
-                    "--replace to load over it, or --log to give the new log another name."
-                )
-        with store.transaction() as session:
-            with store.within(session, "load", source=identity, **vars(options)):
-                read_events(session, source, options)
-            derive_variants(store, session, ordering, loaded=session.settings)
+        with storage_faults(store.catalog):
+            if store.exists():
+                store = store.opened()
+                stored = store.require("load")
+                if not replace and not (origin["source"] and origin.items() <= stored.items()):
+                    raise StorageError(
+                        f"The log {name!r} was loaded from {stored['source'] or 'another source'}. "
+                        "Use --replace to load over it, or --log to give the new log another name."
+                    )
+        with removing_files(store), store.transaction() as session:
+            yield Log(store, owns_connection=connection is not database), session
             store_macros(session, store.catalog)
-        return Log(store.opened(), owns_connection=connection is not database)
 
 
 def open(

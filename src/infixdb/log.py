@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from infixdb.distributed.views import removing_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import quote
@@ -87,7 +88,8 @@ class Log:
 
     def drop(self) -> None:
         """Remove this log from its database."""
-        self.store.drop()
+        with removing_files(self.store):
+            self.store.drop()
 
     def mine(self, **options: Any) -> "pl.DataFrame":
         """Mine frequent infix patterns (Martini et al.), store them, and return `patterns`.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import duckdb
 import polars as pl
 
+from infixdb.distributed.views import removing_files
 from infixdb.errors import OptionError, StorageError
 from infixdb.mining.search import Finder
 from infixdb.skeleton.settings import names, require_known
@@ -59,7 +60,7 @@ def make_sublog(
     loaded, ordering = parent.require("load"), Ordering(**parent.require("variants"))
     origin = {"parent": parent.name, "where": where, "containing": containing, **conditions}
     events, cases = ((parent.catalog, parent.name, table) for table in ("events", "cases"))
-    with store.transaction() as session:
+    with removing_files(store), store.transaction() as session:
         session.register(chosen_cases=chosen)
         with store.within(session, "load", **loaded | origin | {"source": None}):
             session.widen("events", events, "A column of the source.")

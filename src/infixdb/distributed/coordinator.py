@@ -13,7 +13,7 @@ from distributed import Client, KilledWorker
 
 from infixdb.distributed import shares, tasks
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
-from infixdb.readers.cases import _as_attributes
+from infixdb.readers.cases import as_attributes
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, quote, render
 from infixdb.variants.derive import cut_variants
@@ -93,7 +93,7 @@ class Coordinator:
                 marked.append((name[len("case:") :], f"arg_min({quote(name)}, event_id)"))
             elif {part.is_constant[name] for part in ordered} - {None} == {True}:
                 constant.append((name, f"any_value({quote(name)})"))
-        return _as_attributes(self.session, marked + constant)
+        return as_attributes(self.session, marked + constant)
 
     def _round(
         self, stage: str, task: Callable[..., Any], count: int, **arguments: Any

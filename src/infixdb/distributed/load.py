@@ -1,22 +1,21 @@
 """Loading a log on a Dask cluster."""
 
+from contextlib import ExitStack
 from importlib.util import find_spec
 from math import ceil
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from infixdb.api import Database, _connected
+from infixdb.api import Database, loading
 from infixdb.distributed.folder import new_folder
 from infixdb.distributed.shares import row_counts
-from infixdb.distributed.views import create_views, drop_views, removing_files
-from infixdb.errors import OptionError, SourceError, StorageError
+from infixdb.distributed.views import create_views
+from infixdb.errors import OptionError, SourceError
 from infixdb.log import Log
 from infixdb.readers.events import source_identity
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.sources import _format_of, paths_of
-from infixdb.storage.macros import store_macros
-from infixdb.storage.store import Store
+from infixdb.readers.sources import format_of, paths_of
 from infixdb.variants.derive import Ordering
 
 if TYPE_CHECKING:
@@ -60,39 +59,30 @@ def load_on_cluster(
         raise OptionError(f"partitions must be from 1 to {MAX_PARTITIONS:,}, not {partitions!r}.")
     given = _parquet_files(source, options)
     paths, identity = [path.absolute() for path in given], source_identity(given)
-    with _connected(database, memory_limit=memory_limit, threads=threads) as connection:
-        store = Store.on(connection, name)
-        if store.exists():
-            stored = store.opened().require("load")["source"]
-            if not replace and stored != identity:
-                raise StorageError(
-                    f"The log {name!r} was loaded from {stored or 'another source'}. Use "
-                    "--replace to load over it, or --log to give the new log another name."
-                )
-        with (
-            connected(client) as cluster,
-            removing_files(store),
-            new_folder(Path(folder).expanduser().absolute()) as files,
-            store.transaction() as session,
-        ):
-            sizes = row_counts(session, paths)
-            slots = sum(cluster.nthreads().values())  # type: ignore[no-untyped-call]
-            partitions = partitions or max(ceil(sum(sizes) / PARTITION_EVENTS), slots, 1)
-            coordinator = Coordinator(cluster, session, Job(files, partitions, options, ordering))
-            place = {"folder": str(files.path), "partitions": partitions}
-            drop_views(session)
-            with store.within(session, "load", source=identity, **vars(options), **place):
-                readings = coordinator.read(paths, list(map(str, given)), sizes)
-            with store.within(session, "variants", **vars(ordering)):
-                coordinator.derive(readings)
-            create_views(session, files, partitions)
-            store_macros(session, store.catalog)
-        return Log(store.opened(), owns_connection=connection is not database)
+    limits = {"memory_limit": memory_limit, "threads": threads}
+    # The new folder outlives the transaction, so that a failed commit removes it too.
+    with (
+        connected(client) as cluster,
+        ExitStack() as cleanup,
+        loading(database, name, {"source": identity}, replace=replace, **limits) as (log, session),
+    ):
+        files = cleanup.enter_context(new_folder(Path(folder).expanduser().absolute()))
+        sizes = row_counts(session, paths)
+        slots = sum(cluster.nthreads().values())  # type: ignore[no-untyped-call]
+        partitions = partitions or max(ceil(sum(sizes) / PARTITION_EVENTS), slots, 1)
+        coordinator = Coordinator(cluster, session, Job(files, partitions, options, ordering))
+        place = {"folder": str(files.path), "partitions": partitions}
+        with log.store.within(session, "load", source=identity, **vars(options), **place):
+            readings = coordinator.read(paths, list(map(str, given)), sizes)
+        with log.store.within(session, "variants", **vars(ordering)):
+            coordinator.derive(readings)
+        create_views(session, files, partitions)
+    return log
 
 
 def _parquet_files(source: object, options: ReadOptions) -> list[Path]:
     paths = paths_of(source)
-    if paths is None or any((options.source_format or _format_of(p)) != "parquet" for p in paths):
+    if paths is None or any((options.source_format or format_of(p)) != "parquet" for p in paths):
         raise SourceError(
             "A cluster loads only Parquet files. Write the log as such, or use `infixdb load`."
         )

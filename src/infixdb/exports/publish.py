@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import duckdb
 
+from infixdb.distributed.views import embed_files
 from infixdb.errors import StorageError
 from infixdb.exports.files import drafts_in, replacing
 from infixdb.storage.database import STORAGE_VERSION, connect, storage_faults
@@ -34,18 +35,22 @@ def publish(store: Store, path: Path) -> None:
             raise StorageError(f"{path} is the database itself. Give the copy another name.")
         with replacing(path, _is_unchanged_copy) as draft:
             logger.info("Copying the database")
-            _copy(session, store.catalog, draft)
+            _copy(session, store.catalog, store.logs(), draft)
     if len(logs := store.logs()) > 1:
         logger.warning("The copy holds every log of the database: %s.", ", ".join(logs))
 
 
-def _copy(session: Session, catalog: str, draft: Path) -> None:
+def _copy(session: Session, catalog: str, logs: list[str], draft: Path) -> None:
     copy = f"infixdb_{uuid4().hex}"
     slots: dict[str, Slot] = {"file": literal(str(draft)), "version": literal(STORAGE_VERSION)}
     session.run(render("exports/attach_copy", copy=copy, **slots))
     try:
+        session.run(render("exports/copy_database", source=catalog, copy=copy))
+        for log in logs:
+            session.use(copy, log)
+            embed_files(session)
         comment = literal(MARK + _CONTENTS_COMMENT)
-        session.run(render("exports/fill_copy", source=catalog, copy=copy, comment=comment))
+        session.run(render("exports/fill_copy", copy=copy, comment=comment))
     finally:
         session.run(render("exports/detach_copy", source=catalog, copy=copy))
 

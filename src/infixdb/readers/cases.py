@@ -39,7 +39,7 @@ def cases_from_traces(source: Source, traces: Stage, name: Column | None) -> Non
     columns = [column for column in traces.columns.values() if column is not name]
     types = attribute_types(source, traces, columns)
     values = [(column.name, converted(column, types).text) for column in columns]
-    attributes = _as_attributes(source.session, values)
+    attributes = as_attributes(source.session, values)
     source.session.run(render("readers/cases_from_traces", attributes=attributes))
 
 
@@ -53,7 +53,7 @@ def cases_from_events(source: Source, columns: list[str]) -> None:
     constant = _constant(session, constant, event_count, keep_empty=False)
     values = [(name[len("case:") :], f"arg_min({quote(name)}, event_id)") for name in marked]
     values += [(name, f"any_value({quote(name)})") for name in constant]
-    session.run(render("readers/cases_from_events", attributes=_as_attributes(session, values)))
+    session.run(render("readers/cases_from_events", attributes=as_attributes(session, values)))
 
 
 def _constant(session: Session, columns: list[str], events: int, *, keep_empty: bool) -> list[str]:
@@ -68,6 +68,6 @@ def _constant(session: Session, columns: list[str], events: int, *, keep_empty: 
     ]
 
 
-def _as_attributes(session: Session, values: list[tuple[str, str]]) -> list[Slot]:
+def as_attributes(session: Session, values: list[tuple[str, str]]) -> list[Slot]:
     names = free_names((name for name, _ in values), session.cursor.table("cases").columns)
     return [Sql(f"{sql} AS {quote(name)}") for name, (_, sql) in zip(names, values, strict=True)]

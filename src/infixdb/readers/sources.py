@@ -55,7 +55,7 @@ def read_source(session: Session, data: object, options: ReadOptions) -> Source:
     if paths is None:
         read_frame(source, data)
         return source
-    formats = sorted({options.source_format or _format_of(path) for path in paths})
+    formats = sorted({options.source_format or format_of(path) for path in paths})
     if len(formats) > 1:
         raise SourceError(f"The files of one log need one format, not {' and '.join(formats)}.")
     module, _ = _FORMATS[formats[0]]
@@ -83,7 +83,7 @@ def _matching(pattern: Path) -> list[Path]:
     raise SourceError(f"There is no file {pattern}.")
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix == ".zip":
         raise SourceError(f"{path} is a zip archive. Unpack it first.")

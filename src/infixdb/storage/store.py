@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from infixdb import __version__
+from infixdb.distributed.views import drop_views
 from infixdb.errors import OptionError, StorageError
 from infixdb.storage import tables
 from infixdb.storage.database import storage_faults
@@ -110,6 +111,7 @@ class Store:
     def within(self, session: Session, step: str, **settings: object) -> Iterator[None]:
         """A step inside a transaction that is already open."""
         if step == "load":
+            drop_views(session)
             for table in tables.declared().values():
                 session.run(table.definition)
         self._empty(session, step)
@@ -127,6 +129,7 @@ class Store:
     def drop(self) -> None:
         """Remove the log's tables and views. Anything else in its schema stays."""
         with self.transaction() as session:
+            drop_views(session)
             for table in reversed(tables.declared().values()):
                 name = (self.catalog, self.name, table.name)
                 session.run(render("storage/drop", kind=Sql(table.kind), table=name))

@@ -7,6 +7,7 @@ from math import ceil
 from typing import Any
 
 from infixdb.choices import BACK_TO_BACK, GRANULARITIES
+from infixdb.distributed.views import refuse_deriving
 from infixdb.errors import LimitError, OptionError, require_choice
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -55,6 +56,7 @@ def derive_again(store: Store, *, back_to_back: str, granularity: str | None) ->
     loaded = store.require("load")
     ordering = Ordering(back_to_back, granularity, None if granularity else loaded["order_by"])
     with store.transaction() as session:
+        refuse_deriving(session)
         session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
         derive_variants(store, session, ordering, loaded)
 
