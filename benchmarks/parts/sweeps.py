@@ -115,9 +115,11 @@ def _draw(sweeps: dict[str, Sweep], path: Path) -> None:
             )
             axes.set_xticks(list(sweep), [f"{percent:g}" for percent in sweep])
             axes.set_xticks([], minor=True)
+            axes.yaxis.set_major_formatter("{x:,g}")
             axes.invert_xaxis()
             axes.grid(alpha=0.25)
             axes.legend(frameon=False)
+        row[-1].set(yscale="linear", ylim=(0, None))
     path.parent.mkdir(exist_ok=True)
     with rc_context({"svg.hashsalt": "sweeps", "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -26,7 +26,13 @@ moments AS (
             ELSE sort_key
         END AS moment,
         min(moment) OVER instance = max(moment) OVER instance AS is_instant
-    FROM events LEFT JOIN endpoints USING (event_id)
+    FROM (
+        SELECT
+            event_id, case_id, sort_key,
+            start_timestamp, start_timestamp_nanos, "timestamp", timestamp_nanos
+        FROM events
+    )
+    LEFT JOIN endpoints USING (event_id)
     WINDOW instance AS (PARTITION BY coalesce(instance_id, -event_id))
 ),
 -- Where the log's settings decided between equal times, those get different turns.
@@ -55,10 +61,10 @@ placed AS (
         (written % 1000 + 1000) % 1000 AS nanos
     FROM turns
 ),
-traces AS (
+traces AS MATERIALIZED (
     SELECT
         case_id,
-        rowid AS number,
+        row_number() OVER () AS number,
         concat(
             '<trace>', xes_attribute('string', 'concept:name', case_id), {{case_attributes}} chr(10)
         ) AS head

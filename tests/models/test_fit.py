@@ -60,6 +60,19 @@ def test_bpmn_events_and_parallel_ends(pm4py, tmp_path):
     assert judge.verdict(parse("a -> b -> [end]")).fits is False
 
 
+@pytest.mark.parametrize(("root", "ending"), [("L", "c"), ("S", "c -> d")])
+def test_the_exit_of_a_ptml_loop_keeps_its_place(pm4py, tmp_path, root, ending):
+    kinds = {"S": "sequence", "L": "xorLoop"} | dict.fromkeys("abcd", "manualTask")
+    tags = [f'<{kind} id="{name}" name="{name}"/>' for name, kind in kinds.items()]
+    edges = ["La", "Lb", "Lc"] + (["SL", "Sd"] if root == "S" else [])
+    tags += [f'<parentsNode sourceId="{parent}" targetId="{child}"/>' for parent, child in edges]
+    path = tmp_path / "m.ptml"
+    path.write_text(f'<ptml><processTree root="{root}">{"".join(tags)}</processTree></ptml>')
+    judge = Judge(read_net(path), 100)
+    assert judge.verdict(parse(f"[start] -> a -> b -> a -> {ending} -> [end]")).fits is True
+    assert judge.verdict(parse("a -> [end]")).fits is False
+
+
 def test_refusals(pm4py, log, tmp_path):
     nodes = {"s": "startEvent", "a": "task", "b": "task", "z": "endEvent"}
     (tmp_path / "text").write_text("no XML")

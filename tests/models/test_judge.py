@@ -77,9 +77,10 @@ def tree_net(pm4py):
 
 
 @settings(max_examples=4 * settings().max_examples)
-@given(tree=process_trees(["->", "+", "X"], 7) | with_one_loop(), as_bpmn=st.booleans())
+@given(tree=process_trees(["->", "+", "X", "O"], 7) | with_one_loop(), as_bpmn=st.booleans())
 def test_verdicts_agree_with_play_out(pm4py, tree, as_bpmn):
     model = pm4py.parse_process_tree(text_of(tree))
+    as_bpmn = as_bpmn and "O" not in text_of(tree)
     judge = Judge(read_net(pm4py.convert_to_bpmn(model) if as_bpmn else model), 10_000)
     played = naive.traces(tree, rounds=3)
     assert [judge.verdict(p).fits for p in PATTERNS] == [naive.fits(p, played) for p in PATTERNS]

@@ -87,9 +87,9 @@ def test_odd_names_and_attributes(reloaded):
     names = ["<a> & \"b\" 'c'", " pad ", "tab\tline\nreturn\r", "&amp;", "é😀", "]]>", "007"]
     attributes = {
         'it\'s "<odd>"': names,
-        "count": [None, *range(6)],
-        "price": [0.1, float("inf"), 1e300, 2.0, None, -1.5, 3.0],
-        "flag": [True, False] * 3 + [None],
+        "moment": [None, *range(6)],
+        "rowid": [0.1, float("inf"), 1e300, 2.0, None, -1.5, 3.0],
+        "is_end": [True, False] * 3 + [None],
         "seen": [datetime(1960, 1, day, microsecond=5, tzinfo=UTC) for day in range(1, 8)],
     }
     frame = frame_of([[(name, 0, 0)] for name in names]).with_columns(

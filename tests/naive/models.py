@@ -34,6 +34,8 @@ def traces(tree, rounds):
         for _ in range(rounds):
             found = found | joined(joined(found, back), body)
         return found
+    if operator == "O":
+        return parts[0] | parts[1] | shuffled(*parts)
     return reduce({"->": joined, "+": shuffled, "X": set.union}[operator], parts)
 
 

@@ -34,26 +34,43 @@ def read_net(model: object) -> Net:
 
 
 def _read_file(pm4py: Any, path: Path) -> Net:
-    readers = {
-        "pnml": lambda name: pm4py.read_pnml(name, auto_guess_final_marking=True),
-        "ptml": pm4py.read_ptml,
-        "definitions": pm4py.read_bpmn,
-    }
     try:
-        tags = [element.tag.rpartition("}")[2] for element in ElementTree.parse(path).iter()]
-        if tags[0] not in readers:
-            raise SourceError(f"{path} is not a PNML, PTML or BPMN model.")
-        if tags[0] == "definitions":
-            refuse_inexact(tags)
+        root = ElementTree.parse(path).getroot()
+        tags = [element.tag.rpartition("}")[2] for element in root.iter()]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return read_net(readers[tags[0]](str(path.absolute())))
+            if tags[0] == "pnml":
+                return _net(*pm4py.read_pnml(str(path.absolute()), auto_guess_final_marking=True))
+            if tags[0] == "ptml":
+                return read_net(_process_tree(root))
+            if tags[0] == "definitions":
+                refuse_inexact(tags)
+                return net_of_bpmn(pm4py.read_bpmn(str(path.absolute())))
+        raise SourceError(f"{path} is not a PNML, PTML or BPMN model.")
     except InfixError:
         raise
     except OSError as error:
         raise SourceError(f"Cannot read the model {path}: {error.strerror}.") from error
     except Exception as error:  # pm4py has no error class of its own
         raise SourceError(f"{path} is not a valid PNML, PTML or BPMN model: {error!r}") from error
+
+
+def _process_tree(ptml: ElementTree.Element) -> Any:
+    """pm4py drops or misplaces a loop's third child, the exit, so that goes into a sequence."""
+    from pm4py.objects.process_tree.importer.variants.ptml import import_tree_from_xml_object
+
+    for tree in ptml:
+        for loop in tree.findall("xorLoop"):
+            outer, inner = loop.attrib["id"], f"{loop.attrib['id']} without its exit"
+            edges = [edge for edge in tree if edge.get("sourceId") == outer]
+            if len(edges) == 3:
+                loop.tag = "sequence"
+                tree.insert(0, ElementTree.Element("xorLoop", id=inner, name=""))
+                link = ElementTree.Element("parentsNode", sourceId=outer, targetId=inner)
+                tree.insert(list(tree).index(edges[2]), link)
+                for edge in edges[:2]:
+                    edge.set("sourceId", inner)
+    return import_tree_from_xml_object(ptml)
 
 
 def _net(net: Any, initial: Any, final: Any) -> Net:
