@@ -20,6 +20,8 @@ _HEIGHT, _POINT, _GAP, _MARGIN = 26, 8, 3, 12
 # Each chevron's point reaches into the notch of the next.
 _OVERLAP = _POINT - _GAP
 _INSET = _POINT + 4
+# In a very long chevron, a name in the middle could be out of sight.
+_FARTHEST_LABEL = 280
 _CAPTION, _CAPTION_HEIGHT = "partly ordered", 14
 
 
@@ -156,7 +158,9 @@ def _leaf(leaf: Leaf, x: float, y: float, width: float, *, is_faded: bool) -> Ma
     shape = svg.joined(
         [
             element("polygon", points=_outline(x, y, width, _HEIGHT), fill=fill),
-            svg.text(label, x + width / 2 + 1, y + _HEIGHT / 2, "middle", fill=ink),
+            svg.text(
+                label, x + min(width / 2, _FARTHEST_LABEL) + 1, y + _HEIGHT / 2, "middle", fill=ink
+            ),
         ]
     )
     if is_faded:

@@ -20,6 +20,8 @@ _ARROWS = {
     "not_coexistence": "nonetee",
 }
 _POINTS_PER_INCH = 72
+# A graph that is wider than this, and flat, is turned to run from left to right.
+_WIDE_PAGE = 1_800
 # Graphviz keeps its state in globals.
 _GRAPHVIZ = Lock()
 
@@ -56,19 +58,23 @@ def to_dot(graph: Graph) -> str:
 
 def laid_out(graph: Graph, sizes: Sequence[Point]) -> Layout:
     """Graphviz gets empty boxes of given sizes, so that no name and no font can affect it."""
-    ordering = [line for line in graph.lines if not line.excludes]
-    layout = _layout(replace(graph, lines=ordering), sizes)
-    if ordering == graph.lines:
+    ordering = replace(graph, lines=[line for line in graph.lines if not line.excludes])
+    layout = _layout(ordering, sizes, "TB")
+    is_flat = layout.width > max(_WIDE_PAGE, 3 * layout.height)
+    if is_flat:
+        layout = _layout(ordering, sizes, "LR")
+    if ordering == graph:
         return layout
-    # Graphviz routes a line well only if it points down, so exclusions follow the first layout.
+    # Graphviz routes a line well only with the flow, so exclusions follow the layout so far.
+    places = [(x, y) if is_flat else (y, x) for x, y in layout.centres]
     lines = []
     for line in graph.lines:
-        upper, lower = sorted((line.tail, line.head), key=lambda end: layout.centres[end][::-1])
-        lines.append(replace(line, tail=upper, head=lower) if line.excludes else line)
-    return _layout(replace(graph, lines=lines), sizes)
+        first, second = sorted((line.tail, line.head), key=places.__getitem__)
+        lines.append(replace(line, tail=first, head=second) if line.excludes else line)
+    return _layout(replace(graph, lines=lines), sizes, "LR" if is_flat else "TB")
 
 
-def _layout(graph: Graph, sizes: Sequence[Point]) -> Layout:
+def _layout(graph: Graph, sizes: Sequence[Point], direction: str) -> Layout:
     import pygraphviz
 
     nodes = [
@@ -79,7 +85,7 @@ def _layout(graph: Graph, sizes: Sequence[Point]) -> Layout:
         f"id={number} {_pull(line)} {_room_for(line)}" for number, line in enumerate(graph.lines)
     ]
     style = (
-        "graph [nodesep=0.4 ranksep=0.55 nslimit=8 mclimit=2]\n"
+        f"graph [rankdir={direction} nodesep=0.4 ranksep=0.55 nslimit=8 mclimit=2]\n"
         '  node [shape=box fixedsize=true label=""]\n  edge [dir=none]'
     )
     with _GRAPHVIZ, pygraphviz.AGraph(string=_source(graph, style, nodes, lines)) as drawing:

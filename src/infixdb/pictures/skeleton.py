@@ -33,11 +33,9 @@ def skeleton_picture(graph: Graph) -> Picture:
     parts += map(_node, graph.activities, layout.centres, widths)
     for relation, (x, y) in zip(graph.junctions, layout.centres[len(widths) :], strict=True):
         parts.append(element("circle", cx=x, cy=y, r=3.5, fill=COLOURS[relation]))
-    for line, place in zip(graph.lines, layout.labels, strict=True):
-        if place:
-            halo = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke"}
-            style = {"font_size": _SMALL, "fill": COLOURS[line.relation], **halo}
-            parts.append(svg.text(line.label, *place, "middle", **style))
+    parts += (
+        _confidence(line, *at) for line, at in zip(graph.lines, layout.labels, strict=True) if at
+    )
 
     drawing, legend = Picture(layout.width, layout.height, svg.joined(parts)), _legend(graph)
     width, top = max(drawing.width, legend.width), drawing.height + 3 * _MARGIN
@@ -110,6 +108,13 @@ def _line(line: Line, curve: list[Point]) -> Markup:
     )
 
 
+def _confidence(line: Line, x: float, y: float) -> Markup:
+    halo = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke"}
+    return svg.text(
+        line.label, x, y, "middle", font_size=_SMALL, fill=COLOURS[line.relation], **halo
+    )
+
+
 def _stroke(relation: str, curve: list[Point]) -> Markup:
     return element(
         "path",
@@ -148,7 +153,7 @@ def _legend(graph: Graph) -> Picture:
         "Under a name: ≡ its representative · its total · its count per case.": True,
         "Boxes of one colour occur equally often.": any(_figures(a)[0] for a in graph.activities),
         "A dot ties each activity on one side to each on the other.": bool(graph.junctions),
-        "A share is a rule's confidence; of two, the upper mark's is first.": any(
+        "A share is a rule's confidence; of two, the earlier activity's is first.": any(
             line.label for line in graph.lines
         ),
         "A dashed box is a neighbour.": any(a.is_neighbour for a in graph.activities),

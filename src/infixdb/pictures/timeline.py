@@ -39,7 +39,7 @@ def timeline(
     origin = shown.select(pl.col("start_time").min()).item()
     by_order = by_order or origin is None
     if by_order:
-        spans = shown.select(start=pl.col("start_rank") - 1, end=pl.col("end_rank") - 1)
+        spans = _steps(shown)
         caption = "In order, whatever the time between the steps"
     else:
         since = (pl.col("start_time", "end_time") - origin).dt.total_microseconds() / 1e6
@@ -71,6 +71,16 @@ def timeline(
         x, width = left + start * scale, (end - start) * scale
         parts.append(_bar(name, x, middles[name], width, tip, emphasis))
     return Picture(left + _PLOT_WIDTH + 2 * _MARGIN, bottom + 2 * _MARGIN, svg.joined(parts))
+
+
+def _steps(instances: pl.DataFrame) -> pl.DataFrame:
+    """A step lasts until something starts after something else has ended."""
+    ends = instances["end_rank"].sort()
+    ended_before = ends.search_sorted(instances["start_rank"])
+    step = ended_before.rank("dense") - 1
+    first_ranks = instances["start_rank"].filter(step.is_first_distinct()).sort()
+    last_step = first_ranks.search_sorted(instances["end_rank"], "right") - 1
+    return pl.DataFrame({"start": step, "end": last_step + 0.8})
 
 
 def _bar(
