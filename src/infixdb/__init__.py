@@ -9,9 +9,20 @@ if TYPE_CHECKING:
     from infixdb.api import load, logs, open
     from infixdb.distributed.load import load_on_cluster
     from infixdb.log import Log
+    from infixdb.models.bridge import to_petri_net, to_process_tree
     from infixdb.udfs.registry import register
 
-__all__ = ["InfixError", "Log", "load", "load_on_cluster", "logs", "open", "register"]
+__all__ = [
+    "InfixError",
+    "Log",
+    "load",
+    "load_on_cluster",
+    "logs",
+    "open",
+    "register",
+    "to_petri_net",
+    "to_process_tree",
+]
 __version__ = "0.1.0"
 
 # Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
@@ -22,6 +33,8 @@ _HOMES = {
     "open": "api",
     "Log": "log",
     "register": "udfs.registry",
+    "to_petri_net": "models.bridge",
+    "to_process_tree": "models.bridge",
 }
 
 

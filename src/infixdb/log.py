@@ -177,12 +177,17 @@ class Log:
 
         return cluster(self.store, clusters=clusters)
 
-    def fit(self, model: Any, **options: Any) -> "pl.DataFrame":
+    def fit(self, model: object, *, max_states: int | None = None) -> "pl.DataFrame":
+        """Judge which stored patterns a PNML, PTML, BPMN or pm4py model can perform.
+
+        Fills `pattern_fit`, and returns it with the patterns' text. Past `max_states`, `fits` is null.
+        """
         from infixdb.models.fit import fit
 
-        return fit(self.store, model, **options)
+        return fit(self.store, model, max_states=max_states)
 
     def to_pm4py(self) -> Any:
+        """A pandas frame for pm4py, with a row per activity instance."""
         from infixdb.models.bridge import to_pm4py
 
         return to_pm4py(self.store)

@@ -5,8 +5,9 @@ from typing import NoReturn
 from infixdb.errors import LimitError
 from infixdb.mining.options import DEFAULT_MAX_PATTERNS
 
-# The search forms some patterns that it does not keep, so a small max_patterns leaves it this many.
-LEAST_CANDIDATES = 100_000
+# The search forms patterns that it does not keep, so a small max_patterns leaves it more room.
+CANDIDATES_PER_PATTERN = 20
+LEAST_CANDIDATES = 20_000
 # Positions in variants that the search may hold: so many per candidate, and per unit of the log.
 MATCHES_PER_CANDIDATE = 40
 MATCHES_PER_UNIT = 40
@@ -18,7 +19,8 @@ MAX_STEPS = 2_000
 class Budget:
     def __init__(self, max_patterns: int, units: int) -> None:
         self.max_patterns = max_patterns
-        self.candidates = max(max_patterns, LEAST_CANDIDATES)
+        room = min(CANDIDATES_PER_PATTERN * max_patterns, DEFAULT_MAX_PATTERNS)
+        self.candidates = max(max_patterns, room, LEAST_CANDIDATES)
         self.matches = MATCHES_PER_CANDIDATE * self.candidates + MATCHES_PER_UNIT * units
         self.held = 0
         self.tries = TRIES_PER_MATCH * self.matches

@@ -6,14 +6,14 @@ the right, which is a longer walk; a subtree added elsewhere; or more leaves in 
 """
 
 from collections import defaultdict
-from functools import reduce
-from operator import and_
+from itertools import count
 
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.multisets import Item, items_of
 from infixdb.mining.steps import steps_of
+from infixdb.mining.supersets import last_supersets
 from infixdb.trees.nodes import subtree_ends
 from infixdb.trees.ranges import unroll
 
@@ -98,7 +98,7 @@ def _fragments(candidates: pl.DataFrame, steps: pl.DataFrame, alphabet: Alphabet
         )
         .group_by("token")
         .agg(pl.col("shape").first(), pl.col("walk", "support", "rival").max())
-        .sort("support", descending=True)
+        .sort("support")
         .collect(engine="in-memory")
     )
 
@@ -108,32 +108,22 @@ def _with_wider_rivals(fragments: pl.DataFrame, alphabet: Alphabet) -> pl.DataFr
     rivals, supports = fragments["rival"].to_list(), fragments["support"].to_list()
     groups = fragments.with_row_index("row").group_by("shape").agg("row", "token")
     groups = groups.filter(groups["row"].list.len() > 1)
-    bags = list(map(items_of, alphabet.labels["leaves"].to_list()))
+    bags = alphabet.labels["leaves"].to_list()
     for rows, tokens in zip(groups["row"].to_list(), groups["token"].to_list(), strict=True):
-        # For each member, a bit set of the others that are at least as wide at every step so far.
-        wider = [~(1 << member) for member in range(len(rows))]
-        for column in zip(*tokens, strict=True):
-            if len(set(column)) > 1:
-                covering = _covering(column, bags)
-                wider = [
-                    others & covering[token] for others, token in zip(wider, column, strict=True)
-                ]
-        for row, others in zip(rows, wider, strict=True):
-            if others:
-                strongest = rows[(others & -others).bit_length() - 1]
-                rivals[row] = max(rivals[row], supports[strongest])
+        for member, strongest in last_supersets(_items(tokens, bags)):
+            rivals[rows[member]] = max(rivals[rows[member]], supports[rows[strongest]])
     return fragments.with_columns(rival=pl.Series(rivals))
 
 
-def _covering(tokens: tuple[int, ...], bags: list[list[Item]]) -> dict[int, int]:
-    """For each of the tokens, the bit set of those whose label has all its leaves."""
-    users: dict[int, int] = defaultdict(int)
-    for member, token in enumerate(tokens):
-        users[token] |= 1 << member
-    holders: dict[Item, int] = defaultdict(int)
-    for token, members in users.items():
-        for item in bags[token % _DEPTH]:
-            holders[item] |= members
-    return {
-        token: reduce(and_, (holders[item] for item in bags[token % _DEPTH])) for token in users
-    }
+def _items(members: list[list[int]], bags: list[list[int]]) -> list[list[int]]:
+    """For fragments of one shape, a number for each leaf of the blocks in which they differ."""
+    numbers: dict[tuple[int, Item], int] = defaultdict(count().__next__)
+    items: list[list[int]] = [[] for _ in members]
+    for place, tokens in enumerate(zip(*members, strict=True)):
+        if len(distinct := set(tokens)) > 1:
+            own = {
+                t: [numbers[place, item] for item in items_of(bags[t % _DEPTH])] for t in distinct
+            }
+            for member, token in zip(items, tokens, strict=True):
+                member += own[token]
+    return items

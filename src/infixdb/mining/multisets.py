@@ -3,7 +3,7 @@
 This is itemset mining, depth first, on bit sets. An item is the n-th copy of a leaf.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias, TypeVar
 
@@ -20,7 +20,11 @@ Found: TypeAlias = Iterator[tuple[list[int], int]]
 
 
 def items_of(leaves: Iterable[Member]) -> list[tuple[Member, int]]:
-    return [(leaf, copy) for leaf, count in Counter(leaves).items() for copy in range(count)]
+    """Number the copies of each leaf, from 0. The leaves must be sorted."""
+    items: list[tuple[Member, int]] = []
+    for leaf in leaves:
+        items.append((leaf, items[-1][1] + 1 if items and items[-1][0] == leaf else 0))
+    return items
 
 
 class Bags:

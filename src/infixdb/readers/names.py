@@ -48,8 +48,13 @@ def bare(name: str) -> str:
     return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())
 
 
+# Where two usual names differ only in punctuation, the plainer group wins.
 _CLARITY = {
-    role: {bare(name): clarity for clarity, names in enumerate(groups) for name in names.split()}
+    role: {
+        bare(name): clarity
+        for clarity, names in reversed(list(enumerate(groups)))
+        for name in names.split()
+    }
     for role, groups in _USUAL.items()
 }
 
