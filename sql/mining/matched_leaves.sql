@@ -10,7 +10,7 @@ parts AS (
         row_number() OVER (
             PARTITION BY pattern_id, parent_id ORDER BY node_id DESC
         ) AS reverse_position
-    FROM pattern_nodes SEMI JOIN chosen USING (pattern_id)
+    FROM pattern_nodes JOIN (SELECT DISTINCT pattern_id FROM chosen) USING (pattern_id)
 ),
 last_parts AS (
     SELECT child.pattern_id, max(child.node_id) AS part_id

@@ -11,13 +11,14 @@ candidates AS (
 ),
 witnesses AS (
     SELECT pattern_id, variant_id, last_node_id
-    FROM pattern_matches SEMI JOIN candidates USING (pattern_id)
+    FROM pattern_matches JOIN candidates USING (pattern_id)
     QUALIFY row_number() OVER (PARTITION BY pattern_id ORDER BY variant_id, last_node_id) = 1
 ),
 chosen AS (
+    SELECT pattern_matches.*
     FROM pattern_matches
-    SEMI JOIN candidates USING (pattern_id)
-    SEMI JOIN witnesses USING (variant_id)
+    JOIN candidates USING (pattern_id)
+    JOIN (SELECT DISTINCT variant_id FROM witnesses) USING (variant_id)
 ),
 matches AS (
     SELECT found.*, size, kind
@@ -25,7 +26,7 @@ matches AS (
 ),
 containment AS (
     SELECT DISTINCT part.pattern_id AS part_id, whole.pattern_id AS whole_id
-    FROM (FROM matches SEMI JOIN witnesses USING (pattern_id, variant_id, last_node_id)) AS whole
+    FROM (FROM matches JOIN witnesses USING (pattern_id, variant_id, last_node_id)) AS whole
     JOIN matches AS part ON part.variant_id = whole.variant_id AND part.size < whole.size
     WHERE part.node_ids[1] >= whole.node_ids[1]
       AND part.node_ids[-1] <= whole.node_ids[-1]
@@ -34,8 +35,9 @@ containment AS (
 ),
 larger AS (SELECT whole_id AS pattern_id FROM containment WHERE part_id = smaller.pattern_id)
 SELECT pattern_id, support
-FROM larger
-JOIN candidates USING (pattern_id)
-ANTI JOIN (
-    SELECT whole_id AS pattern_id FROM containment SEMI JOIN larger ON part_id = larger.pattern_id
+FROM candidates
+JOIN (
+    SELECT pattern_id FROM larger
+    EXCEPT
+    SELECT whole_id FROM containment JOIN larger ON part_id = larger.pattern_id
 ) USING (pattern_id)

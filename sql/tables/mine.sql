@@ -98,79 +98,42 @@ CREATE VIEW pattern_variant_occurrences AS
 SELECT
     patterns.pattern_id AS pattern_id,  -- Joins to patterns.
     found.variant_id AS variant_id,  -- Joins to variants.
-    row_number() OVER (
-        PARTITION BY patterns.pattern_id, found.variant_id ORDER BY found.last_node_id
-    )::INTEGER AS occurrence,  -- Counts from 1 within the variant.
+    found.occurrence AS occurrence,  -- Counts from 1 within the variant.
     found.node_ids AS node_ids  -- Its leaves in variant_nodes.
-FROM patterns, LATERAL (
-    WITH chosen AS (FROM pattern_matches WHERE pattern_matches.pattern_id = patterns.pattern_id)
-    FROM ({{include mining/matched_leaves}})
-) AS found
--- A root that is not a sequence occurs once at a node, where its inner sequence matches first.
-QUALIFY found.root_is_sequence OR found.last_node_id = min(found.last_node_id) OVER (
-    PARTITION BY patterns.pattern_id, found.variant_id, found.root_id
-);
+FROM patterns, LATERAL ({{include mining/variant_occurrences}}) AS found;
 
 -- One row per position of a pattern in a case, with the time spent inside it.
 CREATE VIEW pattern_occurrences AS
-WITH
-leaves AS (
-    SELECT pattern_id, variant_id, occurrence, unnest(node_ids) AS node_id
-    FROM pattern_variant_occurrences
-),
-instances AS (
-    SELECT
-        leaves.pattern_id,
-        cases.case_id,
-        leaves.occurrence,
-        instance.instance_id,
-        epoch_us(instance.start_time) AS started,
-        epoch_us(instance.end_time) AS ended,
-        max(epoch_us(instance.end_time)) OVER (
-            PARTITION BY leaves.pattern_id, cases.case_id, leaves.occurrence
-            ORDER BY instance.start_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-        ) AS busy_until
-    FROM leaves
-    JOIN orders USING (variant_id)
-    JOIN order_instances USING (order_id, node_id)
-    JOIN cases USING (order_id)
-    JOIN activity_instances AS instance USING (case_id, "position")
-),
-totals AS (
-    SELECT
-        pattern_id,
-        case_id,
-        occurrence,
-        min(started) AS started,
-        max(ended) AS ended,
-        sum(greatest(ended, busy_until) - greatest(started, busy_until))::BIGINT AS busy,
-        list_sort(list(instance_id)) AS instance_ids
-    FROM instances
-    GROUP BY pattern_id, case_id, occurrence
-)
 SELECT
     pattern_id AS pattern_id,  -- Joins to patterns.
     case_id AS case_id,  -- Joins to cases.
     occurrence AS occurrence,  -- Counts from 1 within the case.
-    make_timestamptz(started) AS start_time,  -- When its first instance started.
-    make_timestamptz(ended) AS end_time,  -- When its last instance ended.
-    (ended - started) / 1e6 AS duration_seconds,  -- The time from start_time to end_time.
-    busy / 1e6 AS working_seconds,  -- The part of it in which one of its instances was running.
-    (ended - started - busy) / 1e6 AS waiting_seconds,  -- The rest.
+    start_time AS start_time,  -- When its first instance started.
+    end_time AS end_time,  -- When its last instance ended.
+    duration_seconds AS duration_seconds,  -- The time from start_time to end_time.
+    working_seconds AS working_seconds,  -- The part of it in which one of its instances was running.
+    waiting_seconds AS waiting_seconds,  -- The rest.
     instance_ids AS instance_ids  -- Its instances in activity_instances.
-FROM totals;
+FROM patterns, LATERAL ({{include mining/occurrences}});
 
 -- One row per pattern, with the time spent inside its occurrences.
 CREATE VIEW pattern_timings AS
 SELECT
     pattern_id AS pattern_id,  -- Joins to patterns.
-    count(*) AS occurrence_count,  -- How often it occurs, in all cases.
-    median(duration_seconds) AS median_seconds,  -- The median duration of an occurrence.
-    avg(duration_seconds) AS mean_seconds,  -- The mean duration of an occurrence.
-    avg(working_seconds) AS mean_working_seconds,  -- The part in which an instance was running.
-    avg(waiting_seconds) AS mean_waiting_seconds  -- The rest.
-FROM pattern_occurrences
-GROUP BY pattern_id;
+    occurrence_count AS occurrence_count,  -- How often it occurs, in all cases.
+    median_seconds AS median_seconds,  -- The median duration of an occurrence.
+    mean_seconds AS mean_seconds,  -- The mean duration of an occurrence.
+    mean_working_seconds AS mean_working_seconds,  -- The part in which an instance was running.
+    mean_waiting_seconds AS mean_waiting_seconds  -- The rest.
+FROM patterns, LATERAL (
+    SELECT
+        count(*) AS occurrence_count,
+        median(duration_seconds) AS median_seconds,
+        avg(duration_seconds) AS mean_seconds,
+        avg(working_seconds) AS mean_working_seconds,
+        avg(waiting_seconds) AS mean_waiting_seconds
+    FROM ({{include mining/occurrences}})
+);
 
 -- One row per pattern and nearest larger one: a stored pattern that it matches in, with no stored
 -- pattern between the two.

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -192,10 +194,13 @@ class Log:
 
         return to_pm4py(self.store)
 
-    def export(self, target: Any, **options: Any) -> Any:
+    def export(
+        self, target: str | PathLike[str], *, format: str | None = None, tables: Sequence[str] = ()
+    ) -> list[Path]:
+        """Write a folder of Parquet or CSV files, a copy of the database, or an XES file."""
         from infixdb.exports.export import export
 
-        return export(self.store, target, **options)
+        return export(self.store, target, format=format, tables=tables)
 
     def report(self, output: Any = None, **options: Any) -> Any:
         from infixdb.report.report import write_report

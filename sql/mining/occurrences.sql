@@ -1,0 +1,44 @@
+-- The positions in each case of one row of `patterns`, for a lateral join.
+WITH
+placed AS (
+    SELECT variant_id, occurrence, unnest(node_ids) AS node_id
+    FROM ({{include mining/variant_occurrences}})
+),
+instances AS (
+    SELECT
+        cases.case_id,
+        placed.occurrence,
+        instance.instance_id,
+        epoch_us(instance.start_time) AS started,
+        epoch_us(instance.end_time) AS ended,
+        max(epoch_us(instance.end_time)) OVER (
+            PARTITION BY cases.case_id, placed.occurrence
+            ORDER BY instance.start_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        ) AS busy_until
+    FROM placed
+    JOIN orders USING (variant_id)
+    JOIN order_instances USING (order_id, node_id)
+    JOIN cases USING (order_id)
+    JOIN activity_instances AS instance USING (case_id, "position")
+),
+totals AS (
+    SELECT
+        case_id,
+        occurrence,
+        min(started) AS started,
+        max(ended) AS ended,
+        sum(greatest(ended, busy_until) - greatest(started, busy_until))::BIGINT AS busy,
+        list_sort(list(instance_id)) AS instance_ids
+    FROM instances
+    GROUP BY case_id, occurrence
+)
+SELECT
+    case_id,
+    occurrence,
+    make_timestamptz(started) AS start_time,
+    make_timestamptz(ended) AS end_time,
+    (ended - started) / 1e6 AS duration_seconds,
+    busy / 1e6 AS working_seconds,
+    (ended - started - busy) / 1e6 AS waiting_seconds,
+    instance_ids
+FROM totals
