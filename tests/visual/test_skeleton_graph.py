@@ -97,3 +97,7 @@ def test_contest_log_4_reads_as_in_section_4_2(reference):
     split = rules_read_from(graph_of(log.skeleton(required=["as", "t"], split=[("c", "c")])))
     assert {("response", "am", "c.1"), ("response", "c.0", "c.1")} <= split
     assert not [rule for rule in split if set(rule[1:]) == {"am", "c.0"}]
+
+
+def test_labelled_exclusions_alone_do_not_crash_graphviz(noisy):
+    assert "A and B never occur together" in texts(noisy.draw(relations=["not_coexistence"]).svg)

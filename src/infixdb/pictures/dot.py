@@ -41,13 +41,7 @@ def to_dot(graph: Graph) -> str:
     """For other tools to draw."""
     caption = "<br/>".join(map(_label_text, [graph.title, *graph.notes]))
     nodes = [f"label=<{_table(activity)}>" for activity in graph.activities]
-    lines = [
-        f'dir=both arrowtail={_arrow(line.tail_mark)} arrowhead={_arrow(line.head_mark)} color="'
-        f'{COLOURS[line.relation]}" style={DASHES.get(line.relation, "solid")} label="{line.label}"'
-        + " constraint=false"
-        * line.excludes
-        for line in graph.lines
-    ]
+    lines = list(map(_marked, graph.lines))
     style = (
         f"graph [fontname=Helvetica label=<{caption}>]\n"
         "  node [fontname=Helvetica fontsize=12 shape=plain]\n"
@@ -118,13 +112,24 @@ def _source(graph: Graph, style: str, nodes: list[str], lines: list[str]) -> str
         ),
     ]
     for number, activity in enumerate(graph.activities):
-        if rank := {START: "source", END: "sink"}.get(activity.name):
+        # Not source and sink: with those, labels and level lines together crash Graphviz.
+        if rank := {START: "min", END: "max"}.get(activity.name):
             statements.append(f"{{rank={rank} n{number}}}")
     return "digraph skeleton {\n" + "".join(f"  {statement}\n" for statement in statements) + "}\n"
 
 
+def _marked(line: Line) -> str:
+    ends = f"dir=both arrowtail={_arrow(line.tail_mark)} arrowhead={_arrow(line.head_mark)}"
+    stroke = f'color="{COLOURS[line.relation]}" style={DASHES.get(line.relation, "solid")}'
+    label = f' label="{line.label}"' if line.label else ""
+    return f"{ends} {stroke}{label}" + (" constraint=false" if line.excludes else "")
+
+
 def _pull(line: Line) -> str:
-    return "minlen=0" if line.excludes else "" if line.is_faint else "weight=4"
+    if line.excludes:
+        # Alternatives may stand side by side, unless a label has to fit between them.
+        return "" if line.label else "minlen=0"
+    return "" if line.is_faint else "weight=4"
 
 
 def _room_for(line: Line) -> str:
