@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from infixdb.distributed.load import load_on_cluster
     from infixdb.log import Log
     from infixdb.models.bridge import to_petri_net, to_process_tree
+    from infixdb.pictures.draw import draw
     from infixdb.udfs.registry import register
 
 __all__ = [
     "InfixError",
     "Log",
+    "draw",
     "load",
     "load_on_cluster",
     "logs",
@@ -27,6 +29,7 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
 _HOMES = {
+    "draw": "pictures.draw",
     "load": "api",
     "load_on_cluster": "distributed.load",
     "logs": "api",

@@ -202,15 +202,17 @@ class Log:
 
         return export(self.store, target, format=format, tables=tables)
 
-    def report(self, output: Any = None, **options: Any) -> Any:
+    def report(self, output: str | PathLike[str] | None = None) -> Path:
+        """Write one offline HTML file on the stored results, without case ids or attributes."""
         from infixdb.report.report import write_report
 
-        return write_report(self.store, output, **options)
+        return write_report(self.store, output)
 
-    def explore(self, **options: Any) -> Any:
+    def explore(self, *, port: int | None = None, browser: bool = True) -> None:
+        """Serve the explorer on 127.0.0.1 until interrupted. It stores nothing."""
         from infixdb.explorer.server import explore
 
-        return explore(self.store, **options)
+        explore(self.store, port=port, browser=browser)
 
     def _repr_html_(self) -> str:
         from infixdb.report.notebook import log_html
