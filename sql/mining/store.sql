@@ -6,4 +6,4 @@ FROM found_nodes;
 
 INSERT INTO pattern_match_sets SELECT pattern_id, match_set FROM found_match_sets;
 
-INSERT INTO match_sets SELECT match_set, tree + 1, node_id FROM found_matches;
+INSERT INTO match_sets FROM found_matches;

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
-import numpy.typing as npt
 import polars as pl
 
 from infixdb.mining.budget import Budget
 from infixdb.mining.multisets import Bags
 from infixdb.mining.support import Support
 from infixdb.trees.nodes import LEAF, operator
+from infixdb.trees.ranges import Array
 from infixdb.trees.tree import Operator
-
-Numbers: TypeAlias = npt.NDArray[np.uint32]
 
 
 class OversizeError(Exception):
@@ -24,11 +21,11 @@ class OversizeError(Exception):
 class Fitting:
     """For each form, the range of `labels` that fit it."""
 
-    def __init__(self, forms: Numbers, labels: Numbers, form_count: int) -> None:
+    def __init__(self, forms: Array, labels: Array, form_count: int) -> None:
         self._pairs = forms, labels
-        self.labels = pl.Series(labels[forms.argsort()])
-        self.counts = pl.Series(np.bincount(forms, minlength=form_count), dtype=pl.UInt32)
-        self.starts = self.counts.cum_sum() - self.counts
+        self.labels = labels[forms.argsort()]
+        self.counts = np.bincount(forms, minlength=form_count)
+        self.starts = self.counts.cumsum() - self.counts
 
     def split(self, parts: int) -> Iterator["Fitting"]:
         forms, labels = self._pairs
@@ -52,16 +49,17 @@ def alphabet_of(
 ) -> Alphabet:
     """With `only_closed`, just the multisets that are intersections of those in the log."""
     forest = support.forest
-    single = forest.forms.filter(operator == LEAF)
-    operators, multisets = [LEAF] * len(single), single["leaves"].to_list()
-    fitted = list(single["form"].to_numpy().reshape(-1, 1))
+    form_operators = forest.forms["operator"].to_numpy()
+    single = np.flatnonzero(form_operators == LEAF).reshape(-1, 1)
+    operators, multisets, fitted = [LEAF] * len(single), single.tolist(), list(single)
     matches = 0
     for block in (Operator.CONCURRENT, Operator.FALL_THROUGH):
-        forms = forest.forms.filter(operator == block)
-        if forms.is_empty():
+        form = np.flatnonzero(form_operators == block)
+        if not len(form):
             continue
-        bags = Bags(forms["leaves"].to_list(), support.transactions(forms), support.min_count)
-        form, has_child = forms["form"].to_numpy(), forms["has_child"].to_numpy()
+        forms = forest.forms[form]
+        bags = Bags(forms["leaves"].to_list(), support.transactions(form), support.min_count)
+        has_child = forms["has_child"].to_numpy()
         found = bags.closed(budget) if only_closed else bags.frequent(max_size and max_size - 1)
         for leaves, holders in found:
             if max_size and len(leaves) >= max_size:
@@ -72,14 +70,14 @@ def alphabet_of(
             operators.append(block)
             multisets.append(leaves)
             matches += len(members)
-            budget.check_candidates(len(multisets) - 2 * len(forest.nodes.activities))
+            budget.check_candidates(len(multisets) - len(single))
             budget.check_matches(matches)
 
     return _alphabet(operators, multisets, fitted, len(forest.forms))
 
 
 def _alphabet(
-    operators: list[int], multisets: list[list[int]], fitted: list[Numbers], form_count: int
+    operators: list[int], multisets: list[list[int]], fitted: list[Array], form_count: int
 ) -> Alphabet:
     leaves, size = pl.col("leaves"), pl.col("leaves").list.len().cast(pl.Int32)
     labels = pl.DataFrame(
@@ -91,6 +89,6 @@ def _alphabet(
         # Labels of one shape differ only in the leaves of a block.
         label_shape=pl.when(operator == LEAF).then(leaves.list.first() + 4).otherwise(operator),
     )
-    fitted_forms = np.concatenate([np.empty(0, np.uint32), *fitted])
-    fitting_labels = np.repeat(np.arange(len(fitted), dtype=np.uint32), list(map(len, fitted)))
+    fitted_forms = np.concatenate(fitted)
+    fitting_labels = np.repeat(np.arange(len(fitted)), list(map(len, fitted)))
     return Alphabet(labels, Fitting(fitted_forms, fitting_labels, form_count))

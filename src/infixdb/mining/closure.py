@@ -47,7 +47,7 @@ def _cuts(steps: pl.DataFrame) -> pl.DataFrame:
     """
     row = pl.int_range(len(steps), dtype=pl.UInt32, eager=True)
     first, last, is_first, depth = (steps[name] for name in ("first", "last", "is_first", "depth"))
-    end, level = subtree_ends((depth + 1) // 2), depth * 0
+    end, level = pl.Series(subtree_ends(depth.to_numpy()), dtype=pl.UInt32), depth * 0
     has_child, is_eldest = end > row + 1, (depth > 0) & (depth == 2 * (row - first))
     ways = [
         (is_first, first, first, last, level),

@@ -1,100 +1,147 @@
 """From sets of matches to the frequent steps that can follow them, and the matches after each.
 
 Only steps that occur are ever formed, which subsumes the paper's pruning by activity relations.
+This is the inner loop, so it indexes plain arrays: a frame costs more per call than these do.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet, Fitting
 from infixdb.mining.budget import Budget
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import unroll
+from infixdb.trees.ranges import Array, numbers_in, starts_run
 
 # How many extended matches are in memory at once.
-BATCH = 2_000_000
+BATCH = 2**20
 
 
-class Extended(NamedTuple):
-    steps: pl.DataFrame  # `origin`, `rise`, `label`, and the totals of `Support`
-    matches: pl.DataFrame  # `step`, as a row of `steps`, and `unit`; sorted
+class Matches(NamedTuple):
+    """Some sets of matches, one after the other, as the units at which the matches end."""
+
+    sizes: Array
+    units: Array
+
+    def only(self, is_kept: Array) -> "Matches":
+        return Matches(self.sizes[is_kept], self.units[is_kept.repeat(self.sizes)])
+
+    @property
+    def starts(self) -> Array:
+        return self.sizes.cumsum() - self.sizes
+
+    @classmethod
+    def joined(cls, parts: list["Matches"]) -> "Matches":
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Origins(NamedTuple):
+    """Where the walks behind each set of matches stand."""
+
+    depth: Array
+    breadth: Array
+    is_free: Array
+    least_rise: Array
+
+
+class _Moves(NamedTuple):
+    origin: Array
+    rise: Array
+    unit: Array
 
 
 class Extender:
+    """Its results are a frame of steps, and for each of them a set of matches.
+
+    A step has `origin`, `rise`, `label`, the totals of `Support`, and in `low` and `high` the
+    128-bit sum of its units' random numbers, by which equal sets of matches are known.
+    """
+
     def __init__(self, support: Support, alphabet: Alphabet, budget: Budget) -> None:
-        self.forest, self.support, self.alphabet = support.forest, support, alphabet
-        self.budget = budget
-        self.steepest = int(self.forest.depth.to_numpy().max(initial=0))
+        self.forest, self.support, self.budget = support.forest, support, budget
+        self.fitting = alphabet.fitting
+        self.random = np.random.default_rng(0).integers(
+            2**64, size=(2, len(self.forest)), dtype="u8"
+        )
+        # An origin, a rise, a label and a unit are packed in one integer, so one sort groups them.
+        self.steepest = int(self.forest.depth.max(initial=0))
+        self.unit_bits, self.label_bits, self.rise_bits = (
+            count.bit_length()
+            for count in (len(self.forest), len(alphabet.labels), self.steepest + 2)
+        )
 
-    def extend(self, origins: pl.DataFrame, moves: pl.DataFrame) -> Extended:
-        """`moves` has `origin`, `rise` and `unit`. `origins` has each one's `depth` and `breadth`."""
-        steps: list[pl.DataFrame] = []
-        matches: list[pl.DataFrame] = []
-        for batch, fitting in self._batches(moves):
-            found = self._frequent(origins, batch, fitting)
-            if steps:
-                found.matches.replace_column(0, found.matches["step"] + sum(map(len, steps)))
-            steps.append(found.steps)
-            matches.append(found.matches)
-            self.budget.check_matches(sum(map(len, matches)))
-        return Extended(pl.concat(steps, rechunk=True), pl.concat(matches, rechunk=True))
+    def begin(self) -> tuple[pl.DataFrame, Matches]:
+        """The first steps, which may stand anywhere."""
+        units, nothing = np.arange(len(self.forest)), np.zeros(1, np.int64)
+        moves = _Moves(np.zeros_like(units), np.zeros_like(units), units)
+        return self._steps(Origins(*[nothing] * 4), moves)
 
-    def _batches(self, moves: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Fitting]]:
+    def extend(self, origins: Origins, matches: Matches) -> tuple[pl.DataFrame, Matches]:
+        origin, depth = np.arange(len(matches.sizes)).repeat(matches.sizes), self.forest.depth
+        source, target = self.forest.moves(matches.units, origins.is_free[origin])
+        origin, rise = origin[source], depth[target] - depth[matches.units[source]]
+        allowed = np.flatnonzero(rise >= origins.least_rise[origin])
+        return self._steps(origins, _Moves(origin[allowed], rise[allowed], target[allowed]))
+
+    def _steps(self, origins: Origins, moves: _Moves) -> tuple[pl.DataFrame, Matches]:
+        steps, matches = [], []
+        for batch, fitting in self._batches(moves, len(origins.depth)):
+            frequent, after = self._frequent(origins, batch, fitting)
+            steps.append(frequent)
+            matches.append(after)
+            self.budget.check_matches(sum(len(units) for _, units in matches))
+        return pl.concat(steps, rechunk=True), Matches.joined(matches)
+
+    def _batches(self, moves: _Moves, origins: int) -> Iterator[tuple[_Moves, Fitting]]:
         """Split the work by origins, and that of one origin by labels."""
-        fitting = self.alphabet.fitting
-        tries = fitting.counts[self.forest.form[moves["unit"]]].cast(pl.Int64)
-        total = int(tries.sum())
-        self.budget.spend_tries(total)
-        if total <= BATCH:
-            yield moves, fitting
+        tries = self.fitting.counts[self.forest.form[moves.unit]]
+        self.budget.spend_tries(total := int(tries.sum()))
+        # Counting each origin as this many tries keeps a batch's origins within the spare bits.
+        least = max(BATCH >> (63 - self.unit_bits - self.label_bits - self.rise_bits), 1)
+        if total + least * origins <= BATCH:
+            yield moves, self.fitting
             return
-        moves = moves.with_columns(tries=tries)
-        sizes = moves.group_by("origin").agg(pl.col("tries").sum()).sort("origin")
-        batches = sizes.select("origin", batch=pl.col("tries").cum_sum() // BATCH)
-        for batch in moves.join(batches, "origin").partition_by("batch"):
-            for part in fitting.split(int(batch["tries"].sum()) // (2 * BATCH) + 1):
-                yield batch, part
+        batch = ((np.bincount(moves.origin, tries).astype(np.int64) + least).cumsum() // BATCH)[
+            moves.origin
+        ]
+        order = batch.argsort(kind="stable")
+        for rows in np.split(order, np.flatnonzero(starts_run(batch[order]))[1:]):
+            for part in self.fitting.split(int(tries[rows].sum()) // (2 * BATCH) + 1):
+                yield _Moves(*(column[rows] for column in moves)), part
 
-    def _frequent(self, origins: pl.DataFrame, moves: pl.DataFrame, fitting: Fitting) -> Extended:
-        # A step and the unit that it reaches are the digits of one number, so one sort groups them.
-        rises, labels, units = (
-            self.steepest + 3,
-            len(self.alphabet.labels) or 1,
-            len(self.forest) or 1,
-        )
-        digits = pl.Int64 if len(origins) * rises * labels * units < 2**63 else pl.Int128
-        move = moves["origin"].cast(digits) * rises + (moves["rise"] + self.steepest).cast(digits)
-        unlabelled = move * (labels * units) + moves["unit"].cast(digits)
-        form = self.forest.form[moves["unit"]]
-        owner, fit = unroll(fitting.starts[form], fitting.counts[form])
-        tried = (unlabelled[owner] + fitting.labels[fit].cast(digits) * units).sort()
+    def _frequent(
+        self, origins: Origins, moves: _Moves, fitting: Fitting
+    ) -> tuple[pl.DataFrame, Matches]:
+        first_origin = moves.origin.min(initial=len(origins.depth))
+        move = ((moves.origin - first_origin) << self.rise_bits) + moves.rise + self.steepest
+        form = self.forest.form[moves.unit]
+        counts = fitting.counts[form]
+        tried = ((move << self.label_bits + self.unit_bits) + moves.unit).repeat(counts)
+        tried += fitting.labels[numbers_in(fitting.starts[form], counts)] << self.unit_bits
+        tried.sort()
 
-        code = tried // units
-        unit = (tried - code * units).cast(pl.UInt32)
-        step = code.rle_id()
-        code = code.filter(step.ne_missing(step.shift()))
-        move = code // labels
-        steps = pl.DataFrame(
-            {
-                "origin": (move // rises).cast(pl.UInt32),
-                "rise": (move % rises - self.steepest).cast(pl.Int32),
-                "label": (code % labels).cast(pl.UInt32),
-            }
-        )
-        root = self._roots(origins, steps, step, unit) if self.support.counts_roots else None
-        steps = steps.hstack(self.support.totals(step, unit, root))
+        code, units = _split(tried, self.unit_bits)
+        starts = np.flatnonzero(starts_run(code))
+        matches = Matches(np.diff(starts, append=len(units)), units)
+        move, label = _split(code[starts], self.label_bits)
+        origin, rise = _split(move, self.rise_bits)
+        origin, rise = origin + first_origin, rise - self.steepest
+        roots = None
+        if self.support.counts_roots:
+            depth = origins.depth[origin] + rise
+            has_root_sequence = origins.breadth[origin] + (depth == 0) > 1
+            roots = self.forest.ancestors(units, (depth + has_root_sequence).repeat(matches.sizes))
+        steps = {"origin": origin, "rise": rise.astype(np.int32), "label": label.astype(np.uint32)}
+        steps |= self.support.totals(starts, units, roots)
 
         is_frequent = steps["support"] >= self.support.min_count
-        is_kept = is_frequent[step]
-        renumbered = (is_frequent.cum_sum() - 1)[step.filter(is_kept)]
-        matches = pl.DataFrame({"step": renumbered, "unit": unit.filter(is_kept)})
-        return Extended(steps.filter(is_frequent), matches)
+        matches = matches.only(is_frequent)
+        low, high = (np.add.reduceat(half[matches.units], matches.starts) for half in self.random)
+        columns = {name: column[is_frequent] for name, column in steps.items()}
+        return pl.DataFrame({**columns, "low": low, "high": high}), matches
 
-    def _roots(
-        self, origins: pl.DataFrame, steps: pl.DataFrame, step: pl.Series, unit: pl.Series
-    ) -> pl.Series:
-        depth = origins["depth"][steps["origin"]] + steps["rise"]
-        has_root_sequence = origins["breadth"][steps["origin"]] + (depth == 0) > 1
-        return self.forest.ancestors(unit, (depth + has_root_sequence)[step])
+
+def _split(numbers: Array, low_bits: int) -> tuple[Array, Array]:
+    return numbers >> low_bits, numbers & (2**low_bits - 1)

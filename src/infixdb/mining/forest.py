@@ -15,99 +15,108 @@ A step of the pattern fits a move if it changes the depth by as much, and if its
 
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
-from infixdb.trees.nodes import LEAF, Nodes, by_depth, depth, in_block, operator, subtree_ends, tree
-from infixdb.trees.ranges import unroll
+from infixdb.trees.nodes import FIRST_CODE, LEAF, Nodes, by_depth, in_block, subtree_ends
+from infixdb.trees.ranges import Array, numbers_in, starts_run
 from infixdb.trees.tree import Operator
+
+NO_UNIT = -1
 
 
 class Forest:
-    """The units of some trees, numbered in preorder."""
+    """The units of some trees, numbered in preorder. Its arrays are by unit."""
 
     def __init__(self, nodes: Nodes) -> None:
-        self.nodes = nodes
-        marked = nodes.frame.lazy().with_row_index("row").with_columns(in_block=in_block())
-        marked = marked.with_columns(
-            node_id=(pl.col("row") - pl.when(depth == 0).then("row").forward_fill() + 1),
-            is_unit=~pl.col("in_block") & (operator != Operator.SEQUENCE),
-        ).with_columns(unit=pl.col("is_unit").cum_sum())
-        bags = marked.filter(operator == LEAF).group_by("unit", maintain_order=True).agg("leaf")
-        heads = marked.filter("is_unit").select("row", "node_id", "tree", "depth", "operator")
-        units, leaves = pl.collect_all([heads, bags], engine="in-memory")
-        units = units.with_columns(
-            leaves=leaves["leaf"], has_child=(depth < depth.shift(-1)) & (tree == tree.shift(-1))
-        ).with_columns(pl.col("has_child").fill_null(False))
+        self.nodes, frame = nodes, nodes.frame
+        is_inner = frame.select(in_block()).to_series().to_numpy()
+        depths = frame["depth"].to_numpy()
+        self.row = np.flatnonzero(~is_inner & (frame["operator"] != Operator.SEQUENCE).to_numpy())
+        self.tree = frame["tree"].to_numpy()[self.row].astype(np.int64)
+        self.depth = depths[self.row].astype(np.int64)
+        self.node_id = self.row - np.flatnonzero(depths == 0)[self.tree] + 1
 
-        form = ["operator", "leaves", "has_child"]
-        members = units.with_row_index("unit").group_by(form, maintain_order=True).agg("unit")
-        self.forms = members.rename({"unit": "units"}).with_row_index("form")
-        forms = members.select("unit").with_row_index("form").explode("unit")
-        self.form = forms["form"].clone().scatter(forms["unit"], forms["form"])
-
-        self.row, self.tree, self.depth = units["row"], units["tree"], units["depth"]
-        self.node_id = units["node_id"]
-        # Counts sequences and operator children alike, so that it rises by one at a time.
-        level = units.select((depth - depth.first().over("tree") + 1) // 2).to_series()
-        self.end = subtree_ends(level)
-        unit, end = pl.int_range(pl.len(), dtype=pl.UInt32), pl.lit(self.end)
-        self.on, self.down = units.select(
-            on=pl.when(
-                tree.gather(end.clip(upper_bound=pl.len() - 1)) == tree, end < pl.len()
-            ).then(end),
-            down=pl.when("has_child").then(unit + 1),
-        )
+        is_first = starts_run(self.tree)
+        below_first = self.depth - self.depth[is_first][self.tree]
+        self.end = subtree_ends(below_first)
+        self.on = np.where(np.append(is_first, True)[self.end], NO_UNIT, self.end)
+        following = np.arange(1, len(self.row) + 1)
+        self.down = np.where(self.end > following, following, NO_UNIT)
+        self.forms, self.form = self._forms(is_inner)
 
     def __len__(self) -> int:
-        return len(self.form)
+        return len(self.row)
 
-    def moves(self, units: pl.Series, is_free: pl.Series) -> tuple[pl.Series, pl.Series]:
-        """Each move from one of `units`: the row of that one, and the unit reached."""
+    def moves(self, units: Array, is_free: Array) -> tuple[Array, Array]:
+        """Each move from one of `units`: the place of that one, and the unit reached."""
         on, down = self.on[units], self.down[units]
-        goes_on, goes_down = on.is_not_null(), down.is_not_null()
-        sources, targets = [goes_on.arg_true(), goes_down.arg_true()], [on.filter(goes_on)]
-        eldest, is_free = down.filter(goes_down), is_free.filter(goes_down)
+        goes_on, goes_down = np.flatnonzero(on != NO_UNIT), np.flatnonzero(down != NO_UNIT)
+        inner, is_free = down[goes_down], is_free[goes_down]
         if is_free.any():
-            siblings = self._siblings
-            places = siblings["place"][eldest]
-            counts = (siblings["count"][places] - 1) * is_free.cast(pl.UInt32) + 1
-            owner, places = unroll(places, counts)
-            sources[1], eldest = sources[1][owner], siblings["unit"][places]
-        return pl.concat(sources, rechunk=True), pl.concat([*targets, eldest], rechunk=True)
+            listed, place, has_elder = self._siblings
+            eldest = np.append(np.flatnonzero(~has_elder), len(self))
+            starts = place[inner]
+            counts = np.where(is_free, eldest[eldest.searchsorted(starts, "right")] - starts, 1)
+            goes_down, inner = goes_down.repeat(counts), listed[numbers_in(starts, counts)]
+        return np.concatenate([goes_on, goes_down]), np.concatenate([on[goes_on], inner])
 
-    def forms_before(self, units: pl.Series, distances: pl.Series) -> pl.Series:
+    def forms_before(self, units: Array, distances: Array) -> Array:
         """The form of the sibling so many places before each unit.
 
         It is -1 if there is none, or if it would not be valid in a pattern without its child.
         """
-        siblings = self._siblings
-        return siblings["form_before"][siblings["place"][units] + 1 - distances.cast(pl.UInt32)]
+        _, place, _ = self._siblings
+        forms: Array = self._elder_forms[place[units] + 1 - distances]
+        return forms
 
-    def ancestors(self, units: pl.Series, generations: pl.Series) -> pl.Series:
+    def ancestors(self, units: Array, generations: Array) -> Array:
         """A number for the node so many levels above each unit, equal where the nodes are."""
-        wanted = (self.depth[units] - generations).cast(pl.Int64) * 2**32 + self.row[units]
-        return self._by_depth.search_sorted(wanted, side="right")
+        wanted = ((self.depth[units] - generations) << 32) + self.row[units]
+        return np.asarray(self._by_depth.searchsorted(wanted, "right"))
 
-    @cached_property
-    def _siblings(self) -> pl.DataFrame:
-        """The units with siblings side by side. Only `place`, a row of this frame, is by unit."""
-        stands_alone = self.forms.select((operator == LEAF) | (pl.col("leaves").list.len() > 1))
-        forms = self.form.cast(pl.Int32).set(~stands_alone.to_series()[self.form], -1)
-        unit = by_depth(self.depth)
-        depths = self.depth[unit]
-        follows = self.on[unit].shift().eq_missing(unit) & depths.shift().eq_missing(depths)
-        family = (~follows).cum_sum() - 1
-        return pl.DataFrame(
-            {
-                "unit": unit,
-                "count": family.rle().struct["len"][family],
-                "form_before": forms[unit].shift().set(~follows, -1),
-                "place": unit.clone().scatter(unit, pl.int_range(len(unit), eager=True)),
-            }
+    def _forms(self, is_inner: Array) -> tuple[pl.DataFrame, Array]:
+        """The distinct forms, and the form of each unit. That of a single leaf is its code."""
+        frame, codes = self.nodes.frame, FIRST_CODE + 2 * len(self.nodes.activities)
+        operators = frame["operator"].to_numpy()[self.row]
+        blocks = np.flatnonzero(operators != LEAF)
+        owners = self.row.searchsorted(np.flatnonzero(is_inner)) - 1
+        distinct = (
+            pl.LazyFrame({"unit": owners, "leaves": frame["leaf"].filter(is_inner)})
+            .set_sorted("unit")
+            .group_by("unit", maintain_order=True)
+            .agg("leaves")
+            .with_columns(operator=operators[blocks], has_child=self.down[blocks] != NO_UNIT)
+            .group_by("operator", "leaves", "has_child", maintain_order=True)
+            .agg("unit")
+            .collect(engine="in-memory")
         )
+        form = frame["leaf"].fill_null(0).to_numpy()[self.row].astype(np.int64)
+        members = distinct["unit"].explode(empty_as_null=False).to_numpy()
+        form[members] = np.repeat(codes + np.arange(len(distinct)), distinct["unit"].list.len())
+        forms = distinct.drop("unit")
+        singles = [(LEAF, [code], False) for code in range(codes)]
+        return pl.DataFrame(singles, forms.schema, orient="row").vstack(forms), form
 
     @cached_property
-    def _by_depth(self) -> pl.Series:
+    def _siblings(self) -> tuple[Array, Array, Array]:
+        """The units with siblings side by side; each one's place there; by place, if it follows one."""
+        listed = by_depth(self.depth)
+        place = np.empty_like(listed)
+        place[listed] = np.arange(len(self))
+        has_elder = ~starts_run(self.depth[listed]) & (np.roll(self.on[listed], 1) == listed)
+        return listed, place, has_elder
+
+    @cached_property
+    def _elder_forms(self) -> Array:
+        listed, _, has_elder = self._siblings
+        stands_alone = (self.forms["operator"] == LEAF) | (self.forms["leaves"].list.len() > 1)
+        forms = np.roll(self.form[listed], 1)
+        return np.where(has_elder & stands_alone.to_numpy()[forms], forms, -1)
+
+    @cached_property
+    def _by_depth(self) -> Array:
         """Depth and row of each node, sorted. An ancestor is the last one so far at its depth."""
-        place = depth.cast(pl.Int64) * 2**32 + pl.int_range(pl.len())
-        return self.nodes.frame.select(place).to_series().sort()
+        depths = self.nodes.frame["depth"].to_numpy().astype(np.int64)
+        rows = by_depth(depths)
+        return (depths[rows] << 32) + rows

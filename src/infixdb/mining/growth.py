@@ -13,8 +13,9 @@ import polars as pl
 
 from infixdb.mining.alphabet import Alphabet, OversizeError
 from infixdb.mining.budget import Budget
-from infixdb.mining.extension import Extended, Extender
+from infixdb.mining.extension import Extender, Matches, Origins
 from infixdb.mining.support import Support
+from infixdb.trees.ranges import Array, numbers_in
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ size, needs_child, is_valid = map(pl.col, ("size", "needs_child", "is_valid"))
 _BEGINNING = {
     "walk": pl.lit(None, pl.UInt32),
     "base": pl.lit(None, pl.UInt32),  # the longest valid pattern that the walk extends
-    "origin": pl.lit(0, pl.UInt32),  # its set of matches, among those of its length
+    "origin": pl.lit(0, pl.Int64),  # its set of matches, among those of its length
     "shape": pl.lit(0, pl.UInt32),
     "length": pl.lit(0, pl.UInt32),  # the number of steps
     "size": pl.lit(0, pl.Int32),
@@ -39,6 +40,7 @@ _BEGINNING = {
     "short": pl.lit(NOWHERE, pl.Int32),  # the depth of the first inner sequence with one child
     "starts_flat": pl.lit(True),  # the first unit has no operator child
     "is_valid": pl.lit(False),
+    "is_extended": pl.lit(True),
 }
 
 _reached = depth + rise
@@ -71,18 +73,21 @@ _AFTER_STEP = {
 
 _IS_VALID = (short == NOWHERE) & ~needs_child & (size > 1)
 _TWINS = ["shape", "low", "high"]
-# Unfinished twins compete only if they extend the same pattern: `closure` has to see it extended.
-_IS_WIDEST = size == size.max().over(*_TWINS, pl.when(~_IS_VALID).then("base"))
-# The paper's tree pruning: a walk never leaves an operator that has just one child.
-_LEAST_RISE = pl.when(needs_child).then(1).otherwise(pl.max_horizontal(lone, 0) - depth)
-# If a sequence has the same unit before it wherever it matches, putting that unit in front enlarges
-# it, and all that extends it, at no loss.
-_MAY_BE_PRECEDED = is_valid & pl.col("starts_flat") & (depth == 0) & (breadth > 1)
+_STANDING = {
+    "is_valid": _IS_VALID,
+    "twin": pl.col("step").min().over(*_TWINS, "needs_child"),
+    # Unfinished twins compete only if they extend one pattern: `closure` has to see it extended.
+    "is_widest": size == size.max().over(*_TWINS, pl.when(~_IS_VALID).then("base")),
+    "is_free": lone == depth,
+    # The paper's tree pruning: a walk never leaves an operator that has just one child.
+    "least_rise": pl.when(needs_child).then(1).otherwise(pl.max_horizontal(lone, 0) - depth),
+    "is_plain_sequence": _IS_VALID & pl.col("starts_flat") & (depth == 0) & (breadth > 1),
+}
 
 
 class Grown(NamedTuple):
-    walks: pl.DataFrame  # a walk's row is its number
-    matches: pl.DataFrame  # `match_set` and `unit`, sorted
+    walks: pl.DataFrame  # a walk's row is its number, and `match_set` is one of `matches`
+    matches: Matches
 
 
 class Growth:
@@ -100,99 +105,87 @@ class Growth:
         self.forest, self.extender = support.forest, Extender(support, alphabet, budget)
         self.labels = alphabet.labels.select("label_size", "label_shape", "needs_child")
         self.budget, self.only_closed, self.max_size = budget, only_closed, max_size
-        # A set of matches is known by the 128-bit sum of its units' random numbers.
-        random = np.random.default_rng(0).integers(2**64, size=(2, len(self.forest)), dtype="u8")
-        self.low, self.high = map(pl.Series, random)
-        self.walks_so_far = self.steps_so_far = self.patterns_so_far = 0
 
     def grow(self) -> Grown:
         levels: list[pl.DataFrame] = []
-        found: list[pl.DataFrame] = []
-        parents = origins = pl.DataFrame().select(**_BEGINNING)
-        moves = pl.select(unit=pl.int_range(len(self.forest), dtype=pl.UInt32))
-        moves = moves.with_columns(origin=pl.lit(0, pl.UInt32), rise=0)
-        while not parents.is_empty():
-            self.budget.check_steps(len(levels))
-            extended = self.extender.extend(origins, moves)
-            level = self._level(parents, extended)
-            parents = level.filter(level["is_extended"])
-            origins, matches = _origins(parents, extended)
-            moves = self._moves(origins, matches)
+        found: list[Matches] = []
+        walks = match_sets = patterns = 0
+        parents, (steps, matches) = pl.DataFrame().select(**_BEGINNING), self.extender.begin()
+        while True:
+            level = self._longer(parents, steps)
+            is_extended = self._is_extended(level, matches)
+            twin = level["twin"].to_numpy()
+            # One of the extended walks stands for all that share its matches.
+            leaders = np.full(len(steps), -1)
+            leaders[twin[is_extended]] = np.flatnonzero(is_extended)
+            is_used = leaders >= 0
+            origin = (is_used.cumsum() - 1)[twin]
+            numbers = {
+                "walk": np.arange(walks, walks + len(level), dtype=np.uint32),
+                "origin": origin,
+            }
+            level = level.hstack(
+                pl.DataFrame(
+                    {**numbers, "match_set": origin + match_sets, "is_extended": is_extended}
+                )
+            )
+            matches = matches.only(is_used)
 
             levels.append(level)
-            match_sets = matches["step"] + self.steps_so_far
-            found.append(pl.DataFrame({"match_set": match_sets, "unit": matches["unit"]}))
-            self.walks_so_far += len(level)
-            self.steps_so_far += len(extended.steps)
-            self.patterns_so_far += int(parents["is_valid"].sum())
-            self.budget.hold_matches(len(matches))
-            self.budget.check_candidates(self.patterns_so_far)
-            logger.info("Mining: %d patterns of up to %d steps", self.patterns_so_far, len(levels))
-        return Grown(pl.concat(levels, rechunk=True), pl.concat(found))
+            found.append(Matches(matches.sizes, matches.units.astype(np.uint32)))
+            walks, match_sets = walks + len(level), match_sets + len(matches.sizes)
+            patterns += int((level["is_valid"].to_numpy() & is_extended).sum())
+            self.budget.hold_matches(len(matches.units))
+            self.budget.check_candidates(patterns)
+            if not is_used.any():
+                return Grown(pl.concat(levels, rechunk=True), Matches.joined(found))
+            self.budget.check_steps(len(levels))
+            logger.info("Mining: %d patterns of up to %d steps", patterns, len(levels))
+            parents = level
+            origins = Origins(
+                *(level[name].to_numpy()[leaders[is_used]] for name in Origins._fields)
+            )
+            steps, matches = self.extender.extend(origins, matches)
 
-    def _level(self, parents: pl.DataFrame, extended: Extended) -> pl.DataFrame:
-        """The walks that are one step longer than `parents`."""
-        steps, matches = extended
-        unit = matches["unit"]
-        sums = (
-            pl.LazyFrame({"step": matches["step"], "low": self.low[unit], "high": self.high[unit]})
-            .set_sorted("step")
-            .group_by("step", maintain_order=True)
-            .sum()
-            .collect(engine="in-memory")
-        )
-        steps = steps.hstack(sums).hstack(self.labels[steps["label"]])
-        if not self.only_closed and len(parents) * len(steps) > self.budget.candidates:
-            twins = parents.group_by("origin").len().join(steps.select("origin"), "origin")
-            self.budget.check_candidates(int(twins["len"].cast(pl.Int64).sum()) // _FORMED_PER_KEPT)
-        walks = parents.lazy().select(list(_BEGINNING)).join(steps.lazy(), "origin")
+    def _longer(self, parents: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
+        """Each extended parent with each step that can follow its matches."""
+        extended = np.flatnonzero(parents["is_extended"].to_numpy())
+        origin = parents["origin"].to_numpy()[extended]
+        twins = np.bincount(origin)
+        step_origin = steps["origin"].to_numpy()
+        counts = twins[step_origin]
+        self.budget.check_candidates(int(counts.sum()) // _FORMED_PER_KEPT)
+        step = np.arange(len(steps)).repeat(counts)
+        parent = extended[origin.argsort()][
+            numbers_in((twins.cumsum() - twins)[step_origin], counts)
+        ]
+        steps = steps.hstack(self.labels[steps["label"]])[step]
+        taken = [column for column in steps if column.name != "origin"]
+        walks = parents[list(_BEGINNING)][parent].hstack([*taken, pl.Series("step", step)]).lazy()
         walks = walks.with_columns(**_AFTER_STEP)
         if self.max_size and not self.only_closed:
             walks = walks.filter(size <= self.max_size)
-        origin = pl.col("step").min().over(*_TWINS, "needs_child")
-        level = (
-            walks.with_columns(is_valid=_IS_VALID, is_widest=_IS_WIDEST, origin=origin)
-            .with_columns(
-                walk=pl.int_range(pl.len(), dtype=pl.UInt32) + self.walks_so_far,
-                match_set=pl.col("origin") + self.steps_so_far,
-                is_extended=pl.col("is_widest") if self.only_closed else pl.lit(True),
-                least_rise=_LEAST_RISE,
-                may_be_preceded=_MAY_BE_PRECEDED,
-            )
+        return (
+            walks.with_columns(**_STANDING)
+            .drop("walk", "origin", "is_extended")
             .collect(engine="in-memory")
         )
+
+    def _is_extended(self, level: pl.DataFrame, matches: Matches) -> Array:
         if not self.only_closed:
-            return level
+            return np.ones(len(level), bool)
         if self.max_size and (level["size"] > self.max_size).any():
             raise OversizeError
-        return level.with_columns(level["is_extended"] & ~self._is_preceded(level, extended))
-
-    def _is_preceded(self, level: pl.DataFrame, extended: Extended) -> pl.Series:
-        steps, matches = extended
-        tested = level.filter(level["may_be_preceded"] & level["is_widest"])
-        breadths = pl.zeros(len(steps), pl.Int32, eager=True).scatter(
-            tested["step"], tested["breadth"]
+        # If a sequence has the same unit before it wherever it matches, putting that unit in front
+        # enlarges it, and all that extends it, at no loss.
+        is_extended = level["is_widest"].to_numpy(writable=True)
+        tested = np.flatnonzero(is_extended & level["is_plain_sequence"].to_numpy())
+        step = level["step"].to_numpy()[tested]
+        sizes = matches.sizes[step]
+        units = matches.units[numbers_in(matches.starts[step], sizes)]
+        before = self.forest.forms_before(units, level["breadth"].to_numpy()[tested].repeat(sizes))
+        least, most = (
+            end.reduceat(before, sizes.cumsum() - sizes) for end in (np.minimum, np.maximum)
         )
-        distance = breadths[matches["step"]]
-        step, unit, distance = (c.filter(distance > 0) for c in (*matches, distance))
-        before = self.forest.forms_before(unit, distance)
-        differs = (before < 0) | (before.ne_missing(before.shift()) & step.eq_missing(step.shift()))
-        return (breadths > 0).scatter(step.filter(differs), False)[level["step"]]
-
-    def _moves(self, origins: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
-        origin, unit = matches
-        is_free = origins["lone"] == origins["depth"]
-        source, target = self.forest.moves(unit, is_free[origin])
-        origin, rise = origin[source], self.forest.depth[target] - self.forest.depth[unit[source]]
-        is_allowed = rise >= origins["least_rise"][origin]
-        moves = {"origin": origin, "rise": rise, "unit": target}
-        return pl.DataFrame({name: column.filter(is_allowed) for name, column in moves.items()})
-
-
-def _origins(parents: pl.DataFrame, extended: Extended) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """For each step, one of the parents that have its matches, if any; and those matches."""
-    steps, matches = extended
-    rows = pl.int_range(len(parents), dtype=pl.UInt32, eager=True)
-    leaders = rows.clear(len(steps)).scatter(parents["origin"], rows)
-    origins = parents.select("depth", "breadth", "lone", "least_rise")[leaders]
-    return origins, matches.filter(leaders.is_not_null()[matches["step"]])
+        is_extended[tested[(least == most) & (least >= 0)]] = False
+        return is_extended

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from infixdb.errors import LimitError
@@ -10,6 +11,7 @@ from infixdb.mining import spelling
 from infixdb.mining.alphabet import Alphabet, OversizeError, alphabet_of
 from infixdb.mining.budget import Budget
 from infixdb.mining.closure import rival_supports
+from infixdb.mining.extension import Matches
 from infixdb.mining.forest import Forest
 from infixdb.mining.growth import Growth
 from infixdb.mining.options import MiningOptions
@@ -29,12 +31,12 @@ class Mined:
     patterns: pl.DataFrame  # the rows of `patterns`
     kept: pl.DataFrame  # `pattern_id` and `match_set`, by the `tree` of `steps`
     steps: pl.DataFrame
-    matches: pl.DataFrame  # `match_set`, and the `unit` at which a match ends
+    matches: Matches  # by `match_set`, which counts from 1
 
 
 class _Search(NamedTuple):
     walks: pl.DataFrame  # with `rival`
-    matches: pl.DataFrame
+    matches: Matches
     alphabet: Alphabet
 
 
@@ -63,7 +65,7 @@ class Miner:
         options, max_size = self.options, self.options.max_size
         counting = Support(
             self.forest,
-            self.variants.case_counts,
+            self.variants.case_counts.to_numpy(),
             weighs_cases=options.weight == "cases",
             counts_roots=options.count == "root",
             min_count=min_count,
@@ -148,6 +150,9 @@ class Miner:
             .collect(engine="in-memory")
         )
         kept = kept.select("match_set", patterns["pattern_id"][patterns["tree"].arg_sort()])
-        matches = search.matches.filter(pl.col("match_set").is_in(kept["match_set"].implode()))
+        is_used = np.zeros(len(search.matches.sizes), bool)
+        is_used[kept["match_set"].to_numpy()] = True
+        kept = kept.with_columns(match_set=is_used.cumsum()[kept["match_set"].to_numpy()])
+        matches = search.matches.only(is_used)
         patterns = patterns.drop("tree")
         return Mined(min_count, self.forest, alphabet, leaves, patterns, kept, steps, matches)

@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-import polars as pl
-
-from infixdb.mining.forest import Forest
+from infixdb.mining.forest import NO_UNIT, Forest
 from infixdb.mining.multisets import items_of
 from infixdb.trees.nodes import LEAF
 from infixdb.trees.parser import parse_search
@@ -67,13 +65,15 @@ class _Walker:
     def __init__(self, forest: Forest) -> None:
         self._openings: dict[tuple[Step, ...], list[Match]] = {}
         columns = (forest.tree, forest.depth, forest.form, forest.on, forest.down, forest.end)
-        self.tree, self.depth, self.form, self.on, self.down, self.end = map(
-            pl.Series.to_list, columns
+        self.tree, self.depth, self.form, self.on, self.down, self.end = (
+            c.tolist() for c in columns
         )
-        self.forms = [
-            (operator, _bag(map(forest.nodes.leaf, codes)), units)
-            for operator, codes, units in forest.forms.select("operator", "leaves", "units").rows()
+        self.forms: list[tuple[int, Bag, list[int]]] = [
+            (operator, _bag(map(forest.nodes.leaf, codes)), [])
+            for operator, codes in forest.forms.select("operator", "leaves").rows()
         ]
+        for unit, form in enumerate(self.form):
+            self.forms[form][2].append(unit)
 
     def matches(self, steps: tuple[Step, ...]) -> list[Match]:
         # Searches often start alike, and the first steps have by far the most matches.
@@ -102,7 +102,7 @@ class _Walker:
             walks = [
                 (first, target, max(end, self.end[target]))
                 for first, unit, end in walks
-                if (reached := moves[unit]) is not None
+                if (reached := moves[unit]) != NO_UNIT
                 and self.depth[reached] - self.depth[unit] == rise
                 for target in (self._siblings(reached) if is_free else (reached,))
                 if (form := self.forms[self.form[target]])[0] == operator and bag <= form[1]
@@ -111,7 +111,7 @@ class _Walker:
 
     def _siblings(self, eldest: int) -> list[int]:
         units = [eldest]
-        while (unit := self.on[units[-1]]) is not None and self.depth[unit] == self.depth[eldest]:
+        while (unit := self.on[units[-1]]) != NO_UNIT and self.depth[unit] == self.depth[eldest]:
             units.append(unit)
         return units
 

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import polars as pl
 
 from infixdb.errors import LimitError
@@ -64,13 +65,18 @@ def _store(session: Session, mined: Mined, *, is_rewritten: bool) -> None:
         leaf = nodes["leaf"].fill_null(len(leaves) - 1)
         return with_parents(nodes).with_columns(_OPERATORS[nodes["operator"]], *leaves[leaf])
 
-    forest, (match_set, unit) = mined.forest, mined.matches
+    forest, (sizes, units) = mined.forest, mined.matches
+    matches = {
+        "match_set": np.arange(1, len(sizes) + 1, dtype=np.int32).repeat(sizes),
+        "variant_id": (forest.tree + 1).astype(np.int32)[units],
+        "node_id": forest.node_id.astype(np.int32)[units],
+    }
     nodes = described(spelling.nodes(mined.steps, mined.alphabet))
     session.register(
         found_patterns=mined.patterns,
         found_nodes=nodes.with_columns(mined.kept["pattern_id"][nodes["tree"]]),
         found_match_sets=mined.kept,
-        found_matches=pl.DataFrame([match_set, forest.tree[unit], forest.node_id[unit]]),
+        found_matches=pl.DataFrame(matches),
     )
     session.run("mining/store")
     if is_rewritten:

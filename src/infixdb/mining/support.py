@@ -4,50 +4,50 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from infixdb.mining.forest import Forest
+from infixdb.trees.ranges import Array, starts_run
 
 
 @dataclass(frozen=True)
 class Support:
     forest: Forest
-    case_counts: pl.Series  # by tree
+    case_counts: Array  # by tree
     weighs_cases: bool
     counts_roots: bool
     min_count: int
 
     @cached_property
-    def weights(self) -> pl.Series:
-        return self.case_counts if self.weighs_cases else self.case_counts * 0 + 1
+    def weights(self) -> Array:
+        return self.case_counts if self.weighs_cases else np.ones_like(self.case_counts)
 
-    def totals(self, walk: pl.Series, unit: pl.Series, root: pl.Series | None) -> pl.DataFrame:
-        """The support of each walk, from its matches, which are sorted by walk and last unit."""
-        tree = self.forest.tree[unit]
-        is_new = walk.ne_missing(walk.shift()) | tree.ne_missing(tree.shift())
-        shares = {"variant_count": is_new.cast(pl.Int64)}
-        shares["case_count"] = shares["variant_count"] * self.case_counts[tree]
-        support = pl.col("case_count" if self.weighs_cases else "variant_count")
-        if root is not None:
-            is_new_root = (walk.cast(pl.Int64) * 2**32 + root).is_first_distinct()
-            shares["support"], support = self.weights[tree] * is_new_root, pl.col("support")
-        return (
-            pl.LazyFrame({"walk": walk, **shares})
-            .set_sorted("walk")
-            .group_by("walk", maintain_order=True)
-            .sum()
-            .select("case_count", "variant_count", support=support)
-            .collect(engine="in-memory")
-        )
+    def totals(self, starts: Array, units: Array, roots: Array | None) -> dict[str, Array]:
+        """Of walks whose matches end at `units`, each walk's in order and from one of `starts`."""
+        trees = self.forest.tree[units]
+        is_new = starts_run(trees)
+        is_new[starts] = True
+        variants = np.add.reduceat(is_new, starts, dtype=np.int64)
+        cases = np.add.reduceat(self.case_counts[trees] * is_new, starts)
+        support = cases if self.weighs_cases else variants
+        if roots is not None:
+            walks = np.repeat(starts, np.diff(starts, append=len(units)))
+            is_new = pl.Series((walks << 32) + roots).is_first_distinct().to_numpy()
+            support = np.add.reduceat(self.weights[trees] * is_new, starts)
+        return {"support": support, "case_count": cases, "variant_count": variants}
 
-    def transactions(self, forms: pl.DataFrame) -> Iterable[tuple[Sequence[int], int]]:
-        """Each set of these forms (by row) that is counted as one, with its total weight."""
-        bags = forms.select("units").with_row_index("bag").explode("units")
-        unit, tree = bags["units"], self.forest.tree[bags["units"]]
-        held = {"holder": unit if self.counts_roots else tree, "weight": self.weights[tree]}
+    def transactions(self, forms: Array) -> Iterable[tuple[Sequence[int], int]]:
+        """Each set of these forms (by place) that is counted as one, with its total weight."""
+        places = np.full(len(self.forest.forms), -1)
+        places[forms] = np.arange(len(forms))
+        units = np.flatnonzero(places[self.forest.form] >= 0)
+        trees, bags = self.forest.tree[units], places[self.forest.form[units]]
+        holders = units if self.counts_roots else trees
         return (
-            pl.LazyFrame({**held, "bag": bags["bag"]})
-            .unique(["holder", "bag"], maintain_order=True)
+            pl.LazyFrame({"holder": holders, "bag": bags, "weight": self.weights[trees]})
+            .unique(["holder", "bag"])
+            .sort("bag")
             .group_by("holder")
             .agg("bag", pl.col("weight").first())
             .group_by("bag")

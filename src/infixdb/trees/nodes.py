@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
-from infixdb.trees.ranges import unroll
+from infixdb.trees.ranges import Array, numbers_in
 from infixdb.trees.tree import END, START, Leaf, Operator, Tree, preorder
 
 # Leaves are integers that sort as their names do: activity i is 2i + 2, and its loop is 2i + 3.
@@ -71,42 +72,45 @@ def in_block() -> pl.Expr:
     return (operator == LEAF) & (depth == block_depth.forward_fill() + 1).fill_null(False)
 
 
-def by_depth(depths: pl.Series) -> pl.Series:
+def by_depth(depths: Array) -> Array:
     """The rows, depth by depth and otherwise in order. Siblings are then side by side."""
-    # NumPy sorts small integers by radix.
-    return pl.Series(depths.cast(pl.Int16).to_numpy().argsort(kind="stable"), dtype=pl.UInt32)
+    # Small integers are sorted by radix.
+    return depths.astype(np.int16).argsort(kind="stable")
 
 
-def subtree_ends(depths: pl.Series) -> pl.Series:
-    """For each row in preorder, the first later row that is not deeper, or the number of rows."""
-    # Each row opens a bracket, and closes those down to the depth of the next row. Depth by depth,
+def subtree_ends(depths: Array) -> Array:
+    """For each unit in preorder, the first later one that is not deeper, or the number of units.
+
+    Each tree starts at depth 0. Two depths make a level: a block, and the sequence inside it.
+    """
+    # Each unit opens a bracket, and closes those down to the level of the next. Level by level,
     # the n-th opening belongs to the n-th closing.
-    following = depths.shift(-1, fill_value=0)
-    rows, closed = unroll(following, depths + 1 - following)
-    ends = rows[by_depth(closed)] + 1
-    return ends.clone().scatter(by_depth(depths), ends)
+    levels = (depths + 1) // 2
+    following = np.roll(levels, -1)
+    closings = levels + 1 - following
+    after = np.arange(1, len(levels) + 1).repeat(closings)
+    ends = np.empty_like(after)
+    ends[by_depth(levels)] = after[by_depth(numbers_in(following, closings))]
+    return ends
 
 
 def with_parents(nodes: pl.DataFrame) -> pl.DataFrame:
     """Number the nodes of each tree afresh, and add `parent_id` and both positions."""
-    depths = nodes["depth"]
-    row = pl.int_range(len(nodes), dtype=pl.UInt32, eager=True)
-    is_root = depths == 0
-    node_id = (row - is_root.arg_true()[is_root.cum_sum() - 1] + 1).cast(pl.Int32)
-    order = by_depth(depths)
-    is_eldest = (is_root | (depths > depths.shift(fill_value=0)))[order]
-    family = row.clone().scatter(order, is_eldest.cum_sum() - 1)
-    place, bounds = (
-        row.clone().scatter(order, row),
-        is_eldest.arg_true().extend_constant(len(nodes), 1),
-    )
+    depths, row = nodes["depth"].to_numpy(), np.arange(len(nodes), dtype=np.int32)
+    node_id = row + 1 - np.maximum.accumulate(row * (depths == 0))
+    listed = by_depth(depths)
+    eldest = np.flatnonzero(((depths == 0) | (depths > np.roll(depths, 1)))[listed])
+    sizes = np.diff(eldest, append=len(nodes))
+    parent_id, position, reverse_position = np.empty((3, len(nodes)), np.int32)
     # An eldest child comes right after its parent.
-    parent_id = (node_id[order.filter(is_eldest)] - 1).replace(0, None)
+    parent_id[listed] = (node_id[listed[eldest]] - 1).repeat(sizes)
+    position[listed] = row + 1 - eldest.repeat(sizes)
+    reverse_position[listed] = (eldest + sizes).repeat(sizes) - row
     return nodes.with_columns(
         node_id=node_id,
-        parent_id=parent_id[family],
-        position=(place - bounds[family] + 1).cast(pl.Int32),
-        reverse_position=(bounds[family + 1] - place).cast(pl.Int32),
+        parent_id=pl.when(depth > 0).then(parent_id),
+        position=position,
+        reverse_position=reverse_position,
     )
 
 

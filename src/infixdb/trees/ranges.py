@@ -1,7 +1,19 @@
-"""Unrolling ranges of rows, which is the inner loop of most work on flat trees."""
+"""Ranges of rows, which are the inner loop of most work on flat trees."""
+
+from typing import Any, TypeAlias
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
+
+Array: TypeAlias = npt.NDArray[Any]
+
+
+def numbers_in(starts: Array, lengths: Array) -> Array:
+    """The numbers of each range in turn."""
+    numbers = np.repeat(starts + lengths - np.cumsum(lengths, dtype=np.int64), lengths)
+    numbers += np.arange(len(numbers))
+    return numbers
 
 
 def unroll(starts: pl.Series, lengths: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -11,6 +23,11 @@ def unroll(starts: pl.Series, lengths: pl.Series) -> tuple[pl.Series, pl.Series]
     """
     counts = lengths.to_numpy()
     owners = np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
-    shifts = (starts.to_numpy() + counts - np.cumsum(counts)).astype(np.uint32)
-    numbers = np.arange(len(owners), dtype=np.uint32) + shifts.take(owners)
-    return pl.Series(owners), pl.Series(numbers)
+    return pl.Series(owners), pl.Series(numbers_in(starts.to_numpy(), counts).astype(np.uint32))
+
+
+def starts_run(values: Array) -> Array:
+    """True where a value differs from the one before."""
+    differs = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return differs
