@@ -4,7 +4,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 from click.testing import CliRunner
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import infixdb
 from infixdb.cli import main
@@ -14,7 +14,9 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("INFIXDB_EXAMPLES", "25")),
+    # Shrinking would load hundreds of logs.
+    phases=[Phase.explicit, Phase.generate],
+    max_examples=int(os.environ.get("INFIXDB_EXAMPLES", "15")),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -65,15 +65,15 @@ CREATE TABLE order_instances (
 -- One row per relation and ordered pair of activities that have it somewhere, counted over pairs
 -- of instances within a case.
 CREATE VIEW activity_relations AS
-WITH per_case AS ({{include variants/relations}})
+WITH per_order AS ({{include variants/relations}})
 SELECT
     relation AS relation,  -- eventually_follows, directly_follows, or concurrent (in both directions).
     source AS source,  -- The activity that comes first.
     target AS target,  -- The activity that follows it, or overlaps it.
-    sum(pairs)::BIGINT AS pair_count,  -- How many pairs of instances have the relation.
-    count(*) AS case_count,  -- How many cases hold such a pair.
-    sum(waiting) / 1e6 AS total_waiting_seconds,  -- From the source's end to the target's start, summed.
-    sum(waiting) / 1e6 / sum(pairs) AS mean_waiting_seconds  -- The same, per pair.
-FROM per_case
+    sum(pairs * case_count)::BIGINT AS pair_count,  -- How many pairs of instances have the relation.
+    sum(case_count)::BIGINT AS case_count,  -- How many cases hold such a pair.
+    sum(waiting) AS total_waiting_seconds,  -- From the source's end to the target's start, summed.
+    sum(waiting) / sum(pairs * case_count) AS mean_waiting_seconds  -- The same, per pair.
+FROM per_order JOIN orders USING (order_id)
 WHERE pairs > 0
 GROUP BY relation, source, target;

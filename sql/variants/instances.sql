@@ -26,12 +26,21 @@ FROM ranked_instances JOIN digests USING (activity)
 GROUP BY case_key;
 
 INSERT INTO activity_instances
+WITH batch_cases AS (
+    SELECT
+        case_key,
+        case_id,
+        (SELECT count(*) FROM activity_instances) - instance_count
+            + sum(instance_count) OVER (ORDER BY case_key)::BIGINT AS instances_before
+    FROM batch_summaries
+    JOIN (FROM numbered_cases WHERE case_key BETWEEN $first_case AND $last_case) USING (case_key)
+)
 SELECT
-    (SELECT count(*) FROM activity_instances) + row_number() OVER (ORDER BY case_key, "position"),
+    instances_before + "position" AS instance_id,
     case_id, "position", activity, start_time, end_time, start_rank, end_rank,
     start_event_id, end_event_id, end_event_id IS NULL
-FROM ranked_instances
-JOIN (FROM numbered_cases WHERE case_key BETWEEN $first_case AND $last_case) USING (case_key);
+FROM ranked_instances JOIN batch_cases USING (case_key)
+ORDER BY instance_id;
 
 INSERT INTO order_members
 SELECT fingerprint, "position", activity, start_rank, end_rank

@@ -20,52 +20,53 @@ FROM (
 
 CREATE OR REPLACE TEMP TABLE timed_instances AS
 WITH
-transitions AS NOT MATERIALIZED (
+transitions AS MATERIALIZED (
     SELECT batch.*, effect
     FROM ({{include variants/batch_events}}) AS batch
     JOIN effects ON batch.lifecycle IS NOT DISTINCT FROM effects.lifecycle
 ),
-started AS (SELECT DISTINCT activity FROM transitions WHERE effect = 'start'),
-counted AS (
+started AS (
+    SELECT activity, row_number() OVER ()::INTEGER AS code
+    FROM (SELECT DISTINCT activity FROM transitions WHERE effect = 'start')
+),
+counted AS MATERIALIZED (
     SELECT
-        *,
-        row_number() OVER queue AS turn,
-        count(*) FILTER (effect = 'start') OVER queue AS starts,
-        turn - starts AS closes
-    FROM transitions SEMI JOIN started USING (activity)
+        case_key, code, lifecycle_instance, event_id, "time", moment, sort_key, effect,
+        count(CASE WHEN effect = 'start' THEN 1 END) OVER queue AS starts,
+        row_number() OVER queue - starts AS closes
+    FROM transitions JOIN started USING (activity)
     WHERE effect IN ('start', 'complete', 'abort')
     WINDOW queue AS (
-        PARTITION BY case_key, activity, lifecycle_instance
+        PARTITION BY case_key, code, lifecycle_instance
         ORDER BY moment, effect, sort_key, event_id ROWS UNBOUNDED PRECEDING
     )
 ),
 -- The closes that found no open start number as many as closes have ever outrun starts.
-balanced AS (
-    SELECT
-        *,
-        greatest(0, max(closes - starts) OVER earlier) AS lone_closes,
-        starts - (closes - 1 - lone_closes) AS open_starts,
-        CASE
-            WHEN effect = 'start' THEN starts
-            WHEN open_starts > 0 THEN closes - lone_closes
-        END AS pair
-    FROM counted
+outrun AS (
+    SELECT event_id, max(closes - starts) OVER earlier AS lone_closes
+    FROM counted SEMI JOIN (FROM counted WHERE closes > starts) USING (case_key, code)
     WINDOW earlier AS (
-        PARTITION BY case_key, activity, lifecycle_instance
-        ORDER BY turn ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        PARTITION BY case_key, code, lifecycle_instance
+        ORDER BY starts + closes ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
+),
+-- A close takes the start whose number is `pair`, if there have been that many.
+closes AS NOT MATERIALIZED (
+    SELECT *, closes - greatest(lone_closes, 0) AS pair
+    FROM counted LEFT JOIN outrun USING (event_id)
+    WHERE effect <> 'start'
 ),
 instants AS (
     SELECT case_key, activity, event_id, "time", moment, sort_key
-    FROM balanced WHERE effect = 'complete' AND pair IS NULL
+    FROM closes JOIN started USING (code) WHERE effect = 'complete' AND pair > starts
     UNION ALL
     SELECT case_key, activity, event_id, "time", moment, sort_key
     FROM transitions
-    WHERE effect = 'unknown' OR effect = 'complete' AND activity NOT IN (FROM started)
+    WHERE effect = 'unknown' OR effect = 'complete' AND activity NOT IN (SELECT activity FROM started)
 )
 SELECT
     opening.case_key,
-    opening.activity,
+    activity,
     opening.event_id AS start_event_id,
     closing.event_id AS end_event_id,
     opening."time" AS start_time,
@@ -73,13 +74,14 @@ SELECT
     opening.moment AS start_moment,
     coalesce(closing.moment, opening.moment) AS end_moment,
     coalesce(closing.sort_key, opening.sort_key) AS sort_key,
-    coalesce(closing.open_starts > 1, false) AS had_choice
-FROM (FROM balanced WHERE effect = 'start') AS opening
-LEFT JOIN (FROM balanced WHERE effect <> 'start' AND pair IS NOT NULL) AS closing
+    closing.starts > closing.pair AS had_choice
+FROM (FROM counted WHERE effect = 'start') AS opening
+LEFT JOIN (FROM closes WHERE pair <= starts) AS closing
     ON opening.case_key = closing.case_key
-    AND opening.activity = closing.activity
+    AND opening.code = closing.code
     AND opening.lifecycle_instance IS NOT DISTINCT FROM closing.lifecycle_instance
-    AND opening.pair = closing.pair
+    AND opening.starts = closing.pair
+JOIN started ON started.code = opening.code
 UNION ALL
 SELECT case_key, activity, event_id, event_id, "time", "time", moment, moment, sort_key, false
 FROM instants;

@@ -26,7 +26,7 @@ counted AS (
     SELECT
         instance_key,
         is_end,
-        count(*) FILTER (is_end) OVER so_far AS ends,
+        count(CASE WHEN is_end THEN 1 END) OVER so_far AS ends,
         row_number() OVER so_far - ends AS starts
     FROM endpoints
     WINDOW so_far AS (

@@ -1,70 +1,85 @@
--- Per case and ordered pair of its activities: how many pairs of instances have each relation, and
--- the microseconds between them. Pairs are never formed: each instance looks up running totals.
+-- Per order and ordered pair of its activities: how many pairs of instances in one of its cases
+-- have each relation, and the seconds between them in all its cases. Pairs are never formed: each
+-- instance looks up running totals.
 WITH
--- How many instances of an activity have ended by a rank, and the sum of their end times.
-ended AS (
+instances AS (
     SELECT
-        case_id,
-        activity AS source,
-        end_rank,
-        sum(count(*)) OVER so_far AS instances,
-        sum(sum(epoch_us(end_time))) OVER so_far AS end_times
-    FROM activity_instances
-    GROUP BY case_id, activity, end_rank
-    WINDOW so_far AS (PARTITION BY case_id, activity ORDER BY end_rank)
+        order_id,
+        any_value(activity) AS activity,
+        any_value(start_rank) AS start_rank,
+        any_value(end_rank) AS end_rank,
+        sum((epoch_us(instance.start_time) - epoch_us(cases.start_time))::DOUBLE) AS started,
+        sum((epoch_us(instance.end_time) - epoch_us(cases.start_time))::DOUBLE) AS ended
+    FROM activity_instances AS instance JOIN cases USING (case_id)
+    GROUP BY order_id, "position"
+),
+-- For each rank: how many instances of an activity ended before it, and the sum of their ends.
+ended AS (
+    SELECT order_id, source, instances, end_times, unnest(range(end_rank + 1, next_end + 1)) AS rank
+    FROM (
+        SELECT
+            order_id,
+            activity AS source,
+            end_rank,
+            count(*) OVER so_far AS instances,
+            sum(ended) OVER so_far AS end_times,
+            lead(end_rank, 1, last_rank) OVER so_far AS next_end
+        FROM instances
+        JOIN (SELECT order_id, max(start_rank) AS last_rank FROM instances GROUP BY order_id) USING (order_id)
+        WINDOW so_far AS (PARTITION BY order_id, activity ORDER BY end_rank ROWS UNBOUNDED PRECEDING)
+    )
 ),
 -- What ends before the latest start among an instance's predecessors does not precede it directly.
 latest_starts AS (
     SELECT
-        case_id,
-        end_rank,
-        max(max(start_rank)) OVER (PARTITION BY case_id ORDER BY end_rank) AS latest_start
-    FROM activity_instances
-    GROUP BY case_id, end_rank
+        order_id,
+        end_rank + 1 AS start_rank,
+        max(max(instances.start_rank)) OVER (PARTITION BY order_id ORDER BY end_rank) AS latest_start
+    FROM instances
+    GROUP BY order_id, end_rank
 ),
-targets AS (
+lookups AS (
     SELECT
-        instance.case_id,
+        order_id,
         activity AS target,
-        start_rank,
-        epoch_us(start_time) AS started,
-        coalesce(latest_start, 0) AS latest_start
-    FROM activity_instances AS instance
-    ASOF LEFT JOIN latest_starts AS earlier
-        ON instance.case_id = earlier.case_id AND start_rank > earlier.end_rank
+        started,
+        unnest([start_rank, latest_start]) AS rank,
+        unnest([1, 0]) AS is_eventual
+    FROM instances JOIN latest_starts USING (order_id, start_rank)
 ),
-sources AS (
-    SELECT case_id, activity AS source, count(*) AS sources FROM activity_instances GROUP BY ALL
-),
-lookups AS (FROM targets JOIN sources USING (case_id)),
 ordered AS (
     SELECT
-        lookups.case_id,
-        lookups.source,
+        order_id,
+        source,
         target,
-        sum(sources - (lookups.source = target)::INTEGER) AS all_pairs,
-        coalesce(sum(before.instances), 0) AS eventual,
-        sum(before.instances * started - before.end_times) AS eventual_waiting,
-        coalesce(sum(long_before.instances), 0) AS indirect,
-        coalesce(sum(long_before.instances * started - long_before.end_times), 0) AS indirect_waiting
-    FROM lookups
-    ASOF LEFT JOIN ended AS before
-        ON lookups.case_id = before.case_id
-        AND lookups.source = before.source
-        AND start_rank > before.end_rank
-    ASOF LEFT JOIN ended AS long_before
-        ON lookups.case_id = long_before.case_id
-        AND lookups.source = long_before.source
-        AND latest_start > long_before.end_rank
-    GROUP BY lookups.case_id, lookups.source, target
-)
-SELECT 'eventually_follows' AS relation, source, target, eventual AS pairs, eventual_waiting AS waiting
+        sum(instances * is_eventual)::BIGINT AS eventual,
+        sum((instances * started - end_times) * is_eventual) / 1e6 AS eventual_waiting,
+        sum(instances * (2 * is_eventual - 1))::BIGINT AS direct,
+        sum((instances * started - end_times) * (2 * is_eventual - 1)) / 1e6 AS direct_waiting
+    FROM ended JOIN lookups USING (order_id, rank)
+    GROUP BY order_id, source, target
+),
+totals AS (SELECT order_id, activity, count(*) AS instances FROM instances GROUP BY order_id, activity)
+SELECT
+    order_id,
+    source,
+    target,
+    unnest(['eventually_follows', 'directly_follows']) AS relation,
+    unnest([eventual, direct]) AS pairs,
+    unnest([eventual_waiting, direct_waiting]) AS waiting
 FROM ordered
 UNION ALL
-SELECT 'directly_follows', source, target, eventual - indirect, eventual_waiting - indirect_waiting
-FROM ordered
-UNION ALL
-SELECT 'concurrent', forth.source, forth.target, forth.all_pairs - forth.eventual - back.eventual, NULL
-FROM ordered AS forth
-JOIN ordered AS back
-    ON forth.case_id = back.case_id AND forth.source = back.target AND forth.target = back.source
+SELECT
+    one.order_id,
+    one.activity,
+    other.activity,
+    'concurrent',
+    one.instances * (other.instances - (one.activity = other.activity)::INTEGER)
+        - coalesce(forth.eventual, 0) - coalesce(back.eventual, 0),
+    NULL
+FROM totals AS one
+JOIN totals AS other ON one.order_id = other.order_id
+LEFT JOIN ordered AS forth
+    ON forth.order_id = one.order_id AND forth.source = one.activity AND forth.target = other.activity
+LEFT JOIN ordered AS back
+    ON back.order_id = one.order_id AND back.source = other.activity AND back.target = one.activity

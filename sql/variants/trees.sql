@@ -6,45 +6,49 @@
 -- and brackets inside brackets are concurrent. Where a pair of brackets comes from two different
 -- spans, nothing encloses the rest: that is a fall-through. No recursion, whatever the depth.
 WITH
+-- Most spans hold nothing but their own instances, and need no closing bracket.
 spans AS (
-    SELECT order_id, start_rank, end_rank, count(*) AS leaves
+    SELECT order_id, start_rank, end_rank, count(*) AS leaves, end_rank - start_rank >= leaves AS holds_more
     FROM ranked
-    GROUP BY ALL
+    GROUP BY order_id, start_rank, end_rank
 ),
 brackets AS (
     SELECT
-        spans.*,
-        closes,
+        *,
         row_number() OVER reading AS place,
-        sum(CASE WHEN closes THEN -1 ELSE 1 END) OVER reading + closes::INTEGER AS level,
-        -- True if an opening bracket has no sibling before it, or a closing one none after it.
-        CASE WHEN closes THEN lead(closes, 1, true) OVER reading
-            ELSE NOT lag(closes, 1, false) OVER reading END AS at_edge
-    FROM spans, (VALUES (false), (true)) AS sides (closes)
+        sum(step) OVER reading::INTEGER + (step <= 0)::INTEGER AS level,
+        lag(step, 1, 1) OVER reading = 1 AS is_first,
+        lead(step, 1, -1) OVER reading = -1 AS is_last
+    FROM (
+        SELECT *, holds_more::INTEGER AS step FROM spans
+        UNION ALL
+        SELECT *, -1 FROM spans WHERE holds_more
+    )
     WINDOW reading AS (
         PARTITION BY order_id
         ORDER BY
-            CASE WHEN closes THEN end_rank ELSE start_rank END,
-            closes,
-            CASE WHEN closes THEN start_rank ELSE end_rank END DESC
+            CASE WHEN step < 0 THEN end_rank ELSE start_rank END,
+            step < 0,
+            CASE WHEN step < 0 THEN start_rank ELSE end_rank END DESC
         ROWS UNBOUNDED PRECEDING
     )
 ),
 pairs AS (
     SELECT
-        order_id,
-        start_rank,
-        end_rank,
-        leaves,
-        place,
-        level::INTEGER AS level,
+        order_id, start_rank, end_rank, leaves, place, level, is_first,
         lead(place) OVER same_level AS closing_place,
         lead(end_rank) OVER same_level <> end_rank AS falls_through,
-        at_edge AS is_first,
-        at_edge AND lead(at_edge) OVER same_level AS is_only
+        is_first AND lead(is_last) OVER same_level AS is_only
     FROM brackets
+    WHERE holds_more
     WINDOW same_level AS (PARTITION BY order_id ORDER BY level, place)
-    QUALIFY NOT closes
+    QUALIFY step = 1
+    UNION ALL
+    SELECT
+        order_id, start_rank, end_rank, leaves, place, level, is_first,
+        place, false, is_first AND is_last
+    FROM brackets
+    WHERE NOT holds_more
 ),
 fall_throughs AS (
     FROM pairs

@@ -5,7 +5,7 @@ CREATE TEMP TABLE distinct_orders AS
 SELECT row_number() OVER (ORDER BY case_count DESC, fingerprint)::INTEGER AS order_id, *
 FROM order_totals;
 
-CREATE TEMP TABLE ranked AS
+CREATE TEMP VIEW ranked AS
 SELECT order_id, "position", activity, start_rank, end_rank
 FROM order_members JOIN distinct_orders USING (fingerprint);
 
@@ -26,26 +26,25 @@ INSERT INTO variants
 SELECT variant_id, variant, case_count, size FROM distinct_variants ORDER BY variant_id;
 
 INSERT INTO variant_nodes
-WITH parented AS (
+WITH
+-- A first child comes right after its parent, and its siblings are the next at its depth.
+parented AS (
     SELECT
-        *,
-        -- A first child comes right after its parent.
-        nullif(max(CASE WHEN is_first_child THEN node_id - 1 END) OVER (
-            PARTITION BY variant_id, depth ORDER BY node_id ROWS UNBOUNDED PRECEDING
-        ), 0) AS parent_id
+        variant_id, node_id, depth, operator, activity,
+        max(CASE WHEN is_first_child THEN node_id - 1 END) OVER same_depth AS parent_id,
+        row_number() OVER same_depth AS place
     FROM trees JOIN distinct_variants USING (order_id)
+    WINDOW same_depth AS (PARTITION BY variant_id, depth ORDER BY node_id ROWS UNBOUNDED PRECEDING)
+),
+families AS (
+    SELECT variant_id, depth, parent_id, min(place) AS eldest, max(place) AS youngest
+    FROM parented
+    GROUP BY ALL
 )
 SELECT
-    variant_id,
-    node_id,
-    parent_id,
-    row_number() OVER siblings AS "position",
-    count(*) OVER (siblings ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING),
-    depth,
-    operator,
-    activity
-FROM parented
-WINDOW siblings AS (PARTITION BY variant_id, parent_id ORDER BY node_id)
+    variant_id, node_id, nullif(parent_id, 0), place - eldest + 1, youngest - place + 1,
+    depth, operator, activity
+FROM parented JOIN families USING (variant_id, depth, parent_id)
 ORDER BY variant_id, node_id;
 
 INSERT INTO orders
