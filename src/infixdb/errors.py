@@ -1,7 +1,5 @@
 """The errors that a user can cause. Each message names the cause and a remedy."""
 
-from collections.abc import Collection
-
 
 class InfixError(Exception):
     """The base of every error that infixdb raises on purpose."""
@@ -21,8 +19,3 @@ class StorageError(InfixError):
 
 class LimitError(InfixError):
     """The input or the result is past a stated limit."""
-
-
-def require_choice(option: str, value: object, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise OptionError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")

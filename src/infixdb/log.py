@@ -182,7 +182,7 @@ class Log:
     def fit(self, model: object, *, max_states: int | None = None) -> "pl.DataFrame":
         """Judge which stored patterns a PNML, PTML, BPMN or pm4py model can perform.
 
-        Fills `pattern_fit`, and returns it with the patterns' text. Past `max_states`, `fits` is null.
+        Fills `pattern_fit`, and returns it with their text. Past `max_states`, `fits` is null.
         """
         from infixdb.models.fit import fit
 

@@ -1,4 +1,6 @@
-"""Numbers as people say them."""
+"""Figures as people say them."""
+
+from typing import Any
 
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
@@ -12,3 +14,18 @@ def duration(seconds: float | None) -> str:
         return ""
     unit, length = next((unit for unit in _UNITS if abs(seconds) >= unit[1]), ("s", 1))
     return f"{seconds / length:,.1f} {unit}"
+
+
+def percent(share: float) -> str:
+    """Never rounded to all or nothing."""
+    if 0 < share < 0.001:
+        return "< 0.1%"
+    return f"{min(share, 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
+
+
+def mining_summary(settings: dict[str, Any], count: int) -> str:
+    kind = "frequent" if settings["keep"] == "all" else settings["keep"]
+    threshold = counted(settings["min_count"], settings["weight"].removesuffix("s"))
+    if settings["share"] is not None:
+        threshold += f" ({settings['share'] * 100:.4g}%)"
+    return f"{counted(count, f'{kind} pattern')} with a support of at least {threshold}"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import duckdb
 import polars as pl
 
+from infixdb.arguments import names, require_known
 from infixdb.distributed.views import removing_files
 from infixdb.errors import OptionError, StorageError
 from infixdb.mining.search import Finder
-from infixdb.skeleton.settings import names, require_known
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import render
@@ -21,9 +21,9 @@ def cases_where(cases: duckdb.DuckDBPyRelation, where: str | None) -> pl.DataFra
         chosen = cases if where is None else cases.filter(duckdb.SQLExpression(where))
         found: pl.DataFrame = chosen.select("case_id").pl()
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
-        cause = str(error).splitlines()[0]
+        cause, columns = str(error).splitlines()[0], ", ".join(cases.columns)
         raise OptionError(
-            f"where must be a condition on the columns of cases ({', '.join(cases.columns)}). {cause}"
+            f"where must be a condition on the columns of cases ({columns}). {cause}"
         ) from error
     return found
 

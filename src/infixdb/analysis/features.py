@@ -8,7 +8,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from infixdb.analysis.incidence import read_incidence
-from infixdb.errors import LimitError, require_choice
+from infixdb.arguments import require_choice
+from infixdb.errors import LimitError
 from infixdb.mining.search import Finder
 from infixdb.storage.store import Store
 

@@ -6,7 +6,7 @@ import click
 import polars as pl
 
 from infixdb.cli import output
-from infixdb.phrases import counted
+from infixdb.phrases import counted, percent
 from infixdb.skeleton.model import END, START, Skeleton
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.view import View
@@ -32,7 +32,7 @@ def print_skeleton(skeleton: Skeleton, limit: int, view: View | None = None) -> 
     for relation, heading in _HEADINGS.items():
         rules = edges.filter(relation=relation).select("cases", "source", "target", "confidence")
         rows = [
-            (cases, _percent(share), sentence(relation, source, target, share, skeleton.settings))
+            (cases, percent(share), sentence(relation, source, target, share, skeleton.settings))
             for cases, source, target, share in rules.head(limit).rows()
         ]
         _print_section(heading, ("cases", "confidence", "rule"), rows, len(rules))
@@ -44,11 +44,11 @@ def print_check(store: Store, limit: int) -> None:
         fitting, deviating, excluded = session.row("skeleton/verdicts").values()
         broken = session.query("skeleton/most_broken", limit=limit).fetchall()
     checked = fitting + deviating
-    share = f" ({_percent(fitting / checked)})" if checked else ""
+    share = f" ({percent(fitting / checked)})" if checked else ""
     output.heading(f"Fitting: {fitting:,} of {counted(checked, 'case')}{share}")
     if excluded:
         click.echo(f"The skeleton's filter excludes {counted(excluded, 'other case')}.")
-    rows = [(cases, _percent(cases / checked), rule) for rule, cases, _ in broken]
+    rows = [(cases, percent(cases / checked), rule) for rule, cases, _ in broken]
     total = broken[0][-1] if broken else 0
     _print_section("Rules broken most", ("cases", "share", "rule"), rows, total)
 
@@ -78,8 +78,3 @@ def _goes_without_saying() -> pl.Expr:
     """Rules that only say that [start] comes first and [end] last."""
     is_negative = pl.col("relation").str.starts_with("not_")
     return pl.col("target").is_in([START, END]) | is_negative & pl.col("source").is_in([START, END])
-
-
-def _percent(share: float) -> str:
-    """Never rounded to all or nothing."""
-    return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from infixdb.cli import output
-from infixdb.phrases import counted, duration
+from infixdb.phrases import counted, duration, mining_summary, percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,17 +43,12 @@ def print_variants(log: "Log", limit: int) -> None:
     output.heading("Most frequent variants")
     output.table(
         ["cases", "share", "variant"],
-        [(cases, f"{share:.1%}", variant) for cases, share, variant in rows],
+        [(cases, percent(share), variant) for cases, share, variant in rows],
     )
 
 
 def print_patterns(log: "Log", patterns: "pl.DataFrame", limit: int) -> None:
-    settings = log.store.require("mine")
-    kind = "frequent" if settings["keep"] == "all" else settings["keep"]
-    threshold = counted(settings["min_count"], settings["weight"].removesuffix("s"))
-    if settings["share"] is not None:
-        threshold += f" ({settings['share'] * 100:.4g}%)"
-    found = f"{counted(len(patterns), f'{kind} pattern')} with a support of at least {threshold}"
+    found = mining_summary(log.store.require("mine"), len(patterns))
     if patterns.is_empty():
         output.heading(f"{found}. Try a lower --min-support, or --top 20.")
         return
@@ -61,5 +56,5 @@ def print_patterns(log: "Log", patterns: "pl.DataFrame", limit: int) -> None:
     rows = patterns.head(limit).select("pattern_id", "support", "share", "pattern").rows()
     output.table(
         ["id", "support", "share", "pattern"],
-        [(number, support, f"{share:.1%}", text) for number, support, share, text in rows],
+        [(number, support, percent(share), text) for number, support, share, text in rows],
     )

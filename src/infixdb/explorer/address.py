@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 
 from flask import request
 
-from infixdb.errors import OptionError, require_choice
+from infixdb.arguments import require_choice
+from infixdb.errors import OptionError
 from infixdb.mining.options import MiningOptions
 
 _NUMBERS = ("min_count", "top", "max_size")

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import duckdb
 
-from infixdb.errors import StorageError, require_choice
+from infixdb.arguments import require_choice
+from infixdb.errors import StorageError
 from infixdb.exports.catalog import find_table, rows_of
 from infixdb.exports.columns import flat
 from infixdb.exports.csv import write_csv

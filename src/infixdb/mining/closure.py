@@ -43,7 +43,7 @@ def rival_supports(walks: pl.DataFrame, alphabet: Alphabet) -> pl.Series:
 def _cuts(steps: pl.DataFrame) -> pl.DataFrame:
     """Ways to cut a subtree or a start from a walk, and first the way that cuts nothing.
 
-    Of the rows from `first` to `stop`, those from `gap` to `resume` go, and the rest rise by `lift`.
+    Of the rows from `first` to `stop`, those from `gap` to `resume` go, and the rest rise `lift`.
     """
     row = pl.int_range(len(steps), dtype=pl.UInt32, eager=True)
     first, last, is_first, depth = (steps[name] for name in ("first", "last", "is_first", "depth"))

@@ -100,7 +100,7 @@ class Forest:
 
     @cached_property
     def _siblings(self) -> tuple[Array, Array, Array]:
-        """The units with siblings side by side; each one's place there; by place, if it follows one."""
+        """The units, siblings side by side; each one's place; by place, whether it has an elder."""
         listed = by_depth(self.depth)
         place = np.empty_like(listed)
         place[listed] = np.arange(len(self))

@@ -20,7 +20,7 @@ from infixdb.trees.ranges import Array, numbers_in
 logger = logging.getLogger(__name__)
 
 NOWHERE = 2**30
-# Many twins times many steps may not fit in memory. Some of these walks are unfinished or too large.
+# Many twins times many steps may not fit in memory. Some of those walks would not be kept.
 _FORMED_PER_KEPT = 8
 
 depth, rise, breadth, lone, short = map(pl.col, ("depth", "rise", "breadth", "lone", "short"))

@@ -6,8 +6,9 @@ from math import ceil
 from numbers import Integral
 from typing import Any
 
+from infixdb.arguments import require_choice, share
 from infixdb.choices import COUNTS, KEEPS, WEIGHTS
-from infixdb.errors import OptionError, require_choice
+from infixdb.errors import OptionError
 
 DEFAULT_SUPPORT = Fraction(5, 100)
 DEFAULT_MAX_PATTERNS = 1_000_000
@@ -55,18 +56,13 @@ class MiningOptions:
     def share(self) -> Fraction:
         if self.min_support is None:
             return DEFAULT_SUPPORT
-        # Through text, so that 0.07 is seven hundredths and not the nearest binary fraction.
-        text = str(self.min_support).strip()
-        try:
-            share = Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        except (ValueError, ZeroDivisionError):
-            share = None
-        if share is None or not 0 <= share <= 1:
+        found = share(self.min_support)
+        if found is None:
             raise OptionError(
-                f"min_support is a share such as 0.05 or 5%, not {text}. "
+                f"min_support is a share such as 0.05 or 5%, not {self.min_support}. "
                 "For a number of cases or variants, use min_count."
             )
-        return share
+        return found
 
     def threshold(self, total: int) -> int:
         return int(self.min_count or max(ceil(self.share() * total), 1))

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import polars as pl
 
+from infixdb.arguments import names
 from infixdb.phrases import counted
 from infixdb.pictures.colours import class_colour
 from infixdb.skeleton.model import END, START, Skeleton
 from infixdb.skeleton.sentences import sentence
-from infixdb.skeleton.settings import names
 from infixdb.skeleton.view import View
 
 MAX_ACTIVITIES = 60

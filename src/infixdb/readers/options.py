@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, fields
 from typing import Any
 
-from infixdb.errors import OptionError, require_choice
+from infixdb.arguments import require_choice
+from infixdb.errors import OptionError
 
 FORMATS = ("csv", "excel", "parquet", "jsonl", "xes", "mxml", "duckdb")
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from infixdb.phrases import counted
 from infixdb.storage.store import Store
 
 # These notes quote a case id or the value of an attribute.
@@ -38,11 +37,3 @@ def with_durations(store: Store, patterns: pl.DataFrame) -> list[dict[str, Any]]
         session.register(shown_patterns=patterns.select("pattern_id"))
         durations = session.query("report/case_durations").pl()
     return patterns.join(durations, "pattern_id", "left", maintain_order="left").to_dicts()
-
-
-def mining_summary(settings: dict[str, Any], count: int) -> str:
-    kind = "frequent" if settings["keep"] == "all" else settings["keep"]
-    threshold = counted(settings["min_count"], settings["weight"].removesuffix("s"))
-    if settings["share"] is not None:
-        threshold += f" ({settings['share'] * 100:.4g}%)"
-    return f"{counted(count, f'{kind} pattern')} with a support of at least {threshold}"

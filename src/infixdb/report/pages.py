@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from infixdb import __version__
-from infixdb.phrases import counted, duration
+from infixdb.phrases import counted, duration, percent
 from infixdb.pictures.chevrons import chevrons
 
 
@@ -20,9 +20,5 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     pages.globals.update(chevrons=chevrons, version=__version__)
-    pages.filters.update(counted=counted, duration=duration, number="{:,}".format, percent=_percent)
+    pages.filters.update(counted=counted, duration=duration, number="{:,}".format, percent=percent)
     return pages
-
-
-def _percent(share: float) -> str:
-    return "< 0.1%" if 0 < share < 0.001 else f"{share:.1%}"

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from infixdb.analysis.contrast import leading
 from infixdb.exports.files import replacing
+from infixdb.phrases import mining_summary
 from infixdb.pictures.chevrons import chevrons
 from infixdb.report import contents
 from infixdb.report.broken_rules import broken_rules
@@ -53,7 +54,7 @@ def _stored_results(store: Store) -> dict[str, Any]:
     return overview | {
         "contrast": leading(store),
         "variants": _drawn(overview["variants"], "variant"),
-        "mining": mined and contents.mining_summary(mined, overview["totals"]["patterns"]),
+        "mining": mined and mining_summary(mined, overview["totals"]["patterns"]),
         "patterns": _drawn(contents.with_durations(store, patterns), "pattern"),
     }
 

@@ -1,14 +1,11 @@
 """The options of a skeleton: noise, filters, splitters and boundaries."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from difflib import get_close_matches
 from typing import Any
 
+from infixdb.arguments import names, require_known, share
 from infixdb.errors import OptionError
-
-_LISTED_NAMES = 12
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Settings:
     ) -> "Settings":
         """From what a user typed, or from what `runs` holds."""
         splitters = tuple(map(_splitter, split))
-        return cls(_share(noise), names(required), names(forbidden), splitters, names(boundary))
+        return cls(_noise(noise), names(required), names(forbidden), splitters, names(boundary))
 
     def values(self) -> dict[str, Any]:
         """As SQL and JSON take them."""
@@ -64,26 +61,6 @@ class Settings:
         return "; ".join(f"{option} {value}" for option, value in parts.items() if value)
 
 
-def names(given: Iterable[str]) -> tuple[str, ...]:
-    """A single string is one name, not a sequence of letters."""
-    return (given,) if isinstance(given, str) else tuple(map(str, given))
-
-
-def require_known(option: str, given: Iterable[str], known: Collection[str]) -> None:
-    for name in given:
-        if name not in known:
-            raise OptionError(f"{option}: there is no activity {name!r}. {_hint(name, known)}")
-
-
-def _hint(name: str, known: Collection[str]) -> str:
-    folded = {other.casefold(): other for other in sorted(known)}
-    if close := get_close_matches(name.casefold(), folded):
-        return f"Did you mean {' or '.join(repr(folded[match]) for match in close)}?"
-    listed = ", ".join(map(repr, sorted(known)[:_LISTED_NAMES]))
-    more = len(known) - _LISTED_NAMES
-    return f"There are: {listed or 'none'}{f' and {more:,} more' if more > 0 else ''}."
-
-
 def _splitter(given: Sequence[str]) -> tuple[str, str]:
     match given:
         case (activity, over):
@@ -91,12 +68,8 @@ def _splitter(given: Sequence[str]) -> tuple[str, str]:
     raise OptionError(f"split takes pairs of activities, as in [('a', 'b')], not {given!r}.")
 
 
-def _share(noise: float | str) -> float:
-    text = str(noise).strip()
-    try:
-        share = float(Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
-        if 0 <= share < 1:
-            return share
-    except ArithmeticError:
-        pass
-    raise OptionError(f"noise must be at least 0 and below 1, as 0.05 or 5%, not {noise!r}.")
+def _noise(given: float | str) -> float:
+    noise = share(given)
+    if noise is None or noise == 1:
+        raise OptionError(f"noise must be at least 0 and below 1, as 0.05 or 5%, not {given!r}.")
+    return float(noise)

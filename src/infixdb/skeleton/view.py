@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from infixdb.errors import require_choice
+from infixdb.arguments import names, require_choice, require_known
 from infixdb.skeleton.reduction import transitive_reduction
-from infixdb.skeleton.settings import names, require_known
 
 # Of the rules from one activity to another, only those with the first priority are shown.
 PRIORITY = {

@@ -1,0 +1,46 @@
+"""Reading and checking what a user gave for an option."""
+
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+from difflib import get_close_matches
+from fractions import Fraction
+
+from infixdb.errors import OptionError
+
+_LISTED_NAMES = 12
+
+
+def share(given: float | str) -> Fraction | None:
+    """A share from 0 to 1, as 0.05 or "5%". None if it is not one."""
+    # Through text, so that 0.07 is seven hundredths and not the nearest binary fraction.
+    text = str(given).strip()
+    try:
+        number = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        return Fraction(number) if 0 <= number <= 1 else None
+    except ArithmeticError:
+        return None
+
+
+def require_choice(option: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise OptionError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def names(given: Iterable[str]) -> tuple[str, ...]:
+    """A single string is one name, not a sequence of letters."""
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+def require_known(option: str, given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise OptionError(f"{option}: there is no activity {name!r}. {_hint(name, known)}")
+
+
+def _hint(name: str, known: Collection[str]) -> str:
+    folded = {other.casefold(): other for other in sorted(known)}
+    if close := get_close_matches(name.casefold(), folded):
+        return f"Did you mean {' or '.join(repr(folded[match]) for match in close)}?"
+    listed = ", ".join(map(repr, sorted(known)[:_LISTED_NAMES]))
+    more = len(known) - _LISTED_NAMES
+    return f"There are: {listed or 'none'}{f' and {more:,} more' if more > 0 else ''}."
