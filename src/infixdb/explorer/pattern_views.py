@@ -9,8 +9,9 @@ from infixdb.choices import COUNTS, KEEPS, WEIGHTS
 from infixdb.explorer import address
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
+from infixdb.phrases import mining_summary
 from infixdb.pictures.draw import draw, draw_rows, stored_tree
-from infixdb.report.contents import mining_summary, with_durations
+from infixdb.report.contents import with_durations
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
 from infixdb.trees.parser import parse_search

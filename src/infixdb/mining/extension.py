@@ -30,7 +30,7 @@ class Matches(NamedTuple):
 
     @property
     def starts(self) -> Array:
-        return self.sizes.cumsum() - self.sizes
+        return np.asarray(self.sizes.cumsum() - self.sizes)
 
     @classmethod
     def joined(cls, parts: list["Matches"]) -> "Matches":

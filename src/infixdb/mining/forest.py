@@ -119,4 +119,4 @@ class Forest:
         """Depth and row of each node, sorted. An ancestor is the last one so far at its depth."""
         depths = self.nodes.frame["depth"].to_numpy().astype(np.int64)
         rows = by_depth(depths)
-        return (depths[rows] << 32) + rows
+        return np.asarray((depths[rows] << 32) + rows)
