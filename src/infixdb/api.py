@@ -58,6 +58,9 @@ def loading(
     database: Database | None, name: str, origin: dict[str, Any], *, replace: bool, **limits: Any
 ) -> Iterator[tuple[Log, Session]]:
     """The transaction in which a log is loaded, unless that would replace one of another origin."""
+    is_new = not isinstance(database, duckdb.DuckDBPyConnection) and not (
+        database and Path(database).exists()
+    )
     with _connected(database, **limits) as connection:
         store = Store.on(connection, name)
         with storage_faults(store.catalog):
@@ -71,7 +74,7 @@ def loading(
                     )
         with removing_files(store), store.transaction() as session:
             yield Log(store, owns_connection=connection is not database), session
-            store_macros(session, store.catalog)
+            store_macros(session, store.catalog, is_new=is_new)
 
 
 def open(

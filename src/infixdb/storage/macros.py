@@ -16,14 +16,11 @@ STORED = {
 NEED_PYTHON = ("mine_infixes", "contains_infix")
 
 
-def store_macros(session: Session, catalog: str) -> None:
+def store_macros(session: Session, catalog: str, *, is_new: bool) -> None:
     """Write them to the main schema, which every search path includes."""
-    clashes = session.query("storage/macro_clashes", catalog=catalog, names=list(STORED), mark=MARK)
-    for (name,) in clashes.fetchall():
-        raise StorageError(
-            f"The database has a macro {name}, which infixdb did not make and will not replace. "
-            "Rename it, or use another database."
-        )
+    # Listing functions is slow, and a new database has none.
+    if not is_new:
+        _refuse_clashes(session, catalog)
     session.use(catalog, "main")
     for name, comment in STORED.items():
         session.run(render(f"macros/{name}", scope=Sql(""), default_log=literal("main")))
@@ -34,3 +31,12 @@ def define_temporary_macros(connection: duckdb.DuckDBPyConnection, default_log: 
     for name in (*STORED, *NEED_PYTHON):
         macro = render(f"macros/{name}", scope=Sql("TEMP"), default_log=literal(default_log))
         connection.execute(macro.text)
+
+
+def _refuse_clashes(session: Session, catalog: str) -> None:
+    clashes = session.query("storage/macro_clashes", catalog=catalog, names=list(STORED), mark=MARK)
+    for (name,) in clashes.fetchall():
+        raise StorageError(
+            f"The database has a macro {name}, which infixdb did not make and will not replace. "
+            "Rename it, or use another database."
+        )

@@ -1,6 +1,7 @@
-import logging
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ from infixdb.cli.options import database_options, replace_option
 from infixdb.cli.order_options import order_options
 from infixdb.cli.read_options import read_options
 from infixdb.cli.skeleton_options import skeleton_options
-from infixdb.errors import LimitError
 
 
 @click.command()
@@ -36,33 +36,19 @@ def analyze(
     enough to read.
     """
     from infixdb import api
-    from infixdb.analysis.contrast import contrast_durations
-    from infixdb.cli.contrast_summary import print_contrast
-    from infixdb.cli.skeleton_summary import print_skeleton
     from infixdb.mining.options import MiningOptions
-    from infixdb.mining.step import mine
-    from infixdb.report.contents import title_of
     from infixdb.skeleton.settings import Settings
 
     # A mistake in these should show before the load, which may be long.
     mining = MiningOptions.of(**_taken(options, MiningOptions))
     skeleton = Settings.of(**_taken(options, Settings))
     database = database or f"{_stem(sources[0])}.duckdb"
-    with api.load(list(sources), database, **options) as log:
-        summaries.print_load(log)
-        patterns = mine(log.store, mining, readable=True)
-        contrast_durations(log.store)
-        print_contrast(log.store, limit=3)
-        summaries.print_variants(log, limit=3)
-        summaries.print_patterns(log, patterns, limit=10)
-        try:
-            print_skeleton(log.skeleton(**vars(skeleton)), limit=2)
-        except LimitError as error:
-            logging.getLogger(__name__).warning("There is no skeleton. %s", error)
-        beside = Path(database).with_name(Path(f"{title_of(log.store)}.html").name)
-        output.heading(
-            f"The tables are in {database}, and the report is {log.report(report or beside)}"
-        )
+    with ThreadPoolExecutor(1) as thread:
+        # On a small log, the imports of the later steps take as long as the load.
+        imported = thread.submit(import_module, "infixdb.cli.main_job")
+        with api.load(list(sources), database, **options) as log:
+            summaries.print_load(log)
+            imported.result().analyze(log, mining, skeleton, Path(database), report)
     click.echo(output.printable(f"Look further with: infixdb explore {shlex.quote(database)}"))
 
 

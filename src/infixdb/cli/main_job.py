@@ -1,0 +1,35 @@
+"""What `analyze` does with a log once it is loaded."""
+
+import logging
+from pathlib import Path
+
+from infixdb.analysis.contrast import contrast_durations
+from infixdb.cli import output, summaries
+from infixdb.cli.contrast_summary import print_contrast
+from infixdb.cli.skeleton_summary import print_skeleton
+from infixdb.errors import LimitError
+from infixdb.log import Log
+from infixdb.mining.options import MiningOptions
+from infixdb.mining.step import mine
+from infixdb.report.contents import title_of
+from infixdb.report.report import write_report
+from infixdb.skeleton.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+
+def analyze(
+    log: Log, mining: MiningOptions, skeleton: Settings, database: Path, report: str | None
+) -> None:
+    patterns = mine(log.store, mining, readable=True)
+    contrast_durations(log.store)
+    print_contrast(log.store, limit=3)
+    summaries.print_variants(log, limit=3)
+    summaries.print_patterns(log, patterns, limit=10)
+    try:
+        print_skeleton(log.skeleton(**vars(skeleton)), limit=2)
+    except LimitError as error:
+        logger.warning("There is no skeleton. %s", error)
+    beside = database.with_name(Path(f"{title_of(log.store)}.html").name)
+    written = write_report(log.store, report or beside)
+    output.heading(f"The tables are in {database}, and the report is {written}")
