@@ -1,7 +1,5 @@
 import shlex
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +41,11 @@ def analyze(
     mining = MiningOptions.of(**_taken(options, MiningOptions))
     skeleton = Settings.of(**_taken(options, Settings))
     database = database or f"{_stem(sources[0])}.duckdb"
-    with ThreadPoolExecutor(1) as thread:
-        # On a small log, the imports of the later steps take as long as the load.
-        imported = thread.submit(import_module, "infixdb.cli.main_job")
-        with api.load(list(sources), database, **options) as log:
-            summaries.print_load(log)
-            imported.result().analyze(log, mining, skeleton, Path(database), report)
+    with api.load(list(sources), database, **options) as log:
+        summaries.print_load(log)
+        from infixdb.cli import main_job
+
+        main_job.analyze(log, mining, skeleton, Path(database), report)
     click.echo(output.printable(f"Look further with: infixdb explore {shlex.quote(database)}"))
 
 
