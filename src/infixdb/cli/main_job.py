@@ -21,11 +21,17 @@ logger = logging.getLogger(__name__)
 def analyze(
     log: Log, mining: MiningOptions, skeleton: Settings, database: Path, report: str | None
 ) -> None:
-    patterns = mine(log.store, mining, readable=True)
-    contrast_durations(log.store)
-    print_contrast(log.store, limit=3)
+    try:
+        patterns = mine(log.store, mining, readable=True)
+    except LimitError as error:
+        if mining != MiningOptions():
+            raise
+        logger.warning("There are no patterns. %s", error)
+    else:
+        contrast_durations(log.store)
+        print_contrast(log.store, limit=3)
+        summaries.print_patterns(log, patterns, limit=10)
     summaries.print_variants(log, limit=3)
-    summaries.print_patterns(log, patterns, limit=10)
     try:
         print_skeleton(log.skeleton(**vars(skeleton)), limit=2)
     except LimitError as error:

@@ -8,10 +8,14 @@ import polars as pl
 
 from infixdb.mining.budget import Budget
 from infixdb.mining.multisets import Bags
+from infixdb.mining.supersets import bit_set
 from infixdb.mining.support import Support
 from infixdb.trees.nodes import LEAF, operator
 from infixdb.trees.ranges import Array
 from infixdb.trees.tree import Operator
+
+# The memory that a label's bit set takes counts against the budget too.
+_BITS_PER_MATCH = 128
 
 
 class OversizeError(Exception):
@@ -50,37 +54,38 @@ def alphabet_of(
     """With `only_closed`, just the multisets that are intersections of those in the log."""
     forest = support.forest
     form_operators = forest.forms["operator"].to_numpy()
-    single = np.flatnonzero(form_operators == LEAF).reshape(-1, 1)
-    operators, multisets, fitted = [LEAF] * len(single), single.tolist(), list(single)
-    matches = 0
+    single = np.flatnonzero(form_operators == LEAF)
+    operators, multisets = [LEAF] * len(single), single.reshape(-1, 1).tolist()
+    forms, labels, fits = [single], [single], 0
     for block in (Operator.CONCURRENT, Operator.FALL_THROUGH):
         form = np.flatnonzero(form_operators == block)
         if not len(form):
             continue
-        forms = forest.forms[form]
-        bags = Bags(forms["leaves"].to_list(), support.transactions(form), support.min_count)
-        has_child = forms["has_child"].to_numpy()
+        blocks = forest.forms[form]
+        bags = Bags(blocks["leaves"].to_list(), support.transactions(form), support.min_count)
+        every_bag, parents = 2 ** len(form) - 1, bit_set(blocks["has_child"].arg_true(), len(form))
         found = bags.closed(budget) if only_closed else bags.frequent(max_size and max_size - 1)
+        fitted = []
         for leaves, holders in found:
             if max_size and len(leaves) >= max_size:
                 raise OversizeError
-            members = bags.members(holders)
             # One leaf is valid only beside an operator child.
-            fitted.append(form[members if len(leaves) > 1 else members[has_child[members]]])
-            operators.append(block)
+            fitted.append(holders & (every_bag if len(leaves) > 1 else parents))
             multisets.append(leaves)
-            matches += len(members)
+            fits += fitted[-1].bit_count()
             budget.check_candidates(len(multisets) - len(single))
-            budget.check_matches(matches)
+            budget.check_matches(fits + len(fitted) * len(form) // _BITS_PER_MATCH)
+        label, member = bags.members(fitted)
+        forms.append(form[member])
+        labels.append(label + len(operators))
+        operators += [block] * len(fitted)
+    fitting = Fitting(np.concatenate(forms), np.concatenate(labels), len(forest.forms))
+    return Alphabet(_labels(operators, multisets), fitting)
 
-    return _alphabet(operators, multisets, fitted, len(forest.forms))
 
-
-def _alphabet(
-    operators: list[int], multisets: list[list[int]], fitted: list[Array], form_count: int
-) -> Alphabet:
+def _labels(operators: list[int], multisets: list[list[int]]) -> pl.DataFrame:
     leaves, size = pl.col("leaves"), pl.col("leaves").list.len().cast(pl.Int32)
-    labels = pl.DataFrame(
+    return pl.DataFrame(
         {"operator": operators, "leaves": multisets},
         {"operator": pl.UInt8, "leaves": pl.List(pl.UInt32)},
     ).with_columns(
@@ -89,6 +94,3 @@ def _alphabet(
         # Labels of one shape differ only in the leaves of a block.
         label_shape=pl.when(operator == LEAF).then(leaves.list.first() + 4).otherwise(operator),
     )
-    fitted_forms = np.concatenate(fitted)
-    fitting_labels = np.repeat(np.arange(len(fitted)), list(map(len, fitted)))
-    return Alphabet(labels, Fitting(fitted_forms, fitting_labels, form_count))

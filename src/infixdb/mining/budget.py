@@ -8,8 +8,8 @@ from infixdb.mining.options import DEFAULT_MAX_PATTERNS
 # The search forms patterns that it does not keep, so a small max_patterns leaves it more room.
 CANDIDATES_PER_PATTERN = 20
 LEAST_CANDIDATES = 20_000
-# Positions in variants that the search may hold: so many per candidate, and per unit of the log.
-MATCHES_PER_CANDIDATE = 40
+# Positions in variants that the search may hold: so many per pattern, and per unit of the log.
+MATCHES_PER_PATTERN = 40
 MATCHES_PER_UNIT = 40
 # It may try this many times more than it may hold.
 TRIES_PER_MATCH = 8
@@ -21,7 +21,9 @@ class Budget:
         self.max_patterns = max_patterns
         room = min(CANDIDATES_PER_PATTERN * max_patterns, DEFAULT_MAX_PATTERNS)
         self.candidates = max(max_patterns, room, LEAST_CANDIDATES)
-        self.matches = MATCHES_PER_CANDIDATE * self.candidates + MATCHES_PER_UNIT * units
+        self.matches = (
+            MATCHES_PER_PATTERN * max(max_patterns, DEFAULT_MAX_PATTERNS) + MATCHES_PER_UNIT * units
+        )
         self.held = 0
         self.tries = TRIES_PER_MATCH * self.matches
 

@@ -13,7 +13,7 @@ import polars as pl
 from infixdb.mining.alphabet import Alphabet, Fitting
 from infixdb.mining.budget import Budget
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, numbers_in, starts_run
+from infixdb.trees.ranges import Array, ranges_of, starts_run
 
 # How many extended matches are in memory at once.
 BATCH = 2**20
@@ -117,9 +117,9 @@ class Extender:
         first_origin = moves.origin.min(initial=len(origins.depth))
         move = ((moves.origin - first_origin) << self.rise_bits) + moves.rise + self.steepest
         form = self.forest.form[moves.unit]
-        counts = fitting.counts[form]
-        tried = ((move << self.label_bits + self.unit_bits) + moves.unit).repeat(counts)
-        tried += fitting.labels[numbers_in(fitting.starts[form], counts)] << self.unit_bits
+        owner, fit = ranges_of(fitting.starts[form], fitting.counts[form])
+        tried = ((move << self.label_bits + self.unit_bits) + moves.unit).take(owner)
+        tried += (fitting.labels << self.unit_bits).take(fit)
         tried.sort()
 
         code, units = _split(tried, self.unit_bits)

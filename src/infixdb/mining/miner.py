@@ -45,7 +45,7 @@ class Miner:
         self.variants, self.options = variants, options
         nodes = variants.nodes.rewritten(fold_loops=options.fold_loops, start_end=options.start_end)
         self.forest = Forest(nodes)
-        self.total = variants.cases if options.weight == "cases" else len(variants.case_counts)
+        self.total = variants.total(options.weight)
 
     def mine(self) -> Mined:
         if self.options.top:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias, TypeVar
 
 import numpy as np
-import numpy.typing as npt
 
 from infixdb.mining.budget import Budget
+from infixdb.trees.ranges import Array
 
 Member = TypeVar("Member")
 Item: TypeAlias = tuple[int, int]
@@ -60,9 +60,13 @@ class Bags:
         self.everything = self._bits([place for own in places for place in own])
         self.carries = self.everything >> self.count << self.count
 
-    def members(self, bags: int) -> npt.NDArray[np.intp]:
-        octets = (bags & ((1 << self.count) - 1)).to_bytes(self.count // 8 + 1, "little")
-        return np.flatnonzero(np.unpackbits(np.frombuffer(octets, np.uint8), bitorder="little"))
+    def members(self, sets: list[int]) -> tuple[Array, Array]:
+        """For sets of bags without their transactions: each pair of a set's place and a bag."""
+        width = self.count // 8 + 1
+        octets = np.frombuffer(b"".join(bags.to_bytes(width, "little") for bags in sets), np.uint8)
+        used = np.flatnonzero(octets)
+        bits = np.flatnonzero(np.unpackbits(octets[used], bitorder="little"))
+        return np.divmod(used[bits >> 3] * 8 + (bits & 7), 8 * width)
 
     def frequent(self, max_leaves: int | None) -> Found:
         """Every frequent multiset, with the bags that hold it."""
@@ -84,28 +88,31 @@ class Bags:
         """The frequent multisets that are intersections of bags, each found once, as in LCM."""
         if not self._is_frequent(self.everything):
             return
-        # Each entry: the leaves so far, their bags, the items chosen to get there, the items that
-        # may be added, and the items that belong to earlier branches.
-        stack: list[tuple[list[int], int, list[Item], list[Extension], list[Extension]]] = [
-            ([], self.everything, [], list(self.holders.items()), [])
+        # Each entry: the leaves so far, their bags, the items chosen to get there, the extensions
+        # of the multiset before, which of those was taken, and the bags of earlier branches.
+        stack: list[tuple[list[int], int, list[Item], list[Extension], int, list[int]]] = [
+            ([], self.everything, [], list(self.holders.items()), -1, [])
         ]
+        deep = (2 * budget.candidates).bit_length()
         while stack:
-            leaves, bags, chosen, candidates, earlier = stack.pop()
-            if any(bags & holders == bags for _, holders in earlier):
-                continue
-            extensions = self._frequent_among(candidates, bags)
-            leaves = sorted(leaves + [leaf for (leaf, _), fewer in extensions if fewer == bags])
-            extensions = [extension for extension in extensions if extension[1] != bags]
+            leaves, bags, chosen, siblings, taken, earlier = stack.pop()
+            extensions = self._frequent_among(siblings[taken + 1 :], bags)
+            implied = [leaf for (leaf, _), fewer in extensions if fewer == bags]
+            if implied:
+                leaves, extensions = leaves + implied, [e for e in extensions if e[1] != bags]
             if leaves:
-                yield leaves, bags
-            if 2 ** len(chosen) > 2 * budget.candidates and self._are_independent(chosen):
+                yield sorted(leaves), bags
+            if len(chosen) >= deep and self._are_independent(chosen):
                 budget.check_candidates(2 ** len(chosen))
-            for index in reversed(range(len(extensions))):
-                item, fewer = extensions[index]
-                passed = earlier + extensions[:index]
-                stack.append(
-                    ([*leaves, item[0]], fewer, [*chosen, item], extensions[index + 1 :], passed)
-                )
+            branches = []
+            for index, (item, fewer) in enumerate(extensions):
+                # If an earlier branch's item is implied here, that branch finds this multiset.
+                if fewer not in map(fewer.__and__, earlier):
+                    branches.append(
+                        ([*leaves, item[0]], fewer, [*chosen, item], extensions, index, earlier)
+                    )
+                    earlier = [*earlier, fewer]
+            stack += reversed(branches)
 
     def _frequent_among(self, candidates: list[Extension], bags: int) -> list[Extension]:
         return [
@@ -115,8 +122,9 @@ class Bags:
         ]
 
     def _is_frequent(self, bags: int) -> bool:
-        carried = bags + self.carries
-        support = sum((carried & spares).bit_count() << digit for digit, spares in self.digits)
+        carried, support = bags + self.carries, 0
+        for digit, spares in self.digits:
+            support += (carried & spares).bit_count() << digit
         return support >= self.min_count
 
     def _are_independent(self, items: list[Item]) -> bool:

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from fractions import Fraction
+from math import ceil
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from infixdb.mining import spelling
 from infixdb.mining.miner import Mined, Miner
 from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
 from infixdb.mining.variants import Variants
+from infixdb.phrases import percent
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.trees.nodes import with_parents
@@ -45,15 +47,19 @@ def read_variants(session: Session) -> Variants:
 
 
 def _readable(variants: Variants, options: MiningOptions) -> tuple[MiningOptions, Mined]:
-    few = min(options.max_patterns, READABLE_PATTERNS)
-    for share in _RISING_SHARES[:-1]:
-        tried = replace(options, min_support=float(share))
+    total = variants.total(options.weight)
+    # In a small log several shares mean the same count.
+    shares = {ceil(share * total): share for share in reversed(_RISING_SHARES)}
+    *rising, last = (replace(options, min_support=float(s)) for s in sorted(shares.values()))
+    for tried in rising:
         try:
-            return tried, Miner(variants, replace(tried, max_patterns=few)).mine()
+            few = replace(tried, max_patterns=min(options.max_patterns, READABLE_PATTERNS))
+            return tried, Miner(variants, few).mine()
         except LimitError:
-            logger.info("Too many patterns at %d%%, trying a higher support", share * 100)
-    tried = replace(options, min_support=1)
-    return tried, Miner(variants, tried).mine()
+            logger.info(
+                "Too many patterns at %s, trying a higher support", percent(float(tried.share()))
+            )
+    return last, Miner(variants, last).mine()
 
 
 def _store(session: Session, mined: Mined, *, is_rewritten: bool) -> None:

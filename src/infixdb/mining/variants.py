@@ -16,6 +16,9 @@ class Variants:
     case_counts: pl.Series  # by tree
     cases: int  # those without a variant too
 
+    def total(self, weight: str) -> int:
+        return self.cases if weight == "cases" else len(self.case_counts)
+
     @classmethod
     def of(cls, row: pl.DataFrame) -> "Variants":
         """From the one row of sql/mining/variants.sql."""

@@ -11,19 +11,21 @@ Array: TypeAlias = npt.NDArray[Any]
 
 def numbers_in(starts: Array, lengths: Array) -> Array:
     """The numbers of each range in turn."""
-    numbers = np.repeat(starts + lengths - np.cumsum(lengths, dtype=np.int64), lengths)
-    numbers += np.arange(len(numbers))
-    return numbers
+    return ranges_of(starts, lengths)[1]
+
+
+def ranges_of(starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """For each number in each range: which range it is in, and the number."""
+    owners = np.arange(len(lengths)).repeat(lengths)
+    numbers = (starts + lengths - np.cumsum(lengths, dtype=np.int64)).take(owners)
+    numbers += np.arange(len(owners))
+    return owners, numbers
 
 
 def unroll(starts: pl.Series, lengths: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """For each number in each range: which range it is in, and the number.
-
-    This is `int_ranges(...).explode()`, several times faster for not building the lists.
-    """
-    counts = lengths.to_numpy()
-    owners = np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
-    return pl.Series(owners), pl.Series(numbers_in(starts.to_numpy(), counts).astype(np.uint32))
+    """`ranges_of` for frames: `int_ranges(...).explode()` without building the lists."""
+    owners, numbers = ranges_of(starts.to_numpy(), lengths.to_numpy())
+    return pl.Series(owners.astype(np.uint32)), pl.Series(numbers.astype(np.uint32))
 
 
 def starts_run(values: Array) -> Array:

@@ -52,22 +52,20 @@ def nodes_of_texts(texts: Sequence[str]) -> Nodes:
 def _root_children(texts: Sequence[str]) -> pl.DataFrame:
     """Split at the arrows that stand outside parentheses. A text with quotes stays whole."""
     text, piece = pl.col("text"), pl.col("piece")
+    has_quotes = text.str.contains('"', literal=True)
     opened, closed = (piece.str.count_matches(sign, literal=True).cast(pl.Int32) for sign in "()")
-    pieces = (
-        pl.when(text.str.contains('"', literal=True))
-        .then(pl.concat_list(text))
-        .otherwise(text.str.split(_ARROW))
-    )
+    is_outside = ((opened - closed) * pl.col("is_split")).cum_sum() == 0
     return (
         pl.LazyFrame({"text": list(texts)}, {"text": pl.String})
         .with_row_index("tree")
-        .select("tree", piece=pieces)
-        .explode("piece")
-        .with_columns(balance=(opened - closed).cum_sum().over("tree"))
-        .group_by(
-            "tree", (pl.col("balance") == 0).shift(fill_value=True).cum_sum(), maintain_order=True
+        .select(
+            "tree",
+            is_split=~has_quotes,
+            piece=pl.when(has_quotes).then(pl.concat_list(text)).otherwise(text.str.split(_ARROW)),
         )
-        .agg("piece")
+        .explode("piece")
+        .group_by(is_outside.shift(fill_value=True).cum_sum() + pl.col("tree"), maintain_order=True)
+        .agg(pl.col("tree").first(), "piece")
         .select("tree", part=piece.list.join(_ARROW))
         .collect(engine="in-memory")
     )
