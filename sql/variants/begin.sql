@@ -16,4 +16,7 @@ CREATE TEMP TABLE order_members (
 );
 CREATE TEMP TABLE pairing_counts (topic VARCHAR, lifecycle VARCHAR, row_count BIGINT);
 
-SELECT (SELECT count(*) FROM numbered_cases) AS cases, (SELECT count(*) FROM events) AS events
+SELECT
+    (SELECT count(*) FROM numbered_cases) AS cases,
+    (SELECT count(*) FROM events) AS events,
+    try(parse_formatted_bytes(current_setting('memory_limit'))) AS memory

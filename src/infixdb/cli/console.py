@@ -79,7 +79,7 @@ def _run(log: Log, statement: duckdb.Statement, format: str) -> None:
     with ThreadPoolExecutor(1) as worker:
         work = worker.submit(_execute, log, statement, format)
         try:
-            # Once Polars is imported, a signal no longer ends a wait that has no timeout.
+            # Once Polars is imported, a signal does not end a wait that has no timeout.
             while wait([work], timeout=0.1).not_done:
                 pass
         except KeyboardInterrupt:

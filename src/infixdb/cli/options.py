@@ -28,7 +28,7 @@ replace_option = click.option("--replace", is_flag=True, help="Replace a log of 
 
 database_options = together(
     click.option("--log", "name", default="main", show_default=True, help="The log's name in DB."),
-    click.option("--memory-limit", metavar="SIZE", help="The most that DuckDB may use, as 4GB."),
+    click.option("--memory-limit", metavar="SIZE", help="How much memory to work in, as 4GB."),
     click.option("--threads", type=click.IntRange(min=1), help="How many cores to use."),
 )
 

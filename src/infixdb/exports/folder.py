@@ -69,7 +69,7 @@ def _write(session: Session, table: str, path: Path, format: str) -> None:
         else:
             with path.open("wb") as file:
                 write_csv(rows, file)
-    # A user's own view may no longer bind, or may fail on some row.
+    # A user's own view may not bind, or may fail on some row.
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         raise StorageError(f"{table} cannot be read. {str(error).splitlines()[0]}") from error
 

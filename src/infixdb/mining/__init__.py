@@ -1,6 +1,6 @@
 """Frequent infix patterns: the result of the Valid Tree Miner (Martini, Schuster, van der Aalst).
 
 A pattern is read as a walk over *units* (`forest`). Each step of the walk carries a *label*
-(`alphabet`). All walks grow a step at a time (`growth`), the closed and maximal ones are told
-apart (`closure`), and the result is spelled out as tables (`spelling`).
+(`alphabet`). All walks grow a step at a time (`growth`, `extension`), the closed and maximal
+ones are told apart (`closure`), and the result is spelled out as tables (`spelling`).
 """

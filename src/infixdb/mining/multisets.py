@@ -5,11 +5,13 @@ This is itemset mining, depth first, on bit sets. An item is the n-th copy of a 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from infixdb.mining.budget import Budget
+from infixdb.mining.supersets import bit_set
 from infixdb.trees.ranges import Array
 
 Member = TypeVar("Member")
@@ -43,21 +45,21 @@ class Bags:
         self.count, self.min_count = len(bags), min_count
         places = [[bag] for bag in range(self.count)]
         spares: dict[int, list[int]] = defaultdict(list)
-        self.width = self.count
+        width = self.count
         for members, weight in transactions:
-            for place, bag in enumerate(members, self.width):
+            for place, bag in enumerate(members, width):
                 places[bag].append(place)
-            self.width += len(members) + 1
+            width += len(members) + 1
             for digit in range(weight.bit_length()):
                 if weight >> digit & 1:
-                    spares[digit].append(self.width - 1)
+                    spares[digit].append(width - 1)
         holders: dict[Item, list[int]] = defaultdict(list)
         for bag, leaves in enumerate(bags):
             for item in items_of(leaves):
                 holders[item] += places[bag]
-        self.holders = {item: self._bits(holders[item]) for item in sorted(holders)}
-        self.digits = [(digit, self._bits(marked)) for digit, marked in spares.items()]
-        self.everything = self._bits([place for own in places for place in own])
+        self.holders = {item: bit_set(holders[item], width) for item in sorted(holders)}
+        self.digits = [(digit, bit_set(marked, width)) for digit, marked in spares.items()]
+        self.everything = bit_set(chain(*places), width)
         self.carries = self.everything >> self.count << self.count
 
     def members(self, sets: list[int]) -> tuple[Array, Array]:
@@ -137,8 +139,3 @@ class Bags:
             if others & self.holders[item] == others:
                 return False
         return True
-
-    def _bits(self, places: list[int]) -> int:
-        flags = np.zeros(self.width, np.uint8)
-        flags[places] = 1
-        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -12,6 +12,9 @@ from infixdb.errors import LimitError, OptionError, StorageError
 # The oldest DuckDB that can open our files. BI drivers lag behind the engine.
 STORAGE_VERSION = "v1.4.0"
 
+# Python, the libraries and the allocator need the rest of a memory limit.
+_DUCKDB_SHARE = 0.7
+
 _DAMAGED = "is damaged. Load the log again, into a new file."
 
 # What DuckDB says, and what the user can do about it.
@@ -60,7 +63,10 @@ def connect(
     connection.execute("SET autoinstall_known_extensions = false")
     try:
         if memory_limit is not None:
-            connection.execute("SET memory_limit = ?", [memory_limit])
+            connection.execute(
+                "SET memory_limit = (parse_formatted_bytes(?) * ?)::BIGINT || 'B'",
+                [memory_limit, _DUCKDB_SHARE],
+            )
         if threads is not None:
             connection.execute("SET threads = ?", [threads])
     except duckdb.Error as error:

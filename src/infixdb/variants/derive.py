@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 from infixdb.arguments import require_choice
@@ -18,6 +18,8 @@ from infixdb.trees.tree import MAX_DEPTH
 logger = logging.getLogger(__name__)
 
 BATCH_EVENTS = 1_500_000
+# The memory to allow for each event of a batch, so that it is ordered without spilling.
+BYTES_PER_EVENT = 1_500
 # In a shuffled log every batch scans all events, so their number has to be bounded.
 MAX_BATCHES = 100
 
@@ -98,8 +100,9 @@ def cut_variants(session: Session) -> None:
 
 
 def _batches(session: Session) -> Iterator[dict[str, int]]:
-    cases, events = session.row("variants/begin").values()
-    size = ceil(cases / min(max(ceil(events / BATCH_EVENTS), 1), MAX_BATCHES))
+    cases, events, memory = session.row("variants/begin").values()
+    batch_events = min(BATCH_EVENTS, (memory or inf) / BYTES_PER_EVENT)
+    size = ceil(cases / min(max(ceil(events / batch_events), 1), MAX_BATCHES))
     spans = [(1, 0, 2**62)]
     if size < cases:
         spans = session.query("variants/batches", batch_cases=size).fetchall()
