@@ -21,21 +21,26 @@ logger = logging.getLogger(__name__)
 def analyze(
     log: Log, mining: MiningOptions, skeleton: Settings, database: Path, report: str | None
 ) -> None:
+    patterns = rules = None
     try:
         patterns = mine(log.store, mining, readable=True)
+        contrast_durations(log.store)
     except LimitError as error:
         if mining != MiningOptions():
             raise
         logger.warning("There are no patterns. %s", error)
-    else:
-        contrast_durations(log.store)
-        print_contrast(log.store, limit=3)
-        summaries.print_patterns(log, patterns, limit=10)
-    summaries.print_variants(log, limit=3)
     try:
-        print_skeleton(log.skeleton(**vars(skeleton)), limit=2)
+        rules = log.skeleton(**vars(skeleton))
     except LimitError as error:
         logger.warning("There is no skeleton. %s", error)
     beside = database.with_name(Path(f"{title_of(log.store)}.html").name)
     written = write_report(log.store, report or beside)
+
+    # Only now, so that a reader who stops early, such as `head`, cuts none of the work short.
+    if patterns is not None:
+        print_contrast(log.store, limit=3)
+        summaries.print_patterns(log, patterns, limit=10)
+    summaries.print_variants(log, limit=3)
+    if rules is not None:
+        print_skeleton(rules, limit=2)
     output.heading(f"The tables are in {database}, and the report is {written}")

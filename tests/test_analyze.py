@@ -1,0 +1,50 @@
+"""The main job, from the command line."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import infixdb
+from datasets.loans import SLOW_FRAGMENT
+from infixdb.mining import budget
+from tests.logs import frame_of, trace
+
+SAMPLE = Path("datasets/loans.xes.gz").absolute()
+
+
+def test_it_stores_sums_up_and_reports(cli):
+    summary = cli("analyze", SAMPLE).stdout
+    assert "450 cases" in summary
+    assert f"1. {SLOW_FRAGMENT}" in summary
+    assert "65 closed patterns with a support of at least 23 cases (5%)" in summary
+    assert sorted(path.name for path in Path().iterdir()) == ["loans.duckdb", "loans.html"]
+    with infixdb.open("loans.duckdb") as log:
+        steps = {step for (step,) in log.sql("SELECT step FROM runs").fetchall()}
+    assert steps == {"load", "variants", "mine", "contrast", "skeleton"}
+
+
+def test_it_raises_the_support_until_the_result_is_readable(cli):
+    crowded = trace("|".join("abcdefghijk"))
+    frame_of([crowded] * 3 + [trace("x y")] * 17).write_csv("log.csv")
+    summary = cli("analyze", "log.csv", "--keep", "all").stdout
+    assert "1 frequent pattern with a support of at least 4 cases (20%)" in summary
+
+
+def test_it_goes_on_if_no_support_will_do(cli, monkeypatch):
+    monkeypatch.setattr(budget, "MAX_STEPS", 2)
+    frame_of([trace("a b c d")]).write_csv("log.csv")
+    result = cli("analyze", "log.csv")
+    assert "There are no patterns" in result.stderr
+    assert Path("log.html").exists()
+
+
+def test_bpi_2012(cli, reference):
+    summary = cli("analyze", reference / "logs" / "bpi2012.xes.gz").stdout
+    assert all(fact in summary for fact in ("13,087 cases", "3,830 variants", "119 closed"))
+
+
+def test_help_loads_no_engine():
+    words = [sys.executable, "-X", "importtime", "-m", "infixdb", "--help"]
+    result = subprocess.run(words, capture_output=True, text=True, check=True)
+    assert "analyze" in result.stdout
+    assert not any(f" {name}\n" in result.stderr for name in ("duckdb", "polars", "numpy"))
