@@ -6,6 +6,7 @@ from typing import Any
 import duckdb
 from duckdb.func import PythonUDFType
 
+from infixdb.storage.database import require_no_transaction
 from infixdb.storage.macros import define_temporary_macros
 from infixdb.udfs.contains_infix import contains
 from infixdb.udfs.mine_infixes import mine
@@ -28,6 +29,7 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
 
     It may be read-only. Nothing is written to its database, and no setting changes.
     """
+    require_no_transaction(connection)
     register_for(connection, default_log="main")
 
 

@@ -1,2 +1,2 @@
-USE {{source}};
+USE {{source}}.main;
 DETACH {{copy}};

@@ -1,4 +1,4 @@
-USE {{copy}};
+USE {{copy}}.main;
 CREATE OR REPLACE TABLE infixdb_published AS
 SELECT *, now() AS published_at FROM ({{include exports/contents}});
 COMMENT ON TABLE infixdb_published IS {{comment}};

@@ -2,7 +2,10 @@
 SELECT
     CASE
         -- By way of text, so that a DOUBLE means the decimal that it prints as.
-        WHEN noise::DOUBLE >= 0 AND noise::DOUBLE < 1 THEN noise::VARCHAR::DECIMAL(19, 18)
+        WHEN regexp_full_match(noise::VARCHAR, '\d?\d(\.\d{1,9})?%')
+            THEN (rtrim(noise::VARCHAR, '%') || 'e-2')::DECIMAL(19, 18)
+        WHEN try_cast(noise AS DOUBLE) >= 0 AND try_cast(noise AS DOUBLE) < 1
+            THEN noise::VARCHAR::DECIMAL(19, 18)
         ELSE error('noise must be at least 0 and below 1.')
     END AS noise,
     coalesce(required::VARCHAR[], []) AS required,

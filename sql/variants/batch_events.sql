@@ -2,7 +2,7 @@
 SELECT
     event_id,
     case_key,
-    activity,
+    activity::activity_code AS activity,
     lifecycle,
     lifecycle_instance,
     sort_key,

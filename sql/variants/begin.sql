@@ -3,6 +3,9 @@
 CREATE TEMP TABLE numbered_cases AS
 SELECT case_id, row_number() OVER () AS case_key FROM source_cases;
 
+-- Small integers sort and move faster than names, and these are in the same order.
+CREATE TEMP TYPE activity_code AS ENUM (SELECT DISTINCT activity FROM events ORDER BY activity);
+
 -- What the batches add up to. Cases with the same order share a fingerprint of 128 bits.
 CREATE TEMP TABLE case_summaries (
     case_key BIGINT,
@@ -12,7 +15,7 @@ CREATE TEMP TABLE case_summaries (
     instance_count INTEGER
 );
 CREATE TEMP TABLE order_members (
-    fingerprint UHUGEINT, "position" INTEGER, activity VARCHAR, start_rank INTEGER, end_rank INTEGER
+    fingerprint UHUGEINT, "position" INTEGER, activity activity_code, start_rank INTEGER, end_rank INTEGER
 );
 CREATE TEMP TABLE pairing_counts (topic VARCHAR, lifecycle VARCHAR, row_count BIGINT);
 

@@ -11,7 +11,7 @@ FROM ({{include variants/ranks}});
 
 CREATE OR REPLACE TEMP TABLE batch_summaries AS
 WITH digests AS (
-    SELECT activity, md5_number_lower(activity) AS low, md5_number_upper(activity) AS high
+    SELECT activity, md5_number_lower(activity::VARCHAR) AS low, md5_number_upper(activity::VARCHAR) AS high
     FROM (SELECT DISTINCT activity FROM ranked_instances)
 )
 SELECT

@@ -25,28 +25,25 @@ transitions AS MATERIALIZED (
     FROM ({{include variants/batch_events}}) AS batch
     JOIN effects ON batch.lifecycle IS NOT DISTINCT FROM effects.lifecycle
 ),
-started AS (
-    SELECT activity, row_number() OVER ()::INTEGER AS code
-    FROM (SELECT DISTINCT activity FROM transitions WHERE effect = 'start')
-),
+started AS (SELECT DISTINCT activity FROM transitions WHERE effect = 'start'),
 counted AS MATERIALIZED (
     SELECT
-        case_key, code, lifecycle_instance, event_id, "time", moment, sort_key, effect,
+        case_key, activity, lifecycle_instance, event_id, "time", moment, sort_key, effect,
         count(CASE WHEN effect = 'start' THEN 1 END) OVER queue AS starts,
         row_number() OVER queue - starts AS closes
     FROM transitions JOIN started USING (activity)
     WHERE effect IN ('start', 'complete', 'abort')
     WINDOW queue AS (
-        PARTITION BY case_key, code, lifecycle_instance
+        PARTITION BY case_key, activity, lifecycle_instance
         ORDER BY moment, effect, sort_key, event_id ROWS UNBOUNDED PRECEDING
     )
 ),
 -- The closes that found no open start number as many as closes have ever outrun starts.
 outrun AS (
     SELECT event_id, max(closes - starts) OVER earlier AS lone_closes
-    FROM counted SEMI JOIN (FROM counted WHERE closes > starts) USING (case_key, code)
+    FROM counted SEMI JOIN (FROM counted WHERE closes > starts) USING (case_key, activity)
     WINDOW earlier AS (
-        PARTITION BY case_key, code, lifecycle_instance
+        PARTITION BY case_key, activity, lifecycle_instance
         ORDER BY starts + closes ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
 ),
@@ -58,15 +55,15 @@ closes AS NOT MATERIALIZED (
 ),
 instants AS (
     SELECT case_key, activity, event_id, "time", moment, sort_key
-    FROM closes JOIN started USING (code) WHERE effect = 'complete' AND pair > starts
+    FROM closes WHERE effect = 'complete' AND pair > starts
     UNION ALL
     SELECT case_key, activity, event_id, "time", moment, sort_key
     FROM transitions
-    WHERE effect = 'unknown' OR effect = 'complete' AND activity NOT IN (SELECT activity FROM started)
+    WHERE effect = 'unknown' OR effect = 'complete' AND activity NOT IN (FROM started)
 )
 SELECT
     opening.case_key,
-    activity,
+    opening.activity,
     opening.event_id AS start_event_id,
     closing.event_id AS end_event_id,
     opening."time" AS start_time,
@@ -78,10 +75,9 @@ SELECT
 FROM (FROM counted WHERE effect = 'start') AS opening
 LEFT JOIN (FROM closes WHERE pair <= starts) AS closing
     ON opening.case_key = closing.case_key
-    AND opening.code = closing.code
+    AND opening.activity = closing.activity
     AND opening.lifecycle_instance IS NOT DISTINCT FROM closing.lifecycle_instance
     AND opening.starts = closing.pair
-JOIN started ON started.code = opening.code
 UNION ALL
 SELECT case_key, activity, event_id, event_id, "time", "time", moment, moment, sort_key, false
 FROM instants;

@@ -2,8 +2,8 @@
 SELECT
     activity,
     CASE
-        WHEN regexp_matches(activity, '^$|^ |[ +]$|\.\.\.|[\p{Cc}(){}\[\],"|>]')
-            THEN '"' || replace(activity, '"', '""') || '"'
-        ELSE activity
+        WHEN regexp_matches(activity::VARCHAR, '^$|^ |[ +]$|\.\.\.|[\p{Cc}(){}\[\],"|>]')
+            THEN '"' || replace(activity::VARCHAR, '"', '""') || '"'
+        ELSE activity::VARCHAR
     END AS spelling
 FROM (SELECT DISTINCT activity FROM named)

@@ -64,38 +64,46 @@ swallowed AS (
         ON inner_pair.order_id = outer_pair.order_id AND inner_pair.place > outer_pair.place
     WHERE inner_pair.place < outer_pair.closing_place
 ),
+operators AS (
+    SELECT names[1] AS sequence, names[2] AS concurrent, names[3] AS fall_through
+    FROM (
+        SELECT ['sequence', 'concurrent', 'fall_through']
+            ::ENUM ('sequence', 'concurrent', 'fall_through')[] AS names
+    )
+),
 -- The parts that sequence cuts leave: a leaf, a concurrent node or a fall-through.
 parts AS (
     SELECT
-        *,
+        pairs.*,
         CASE
-            WHEN falls_through THEN 'fall_through'
-            WHEN leaves > 1 OR closing_place > place + 1 THEN 'concurrent'
+            WHEN falls_through THEN operators.fall_through
+            WHEN leaves > 1 OR closing_place > place + 1 THEN operators.concurrent
         END AS operator,
         2 * level - 1 - (is_only AND level > 1)::INTEGER AS tier,
-        CASE WHEN is_only THEN 'concurrent' ELSE 'sequence' END AS parent_operator
-    FROM pairs ANTI JOIN swallowed USING (order_id, place)
+        CASE WHEN is_only THEN operators.concurrent ELSE operators.sequence END AS parent_operator
+    FROM pairs ANTI JOIN swallowed USING (order_id, place), operators
+),
+nodes AS (
+    SELECT
+        order_id, parts.place, tier + (parts.operator IS NOT NULL)::INTEGER AS tier,
+        NULL AS operator, coalesce(parts.operator, parts.parent_operator) AS parent_operator,
+        activity, "position"
+    FROM (
+        SELECT ranked.*, coalesce(owner, place) AS place
+        FROM ranked
+        JOIN pairs USING (order_id, start_rank, end_rank)
+        LEFT JOIN swallowed USING (order_id, place)
+    )
+    JOIN parts USING (order_id, place)
+    UNION ALL
+    SELECT order_id, place, tier, operator, parent_operator, NULL, NULL
+    FROM parts WHERE operator IS NOT NULL
+    UNION ALL
+    SELECT order_id, place, tier - 1, operators.sequence, operators.concurrent, NULL, NULL
+    FROM parts, operators WHERE is_first AND NOT is_only
 ),
 named AS (FROM ranked),
 spellings AS ({{include variants/spellings}}),
-nodes AS (
-    SELECT
-        order_id, place, tier - 1 AS tier, 'sequence' AS operator, 'concurrent' AS parent_operator,
-        NULL::VARCHAR AS activity, NULL::VARCHAR AS spelling, NULL::INTEGER AS "position"
-    FROM parts WHERE is_first AND NOT is_only
-    UNION ALL
-    SELECT order_id, place, tier, operator, parent_operator, NULL, NULL, NULL
-    FROM parts WHERE operator IS NOT NULL
-    UNION ALL
-    SELECT
-        ranked.order_id, parts.place, tier + (operator IS NOT NULL)::INTEGER, NULL,
-        coalesce(operator, parent_operator), activity, spelling, "position"
-    FROM ranked
-    JOIN spellings USING (activity)
-    JOIN pairs USING (order_id, start_rank, end_rank)
-    LEFT JOIN swallowed USING (order_id, place)
-    JOIN parts ON parts.order_id = ranked.order_id AND parts.place = coalesce(owner, pairs.place)
-),
 walked AS (
     SELECT
         *,
@@ -133,4 +141,4 @@ SELECT
             WHEN endings > 0 OR is_last THEN '}' || repeat(')', endings - 1)
         END
     ) AS piece
-FROM walked
+FROM walked LEFT JOIN spellings USING (activity)

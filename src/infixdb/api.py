@@ -25,7 +25,7 @@ def load(
     database: Database | None = None,
     name: str = "main",
     *,
-    back_to_back: str = "sequential",
+    back_to_back: str | None = None,
     granularity: str | None = None,
     replace: bool = False,
     memory_limit: str | None = None,
@@ -42,7 +42,7 @@ def load(
     from infixdb.readers.options import ReadOptions
 
     options = ReadOptions.of(**read_options)
-    ordering = Ordering(back_to_back, granularity, options.order_by)
+    ordering = Ordering(back_to_back or Ordering.back_to_back, granularity, options.order_by)
     identity = source_identity(source)
     origin = {"source": identity, "table": options.table, "sheet": options.sheet}
     limits = {"memory_limit": memory_limit, "threads": threads}
@@ -62,7 +62,7 @@ def loading(
         database and Path(database).exists()
     )
     with _connected(database, **limits) as connection:
-        store = Store.on(connection, name)
+        store = Store.on(connection, name, is_borrowed=connection is database)
         with storage_faults(store.catalog):
             if store.exists():
                 store = store.opened()
@@ -73,7 +73,7 @@ def loading(
                         "Use --replace to load over it, or --log to give the new log another name."
                     )
         with removing_files(store), store.transaction() as session:
-            yield Log(store, owns_connection=connection is not database), session
+            yield Log(store, owns_connection=not store.is_borrowed), session
             store_macros(session, store.catalog, is_new=is_new)
 
 
@@ -90,18 +90,22 @@ def open(
     limits: dict[str, Any] = {"memory_limit": memory_limit, "threads": threads}
     with _connected(database, read_only=read_only, **limits) as connection:
         with storage_faults(str(database)):
-            store = Store.on(connection, name).opened()
-        return Log(store, owns_connection=connection is not database)
+            store = Store.on(connection, name, is_borrowed=connection is database).opened()
+        return Log(store, owns_connection=not store.is_borrowed)
 
 
 def logs(database: Database) -> list[str]:
     """The names of the logs in a database."""
     _require(database)
-    with _connected(database, read_only=True) as connection:
-        names = Store.on(connection, "main").logs()
-    if connection is not database:
-        connection.close()
-    return names
+    if isinstance(database, duckdb.DuckDBPyConnection):
+        return Store.on(database, "main").logs()
+    try:
+        connection = connect(database, read_only=True)
+    except StorageError:
+        # Within one process, all connections to a file have to be opened alike.
+        connection = connect(database)
+    with connection:
+        return Store.on(connection, "main").logs()
 
 
 def _require(database: Database) -> None:

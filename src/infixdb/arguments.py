@@ -26,9 +26,9 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
         raise OptionError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
 
 
-def names(given: Iterable[str]) -> tuple[str, ...]:
+def names(given: Iterable[str] | None) -> tuple[str, ...]:
     """A single string is one name, not a sequence of letters."""
-    return (given,) if isinstance(given, str) else tuple(map(str, given))
+    return (given,) if isinstance(given, str) else tuple(map(str, () if given is None else given))
 
 
 def require_known(option: str, given: Iterable[str], known: Collection[str]) -> None:

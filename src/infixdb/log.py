@@ -84,8 +84,11 @@ class Log:
             )
         )
 
-    def derive(self, *, granularity: str | None = None, back_to_back: str = "sequential") -> None:
-        """Work out instances and variants again from the stored events, with other settings."""
+    def derive(self, *, granularity: str | None = None, back_to_back: str | None = None) -> None:
+        """Work out instances and variants again from the stored events.
+
+        Without `granularity`, times count exactly. Without `back_to_back`, that stays as it is.
+        """
         derive_again(self.store, back_to_back=back_to_back, granularity=granularity)
 
     def drop(self) -> None:

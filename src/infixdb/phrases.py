@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1), ("ms", 0.001))
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -1,6 +1,7 @@
 """Sub-logs: copies of some cases of a log, which outlive it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import duckdb
 import polars as pl
@@ -38,7 +39,10 @@ def make_sublog(
     forbidden: Sequence[str],
     replaces: bool,
 ) -> Store:
-    store = Store.on(parent.connection, name, parent.catalog)
+    store = replace(parent, name=name)
+    for option, text in {"where": where, "containing": containing}.items():
+        if not isinstance(text, str | None):
+            raise OptionError(f"{option} must be text, not {type(text).__name__}.")
     if name.lower() == parent.name.lower():
         raise OptionError(f"A sub-log needs a name other than that of its parent, {parent.name!r}.")
     if store.exists() and store.opened() and not replaces:

@@ -59,6 +59,24 @@ def test_a_log_may_have_any_name_even_that_of_its_file(tmp_path, name):
     with log_of(CASES, database=tmp_path / "loans.duckdb", name=name) as log:
         assert len(log.mine(min_count=2)) == count(log, "mine_infixes(min_count := 2)") == 1
         assert len(log.skeleton().rules) == count(log, "log_skeleton()")
+        assert infixdb.logs(tmp_path / "loans.duckdb") == [name]
+        log.export(tmp_path / "copy.duckdb")
+        log.report(tmp_path / "report.html")
+        log.drop()
+    assert (infixdb.logs(tmp_path / "loans.duckdb"), infixdb.logs(tmp_path / "copy.duckdb")) == (
+        [],
+        [name],
+    )
+
+
+def test_an_open_transaction_is_left_alone():
+    connection = duckdb.connect()
+    log = log_of(CASES, database=connection)
+    connection.execute("BEGIN; CREATE TABLE mine AS SELECT 1")
+    for step in (log.mine, log.derive, lambda: infixdb.register(connection)):
+        with pytest.raises(StorageError, match="open transaction"):
+            step()
+    assert connection.commit().sql("FROM mine").fetchall() == [(1,)]
 
 
 def test_a_users_connection_keeps_its_settings_and_stays_open():

@@ -9,9 +9,7 @@ order_options = together(
     click.option(
         "--back-to-back",
         type=click.Choice(BACK_TO_BACK),
-        default=BACK_TO_BACK[0],
-        show_default=True,
-        help="How to read work that starts exactly as other work ends.",
+        help="How to read work that starts just as other work ends.  [at first: sequential]",
     ),
     click.option(
         "--granularity",

@@ -33,7 +33,7 @@ def load_on_cluster(
     client: "Client | str",
     folder: str | PathLike[str],
     partitions: int | None = None,
-    back_to_back: str = "sequential",
+    back_to_back: str | None = None,
     granularity: str | None = None,
     replace: bool = False,
     memory_limit: str | None = None,
@@ -52,7 +52,7 @@ def load_on_cluster(
     from infixdb.distributed.tasks import Job
 
     options = ReadOptions.of(**read_options)
-    ordering = Ordering(back_to_back, granularity, options.order_by)
+    ordering = Ordering(back_to_back or Ordering.back_to_back, granularity, options.order_by)
     if partitions is not None and not (
         type(partitions) is int and 0 < partitions <= MAX_PARTITIONS
     ):

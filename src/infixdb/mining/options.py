@@ -43,6 +43,9 @@ class MiningOptions:
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Integral) and int(value) >= least):
                 raise OptionError(f"{name} must be a whole number from {least} up, not {value!r}.")
+        for name in ("start_end", "fold_loops"):
+            if getattr(self, name) not in (True, False):
+                raise OptionError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         if len(self.thresholds) > 1:
             raise OptionError(f"Give only one of {' and '.join(self.thresholds)}.")
         self.share()

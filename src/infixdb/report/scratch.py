@@ -15,7 +15,9 @@ _BORROWED_STEPS = ["load", "variants"]
 @contextmanager
 def scratch_log(store: Store) -> Iterator[Store]:
     """A log in memory that reads the cases and variants of `store`, and has its own results."""
-    scratch = replace(store, catalog=f"infixdb_scratch_{uuid4().hex}", name="main")
+    scratch = replace(
+        store, catalog=f"infixdb_scratch_{uuid4().hex}", name="main", is_borrowed=False
+    )
     with store.session() as session:
         session.run(render("report/attach_scratch", catalog=scratch.catalog))
     try:

@@ -79,7 +79,16 @@ def _require_duckdb_file(path: Path) -> None:
     # DuckDB would open a CSV file as a view in memory, and fetch an extension for an SQLite file.
     with path.open("rb") as file:
         if file.read(12)[8:] != b"DUCK":
-            raise StorageError(f"{path} is not a DuckDB database. The database comes first, as DB.")
+            raise StorageError(
+                f"{path} is not a DuckDB database. Name another as DB, or with --db."
+            )
+
+
+def require_no_transaction(connection: duckdb.DuckDBPyConnection) -> None:
+    """Our cursors would not see its changes, and its rollback would not undo ours."""
+    first, second = (connection.sql("SELECT txid_current()").fetchall() for _ in range(2))
+    if first == second:
+        raise StorageError("The connection has an open transaction. Commit or roll it back first.")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import duckdb
@@ -12,7 +12,7 @@ from infixdb import __version__
 from infixdb.distributed.views import drop_views
 from infixdb.errors import OptionError, StorageError
 from infixdb.storage import tables
-from infixdb.storage.database import storage_faults
+from infixdb.storage.database import require_no_transaction, storage_faults
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
 
@@ -25,14 +25,25 @@ class Store:
     connection: duckdb.DuckDBPyConnection
     catalog: str
     name: str
+    is_borrowed: bool = field(default=False, compare=False)  # the connection is the user's
+
+    def __post_init__(self) -> None:
+        name = self.name
+        if (
+            not isinstance(name, str)
+            or not name.strip()
+            or "\0" in name
+            or name.lower() in _RESERVED
+        ):
+            raise OptionError(f"A log cannot be named {name!r}.")
 
     @classmethod
-    def on(cls, connection: duckdb.DuckDBPyConnection, name: str, catalog: str = "") -> "Store":
-        """The place for a log of this name, by default in the connection's current database."""
-        if not name.strip() or "\0" in name or name.lower() in _RESERVED:
-            raise OptionError(f"A log cannot be named {name!r}.")
-        catalog = catalog or connection.sql("SELECT current_database()").fetchall()[0][0]
-        return cls(connection, catalog, name)
+    def on(
+        cls, connection: duckdb.DuckDBPyConnection, name: str, *, is_borrowed: bool = False
+    ) -> "Store":
+        """The place for a log of this name in the connection's current database."""
+        ((catalog,),) = connection.sql("SELECT current_database()").fetchall()
+        return cls(connection, catalog, name, is_borrowed)
 
     def sibling(self, name: str) -> "Store":
         """Another log of the same database, which must exist."""
@@ -71,8 +82,9 @@ class Store:
 
     def session(self) -> Session:
         """A cursor for reading."""
-        session = Session(self.connection)
-        session.use(self.catalog, self.name)
+        with storage_faults(self.catalog):
+            session = Session(self.connection)
+            session.use(self.catalog, self.name)
         return session
 
     def settings(self, step: str) -> dict[str, Any] | None:
@@ -94,6 +106,8 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[Session]:
         with storage_faults(self.catalog), Session(self.connection) as session:
+            if self.is_borrowed:
+                require_no_transaction(self.connection)
             session.cursor.begin()
             self._refuse_clashes(session)
             session.run(render("storage/create_schema", schema=(self.catalog, self.name)))
@@ -138,7 +152,8 @@ class Store:
             suppress(duckdb.CatalogException, duckdb.DependencyException),
             Session(self.connection) as session,
         ):
-            session.run(render("storage/drop", kind=Sql("SCHEMA"), table=(self.catalog, self.name)))
+            session.use(self.catalog, "main")
+            session.run(render("storage/drop", kind=Sql("SCHEMA"), table=self.name))
 
     def _empty(self, session: Session, step: str) -> None:
         runs = (self.catalog, self.name, "runs")

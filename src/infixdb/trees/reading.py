@@ -64,7 +64,9 @@ def _root_children(texts: Sequence[str]) -> pl.DataFrame:
             piece=pl.when(has_quotes).then(pl.concat_list(text)).otherwise(text.str.split(_ARROW)),
         )
         .explode("piece")
-        .group_by(is_outside.shift(fill_value=True).cum_sum() + pl.col("tree"), maintain_order=True)
+        .group_by(
+            run=is_outside.shift(fill_value=True).cum_sum() + pl.col("tree"), maintain_order=True
+        )
         .agg(pl.col("tree").first(), "piece")
         .select("tree", part=piece.list.join(_ARROW))
         .collect(engine="in-memory")

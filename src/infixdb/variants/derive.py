@@ -54,9 +54,14 @@ def derive_variants(
         session.run("variants/cases")
 
 
-def derive_again(store: Store, *, back_to_back: str, granularity: str | None) -> None:
+def derive_again(store: Store, *, back_to_back: str | None, granularity: str | None) -> None:
     """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
-    loaded = store.require("load")
+    loaded, before = store.require("load"), Ordering(**store.require("variants"))
+    back_to_back = back_to_back or before.back_to_back
+    if before.granularity and not granularity:
+        logger.warning(
+            "No granularity was given, so times count exactly, not by the %s.", before.granularity
+        )
     ordering = Ordering(back_to_back, granularity, None if granularity else loaded["order_by"])
     with store.transaction() as session:
         refuse_deriving(session)
