@@ -11,7 +11,7 @@ from infixdb.mining.multisets import Bags
 from infixdb.mining.supersets import bit_set
 from infixdb.mining.support import Support
 from infixdb.trees.nodes import LEAF, operator
-from infixdb.trees.ranges import Array
+from infixdb.trees.ranges import Array, ranges_of
 from infixdb.trees.tree import Operator
 
 # The memory that a label's bit set takes counts against the budget too.
@@ -30,6 +30,15 @@ class Fitting:
         self.labels = labels[forms.argsort()]
         self.counts = np.bincount(forms, minlength=form_count)
         self.starts = self.counts.cumsum() - self.counts
+
+    def pairs(self, forms: Array) -> Iterator[tuple[Array, Array]]:
+        """Each place among `forms` with each label that fits there."""
+        # Most forms have one label, which needs no unrolling.
+        counts = self.counts.take(forms)
+        single, several = np.flatnonzero(counts == 1), np.flatnonzero(counts > 1)
+        yield single, self.labels.take(self.starts.take(forms.take(single)))
+        owner, fit = ranges_of(self.starts.take(forms.take(several)), counts.take(several))
+        yield several.take(owner), self.labels.take(fit)
 
     def split(self, parts: int) -> Iterator["Fitting"]:
         forms, labels = self._pairs

@@ -5,18 +5,19 @@ This is the inner loop, so it indexes plain arrays: a frame costs more per call 
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import polars as pl
 
 from infixdb.mining.alphabet import Alphabet, Fitting
 from infixdb.mining.budget import Budget
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, ranges_of, starts_run
+from infixdb.trees.ranges import Array, starts_run
 
 # How many extended matches are in memory at once.
 BATCH = 2**20
+
+Columns: TypeAlias = dict[str, Array]
 
 
 class Matches(NamedTuple):
@@ -50,10 +51,11 @@ class _Moves(NamedTuple):
     origin: Array
     rise: Array
     unit: Array
+    form: Array
 
 
 class Extender:
-    """Its results are a frame of steps, and for each of them a set of matches.
+    """Its results are some steps, and for each of them a set of matches.
 
     A step has `origin`, `rise`, `label`, the totals of `Support`, and in `low` and `high` the
     128-bit sum of its units' random numbers, by which equal sets of matches are known.
@@ -72,31 +74,36 @@ class Extender:
             for count in (len(self.forest), len(alphabet.labels), self.steepest + 2)
         )
 
-    def begin(self) -> tuple[pl.DataFrame, Matches]:
+    def begin(self) -> tuple[Columns, Matches]:
         """The first steps, which may stand anywhere."""
         units, nothing = np.arange(len(self.forest)), np.zeros(1, np.int64)
-        moves = _Moves(np.zeros_like(units), np.zeros_like(units), units)
+        moves = _Moves(np.zeros_like(units), np.zeros_like(units), units, self.forest.form)
         return self._steps(Origins(*[nothing] * 4), moves)
 
-    def extend(self, origins: Origins, matches: Matches) -> tuple[pl.DataFrame, Matches]:
+    def extend(self, origins: Origins, matches: Matches) -> tuple[Columns, Matches]:
         origin, depth = np.arange(len(matches.sizes)).repeat(matches.sizes), self.forest.depth
-        source, target = self.forest.moves(matches.units, origins.is_free[origin])
-        origin, rise = origin[source], depth[target] - depth[matches.units[source]]
-        allowed = np.flatnonzero(rise >= origins.least_rise[origin])
-        return self._steps(origins, _Moves(origin[allowed], rise[allowed], target[allowed]))
+        source, target = self.forest.moves(matches.units, origins.is_free.take(origin))
+        origin, rise = (
+            origin.take(source),
+            depth.take(target) - depth.take(matches.units).take(source),
+        )
+        allowed = np.flatnonzero(rise >= origins.least_rise.take(origin))
+        origin, rise, target = (column.take(allowed) for column in (origin, rise, target))
+        return self._steps(origins, _Moves(origin, rise, target, self.forest.form.take(target)))
 
-    def _steps(self, origins: Origins, moves: _Moves) -> tuple[pl.DataFrame, Matches]:
+    def _steps(self, origins: Origins, moves: _Moves) -> tuple[Columns, Matches]:
         steps, matches = [], []
         for batch, fitting in self._batches(moves, len(origins.depth)):
             frequent, after = self._frequent(origins, batch, fitting)
             steps.append(frequent)
             matches.append(after)
             self.budget.check_matches(sum(len(units) for _, units in matches))
-        return pl.concat(steps, rechunk=True), Matches.joined(matches)
+        columns = {name: np.concatenate([part[name] for part in steps]) for name in steps[0]}
+        return columns, Matches.joined(matches)
 
     def _batches(self, moves: _Moves, origins: int) -> Iterator[tuple[_Moves, Fitting]]:
         """Split the work by origins, and that of one origin by labels."""
-        tries = self.fitting.counts[self.forest.form[moves.unit]]
+        tries = self.fitting.counts.take(moves.form)
         self.budget.spend_tries(total := int(tries.sum()))
         # Counting each origin as this many tries keeps a batch's origins within the spare bits.
         least = max(BATCH >> (63 - self.unit_bits - self.label_bits - self.rise_bits), 1)
@@ -113,13 +120,16 @@ class Extender:
 
     def _frequent(
         self, origins: Origins, moves: _Moves, fitting: Fitting
-    ) -> tuple[pl.DataFrame, Matches]:
+    ) -> tuple[Columns, Matches]:
         first_origin = moves.origin.min(initial=len(origins.depth))
         move = ((moves.origin - first_origin) << self.rise_bits) + moves.rise + self.steepest
-        form = self.forest.form[moves.unit]
-        owner, fit = ranges_of(fitting.starts[form], fitting.counts[form])
-        tried = ((move << self.label_bits + self.unit_bits) + moves.unit).take(owner)
-        tried += (fitting.labels << self.unit_bits).take(fit)
+        unlabelled = (move << self.label_bits + self.unit_bits) + moves.unit
+        tried = np.concatenate(
+            [
+                unlabelled.take(rows) + (labels << self.unit_bits)
+                for rows, labels in fitting.pairs(moves.form)
+            ]
+        )
         tried.sort()
 
         code, units = _split(tried, self.unit_bits)
@@ -138,9 +148,11 @@ class Extender:
 
         is_frequent = steps["support"] >= self.support.min_count
         matches = matches.only(is_frequent)
-        low, high = (np.add.reduceat(half[matches.units], matches.starts) for half in self.random)
+        low, high = (
+            np.add.reduceat(half.take(matches.units), matches.starts) for half in self.random
+        )
         columns = {name: column[is_frequent] for name, column in steps.items()}
-        return pl.DataFrame({**columns, "low": low, "high": high}), matches
+        return columns | {"low": low, "high": high}, matches
 
 
 def _split(numbers: Array, low_bits: int) -> tuple[Array, Array]:

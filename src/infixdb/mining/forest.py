@@ -50,7 +50,7 @@ class Forest:
 
     def moves(self, units: Array, is_free: Array) -> tuple[Array, Array]:
         """Each move from one of `units`: the place of that one, and the unit reached."""
-        on, down = self.on[units], self.down[units]
+        on, down = self.on.take(units), self.down.take(units)
         goes_on, goes_down = np.flatnonzero(on != NO_UNIT), np.flatnonzero(down != NO_UNIT)
         inner, is_free = down[goes_down], is_free[goes_down]
         if is_free.any():
@@ -59,7 +59,7 @@ class Forest:
             starts = place[inner]
             counts = np.where(is_free, eldest[eldest.searchsorted(starts, "right")] - starts, 1)
             goes_down, inner = goes_down.repeat(counts), listed[numbers_in(starts, counts)]
-        return np.concatenate([goes_on, goes_down]), np.concatenate([on[goes_on], inner])
+        return np.concatenate([goes_on, goes_down]), np.concatenate([on.take(goes_on), inner])
 
     def forms_before(self, units: Array, distances: Array) -> Array:
         """The form of the sibling so many places before each unit.

@@ -13,9 +13,9 @@ import polars as pl
 
 from infixdb.mining.alphabet import Alphabet, OversizeError
 from infixdb.mining.budget import Budget
-from infixdb.mining.extension import Extender, Matches, Origins
+from infixdb.mining.extension import Columns, Extender, Matches, Origins
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, numbers_in
+from infixdb.trees.ranges import Array, numbers_in, ranges_of
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,6 @@ size, needs_child, is_valid = map(pl.col, ("size", "needs_child", "is_valid"))
 _BEGINNING = {
     "walk": pl.lit(None, pl.UInt32),
     "base": pl.lit(None, pl.UInt32),  # the longest valid pattern that the walk extends
-    "origin": pl.lit(0, pl.Int64),  # its set of matches, among those of its length
     "shape": pl.lit(0, pl.UInt32),
     "length": pl.lit(0, pl.UInt32),  # the number of steps
     "size": pl.lit(0, pl.Int32),
@@ -40,7 +39,6 @@ _BEGINNING = {
     "short": pl.lit(NOWHERE, pl.Int32),  # the depth of the first inner sequence with one child
     "starts_flat": pl.lit(True),  # the first unit has no operator child
     "is_valid": pl.lit(False),
-    "is_extended": pl.lit(True),
 }
 
 _reached = depth + rise
@@ -103,73 +101,67 @@ class Growth:
         max_size: int | None,
     ) -> None:
         self.forest, self.extender = support.forest, Extender(support, alphabet, budget)
-        self.labels = alphabet.labels.select("label_size", "label_shape", "needs_child")
+        needed = alphabet.labels.select("label_size", "label_shape", "needs_child")
+        self.labels = {column.name: column.to_numpy() for column in needed}
         self.budget, self.only_closed, self.max_size = budget, only_closed, max_size
 
     def grow(self) -> Grown:
         levels: list[pl.DataFrame] = []
         found: list[Matches] = []
         walks = match_sets = patterns = 0
-        parents, (steps, matches) = pl.DataFrame().select(**_BEGINNING), self.extender.begin()
+        level, (steps, matches) = pl.DataFrame().select(**_BEGINNING), self.extender.begin()
+        parents = origin = np.zeros(1, np.int64)
         while True:
-            level = self._longer(parents, steps)
-            is_extended = self._is_extended(level, matches)
-            twin = level["twin"].to_numpy()
+            level = self._longer(level, parents, origin, steps)
+            is_extended, twin = self._is_extended(level, matches), level["twin"].to_numpy()
+            parents = np.flatnonzero(is_extended)
             # One of the extended walks stands for all that share its matches.
-            leaders = np.full(len(steps), -1)
-            leaders[twin[is_extended]] = np.flatnonzero(is_extended)
+            leaders = np.full(len(matches.sizes), -1)
+            leaders[twin[parents]] = parents
             is_used = leaders >= 0
-            origin = (is_used.cumsum() - 1)[twin]
-            numbers = {
-                "walk": np.arange(walks, walks + len(level), dtype=np.uint32),
-                "origin": origin,
-            }
-            level = level.hstack(
-                pl.DataFrame(
-                    {**numbers, "match_set": origin + match_sets, "is_extended": is_extended}
-                )
+            origin, matches = (is_used.cumsum() - 1)[twin], matches.only(is_used)
+            level.hstack(
+                [
+                    pl.Series("walk", np.arange(walks, walks + len(level), dtype=np.uint32)),
+                    pl.Series("match_set", origin + match_sets),
+                    pl.Series("is_extended", is_extended),
+                ],
+                in_place=True,
             )
-            matches = matches.only(is_used)
 
             levels.append(level)
             found.append(Matches(matches.sizes, matches.units.astype(np.uint32)))
             walks, match_sets = walks + len(level), match_sets + len(matches.sizes)
-            patterns += int((level["is_valid"].to_numpy() & is_extended).sum())
+            patterns += int(level["is_valid"].to_numpy()[parents].sum())
             self.budget.hold_matches(len(matches.units))
             self.budget.check_candidates(patterns)
-            if not is_used.any():
+            if not len(parents):
                 return Grown(pl.concat(levels, rechunk=True), Matches.joined(found))
             self.budget.check_steps(len(levels))
             logger.info("Mining: %d patterns of up to %d steps", patterns, len(levels))
-            parents = level
-            origins = Origins(
-                *(level[name].to_numpy()[leaders[is_used]] for name in Origins._fields)
-            )
-            steps, matches = self.extender.extend(origins, matches)
+            standing = (level[name].to_numpy()[leaders[is_used]] for name in Origins._fields)
+            steps, matches = self.extender.extend(Origins(*standing), matches)
 
-    def _longer(self, parents: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
-        """Each extended parent with each step that can follow its matches."""
-        extended = np.flatnonzero(parents["is_extended"].to_numpy())
-        origin = parents["origin"].to_numpy()[extended]
-        twins = np.bincount(origin)
-        step_origin = steps["origin"].to_numpy()
-        counts = twins[step_origin]
+    def _longer(
+        self, level: pl.DataFrame, parents: Array, origin: Array, steps: Columns
+    ) -> pl.DataFrame:
+        """Each of the `parents` among the walks with each step that can follow its matches."""
+        twins = np.bincount(origin[parents])
+        counts = twins[steps["origin"]]
         self.budget.check_candidates(int(counts.sum()) // _FORMED_PER_KEPT)
-        step = np.arange(len(steps)).repeat(counts)
-        parent = extended[origin.argsort()][
-            numbers_in((twins.cumsum() - twins)[step_origin], counts)
+        step, place = ranges_of((twins.cumsum() - twins)[steps["origin"]], counts)
+        parent = pl.Series(parents[origin[parents].argsort()][place])
+        label = steps["label"][step]
+        columns = [
+            *(level[name][parent] for name in _BEGINNING),
+            *(pl.Series(name, column[step]) for name, column in steps.items()),
+            *(pl.Series(name, column[label]) for name, column in self.labels.items()),
+            pl.Series("step", step),
         ]
-        steps = steps.hstack(self.labels[steps["label"]])[step]
-        taken = [column for column in steps if column.name != "origin"]
-        walks = parents[list(_BEGINNING)][parent].hstack([*taken, pl.Series("step", step)]).lazy()
-        walks = walks.with_columns(**_AFTER_STEP)
+        walks = pl.LazyFrame(columns).with_columns(**_AFTER_STEP)
         if self.max_size and not self.only_closed:
             walks = walks.filter(size <= self.max_size)
-        return (
-            walks.with_columns(**_STANDING)
-            .drop("walk", "origin", "is_extended")
-            .collect(engine="in-memory")
-        )
+        return walks.with_columns(**_STANDING).drop("walk").collect(engine="in-memory")
 
     def _is_extended(self, level: pl.DataFrame, matches: Matches) -> Array:
         if not self.only_closed:

@@ -25,11 +25,11 @@ class Support:
 
     def totals(self, starts: Array, units: Array, roots: Array | None) -> dict[str, Array]:
         """Of walks whose matches end at `units`, each walk's in order and from one of `starts`."""
-        trees = self.forest.tree[units]
+        trees = self.forest.tree.take(units)
         is_new = starts_run(trees)
         is_new[starts] = True
         variants = np.add.reduceat(is_new, starts, dtype=np.int64)
-        cases = np.add.reduceat(self.case_counts[trees] * is_new, starts)
+        cases = np.add.reduceat(self.case_counts.take(trees) * is_new, starts)
         support = cases if self.weighs_cases else variants
         if roots is not None:
             walks = np.repeat(starts, np.diff(starts, append=len(units)))

@@ -33,7 +33,8 @@ class Variants:
             operator="operator",
             leaf=FIRST_CODE + 2 * pl.col("activity"),
         )
-        ordered = frame.cast(SCHEMA).sort(pl.col("tree").cast(pl.Int64) * 2**32 + pl.col("node_id"))
+        place = frame["tree"].cast(pl.Int64) * 2**32 + frame["node_id"]
+        ordered = (frame if place.is_sorted() else frame[place.arg_sort()]).cast(SCHEMA)
         return cls(
             Nodes(ordered, activities.to_list()), spellings.to_list(), case_counts, row["cases"][0]
         )
