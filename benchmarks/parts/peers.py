@@ -29,13 +29,15 @@ def run(settings: Settings) -> str:
     for name in ("pm4py", "r4pm"):
         if not find_spec(name):
             raise BenchmarkError(f"This part needs `pip install {name}`.")
-    rows, notes = [], []
+    rows, notes, checks = [], [], set()
     for comparisons in (_bpi_mining, _sepsis_mining, _skeletons, _reading):
         for found in comparisons(settings):
             row, note = reported(found)
             progress(" | ".join(row))
             rows.append(row)
-            notes.append(f"- {found.work}: {note}.")
+            if found.check not in checks:
+                checks.add(found.check)
+                notes.append(f"- {found.work}: {note}.")
     header = ["Work", "Peer", "Its time", "infixdb", "Ratio", "Floor", "Goal", "Result"]
     table = page.table([*header, "Its memory", "infixdb's"], rows)
     return "\n".join([table, "", "What was compared:", "", *notes])
@@ -106,6 +108,9 @@ def _bpi_mining(settings: Settings) -> Iterator[Comparison]:
     check = partial(agreement.same_counts, cut["counts"], their["counts"])
     yield Comparison("BPI 2012, events to variants", "Cortado", cut, cutting, check, 40, 100)
 
+    in_memory = median_run(ours.variants_in_memory, source)
+    yield Comparison("The same, in a database in memory", "Cortado", in_memory, cutting, check)
+
     our = median_run(ours.file_to_patterns, source, 39)
     whole = {"seconds": sum(their["loading"].values()) + their["seconds"]}
     work = "BPI 2012, from the XES file to stored patterns"
@@ -135,6 +140,10 @@ def _skeletons(settings: Settings) -> Iterator[Comparison]:
         peer, check = f"pm4py {their['version']}", partial(agreement.same_skeleton, our, their)
         work = f"Skeleton, discover and check, {name} ({count:,} events)"
         yield Comparison(work, peer, our, their, check, 10, 20)
+        discovery = [{"seconds": side["discovery_seconds"]} for side in (our, their)]
+        checking = [{"seconds": s["seconds"] - s["discovery_seconds"]} for s in (our, their)]
+        yield Comparison(f"Discovery alone, {name}", peer, *discovery, check, 10, 20)
+        yield Comparison(f"Checking alone, {name}", peer, *checking, check, 10, 20)
         with_loading = {"seconds": our["loading_seconds"] + our["seconds"]}
         yield Comparison(
             f"Skeleton with loading the frame, {name}", peer, with_loading, their, check

@@ -41,6 +41,13 @@ def variants(database: Path) -> Figures:
         }
 
 
+def variants_in_memory(source: Path) -> Figures:
+    log = infixdb.load(source)
+    with measured() as figures:
+        log.derive()
+    return figures
+
+
 def file_to_patterns(source: Path, min_count: int) -> Figures:
     _warm_log().mine(keep="all")
     with (
@@ -60,7 +67,8 @@ def skeleton(events: Path) -> Figures:
     with measured() as loading:
         log = infixdb.load(frame, order_by="row")
     with measured() as figures:
-        log.skeleton()
+        with measured() as discovery:
+            log.skeleton()
         fits = log.check()["fits"]
 
     def pairs(relation: str) -> list[tuple[str, str]]:
@@ -72,6 +80,7 @@ def skeleton(events: Path) -> Figures:
         " WHERE activity NOT IN ('[start]', '[end]')"
     )
     return figures | {
+        "discovery_seconds": discovery["seconds"],
         "loading_seconds": loading["seconds"],
         "bounds": bounds.fetchall(),
         "never_together": pairs("not_coexistence"),

@@ -31,6 +31,11 @@ class Commands(click.Group):
                 return super().invoke(ctx)
         except InfixError as error:
             raise click.ClickException(str(error)) from error
+        except RuntimeError as error:
+            # What DuckDB makes of Ctrl-C during a query.
+            if str(error) == "Query interrupted":
+                raise click.Abort from error
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
