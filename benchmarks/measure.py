@@ -71,6 +71,7 @@ def _work(sender: Connection, job: Callable[..., Any], arguments: tuple[object, 
     try:
         sender.send(("done", job(*arguments)))
     except Exception as error:
-        # The command line wraps a refusal in an error of click's.
+        # The command line wraps a refusal in an error of click's, and SQL in one of DuckDB's.
         is_refusal = isinstance(error, InfixError) or isinstance(error.__cause__, InfixError)
-        sender.send(("refused", str(error)) if is_refusal else ("failed", repr(error)))
+        _, in_sql, message = str(error).rpartition("LimitError: ")
+        sender.send(("refused", message) if is_refusal or in_sql else ("failed", repr(error)))

@@ -9,8 +9,11 @@ import polars as pl
 import pytest
 
 import infixdb
+from infixdb.explorer.app import make_app
 from infixdb.explorer.server import serving
-from infixdb.explorer.workspace import KEPT_MININGS
+from infixdb.explorer.workspace import KEPT_MININGS, Workspace
+from infixdb.mining import budget
+from tests.logs import log_of, trace
 from tests.visual.samples import HOSTILE, elements, texts
 
 
@@ -145,3 +148,11 @@ def test_a_log_without_times_or_stored_results():
             assert fetch(url, path, id="1")[0] == 200
         assert rows(url, "/patterns", search="nothing").is_empty()
         assert "Nothing matches" in fetch(url, "/variants", search="c")[1]
+
+
+def test_the_overview_opens_even_if_there_are_too_many_patterns(monkeypatch):
+    monkeypatch.setattr(budget, "MAX_STEPS", 2)
+    with closing(Workspace(log_of([trace("a b c d")]).store)) as workspace:
+        browser = make_app(workspace).test_client()
+        assert browser.get("/").status_code == 200
+        assert "longer than the limit" in browser.get("/patterns").text

@@ -1,11 +1,13 @@
 """From the findings to the patterns, and to the variants in which one pattern matches."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
 
 from infixdb.choices import COUNTS, KEEPS, WEIGHTS
+from infixdb.errors import LimitError
 from infixdb.explorer import address
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
@@ -23,7 +25,10 @@ _OPERATOR = re.compile(r"->|\|\||\.\.\.|^\s*\{.*,")
 
 
 def overview(workspace: Workspace) -> View:
-    contrast = workspace.mining(address.mining_options()).contrast
+    contrast = None
+    # With too many patterns there are no findings. The page of the patterns says why.
+    with suppress(LimitError):
+        contrast = workspace.mining(address.mining_options()).contrast
     rows = pl.DataFrame(workspace.overview["variants"])
     query = Query.of("report/variants", limit=len(rows))
     if contrast and contrast.findings():

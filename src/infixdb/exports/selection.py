@@ -28,7 +28,7 @@ _LIMITS = {
     "pattern_cases": ("pattern_case_count", 10_000_000),
     "pattern_occurrences": ("matched_instance_count", 5_000_000),
     "pattern_timings": ("matched_instance_count", 5_000_000),
-    "pattern_extensions": ("pattern_count", 500),
+    "pattern_extensions": ("comparison_count", 500_000_000),
 }
 
 
