@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 import duckdb
 
-from infixdb.distributed.views import removing_files
 from infixdb.errors import StorageError
 from infixdb.log import Log
 from infixdb.storage.database import connect, storage_faults
 from infixdb.storage.macros import store_macros
+from infixdb.storage.parquet_views import removing_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.variants.derive import Ordering, derive_variants

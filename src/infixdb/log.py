@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from infixdb.distributed.views import removing_files
+from infixdb.storage.parquet_views import removing_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import quote

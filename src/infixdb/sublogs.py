@@ -7,9 +7,9 @@ import duckdb
 import polars as pl
 
 from infixdb.arguments import names, require_known
-from infixdb.distributed.views import removing_files
 from infixdb.errors import OptionError, StorageError
 from infixdb.mining.search import Finder
+from infixdb.storage.parquet_views import removing_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import render

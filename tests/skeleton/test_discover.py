@@ -123,7 +123,13 @@ def test_the_macro_reads_the_named_log_of_an_attached_file(tmp_path):
         client.execute(f"CREATE TABLE orders (x INT); ATTACH '{path}' AS file (READ_ONLY)")
         call = "FROM file.log_skeleton(log := 'file.other', {})"
         assert client.sql(call.format("required := ['b']")).fetchall() == expected
-        for mistake, message in [("noise := 5", "noise must"), ("split := [['a']]", "pairs")]:
+        for mistake, message in [
+            ("noise := 5", "noise must"),
+            ("split := [['a']]", "pairs"),
+            ("forbidden := ['B']", "no activity B"),
+            ("required := ['c']", "no activity c"),
+            ("split := [['a', 'a'], ['a.1', 'z']]", "no activity z"),
+        ]:
             with pytest.raises(duckdb.Error, match=message):
                 client.sql(call.format(mistake)).fetchall()
 

@@ -13,9 +13,9 @@ from distributed import Client, KilledWorker
 
 from infixdb.distributed import shares, tasks
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
-from infixdb.readers.cases import as_attributes
+from infixdb.readers.cases import case_attributes
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Slot, quote, render
+from infixdb.storage.templates import render
 from infixdb.variants.derive import cut_variants
 
 logger = logging.getLogger(__name__)
@@ -73,7 +73,11 @@ class Coordinator:
         cut_variants(session)
         folder.write(session, "order_ids", 0, render("distributed/order_ids"))
 
-        attributes = self._case_attributes(ordered)
+        columns = list(ordered[0].is_constant)
+        constant = [
+            name for name in columns if {p.is_constant[name] for p in ordered} - {None} == {True}
+        ]
+        attributes = case_attributes(session, columns, constant)
         # `events` is empty here, so this only gives `cases` its columns.
         session.run(render("readers/cases_from_events", attributes=attributes))
         session.widen("cases", "source_cases", "A case attribute from the source.")
@@ -84,16 +88,6 @@ class Coordinator:
             attributes=attributes,
             instances_before=_before([part.instance_count for part in ordered]),
         )
-
-    def _case_attributes(self, ordered: list[tasks.Ordered]) -> list[Slot]:
-        """The columns that are marked, and those that vary within no case of any partition."""
-        marked, constant = [], []
-        for name in ordered[0].is_constant:
-            if name.lower().startswith("case:"):
-                marked.append((name[len("case:") :], f"arg_min({quote(name)}, event_id)"))
-            elif {part.is_constant[name] for part in ordered} - {None} == {True}:
-                constant.append((name, f"any_value({quote(name)})"))
-        return as_attributes(self.session, marked + constant)
 
     def _round(
         self, stage: str, task: Callable[..., Any], count: int, **arguments: Any

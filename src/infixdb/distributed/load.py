@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from infixdb.api import Database, loading
-from infixdb.distributed.folder import new_folder
 from infixdb.distributed.shares import row_counts
-from infixdb.distributed.views import create_views
 from infixdb.errors import OptionError, SourceError
 from infixdb.log import Log
 from infixdb.readers.events import source_identity
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import format_of, paths_of
+from infixdb.storage.parquet_folder import new_folder
+from infixdb.storage.parquet_views import create_views
 from infixdb.variants.derive import Ordering
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from infixdb.distributed.views import Column
 from infixdb.errors import SourceError
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.staging import Source
+from infixdb.storage.parquet_views import Column
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote, render
 
@@ -40,7 +40,7 @@ def row_counts(session: Session, paths: list[Path]) -> list[int]:
         source.names, pattern = [str(path)], glob.escape(str(path))
         with parquet_faults(source):
             sizes.append(session.row("readers/parquet_sizes", paths=[pattern])["num_rows"])
-            scan = render("distributed/scan", files=literal(pattern))
+            scan = render("storage/parquet/scan", files=literal(pattern))
             rows = session.query(Sql(f"FROM {scan.text}"))
         columns = [f"{name!r} {kind}" for name, kind in zip(rows.columns, rows.types, strict=True)]
         first = first or columns

@@ -11,14 +11,14 @@ import duckdb
 from distributed import get_worker
 
 from infixdb import __version__
-from infixdb.distributed.folder import Folder
 from infixdb.distributed.shares import Reading
-from infixdb.distributed.views import columns_of
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
 from infixdb.readers.events import read_events
 from infixdb.readers.names import clarity
 from infixdb.readers.options import ReadOptions
 from infixdb.storage.database import connect, storage_faults
+from infixdb.storage.parquet_folder import Folder
+from infixdb.storage.parquet_views import columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.tables import declared
 from infixdb.storage.templates import Slot, Sql, render

@@ -10,10 +10,10 @@ from uuid import uuid4
 
 import duckdb
 
-from infixdb.distributed.views import embed_files
 from infixdb.errors import StorageError
 from infixdb.exports.files import drafts_in, replacing
 from infixdb.storage.database import STORAGE_VERSION, connect, storage_faults
+from infixdb.storage.parquet_views import embed_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK

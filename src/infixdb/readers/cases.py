@@ -8,6 +8,7 @@ from infixdb.storage.templates import Slot, Sql, quote, render
 
 # Most columns that vary within a case do so within this many events, and need no second look.
 _GLANCE = 20_000
+_MARK = "case:"
 
 
 def id_text(column: Column | None) -> Sql:
@@ -39,21 +40,34 @@ def cases_from_traces(source: Source, traces: Stage, name: Column | None) -> Non
     columns = [column for column in traces.columns.values() if column is not name]
     types = attribute_types(source, traces, columns)
     values = [(column.name, converted(column, types).text) for column in columns]
-    attributes = as_attributes(source.session, values)
+    attributes = _as_attributes(source.session, values)
     source.session.run(render("readers/cases_from_traces", attributes=attributes))
 
 
 def cases_from_events(source: Source, columns: list[str]) -> None:
     """Of the other columns of `events`, those that are marked or constant describe the case."""
     session, event_count = source.session, source.rows.row_count
-    marked = [name for name in columns if name.lower().startswith("case:")]
-    constant = [name for name in columns if name not in marked]
+    constant = [name for name in columns if not _is_marked(name)]
     if event_count > _GLANCE:
         constant = _constant(session, constant, _GLANCE, keep_empty=True)
     constant = _constant(session, constant, event_count, keep_empty=False)
-    values = [(name[len("case:") :], f"arg_min({quote(name)}, event_id)") for name in marked]
-    values += [(name, f"any_value({quote(name)})") for name in constant]
-    session.run(render("readers/cases_from_events", attributes=as_attributes(session, values)))
+    attributes = case_attributes(session, columns, constant)
+    session.run(render("readers/cases_from_events", attributes=attributes))
+
+
+def case_attributes(session: Session, columns: list[str], constant: list[str]) -> list[Slot]:
+    """How to take the marked ones of these columns, and the `constant` ones, from the events."""
+    values = [
+        (name[len(_MARK) :], f"arg_min({quote(name)}, event_id)")
+        for name in columns
+        if _is_marked(name)
+    ]
+    values += [(name, f"any_value({quote(name)})") for name in constant if not _is_marked(name)]
+    return _as_attributes(session, values)
+
+
+def _is_marked(column: str) -> bool:
+    return column.lower().startswith(_MARK)
 
 
 def _constant(session: Session, columns: list[str], events: int, *, keep_empty: bool) -> list[str]:
@@ -68,6 +82,6 @@ def _constant(session: Session, columns: list[str], events: int, *, keep_empty: 
     ]
 
 
-def as_attributes(session: Session, values: list[tuple[str, str]]) -> list[Slot]:
+def _as_attributes(session: Session, values: list[tuple[str, str]]) -> list[Slot]:
     names = free_names((name for name, _ in values), session.cursor.table("cases").columns)
     return [Sql(f"{sql} AS {quote(name)}") for name, (_, sql) in zip(names, values, strict=True)]

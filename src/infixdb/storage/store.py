@@ -9,10 +9,10 @@ from typing import Any
 import duckdb
 
 from infixdb import __version__
-from infixdb.distributed.views import drop_views
 from infixdb.errors import OptionError, StorageError
 from infixdb.storage import tables
 from infixdb.storage.database import require_no_transaction, storage_faults
+from infixdb.storage.parquet_views import drop_views
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from infixdb.arguments import require_choice
 from infixdb.choices import BACK_TO_BACK, GRANULARITIES
-from infixdb.distributed.views import refuse_deriving
 from infixdb.errors import LimitError, OptionError
+from infixdb.storage.parquet_views import refuse_deriving
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import render

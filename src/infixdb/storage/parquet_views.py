@@ -1,12 +1,12 @@
-"""Views of Parquet files in the place of a log's largest tables. Nothing here needs Dask."""
+"""Views of Parquet files in the place of a log's largest tables."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from infixdb.distributed.folder import KEPT, Folder
 from infixdb.errors import StorageError
+from infixdb.storage.parquet_folder import KEPT, Folder
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
@@ -21,7 +21,9 @@ class Column(NamedTuple):
 
 
 def columns_of(session: Session, table: str) -> list[Column]:
-    return [Column(*row) for row in session.query("distributed/columns", table=table).fetchall()]
+    return [
+        Column(*row) for row in session.query("storage/parquet/columns", table=table).fetchall()
+    ]
 
 
 def create_views(session: Session, folder: Folder, partitions: int) -> None:
@@ -30,18 +32,18 @@ def create_views(session: Session, folder: Folder, partitions: int) -> None:
         with _keeping_comments(session, table, "VIEW") as columns:
             typed: list[Slot] = [Sql(f"{quote(n)}::{kind} AS {quote(n)}") for n, kind, _ in columns]
             scan = folder.scan(table, range(partitions))
-            session.run(render("distributed/view", table=table, columns=typed, scan=scan))
+            session.run(render("storage/parquet/view", table=table, columns=typed, scan=scan))
 
 
 def embed_files(session: Session) -> None:
     """Turn the views into tables, in a copy that has to outlive the files."""
     for table in parquet_views(session):
         with _keeping_comments(session, table, "TABLE"):
-            session.run(render("distributed/embed", table=table))
+            session.run(render("storage/parquet/embed", table=table))
 
 
 def parquet_views(session: Session) -> list[str]:
-    return [name for (name,) in session.query("distributed/views", names=list(KEPT)).fetchall()]
+    return [name for (name,) in session.query("storage/parquet/views", names=list(KEPT)).fetchall()]
 
 
 def drop_views(session: Session) -> None:
@@ -75,9 +77,11 @@ def _keeping_comments(session: Session, table: str, new_kind: str) -> Iterator[l
     """Around making a table or view anew. Its comment holds our mark."""
     columns = columns_of(session, table)
     comments: list[tuple[str, Slot, str]] = [
-        (new_kind, table, session.row("distributed/table_comment", table=table)["comment"]),
+        (new_kind, table, session.row("storage/parquet/table_comment", table=table)["comment"]),
         *(("COLUMN", (table, column.name), column.comment) for column in columns),
     ]
     yield columns
     for kind, name, text in comments:
-        session.run(render("distributed/comment", kind=Sql(kind), name=name, comment=literal(text)))
+        session.run(
+            render("storage/parquet/comment", kind=Sql(kind), name=name, comment=literal(text))
+        )

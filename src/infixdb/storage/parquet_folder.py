@@ -1,4 +1,4 @@
-"""The folder that one load writes, on storage that the coordinator and all workers see."""
+"""The folder that a load on a cluster writes, where the coordinator and all workers see it."""
 
 import glob
 import re
@@ -30,13 +30,13 @@ class Folder:
 
     def scan(self, table: str, parts: Iterable[int]) -> Sql:
         patterns = (glob.escape(str(self.file(table, part))) for part in parts)
-        return render("distributed/scan", files=[literal(pattern) for pattern in patterns])
+        return render("storage/parquet/scan", files=[literal(pattern) for pattern in patterns])
 
     def write(self, session: Session, table: str, part: int, rows: Sql | None = None) -> None:
         """Write a query's rows, or else the table's. The file appears whole or not at all."""
         draft = self.scratch / uuid4().hex
         rows = rows or Sql(f"FROM {table}")
-        session.run(render("distributed/write", rows=rows, file=literal(str(draft))))
+        session.run(render("storage/parquet/write", rows=rows, file=literal(str(draft))))
         draft.replace(self.file(table, part))
 
     def remove(self, partitions: int) -> None:
