@@ -9,6 +9,10 @@ END;
 CREATE OR REPLACE TEMP TABLE timed_instances AS
 SELECT * REPLACE (
     unit_start(start_time, $granularity::VARCHAR, $time_zone::VARCHAR) AS start_moment,
-    unit_start(end_time, $granularity::VARCHAR, $time_zone::VARCHAR) AS end_moment
+    -- A clock that is put back can return to an earlier unit.
+    greatest(
+        unit_start(start_time, $granularity::VARCHAR, $time_zone::VARCHAR),
+        unit_start(end_time, $granularity::VARCHAR, $time_zone::VARCHAR)
+    ) AS end_moment
 )
 FROM timed_instances;

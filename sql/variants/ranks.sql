@@ -2,50 +2,46 @@
 -- Equal orders get equal ranks, whatever their times.
 --
 -- Reads `instances` (instance_key, case_key, activity, start_time, start_moment, end_moment,
--- sort_key) and one row of `ordering` (is_strict, breaks_ties). Moments are of any type that sorts.
+-- sort_key) and one row of `ordering` (is_strict, breaks_ties). Moments are integers.
 WITH
-endpoints AS (
+-- Each moment has room for 2^42 points, so that the settings come down to the strict rule.
+pointed AS (
     SELECT
-        instance_key,
-        case_key,
-        is_end,
-        CASE WHEN is_end THEN end_moment ELSE start_moment END AS moment,
+        instances.*,
         start_moment = end_moment AS is_instant,
-        -- At one moment, lower phases come first, and within a phase starts come before ends.
-        CASE
-            WHEN breaks_ties THEN CASE WHEN is_instant THEN 1 WHEN is_end THEN 0 ELSE 2 END
-            WHEN is_strict THEN 0
-            WHEN is_instant = is_end THEN 1
-            ELSE 0
-        END::TINYINT AS phase,
-        CASE WHEN breaks_ties AND is_instant THEN sort_key END AS tie_break
-    FROM instances, ordering, (VALUES (false), (true)) AS sides (is_end)
+        start_moment::HUGEINT * (1::BIGINT << 42) + CASE
+            WHEN breaks_ties AND is_instant THEN 2 * sort_key
+            WHEN breaks_ties THEN 1::BIGINT << 41
+            WHEN is_strict OR is_instant THEN 0
+            ELSE 2
+        END AS start_point,
+        end_moment::HUGEINT * (1::BIGINT << 42) + CASE
+            WHEN breaks_ties AND is_instant THEN 2 * sort_key + 1
+            WHEN breaks_ties THEN 1
+            WHEN is_strict OR is_instant THEN 3
+            ELSE 1
+        END AS end_point
+    FROM instances, ordering
 ),
--- A start counts the ends before it, and an end the starts.
+-- x precedes y exactly when x.earlier_ends < y.predecessors.
 counted AS (
     SELECT
-        instance_key,
-        is_end,
-        count(CASE WHEN is_end THEN 1 END) OVER so_far AS ends,
-        row_number() OVER so_far - ends AS starts
-    FROM endpoints
-    WINDOW so_far AS (
-        PARTITION BY case_key ORDER BY moment, phase, tie_break, is_end ROWS UNBOUNDED PRECEDING
-    )
-),
-placed AS (
-    SELECT
-        instance_key,
-        max(CASE WHEN NOT is_end THEN ends END) AS predecessors,
-        max(CASE WHEN is_end THEN starts END)::INTEGER AS end_rank
-    FROM counted
-    GROUP BY instance_key
+        *,
+        rank() OVER by_end::INTEGER - 1 AS earlier_ends,
+        count(*) OVER (
+            by_end RANGE BETWEEN UNBOUNDED PRECEDING AND end_point - start_point PRECEDING
+        )::INTEGER AS predecessors
+    FROM pointed
+    WINDOW by_end AS (PARTITION BY case_key ORDER BY end_point)
 )
 SELECT
-    instances.*,
-    rank() OVER (PARTITION BY case_key ORDER BY predecessors)::INTEGER AS start_rank,
-    end_rank,
+    *,
+    rank() OVER by_start::INTEGER AS start_rank,
+    count(*) OVER (
+        by_start RANGE BETWEEN UNBOUNDED PRECEDING AND earlier_ends - predecessors FOLLOWING
+    )::INTEGER AS end_rank,
     row_number() OVER (
-        PARTITION BY case_key ORDER BY predecessors, activity, start_time, end_rank, instance_key
+        PARTITION BY case_key ORDER BY predecessors, activity, start_time, earlier_ends, instance_key
     )::INTEGER AS "position"
-FROM instances JOIN placed USING (instance_key)
+FROM counted
+WINDOW by_start AS (PARTITION BY case_key ORDER BY predecessors)
