@@ -1,14 +1,14 @@
 """The elements of an XML file as frames, without a Python call for each.
 
-A second thread unpacks and checks the text. Since that leaves only well-formed tags, splitting at
-`<` finds them, and a running sum gives their depth. Logs repeat most tags, so each distinct tag
-of a chunk is taken apart once.
+One thread unpacks and checks the text. Since that leaves only well-formed tags, another finds them
+by splitting at `<`, and a running sum gives their depth. Logs repeat most tags, so each distinct
+tag of a chunk is taken apart once.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import polars as pl
 
@@ -17,6 +17,8 @@ from infixdb.readers.xml_text import XmlText
 
 MAX_DEPTH = 100
 MAX_ELEMENTS_IN_TRACE = 20_000_000
+
+_Chunk = TypeVar("_Chunk")
 
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
 _TO_END_OF_TAG = rf"""\A(?:[^"'>]|{_QUOTED})*"""
@@ -52,12 +54,11 @@ def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.Data
     """
     line, depth = 1, 0
     waiting: list[pl.DataFrame] = []
-    for chunk in _read_ahead(iter(xml)):
-        lead, _, markup = chunk.partition("<")
+    for lead, tags in _read_ahead(_split(chunk, fields, xml) for chunk in _read_ahead(iter(xml))):
         line += lead.count("\n") + lead.count("\0")
-        if not markup:
+        if tags is None:
             continue
-        tags = _tags(markup, fields, xml).with_columns(
+        tags = tags.with_columns(
             line=line + pl.col("breaks").cum_sum() - pl.col("breaks"),
             depth=depth + pl.col("step").cum_sum() - pl.col("step"),
         )
@@ -85,6 +86,12 @@ def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
         raise SourceError(f"{xml.path}, line {line}: {xml.kind} allows no <{name}> there.")
 
 
+def _split(chunk: str, fields: Fields, xml: XmlText) -> tuple[str, pl.DataFrame | None]:
+    """The text before the first tag, and the tags."""
+    lead, _, markup = chunk.partition("<")
+    return lead, _tags(markup, fields, xml) if markup else None
+
+
 def _tags(markup: str, fields: Fields, xml: XmlText) -> pl.DataFrame:
     tags = pl.Series("markup", [markup]).str.split("<").explode()
     codes = tags.cast(pl.Categorical(pl.Categories.random())).to_physical()
@@ -94,12 +101,13 @@ def _tags(markup: str, fields: Fields, xml: XmlText) -> pl.DataFrame:
     name = MARKUP.str.extract(r"\A[^\s/>]+", 0).str.replace(r"\A.*:", "")
     named = distinct.to_frame().with_columns(name=name)
     parsed = named.select(
-        NAME,
+        NAME.cast(pl.Categorical),
         step=pl.when(closes).then(-1).when(is_empty).then(0).otherwise(1).cast(pl.Int32),
         breaks=MARKUP.str.count_matches(r"[\n\x00]").cast(pl.Int64),
     ).hstack(
         fields(named).with_columns(
-            pl.col("key", "value").str.replace_many(_references(distinct, xml))
+            pl.col("key", "value").str.replace_many(_references(distinct, xml)),
+            pl.col("declared").cast(pl.Categorical),
         )
     )
     return parsed[codes.gather(firsts).arg_sort()][codes]
@@ -119,7 +127,7 @@ def _references(tags: pl.Series, xml: XmlText) -> dict[str, str]:
     return meanings
 
 
-def _read_ahead(chunks: Iterator[str]) -> Iterator[str]:
+def _read_ahead(chunks: Iterator[_Chunk]) -> Iterator[_Chunk]:
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, chunks, None)
         while (chunk := coming.result()) is not None:
