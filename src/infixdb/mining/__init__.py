@@ -2,5 +2,5 @@
 
 A pattern is read as a walk over *units* (`forest`). Each step of the walk carries a *label*
 (`alphabet`). All walks grow a step at a time (`growth`, `extension`), the closed and maximal
-ones are told apart (`closure`), and the result is spelled out as tables (`spelling`).
+ones are told apart (`closure`), and the result is spelled out as tables (`mined`, `spelling`).
 """

@@ -81,6 +81,8 @@ _STANDING = {
     "least_rise": pl.when(needs_child).then(1).otherwise(pl.max_horizontal(lone, 0) - depth),
     "is_plain_sequence": _IS_VALID & pl.col("starts_flat") & (depth == 0) & (breadth > 1),
 }
+# On most levels, planning would take longer than it saves.
+_AS_WRITTEN = pl.QueryOptFlags.none()
 
 
 class Grown(NamedTuple):
@@ -161,7 +163,11 @@ class Growth:
         walks = pl.LazyFrame(columns).with_columns(**_AFTER_STEP)
         if self.max_size and not self.only_closed:
             walks = walks.filter(size <= self.max_size)
-        return walks.with_columns(**_STANDING).drop("walk").collect(engine="in-memory")
+        return (
+            walks.with_columns(**_STANDING)
+            .drop("walk")
+            .collect(engine="in-memory", optimizations=_AS_WRITTEN)
+        )
 
     def _is_extended(self, level: pl.DataFrame, matches: Matches) -> Array:
         if not self.only_closed:

@@ -1,43 +1,19 @@
 """From variants to the frequent patterns that the options ask for."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
 import polars as pl
 
 from infixdb.errors import LimitError
-from infixdb.mining import spelling
-from infixdb.mining.alphabet import Alphabet, OversizeError, alphabet_of
+from infixdb.mining.alphabet import OversizeError, alphabet_of
 from infixdb.mining.budget import Budget
 from infixdb.mining.closure import rival_supports
-from infixdb.mining.extension import Matches
 from infixdb.mining.forest import Forest
 from infixdb.mining.growth import Growth
+from infixdb.mining.mined import Mined, Search
 from infixdb.mining.options import MiningOptions
-from infixdb.mining.steps import steps_of
 from infixdb.mining.support import Support
 from infixdb.mining.variants import Variants
 
 support, rival = pl.col("support"), pl.col("rival")
-
-
-@dataclass(frozen=True)
-class Mined:
-    min_count: int
-    forest: Forest
-    alphabet: Alphabet
-    leaves: pl.DataFrame  # by leaf code
-    patterns: pl.DataFrame  # the rows of `patterns`
-    kept: pl.DataFrame  # `pattern_id` and `match_set`, by the `tree` of `steps`
-    steps: pl.DataFrame
-    matches: Matches  # by `match_set`, which counts from 1
-
-
-class _Search(NamedTuple):
-    walks: pl.DataFrame  # with `rival`
-    matches: Matches
-    alphabet: Alphabet
 
 
 class Miner:
@@ -56,12 +32,12 @@ class Miner:
         flags = {"all": pl.lit(True), "closed": rival < support, "maximal": rival < min_count}
         kept = search.walks.filter("is_valid", support >= min_count, flags[self.options.keep])
         self._budget().check_kept(len(kept))
-        return self._tabulate(search, kept, min_count)
+        return Mined(self.variants, self.forest, search, kept, min_count, self.total)
 
     def _budget(self) -> Budget:
         return Budget(self.options.max_patterns, len(self.forest))
 
-    def _search(self, min_count: int) -> _Search:
+    def _search(self, min_count: int) -> Search:
         options, max_size = self.options, self.options.max_size
         counting = Support(
             self.forest,
@@ -71,12 +47,12 @@ class Miner:
             min_count=min_count,
         )
 
-        def search(*, only_closed: bool) -> _Search:
+        def search(*, only_closed: bool) -> Search:
             budget = self._budget()
             alphabet = alphabet_of(counting, budget, only_closed=only_closed, max_size=max_size)
             growth = Growth(counting, alphabet, budget, only_closed=only_closed, max_size=max_size)
             walks, matches = growth.grow()
-            return _Search(
+            return Search(
                 walks.with_columns(rival=rival_supports(walks, alphabet)), matches, alphabet
             )
 
@@ -85,7 +61,7 @@ class Miner:
         except OversizeError:
             return search(only_closed=False)
 
-    def _top(self, wanted: int) -> tuple[int, _Search]:
+    def _top(self, wanted: int) -> tuple[int, Search]:
         """Halve the threshold until enough patterns are kept. A search serves all higher ones."""
         too_high, too_low = max(self.total, 1) + 1, 0
         while True:
@@ -122,37 +98,3 @@ class Miner:
         )
         enough = totals.filter(pl.col("change").cum_sum() >= wanted, threshold >= least)
         return None if enough.is_empty() else int(enough["threshold"][0])
-
-    def _tabulate(self, search: _Search, kept: pl.DataFrame, min_count: int) -> Mined:
-        alphabet, steps = search.alphabet, steps_of(search.walks, kept["walk"])
-        leaves = spelling.leaf_table(self.variants.nodes.activities, self.variants.spellings)
-        patterns = (
-            kept.select("support", "case_count", "variant_count", "size", "rival")
-            .hstack(spelling.described(steps, alphabet, leaves))
-            .lazy()
-            .with_row_index("tree")
-            .sort("support", "pattern", descending=[True, False])
-            .select(
-                "tree",
-                pl.int_range(1, pl.len() + 1, dtype=pl.Int32).alias("pattern_id"),
-                "pattern",
-                "support",
-                (support / self.total).alias("share"),
-                "case_count",
-                "variant_count",
-                "size",
-                "activities",
-                "activity_count",
-                "kind",
-                is_closed=rival < support,
-                is_maximal=rival < min_count,
-            )
-            .collect(engine="in-memory")
-        )
-        kept = kept.select("match_set", patterns["pattern_id"][patterns["tree"].arg_sort()])
-        is_used = np.zeros(len(search.matches.sizes), bool)
-        is_used[kept["match_set"].to_numpy()] = True
-        kept = kept.with_columns(match_set=is_used.cumsum()[kept["match_set"].to_numpy()])
-        matches = search.matches.only(is_used)
-        patterns = patterns.drop("tree")
-        return Mined(min_count, self.forest, alphabet, leaves, patterns, kept, steps, matches)

@@ -1,30 +1,28 @@
 """The step that mines a stored log, and stores its patterns."""
 
 import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
-import numpy as np
 import polars as pl
 
 from infixdb.errors import LimitError
-from infixdb.mining import spelling
-from infixdb.mining.miner import Mined, Miner
+from infixdb.mining.mined import Mined
+from infixdb.mining.miner import Miner
 from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
 from infixdb.mining.variants import Variants
 from infixdb.phrases import percent
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.trees.nodes import with_parents
-from infixdb.trees.tree import Operator
+from infixdb.storage.templates import render
 
 logger = logging.getLogger(__name__)
 
 READABLE_PATTERNS = 1_000
 _RISING_SHARES = [DEFAULT_SUPPORT, *(Fraction(tenths, 10) for tenths in range(1, 11))]
-_OPERATOR_NAMES = [operator.name.lower() for operator in Operator]
-_OPERATORS = pl.Series("operator", [None, *_OPERATOR_NAMES], pl.Enum(_OPERATOR_NAMES))
 
 
 def mine(store: Store, options: MiningOptions, *, readable: bool = False) -> pl.DataFrame:
@@ -37,8 +35,8 @@ def mine(store: Store, options: MiningOptions, *, readable: bool = False) -> pl.
             mined = Miner(variants, options).mine()
         share = None if options.min_count or options.top else float(options.share())
         session.settings.update(vars(options), min_count=mined.min_count, share=share)
-        logger.info("Storing %d patterns", len(mined.patterns))
-        _store(session, mined, is_rewritten=options.fold_loops or options.start_end)
+        logger.info("Storing %d patterns", len(mined.kept))
+        _store(session, mined.tables(is_rewritten=options.fold_loops or options.start_end))
     return mined.patterns
 
 
@@ -62,29 +60,12 @@ def _readable(variants: Variants, options: MiningOptions) -> tuple[MiningOptions
     return last, Miner(variants, last).mine()
 
 
-def _store(session: Session, mined: Mined, *, is_rewritten: bool) -> None:
-    leaves = mined.leaves.drop("spelling").with_columns(pl.col("activity").cast(pl.Categorical))
-    # An operator takes the last row, which says that it is no leaf.
-    leaves = leaves.vstack(pl.DataFrame([(None, False, False)], leaves.schema, orient="row"))
+def _store(session: Session, tables: Iterator[tuple[str, pl.DataFrame]]) -> None:
+    def insert(table: str, rows: pl.DataFrame) -> None:
+        session.register(found_rows=rows)
+        session.run(render("mining/store", table=table))
 
-    def described(nodes: pl.DataFrame) -> pl.DataFrame:
-        leaf = nodes["leaf"].fill_null(len(leaves) - 1)
-        return with_parents(nodes).with_columns(_OPERATORS[nodes["operator"]], *leaves[leaf])
-
-    forest, (sizes, units) = mined.forest, mined.matches
-    matches = {
-        "match_set": np.arange(1, len(sizes) + 1, dtype=np.int32).repeat(sizes),
-        "variant_id": (forest.tree + 1).astype(np.int32)[units],
-        "node_id": forest.node_id.astype(np.int32)[units],
-    }
-    nodes = described(spelling.nodes(mined.steps, mined.alphabet))
-    session.register(
-        found_patterns=mined.patterns,
-        found_nodes=nodes.with_columns(mined.kept["pattern_id"][nodes["tree"]]),
-        found_match_sets=mined.kept,
-        found_matches=pl.DataFrame(matches),
-    )
-    session.run("mining/store")
-    if is_rewritten:
-        session.register(found_trees=described(forest.nodes.frame.rename({"node_id": "source_id"})))
-        session.run("mining/store_rewritten")
+    # DuckDB writes one table while Polars works out the next.
+    with ThreadPoolExecutor(1) as writer:
+        for written in [writer.submit(insert, *table) for table in tables]:
+            written.result()

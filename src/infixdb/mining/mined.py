@@ -1,0 +1,124 @@
+"""The kept walks as the rows of the pattern tables. Each is worked out when it is asked for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from infixdb.mining import spelling
+from infixdb.mining.alphabet import Alphabet
+from infixdb.mining.extension import Matches
+from infixdb.mining.forest import Forest
+from infixdb.mining.steps import steps_of
+from infixdb.mining.variants import Variants
+from infixdb.trees.nodes import with_parents
+from infixdb.trees.tree import Operator
+
+support, rival = pl.col("support"), pl.col("rival")
+
+_OPERATOR_NAMES = [operator.name.lower() for operator in Operator]
+_OPERATORS = pl.Series("operator", [None, *_OPERATOR_NAMES], pl.Enum(_OPERATOR_NAMES))
+
+
+@dataclass(frozen=True)
+class Search:
+    walks: pl.DataFrame  # with `rival`
+    matches: Matches
+    alphabet: Alphabet
+
+
+@dataclass(frozen=True)
+class Mined:
+    variants: Variants
+    forest: Forest
+    search: Search
+    kept: pl.DataFrame  # some of the search's walks; a walk's place here is its `tree`
+    min_count: int
+    total: int
+
+    @property
+    def patterns(self) -> pl.DataFrame:
+        return self._ranked.drop("tree")
+
+    def tables(self, *, is_rewritten: bool) -> Iterator[tuple[str, pl.DataFrame]]:
+        """The name and the rows of each table."""
+        match_set = self.kept["match_set"].to_numpy()
+        is_used = np.zeros(len(self.search.matches.sizes), bool)
+        is_used[match_set] = True
+        yield "match_sets", self._match_sets(self.search.matches.only(is_used))
+        yield "patterns", self.patterns
+
+        ids = self._ranked["pattern_id"][self._ranked["tree"].arg_sort()]
+        sets = pl.Series("match_set_id", is_used.cumsum()[match_set])
+        yield "pattern_match_sets", pl.DataFrame([ids, sets])
+        nodes = self._described(spelling.nodes(self._steps, self.search.alphabet))
+        nodes = nodes.with_columns(ids[nodes["tree"]])
+        yield "pattern_nodes", nodes.drop("tree", "leaf", "reverse_position")
+        if is_rewritten:
+            yield "rewritten_nodes", self._rewritten_nodes()
+
+    @cached_property
+    def _steps(self) -> pl.DataFrame:
+        return steps_of(self.search.walks, self.kept["walk"])
+
+    @cached_property
+    def _leaves(self) -> pl.DataFrame:
+        return spelling.leaf_table(self.variants.nodes.activities, self.variants.spellings)
+
+    @cached_property
+    def _ranked(self) -> pl.DataFrame:
+        return (
+            self.kept.select("support", "case_count", "variant_count", "size", "rival")
+            .hstack(spelling.described(self._steps, self.search.alphabet, self._leaves))
+            .lazy()
+            .with_row_index("tree")
+            .sort("support", "pattern", descending=[True, False])
+            .select(
+                "tree",
+                pl.int_range(1, pl.len() + 1, dtype=pl.Int32).alias("pattern_id"),
+                "pattern",
+                "support",
+                (support / self.total).alias("share"),
+                "case_count",
+                "variant_count",
+                "size",
+                "activities",
+                "activity_count",
+                "kind",
+                is_closed=rival < support,
+                is_maximal=rival < self.min_count,
+            )
+            .collect(engine="in-memory")
+        )
+
+    def _match_sets(self, matches: Matches) -> pl.DataFrame:
+        sizes, units = matches
+        return pl.DataFrame(
+            {
+                "match_set_id": np.arange(1, len(sizes) + 1, dtype=np.int32).repeat(sizes),
+                "variant_id": (self.forest.tree + 1).astype(np.int32).take(units),
+                "last_node_id": self.forest.node_id.astype(np.int32).take(units),
+            }
+        )
+
+    def _rewritten_nodes(self) -> pl.DataFrame:
+        nodes = self._described(self.forest.nodes.frame.rename({"node_id": "variant_node_id"}))
+        return nodes.select(
+            pl.col("tree").alias("variant_id") + 1,
+            "node_id",
+            "parent_id",
+            "reverse_position",
+            "activity",
+            "is_loop",
+            "variant_node_id",
+            "run",
+        )
+
+    def _described(self, nodes: pl.DataFrame) -> pl.DataFrame:
+        leaves = self._leaves.drop("spelling").cast({"activity": pl.Categorical})
+        # An operator takes the last row, which says that it is no leaf.
+        leaves = leaves.vstack(pl.DataFrame([(None, False, False)], leaves.schema, orient="row"))
+        leaf = nodes["leaf"].fill_null(len(leaves) - 1)
+        return with_parents(nodes).with_columns(_OPERATORS[nodes["operator"]], *leaves[leaf])
