@@ -27,7 +27,7 @@ Sweep = dict[float, dict[str, Figures]]
 def run(settings: Settings) -> str:
     if not find_spec("matplotlib"):
         raise BenchmarkError("This part needs `pip install matplotlib`.")
-    cap = settings.cap or (120 if settings.size == "full" else 12)
+    cap = settings.cap or (120 if settings.size == "full" else 30)
     sweeps = {title: _sweep(settings, name, cap) for title, name in LOGS.items()}
     if settings.page:
         _draw(sweeps, settings.page.parent / "images" / "sweeps.svg")
@@ -93,6 +93,7 @@ def _digest(supports: Weighted) -> str:
 def _draw(sweeps: dict[str, Sweep], path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     # Per panel, each line's miner, figure and unit.
     panels = {
@@ -113,13 +114,23 @@ def _draw(sweeps: dict[str, Sweep], path: Path) -> None:
             axes.set(
                 title=f"{title}: {panel[0].lower()}{panel[1:]}", xlabel="Support, % of variants"
             )
-            axes.set_xticks(list(sweep), [f"{percent:g}" for percent in sweep])
+            axes.set_xticks(list(sweep), [f"{percent:g}" for percent in sweep], fontsize="small")
+            axes.set_yticks([], minor=True)
             axes.set_xticks([], minor=True)
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
             axes.yaxis.set_major_formatter("{x:,g}")
             axes.invert_xaxis()
             axes.grid(alpha=0.25)
-            axes.legend(frameon=False)
         row[-1].set(yscale="linear", ylim=(0, None))
+    for axes in row:
+        axes.legend(
+            frameon=False,
+            loc="upper center",
+            bbox_to_anchor=(0.5, -0.2),
+            ncols=3,
+            columnspacing=0.8,
+            fontsize="small",
+        )
     path.parent.mkdir(exist_ok=True)
     with rc_context({"svg.hashsalt": "sweeps", "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -86,7 +86,7 @@ def run(settings: Settings) -> str:
     names = ["sample", "bpi2012", *SHAPES]
     for unknown in set(settings.only) - set(names):
         raise BenchmarkError(f"There is no log {unknown!r}. There are: {', '.join(names)}.")
-    cap = settings.cap or (60 if settings.size == "full" else 5)
+    cap = settings.cap or (60 if settings.size == "full" else 10)
     columns, sizes, reasons = {}, [], defaultdict(list)
     for name in settings.only or names:
         source = _source(settings, name)
