@@ -6,7 +6,7 @@ sizes AS (
         count(*) AS case_count,
         count(DISTINCT variant_id) AS variant_count,
         median(duration_seconds) AS median_seconds
-    FROM variant_clusters JOIN cases USING (variant_id)
+    FROM variant_clusters JOIN (SELECT variant_id, duration_seconds FROM cases) USING (variant_id)
     GROUP BY cluster_id
 ),
 described AS (

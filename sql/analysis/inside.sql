@@ -4,12 +4,12 @@ WITH
 matches AS (FROM pattern_matches WHERE list_contains($pattern_ids::INTEGER[], pattern_id)),
 timed_cases AS MATERIALIZED (
     SELECT pattern_id, unnest(min_by(case_id, hash(case_id), $most)) AS case_id
-    FROM (SELECT DISTINCT pattern_id, variant_id FROM matches) JOIN cases USING (variant_id)
-    WHERE start_time IS NOT NULL
+    FROM (SELECT DISTINCT pattern_id, variant_id FROM matches)
+    JOIN (SELECT case_id, variant_id FROM cases WHERE start_time IS NOT NULL) USING (variant_id)
     GROUP BY pattern_id
 ),
 timed AS MATERIALIZED (
-    SELECT pattern_id, case_id, variant_id, order_id FROM timed_cases JOIN cases USING (case_id)
+    FROM timed_cases JOIN (SELECT case_id, variant_id, order_id FROM cases) USING (case_id)
 ),
 chosen AS MATERIALIZED (FROM matches SEMI JOIN timed USING (pattern_id, variant_id)),
 occurrences AS (

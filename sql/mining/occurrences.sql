@@ -18,7 +18,7 @@ instances AS (
     FROM placed
     JOIN orders USING (variant_id)
     JOIN order_instances USING (order_id, node_id)
-    JOIN cases USING (order_id)
+    JOIN (SELECT case_id, order_id FROM cases) AS cases USING (order_id)
     JOIN activity_instances AS instance USING (case_id, "position")
 ),
 totals AS (

@@ -7,7 +7,7 @@ SELECT
     instance.end_rank,
     order_instances.node_id
 FROM activity_instances AS instance
-JOIN cases USING (case_id)
+JOIN (SELECT case_id, order_id FROM cases) USING (case_id)
 JOIN order_instances USING (order_id, "position")
 WHERE case_id = $case_id
 ORDER BY "position"

@@ -10,7 +10,8 @@ instances AS (
         any_value(end_rank) AS end_rank,
         sum((epoch_us(instance.start_time) - epoch_us(cases.start_time))::DOUBLE) AS started,
         sum((epoch_us(instance.end_time) - epoch_us(cases.start_time))::DOUBLE) AS ended
-    FROM activity_instances AS instance JOIN cases USING (case_id)
+    FROM activity_instances AS instance
+    JOIN (SELECT case_id, order_id, start_time FROM cases) AS cases USING (case_id)
     GROUP BY order_id, "position"
 ),
 -- For each rank: how many instances of an activity ended before it, and the sum of their ends.
