@@ -4,8 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
+from click.testing import CliRunner
+
 import infixdb
 from datasets.loans import SLOW_FRAGMENT
+from infixdb.cli import main
 from infixdb.mining import budget
 from tests.logs import frame_of, trace
 
@@ -48,3 +52,22 @@ def test_help_loads_no_engine():
     result = subprocess.run(words, capture_output=True, text=True, check=True)
     assert "analyze" in result.stdout
     assert not any(f" {name}\n" in result.stderr for name in ("duckdb", "polars", "numpy"))
+
+
+def test_a_database_that_is_the_source_is_left_as_it_is(cli):
+    with duckdb.connect("store.duckdb") as store:
+        store.execute(f"CREATE TABLE events AS FROM '{SAMPLE.with_name('loans.csv')}' LIMIT 50")
+    before = Path("store.duckdb").read_bytes()
+    assert "store_log.duckdb" in cli("analyze", "store.duckdb").stdout
+    assert Path("store.duckdb").read_bytes() == before
+
+
+def test_a_glob_can_be_loaded_again_with_more_files(cli):
+    for count, month in enumerate(("jan", "feb"), 1):
+        frame_of([trace("a")]).write_csv(f"{month}.csv")
+        assert f"{count} event" in cli("load", "log.duckdb", "*.csv").stdout
+
+
+def test_a_repeated_option_is_not_dropped():
+    result = CliRunner().invoke(main, ["filter", "a.duckdb", "b", "--where", "x", "--where=y"])
+    assert "--where only once" in result.stderr

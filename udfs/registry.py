@@ -6,6 +6,7 @@ from typing import Any
 import duckdb
 from duckdb.func import PythonUDFType
 
+from infixdb.errors import OptionError
 from infixdb.storage.database import require_no_transaction
 from infixdb.storage.macros import define_temporary_macros
 from infixdb.udfs.contains_infix import contains
@@ -29,6 +30,8 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
 
     It may be read-only. Nothing is written to its database, and no setting changes.
     """
+    if not isinstance(connection, duckdb.DuckDBPyConnection):
+        raise OptionError(f"register takes a DuckDB connection, not a {type(connection).__name__}.")
     require_no_transaction(connection)
     register_for(connection, default_log="main")
 

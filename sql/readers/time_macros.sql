@@ -11,6 +11,8 @@ END;
 
 CREATE TEMP MACRO date_at_time(date, time) AS replace(date, ' 00:00:00', '') || ' ' || time;
 
+CREATE TEMP MACRO within_any_month(text) AS regexp_replace(text, '\b(29|30|31)\b', '28', 'g');
+
 CREATE TEMP MACRO in_utc(wall_clock) AS make_timestamptz(epoch_us(wall_clock));
 
 CREATE TEMP MACRO at_offset(wall_clock, parts) AS

@@ -58,7 +58,7 @@ shares (relation, source_id, target_id, obeying, out_of) AS (
     UNION ALL
     SELECT 'not_coexistence', source_id, target_id, rarer_cases - both_cases, rarer_cases FROM pairs
 )
-SELECT relation, a.activity AS source, b.activity AS target, obeying / out_of AS confidence
+SELECT relation, a.activity AS source, b.activity AS target, obeying::DOUBLE / out_of AS confidence
 FROM shares
 JOIN alphabet AS a ON a.activity_id = source_id
 JOIN alphabet AS b ON b.activity_id = target_id

@@ -91,7 +91,7 @@ CREATE VIEW pattern_cases AS
 SELECT
     pattern_id AS pattern_id,  -- Joins to patterns.
     case_id AS case_id  -- Joins to cases.
-FROM pattern_variants JOIN cases USING (variant_id);
+FROM pattern_variants JOIN (SELECT case_id, variant_id FROM cases) USING (variant_id);
 
 -- One row per position of a pattern in a variant.
 CREATE VIEW pattern_variant_occurrences AS
@@ -141,5 +141,5 @@ CREATE VIEW pattern_extensions AS
 SELECT
     smaller.pattern_id AS pattern_id,  -- Joins to patterns.
     nearest.pattern_id AS larger_pattern_id,  -- The larger one; joins to patterns.
-    nearest.support / smaller.support AS confidence  -- The share of the support that it keeps.
+    nearest.support::DOUBLE / smaller.support AS confidence  -- The share of the support that it keeps.
 FROM patterns AS smaller, LATERAL ({{include mining/nearest_larger}}) AS nearest;

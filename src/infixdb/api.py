@@ -38,8 +38,9 @@ def load(
     relation. `database` is a file or an open connection; without one, the log lives in memory.
     `read_options` say which columns to use and how to read them: see `ReadOptions`.
     """
-    from infixdb.readers.events import read_events, source_identity
+    from infixdb.readers.events import read_events
     from infixdb.readers.options import ReadOptions
+    from infixdb.readers.sources import source_identity
 
     options = ReadOptions.of(**read_options)
     ordering = Ordering(back_to_back or Ordering.back_to_back, granularity, options.order_by)
@@ -65,8 +66,7 @@ def loading(
         store = Store.on(connection, name, is_borrowed=connection is database)
         with storage_faults(store.catalog):
             if store.exists():
-                store = store.opened()
-                stored = store.require("load")
+                stored = store.opened().require("load")
                 if not replace and not (origin["source"] and origin.items() <= stored.items()):
                     raise StorageError(
                         f"The log {name!r} was loaded from {stored['source'] or 'another source'}. "

@@ -26,9 +26,18 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
         raise OptionError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
 
 
+def require_text(**options: object) -> None:
+    for option, text in options.items():
+        if not isinstance(text, str | None):
+            raise OptionError(f"{option} must be text, not {type(text).__name__}.")
+
+
 def names(given: Iterable[str] | None) -> tuple[str, ...]:
     """A single string is one name, not a sequence of letters."""
-    return (given,) if isinstance(given, str) else tuple(map(str, () if given is None else given))
+    if given is None:
+        return ()
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return (str(given),) if is_one else tuple(map(str, given))
 
 
 def require_known(option: str, given: Iterable[str], known: Collection[str]) -> None:

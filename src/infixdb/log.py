@@ -95,6 +95,8 @@ class Log:
         """Remove this log from its database."""
         with removing_files(self.store):
             self.store.drop()
+        # On its cursor, the names of the tables would now mean those of the main log.
+        vars(self).pop("_console", None)
 
     def mine(self, **options: Any) -> "pl.DataFrame":
         """Mine frequent infix patterns (Martini et al.), store them, and return `patterns`.

@@ -1,18 +1,19 @@
 """Sub-logs: copies of some cases of a log, which outlive it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import duckdb
 import polars as pl
 
-from infixdb.arguments import names, require_known
+from infixdb.arguments import names, require_known, require_text
 from infixdb.errors import OptionError, StorageError
 from infixdb.mining.search import Finder
 from infixdb.storage.parquet_views import removing_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import render
+from infixdb.trees.parser import parse_search
+from infixdb.trees.tree import END, START, leaves
 from infixdb.variants.derive import Ordering, derive_variants
 
 
@@ -39,18 +40,16 @@ def make_sublog(
     forbidden: Sequence[str],
     replaces: bool,
 ) -> Store:
-    store = replace(parent, name=name)
-    for option, text in {"where": where, "containing": containing}.items():
-        if not isinstance(text, str | None):
-            raise OptionError(f"{option} must be text, not {type(text).__name__}.")
-    if name.lower() == parent.name.lower():
+    store = parent.place(name)
+    require_text(where=where, containing=containing)
+    if store == parent:
         raise OptionError(f"A sub-log needs a name other than that of its parent, {parent.name!r}.")
     if store.exists() and store.opened() and not replaces:
         raise StorageError(f"There is a log {name!r} already. Use --replace, or another name.")
     with parent.session() as session:
         conditions = {"required": list(names(required)), "forbidden": list(names(forbidden))}
         known = {activity for (activity,) in session.query("variants/activities").fetchall()}
-        for option, activities in conditions.items():
+        for option, activities in (conditions | {"containing": _named_in(containing)}).items():
             require_known(option, activities, known)
         candidates = session.query(
             "sublogs/candidates",
@@ -73,6 +72,11 @@ def make_sublog(
             session.run(render("variants/stored_cases", cases=cases, chosen="chosen_cases"))
         derive_variants(store, session, ordering, loaded)
     return store
+
+
+def _named_in(search: str | None) -> list[str]:
+    found = (leaf for tree in parse_search(search) for leaf in leaves(tree)) if search else ()
+    return [leaf.activity for leaf in found if leaf not in (START, END)]
 
 
 def _variants_containing(session: Session, search: str | None) -> list[int] | None:

@@ -115,3 +115,66 @@ def test_too_many_columns_are_refused(read_text):
     keys = ", ".join(f'"k{number}": 1' for number in range(2_001))
     with pytest.raises(LimitError, match="2,000 columns"):
         read_text("{" + keys + "}", "log.jsonl")
+
+
+def overlapping(*names):
+    times = [[f"{DAY} 10:00", f"{DAY} 11:00"], [f"{DAY} 12:00", f"{DAY} 11:30"]]
+    return pl.DataFrame(
+        {"case": "x", "activity": ["a", "b"]} | dict(zip(names, times, strict=True))
+    )
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("Start Date", "Completion Date"), ("Start Time", "Stop Time"), ("start_at", "end_time")],
+)
+def test_both_halves_of_an_interval_are_found(read, names):
+    assert read(overlapping(*names)).times("start_timestamp")[0] == f"{DAY} 10:00:00"
+
+
+@pytest.mark.parametrize(
+    "names", [("Start", "Timestamp"), ("started_at", "closed_at"), ("created_at", "end_date")]
+)
+def test_half_an_interval_is_not_taken_alone(read, names):
+    with pytest.raises(SourceError, match="could say when"):
+        read(overlapping(*names))
+    assert read(overlapping(*names), timestamp=names[1]).settings["layout"] == "events"
+
+
+def test_dates_and_times_of_day_are_put_together(read_text):
+    row = f"x,a,{DAY},23:00,2024-03-06,01:00\n"
+    options = {"start": ["A", "B"], "timestamp": ["C", "D"]}
+    for log in (
+        read_text(f"case,activity,Start Date,Start Time,End Date,End Time\n{row}"),
+        read_text(f"case,activity,A,B,C,D\n{row}", **options),
+    ):
+        assert log.times("start_timestamp") == [f"{DAY} 23:00:00"]
+        assert log.times() == ["2024-03-06 01:00:00"]
+
+
+def test_starts_and_completions_are_not_left_unpaired_silently(read):
+    with pytest.raises(SourceError, match="--lifecycle"):
+        read(log_with(status=["Started", "Completed", "Failed"]))
+    paired = log_with(lifecycle=["start", "complete"], start_time=pl.Series([None] * 2, dtype=str))
+    assert read(paired).settings["layout"] == "events"
+    assert "would pair them" in read(paired.with_columns(start_time=pl.lit(DAY))).notes
+
+
+def test_the_files_of_one_log_need_the_same_columns(read, write):
+    first = write(f"Case ID,activity,Start Time,End Time\nx,a,{DAY},{DAY}\n")
+    alike = write(f"case id,Activity,start_time,end_time\ny,a,{DAY},{DAY}\n")
+    assert read([first, alike]).column("case_id") == ["x", "y"]
+    for text in (f"y,a,{DAY},{DAY}\n", f"Case ID,activity,Start,End Time\ny,a,{DAY},{DAY}\n"):
+        with pytest.raises(SourceError, match="same header"):
+            read([first, write(text)], bad_rows="skip")
+
+
+def test_a_header_is_told_from_events(read_text):
+    text = f"number,type,state,opened\nT2,Task,Complete,{DAY}\nnumber,type,state,opened\n"
+    log = read_text(text, case="number", activity="state", order_by="row")
+    assert log.column("case_id") == ["T2"]
+
+
+def test_dates_are_not_put_in_order_as_text(read):
+    with pytest.raises(SourceError, match="holds dates"):
+        read(log_with(created=["25/03/2024", "01/04/2024"]), order_by="created")

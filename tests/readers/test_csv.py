@@ -100,3 +100,12 @@ def test_a_gzip_bomb_is_refused(read_text):
 def test_an_endless_row_is_refused(read_text):
     with patch.object(text, "MAX_RECORD_SIZE", 1_000), pytest.raises(LimitError, match="line 2"):
         read_text(HEADER + "x" * 2_000)
+
+
+def test_two_stray_quotes_between_tabs_swallow_no_rows(read_text):
+    rows = 'x\ta\t2024-03-25\t"urgent\nx\tb\t2024-03-26\t\nx\tc\t2024-03-27\tscreen 15"\n'
+    with pytest.raises(SourceError, match="line 2: quotes join"):
+        read_text(f"case\tactivity\ttime\tnote\n{rows}")
+    assert read_text('case\tactivity\ttime\tnote\nx\ta\t2024-03-25\t"b\nc"\n').column("note") == [
+        "b\nc"
+    ]

@@ -160,7 +160,7 @@ def test_a_cell_with_only_a_time_of_day_needs_a_date(read, tmp_path):
     path = workbook(tmp_path / "a.xlsx", log=rows)
     assert read(path).times() == ["2024-03-25 12:00:00"]
     with pytest.raises(SourceError, match="'12:00:00'"):
-        read(path, timestamp="Time")
+        read(workbook(tmp_path / "b.xlsx", log=[row[:3] for row in rows]))
 
 
 def test_a_stray_cell_far_out_is_refused_before_it_uses_up_memory(read, tmp_path):

@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime
 
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -153,3 +154,39 @@ def test_a_date_and_a_time_of_day_are_one_timestamp(read, read_text):
 def test_a_bad_option_is_refused(read, options):
     with pytest.raises(OptionError):
         read(log_at("2024-03-05"), **options)
+
+
+def timed(*values):
+    return pl.DataFrame({"case": "x", "activity": "a", "timestamp": values})
+
+
+def test_a_mistyped_day_does_not_put_the_years_first(read):
+    with pytest.raises(SourceError, match="could be"):
+        read(timed("25.03.24", "26.03.24", "31.04.24"))
+
+
+@pytest.mark.parametrize("value", ["240325140000", "2403251400", "2024032514", "1711375200"])
+def test_digits_that_make_a_date_are_no_unix_time(read, value):
+    assert read(timed(value)).times() == ["2024-03-25 14:00:00"]
+
+
+def test_a_format_settles_values_with_another_precision(read):
+    log = read(timed("05/03/2024 10:00", "06/03/2024"), timestamp_format="%d/%m/%Y")
+    assert log.times() == ["2024-03-05 10:00:00", "2024-03-06 00:00:00"]
+
+
+@pytest.mark.parametrize(
+    ("value", "form"),
+    [
+        ("Mon Mar 25 15:00:00 2024 +0100", "%a %b %d %H:%M:%S %Y %z"),
+        ("2024-03-25 15:00:00 Europe/Berlin", "%Y-%m-%d %H:%M:%S %Z"),
+    ],
+)
+def test_a_format_can_end_in_a_zone(read, value, form):
+    assert read(timed(value), timestamp_format=form).times() == ["2024-03-25 14:00:00"]
+
+
+def test_dates_among_pandas_times_leave_them_their_hours(read):
+    times = pd.Series([date(2024, 3, 25), datetime(2024, 3, 25, 11)], dtype=object)
+    log = read(pd.DataFrame({"case": "x", "activity": "a", "timestamp": times}))
+    assert log.times() == ["2024-03-25 00:00:00", "2024-03-25 11:00:00"]

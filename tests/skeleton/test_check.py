@@ -74,5 +74,5 @@ def test_a_sibling_log_and_stale_results():
         month.check("main")
     log.skeleton()
     assert month.check("main")["fits"].to_list() == [True, False]
-    month.skeleton()
+    log.skeleton()
     assert month.sql("FROM conformance").fetchall() == month.sql("FROM violations").fetchall() == []

@@ -126,3 +126,39 @@ def test_a_wrong_filter_stores_nothing(name, options, problem):
         log.filter(name, **options)
     assert infixdb.logs(log.store.connection) == ["main"]
     assert count(log, "events") == 9
+
+
+def test_a_name_in_another_letter_case_is_the_same_log():
+    log = log_of(CASES, name="Main")
+    log.filter("part")
+    again = log.filter("Part", replace=True)
+    assert (log.name, again.name) == ("main", "part")
+    assert again.table("cases").collect().height == len(CASES)
+    again.sql("FROM cases")
+    again.drop()
+    with pytest.raises(StorageError, match="dropped"):
+        again.sql("FROM cases")
+
+
+def test_verdicts_go_with_the_skeleton_behind_them_and_no_other(tmp_path):
+    path = tmp_path / "log.duckdb"
+    with log_of(CASES, database=path) as log:
+        log.filter("part")
+    with infixdb.open(path) as log, infixdb.open(path, "part") as part:
+        log.skeleton()
+        part.check(against=log)
+        part.skeleton()
+        assert count(part, "conformance") == len(CASES)
+        log.check()
+        log.skeleton()
+        assert count(part, "conformance") == count(log, "conformance") == 0
+
+
+def test_a_connections_settings_change_no_result():
+    connection = duckdb.connect()
+    for setting in ("default_order = 'desc'", "default_null_order = 'nulls_first'"):
+        connection.execute(f"SET {setting}")
+    connection.execute("SET default_collation = 'nocase'; SET preserve_insertion_order = false")
+    cases = [trace("a b|B c"), trace("a b|B")]
+    assert log_of(cases, database=connection).mine().equals(log_of(cases).mine())
+    assert connection.sql("SELECT current_setting('default_order')").fetchall() == [("DESC",)]

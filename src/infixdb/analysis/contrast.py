@@ -13,6 +13,7 @@ from infixdb.analysis.incidence import Array, Marks, read_incidence
 from infixdb.analysis.medians import medians
 from infixdb.analysis.statistics import benjamini_hochberg, compare_ranks, compare_rates
 from infixdb.analysis.stories import choose_findings
+from infixdb.arguments import require_text
 from infixdb.errors import OptionError
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -37,6 +38,7 @@ def compute(
     store: Store, *, measure: str | None = None, where: str | None = None, top: int = 10
 ) -> Contrast:
     """Contrast a column of `cases` (by default the duration) or a condition. Stores nothing."""
+    require_text(measure=measure, where=where)
     if measure is not None and where is not None:
         raise OptionError(
             "Give only one of measure and where. To compare a measure among some of the cases, "

@@ -5,6 +5,7 @@ Commands import the engine only when they run, so that `--help` answers at once.
 
 import pkgutil
 import sys
+from collections import Counter
 from importlib import import_module
 
 import click
@@ -24,6 +25,21 @@ class Commands(click.Group):
             return None
         command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        # Click would silently keep the last one.
+        given = Counter(word.partition("=")[0] for word in words)
+        for option in command.params if command else []:
+            if (
+                isinstance(option, click.Option)
+                and not (option.multiple or option.is_flag)
+                and given[option.opts[0]] > 1
+            ):
+                raise click.UsageError(f"Give {option.opts[0]} only once.")
+        return name, command, words
 
     def invoke(self, ctx: click.Context) -> object:
         try:

@@ -1,8 +1,5 @@
 """What the commands say about a contrast."""
 
-import shutil
-import textwrap
-
 import click
 
 from infixdb.analysis.contrast import stored
@@ -24,9 +21,5 @@ def print_contrast(store: Store, limit: int | None = None) -> None:
 
 
 def _paragraph(label: str, text: str, *, bold: bool = False) -> None:
-    room = max(shutil.get_terminal_size((120, 0)).columns - len(label), 40)
-    lines = textwrap.wrap(
-        output.printable(text), room, break_on_hyphens=False, break_long_words=False
-    )
-    if lines:
-        click.secho(label + f"\n{' ' * len(label)}".join(lines), bold=bold)
+    if text:
+        click.secho(label + output.wrapped(output.printable(text), len(label)), bold=bold)

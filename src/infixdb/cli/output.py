@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+# Of one text, such as a long variant. `infixdb sql` shows it whole.
+MAX_LINES = 8
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -25,9 +28,16 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)][:-1]
     for *figures, text in lines:
         left = "".join(f"  {cell:>{width}}" for cell, width in zip(figures, widths, strict=True))
-        room = max(shutil.get_terminal_size((120, 0)).columns - len(left) - 4, 40)
-        wrapped = textwrap.wrap(text, room, break_on_hyphens=False, break_long_words=False)
-        click.echo(f"{left}  " + f"\n{' ' * len(left)}    ".join(wrapped))
+        click.echo(f"{left}  " + wrapped(text, len(left) + 4))
+
+
+def wrapped(text: str, indent: int) -> str:
+    """Lines that fit the terminal after an indent, which all but the first bring with them."""
+    room = max(shutil.get_terminal_size((120, 0)).columns - indent, 40)
+    lines = textwrap.wrap(text, room, break_on_hyphens=False, break_long_words=False)
+    if len(lines) > MAX_LINES:
+        lines[MAX_LINES - 1 :] = [f"... and {len(lines) - MAX_LINES + 1:,} more lines"]
+    return f"\n{' ' * indent}".join(lines)
 
 
 def _cell(value: object) -> str:

@@ -12,8 +12,12 @@ def _column(option: str, help: str, *, multiple: bool = False) -> Decorator:
 read_options = together(
     _column("--case", "The case id. Columns with usual names are found without options."),
     _column("--activity", "The activity. Repeat it to join several columns by +.", multiple=True),
-    _column("--timestamp", "When an event happened or, beside --start, when it ended."),
-    _column("--start", "When an activity started. '' for none."),
+    _column(
+        "--timestamp",
+        "When an event happened, or ended. Give it twice for a date and a time.",
+        multiple=True,
+    ),
+    _column("--start", "When an activity started, likewise. '' for none.", multiple=True),
     _column("--lifecycle", "The transition, such as start or complete. '' for none."),
     _column("--instance", "The id that ties a start to its completion. '' for none."),
     click.option("--classifier", metavar="NAME", help="Take the activity from an XES classifier."),

@@ -11,9 +11,8 @@ from infixdb.api import Database, loading
 from infixdb.distributed.shares import row_counts
 from infixdb.errors import OptionError, SourceError
 from infixdb.log import Log
-from infixdb.readers.events import source_identity
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.sources import format_of, paths_of
+from infixdb.readers.sources import format_of, paths_of, source_identity
 from infixdb.storage.parquet_folder import new_folder
 from infixdb.storage.parquet_views import create_views
 from infixdb.variants.derive import Ordering
@@ -58,7 +57,7 @@ def load_on_cluster(
     ):
         raise OptionError(f"partitions must be from 1 to {MAX_PARTITIONS:,}, not {partitions!r}.")
     given = _parquet_files(source, options)
-    paths, identity = [path.absolute() for path in given], source_identity(given)
+    paths, identity = [path.absolute() for path in given], source_identity(source)
     limits = {"memory_limit": memory_limit, "threads": threads}
     # The new folder outlives the transaction, so that a failed commit removes it too.
     with (

@@ -5,7 +5,7 @@ import duckdb
 from infixdb.errors import StorageError
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import render
+from infixdb.storage.templates import quote
 
 
 def table_names(store: Store) -> list[str]:
@@ -23,4 +23,5 @@ def find_table(store: Store, name: str) -> str:
 
 
 def rows_of(session: Session, table: str) -> duckdb.DuckDBPyRelation:
-    return session.query(render("exports/rows", table=table))
+    # DuckDB pushes no filter into a relation that was made from a query.
+    return session.cursor.table(quote(table))

@@ -11,7 +11,7 @@ from infixdb.storage.store import Store
 
 _DATABASE_ENDINGS = (".duckdb", ".ddb", ".db")
 _XES_ENDINGS = (".xes", ".xes.gz")
-_TABLE_ENDINGS = (".csv", ".parquet", ".xlsx")
+_TABLE_ENDINGS = (".csv", ".parquet", ".xlsx", ".json", ".jsonl")
 
 
 def export(

@@ -1,5 +1,6 @@
 """A log's tables as lazy Polars frames."""
 
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import duckdb
@@ -10,6 +11,7 @@ from infixdb.exports.catalog import find_table, rows_of
 from infixdb.storage.store import Store
 
 
+@dataclass(frozen=True)
 class _FreshRelation:
     """A table's relation, on a new cursor at each use.
 
@@ -17,12 +19,22 @@ class _FreshRelation:
     those of one frame.
     """
 
-    def __init__(self, store: Store, name: str) -> None:
-        self._store = store
-        self._name = name
+    store: Store
+    name: str
+    projection: str = "*"
+
+    def project(self, columns: str) -> "_FreshRelation":
+        """Put off until after the filter, which a projection would keep out of a view."""
+        return replace(self, projection=columns)
+
+    def filter(self, condition: duckdb.Expression) -> duckdb.DuckDBPyRelation:
+        return self._rows().filter(condition).project(self.projection)
 
     def __getattr__(self, attribute: str) -> Any:
-        return getattr(rows_of(self._store.session(), self._name), attribute)
+        return getattr(self._rows().project(self.projection), attribute)
+
+    def _rows(self) -> duckdb.DuckDBPyRelation:
+        return rows_of(self.store.session(), self.name)
 
 
 def lazy_table(store: Store, name: str) -> pl.LazyFrame:

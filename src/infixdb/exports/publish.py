@@ -30,8 +30,7 @@ _CONTENTS_COMMENT = (
 def publish(store: Store, path: Path) -> None:
     """Copy the whole database: every log, the stored macros, and the user's own tables."""
     with storage_faults(store.catalog), store.session() as session:
-        source = session.row("exports/database_file")["path"]
-        if source and Path(source).resolve() == path.resolve():
+        if store.file() == path.resolve():
             raise StorageError(f"{path} is the database itself. Give the copy another name.")
         with replacing(path, _is_unchanged_copy) as draft:
             logger.info("Copying the database")

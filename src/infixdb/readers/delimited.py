@@ -13,8 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from infixdb.errors import SourceError
-from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, note_titles
-from infixdb.readers.names import numbered
+from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, take_header
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
 from infixdb.readers.text import check_record_size, text_chunks
@@ -22,6 +21,9 @@ from infixdb.readers.text import check_record_size, text_chunks
 SEPARATORS = ",;\t|"
 # A file with more is not CSV with a few slips, and each of them starts the parser anew.
 MAX_OPEN_QUOTES = 100
+# Programs that write these often quote nothing, and cells hardly ever hold them.
+UNQUOTED = "\t|"
+_SWALLOWS = "quotes join it with the lines below, which look like rows of their own"
 _OPEN_QUOTE = "a quote is not closed at the end of its cell"
 
 
@@ -32,8 +34,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         if not head.strip():
             raise SourceError(f"{path} is empty.")
         separator, top, line = _top_rows(head, options)
-        note_titles(source, file, top[:-1])
-        names, dialect = numbered(top[-1]), _Dialect(separator)
+        names, dialect = take_header(source, top), _Dialect(separator)
         below = "".join(head.split("\n", line)[line:])
         for first_line, text, is_whole in dialect.pieces(path, chain([below], chunks), line + 1):
             if not is_whole:
@@ -143,7 +144,26 @@ class _Dialect:
         if rows.height < text.count("\n"):
             breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
             line += breaks.cum_sum() - breaks
+            if self.separator in UNQUOTED:
+                return self._without_swallowed(rows.with_columns(line=line), names)
         return rows.with_columns(line=line)
+
+    def _without_swallowed(self, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+        """Two stray quotes make one cell of all between them, and each line has a row's cells."""
+        content = pl.concat_str(names, separator=self.separator)
+        widths = content.str.split("\n").list.eval(
+            pl.element().str.count_matches(self.separator, literal=True) == len(names) - 1
+        )
+        swallows = (widths.list.all() & (widths.list.len() > 1)).fill_null(False)
+        found = rows.select(
+            *(pl.when(~swallows).then(name) for name in names),
+            "line",
+            fault=pl.when(swallows).then(pl.lit(_SWALLOWS)),
+            content=pl.when(swallows).then(content),
+        )
+        if "fault" not in rows.columns:
+            return found
+        return found.with_columns(pl.coalesce(name, rows[name]) for name in ("fault", "content"))
 
     def _with_ragged(self, rows: pl.DataFrame, ragged: list[tuple[int, int, str]]) -> pl.DataFrame:
         bad = pl.DataFrame(ragged, ["number", "cells", "content"], orient="row")

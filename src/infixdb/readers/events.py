@@ -13,7 +13,7 @@ from infixdb.readers.options import ReadOptions
 from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.roles import Roles, find_roles
 from infixdb.readers.sort_key import sort_key
-from infixdb.readers.sources import paths_of, read_source
+from infixdb.readers.sources import read_source
 from infixdb.readers.staging import Source
 from infixdb.readers.time_readings import TimeColumn
 from infixdb.readers.times import known_zone, note_repeated_hour, read_times
@@ -21,12 +21,6 @@ from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, literal, render
 
 logger = logging.getLogger(__name__)
-
-
-def source_identity(source: object) -> str | None:
-    """The files behind a source, by which loading it again is told from loading another."""
-    paths = paths_of(source)
-    return ", ".join(str(path.resolve()) for path in paths) if paths else None
 
 
 def read_events(session: Session, data: object, options: ReadOptions) -> None:

@@ -9,8 +9,8 @@ import fastexcel
 import polars as pl
 
 from infixdb.errors import LimitError, OptionError, SourceError
-from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, note_titles
-from infixdb.readers.names import listed, numbered
+from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, take_header
+from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
 from infixdb.readers.text import check_expansion
@@ -40,15 +40,18 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
             cells = _cells(book, sheet)
         except _DAMAGE as error:
             reason = str(error).partition("\n")[0]
-            raise SourceError(f"{path} is not a whole Excel workbook ({reason}).") from error
+            raise SourceError(
+                f"{path} is not a whole Excel workbook ({reason}). "
+                "If it is text, say --source-format csv."
+            ) from error
         if cells.is_empty():
             raise SourceError(f"The sheet {sheet!r} of {path} is empty.")
         top = cells.head(HEADER_ROWS).rows()
         header, _ = find_header(top, options)
-        source.note("sheet", f"Read the sheet {sheet!r}.")
-        note_titles(source, file, top[:header])
+        others = listed(name for name in book.sheet_names if name != sheet)
+        source.note("sheet", f"Read the sheet {sheet!r}{others and f', and not {others}'}.")
         rows = cells.with_columns(line=pl.int_range(pl.len()) + 1, file=file)
-        append_cells(source, numbered(top[header]), rows[header + 1 :])
+        append_cells(source, take_header(source, top[: header + 1]), rows[header + 1 :])
 
 
 def _check_size(path: Path) -> None:

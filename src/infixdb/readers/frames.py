@@ -81,16 +81,19 @@ def _table(columns: Iterable[tuple[object, Any]]) -> Any:
 
 
 def _array(values: Any) -> Any:
-    """An Arrow array. Mixed types become text, as do times of which only some have a zone."""
+    """An Arrow array. Mixed types become text, as do periods, and times of several kinds."""
     import pyarrow as pa
 
     with suppress(pa.ArrowException, OverflowError):
         array = pa.array(values, from_pandas=True)
+        if pa.types.is_float16(array.type):
+            return array.cast(pa.float32())
         holds_objects = isinstance(values, list) or values.dtype == object
-        if not (holds_objects and pa.types.is_timestamp(array.type)):
-            return array
-        times = compress(values, array.is_valid().to_pylist())
-        if len({getattr(time, "tzinfo", None) is None for time in times}) < 2:
+        if holds_objects and pa.types.is_temporal(array.type):
+            times = compress(values, array.is_valid().to_pylist())
+            if len({(hasattr(it, "hour"), not getattr(it, "tzinfo", None)) for it in times}) < 2:
+                return array
+        elif not isinstance(array.type, pa.ExtensionType):
             return array
     missing = ("None", "nan", "<NA>", "NaT")
     return pa.array(

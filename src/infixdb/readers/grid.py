@@ -1,27 +1,29 @@
 """What CSV files and worksheets share: a header below some titles, and untyped cells."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
 
-from infixdb.readers.names import bare, clarity
+from infixdb.readers.names import bare, clarity, numbered
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import UNDECLARED, Source
 
 # How far down a header is looked for.
 HEADER_ROWS = 100
+# A row with a date is an event, even if it also has cells such as Task and Complete.
+_DATE = re.compile(r"\s*\d+[-/.]\w+[-/.]\d+")
 
 
 def likeness_to_header(cells: Sequence[str], options: ReadOptions) -> int:
     """How many of case, activity and time a row names. One alone may be chance, and counts as 0."""
-    given = {
-        "case": [options.case],
-        "activity": options.activity,
-        "timestamp": [options.timestamp, options.start],
-    }
+    if any(map(_DATE.match, cells)):
+        return 0
+    given = {role: options.names_for(role) for role in ("case", "activity", "timestamp")}
+    given["timestamp"] += options.names_for("start")
     named = sum(
         any(clarity(role, cell) is not None for cell in cells)
-        or not {bare(name) for name in names if name}.isdisjoint(map(bare, cells))
+        or not set(map(bare, names)).isdisjoint(map(bare, cells))
         for role, names in given.items()
     )
     return named if named > 1 else 0
@@ -38,11 +40,21 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
     return merits.index(max(merits)), max(merits)
 
 
-def note_titles(source: Source, file: int, rows: Sequence[Sequence[str]]) -> None:
-    if count := sum(any(cell.strip() for cell in cells) for cells in rows):
-        source.note(
-            "titles", f"Passed over the top of {source.names[file]}, above its header.", count
-        )
+def take_header(source: Source, top: Sequence[Sequence[str]]) -> list[str]:
+    """From the next file's rows down to its header, the names of its columns."""
+    *titles, header = top
+    if count := sum(any(cell.strip() for cell in cells) for cells in titles):
+        file = source.names[len(source.headers)]
+        source.note("titles", f"Passed over the top of {file}, above its header.", count)
+    names = numbered(header)
+    # An earlier file may spell a name in another way.
+    spare = {bare(name): name for name in source.rows.columns if bare(name) and name not in names}
+    names = [name if name in source.rows.columns else spare.pop(bare(name), name) for name in names]
+    source.headers.append(names)
+    for name, cell in zip(names, header, strict=True):
+        if cell.strip():
+            source.rows.column(name)
+    return names
 
 
 def append_cells(source: Source, names: list[str], rows: pl.DataFrame) -> None:
@@ -50,6 +62,13 @@ def append_cells(source: Source, names: list[str], rows: pl.DataFrame) -> None:
     cells, places = rows.columns[: len(names)], rows.columns[len(names) :]
     rows = rows.with_columns(pl.when(pl.col(cell) != "").then(cell) for cell in cells)
     rows = rows.filter(pl.any_horizontal(pl.exclude("file", "line").is_not_null()))
+    if len(names) > 1:
+        # Files that were pasted together repeat the header.
+        alike = (pl.col(cell).eq_missing(name) for name, cell in zip(names, cells, strict=True))
+        is_header = rows.select(pl.all_horizontal(alike)).to_series()
+        if is_header.any():
+            source.note("titles", "Passed over the rows that repeat the header.")
+            rows = rows.filter(~is_header)
     texts = {name: rows[cell] for name, cell in zip(names, cells, strict=True)}
     # A separator at the end of every line makes a column with neither name nor values.
     for position, name in enumerate(names, 1):

@@ -2,6 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from itertools import product
+
+_STARTS = "start started begin"
+_ENDS = "end ended complete completed completion finish finished stop stopped"
+
+
+def _compounds(words: str, endings: str, owners: str = "") -> str:
+    parts = product(["", *owners.split()], words.split(), endings.split())
+    return " ".join(map("_".join, parts))
+
+
+_CLEAR_STARTS, _CLEAR_ENDS = (
+    _compounds(words, "timestamp time datetime ts", "activity event task")
+    for words in (_STARTS, _ENDS)
+)
+_VAGUE_STARTS, _VAGUE_ENDS = (_compounds(words, "_ date at on") for words in (_STARTS, _ENDS))
 
 # For each role: the XES keys, then names that say the role, then names that only suggest it.
 # An earlier group wins, and two columns in one group are ambiguous.
@@ -19,16 +35,10 @@ _USUAL = {
     ),
     "timestamp": (
         "time:timestamp",
-        "timestamp event_time event_timestamp complete_timestamp complete_time completion_time "
-        "end_timestamp end_time end_datetime finish_time time:complete",
-        "time datetime date event_date end end_date complete completed completed_at ended_at "
-        "finish finished_at",
+        f"timestamp event_time event_timestamp time:complete {_CLEAR_ENDS}",
+        f"time datetime date event_date {_VAGUE_ENDS}",
     ),
-    "start": (
-        "",
-        "start_timestamp start_time start_datetime time:start",
-        "start start_date started started_at begin begin_time",
-    ),
+    "start": ("", f"time:start {_CLEAR_STARTS}", _VAGUE_STARTS),
     "lifecycle": (
         "lifecycle:transition",
         "lifecycle lifecycle_transition lifecycle_id",
@@ -63,6 +73,18 @@ def clarity(role: str, name: str) -> int | None:
     """How plainly a column's name says that it has this role, if it does."""
     found = _CLARITY[role].get(bare(name))
     return CLEAR if found == STANDARD and name != _USUAL[role][STANDARD] else found
+
+
+def is_end(name: str) -> bool:
+    """Whether a usual name for the timestamp is that of an end."""
+    return any(word in bare(name) for word in _ENDS.split())
+
+
+def suggests_time(name: str) -> bool:
+    """Whether an unusual name could still be that of an event's time, start or end."""
+    words = re.findall("[A-Z]?[a-z]+|[A-Z]+", name)
+    telling = f"{_STARTS} {_ENDS} time timestamp created opened closed from until to".split()
+    return any(word.lower() in telling for word in words)
 
 
 def numbered(names: Iterable[str]) -> list[str]:

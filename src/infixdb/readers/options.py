@@ -16,8 +16,8 @@ class ReadOptions:
 
     case: str | None = None
     activity: tuple[str, ...] = ()
-    timestamp: str | None = None
-    start: str | None = None
+    timestamp: str | tuple[str, str] | None = None
+    start: str | tuple[str, str] | None = None
     lifecycle: str | None = None
     instance: str | None = None
     classifier: str | None = None
@@ -33,19 +33,22 @@ class ReadOptions:
 
     @classmethod
     def of(cls, **options: Any) -> "ReadOptions":
-        """Checked options. `activity` is one column or several, and None means the default."""
+        """Checked options. None means the default, and a column can come in a list of one."""
         known = [field.name for field in fields(cls)]
         given = {name: value for name, value in options.items() if value is not None}
         for name in options.keys() - known:
             raise OptionError(f"There is no option {name!r}. For reading: {', '.join(known)}.")
+        given = {name: _texts(name, value) for name, value in given.items()}
         activity = given.pop("activity", ())
-        activity = tuple(activity) if isinstance(activity, list | tuple) else (activity,)
-        for name, value in [*given.items(), *(("activity", column) for column in activity)]:
-            if not isinstance(value, str):
-                raise OptionError(f"{name} must be text, not {value!r}.")
+        given = {name: it if len(it) > 1 else it[0] for name, it in given.items() if it}
         if given.get("separator") in ("tab", "\\t"):
             given["separator"] = "\t"
         return cls(activity=activity, **given)
+
+    def names_for(self, role: str) -> tuple[str, ...]:
+        """The columns that an option names."""
+        given = getattr(self, role) or ()
+        return (given,) if isinstance(given, str) else given
 
     def __post_init__(self) -> None:
         require_choice("bad_rows", self.bad_rows, ("error", "skip"))
@@ -61,3 +64,15 @@ class ReadOptions:
             raise OptionError(
                 f"There is no encoding {self.encoding!r}. Usual ones are utf-8, cp1252 and utf-16."
             ) from None
+
+
+def _texts(option: str, given: object) -> tuple[str, ...]:
+    texts = tuple(given) if isinstance(given, list | tuple) else (given,)
+    for text in texts:
+        if not isinstance(text, str):
+            raise OptionError(f"{option} must be text, not {text!r}.")
+    if option in ("timestamp", "start") and len(texts) > 2:
+        raise OptionError(f"{option} takes one column, or a date and a time of day.")
+    if option not in ("activity", "timestamp", "start") and len(texts) > 1:
+        raise OptionError(f"{option} takes one value, not {' and '.join(map(repr, texts))}.")
+    return texts

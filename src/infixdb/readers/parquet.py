@@ -30,6 +30,8 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 f"In {source.title}, {name!r} has a type with a time zone in only some files. "
                 "Write them all alike."
             )
+        columns = dict(session.query("readers/parquet_columns", paths=patterns).fetchall())
+        source.headers = [columns[str(path.absolute())] for path in paths]
         files = session.query(Sql(f"FROM {scan.text}"))
     ids: list[Slot] = [
         source.rows.declare(name, str(kind)).id

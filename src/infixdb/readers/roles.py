@@ -1,12 +1,14 @@
 """Which column is the case, which the activity, and so on."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from infixdb.errors import OptionError, SourceError
-from infixdb.readers.names import CLEAR, VAGUE, bare, clarity, listed
+from infixdb.errors import SourceError
+from infixdb.readers.column_finder import ColumnFinder
+from infixdb.readers.names import CLEAR, STANDARD, VAGUE, bare, clarity, is_end, suggests_time
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Column, Source
-from infixdb.storage.templates import Sql, render
+from infixdb.storage.templates import Slot, Sql, render
 
 
 @dataclass(frozen=True)
@@ -14,9 +16,9 @@ class Roles:
     # None where each trace is a case.
     case: Column | None
     activity: list[Column]
-    # One column, or a date and a time of day, or none.
+    # Each is one column, or a date and a time of day, or none.
     timestamp: list[Column]
-    start: Column | None
+    start: list[Column]
     lifecycle: Column | None
     instance: Column | None
     order_by: Column | None
@@ -36,114 +38,134 @@ class Roles:
 
 
 def find_roles(source: Source, options: ReadOptions) -> Roles:
-    finder = _Finder(source, options)
-    case = None if source.traces and not options.case else finder.required("case")
-    timestamp, start = finder.times()
-    lifecycle = None if start else finder.lifecycle()
-    activity = finder.given["activity"] or [finder.required("activity")]
-    instance = finder.optional("instance") if lifecycle else None
-    if not timestamp and not options.order_by and not source.traces:
-        raise SourceError(
-            f"{source.title} has no column with a usual name for the time. Name it with "
-            "--timestamp or, if there is none, give the order of the events with --order-by "
-            f"(`row`, or a column). {finder.on_offer}"
-        )
-    order_by = next(iter(finder.given["order_by"]), None)
-    return Roles(case, activity, timestamp, start, lifecycle, instance, order_by)
+    roles = _Casting(source, options).roles()
+    _refuse_unlike_files(source, roles)
+    return roles
 
 
-class _Finder:
+class _Glance(NamedTuple):
+    is_empty: bool
+    holds_clocks: bool  # times of day without a date
+    times_events: bool  # times that differ within a case
+    pairs_events: bool  # a start and a completion for one activity of a case
+
+
+class _Casting:
+    """Where names leave a doubt, the values settle it, or the user is asked."""
+
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.source, self.options = source, options
-        self.columns = source.rows.columns
-        self.on_offer = f"Its columns are {listed(self.columns)}."
-        names: dict[str, tuple[str | None, ...]] = {
-            role: (getattr(options, role),) for role in _SINGLE_ROLES
-        }
-        names["activity"] = options.activity or self._classifier_keys()
-        names["order_by"] = (None if options.order_by == "row" else options.order_by,)
-        self.given = {
-            role: [self._named(role, name) for name in wanted if name]
-            for role, wanted in names.items()
-        }
-        self.used = [c for role, found in self.given.items() if role != "order_by" for c in found]
+        self.source, self.finder = source, ColumnFinder(source, options)
+        self.case = None if source.traces and not options.case else self.finder.required("case")
+        self.activity = self.finder.given["activity"]
 
-    def required(self, role: str) -> Column:
-        if found := self.optional(role):
-            return found
-        raise SourceError(
-            f"{self.source.title} has no column with a usual name for the {role}. "
-            f"Name it with --{role}. {self.on_offer}"
-        )
+    def roles(self) -> Roles:
+        finder = self.finder
+        timestamp, start = self._times()
+        lifecycle = None if start else self._lifecycle()
+        self.activity = self.activity or [finder.required("activity")]
+        if not lifecycle and finder.is_open("lifecycle"):
+            self._mind_unpaired(has_start=bool(start))
+        instance = finder.optional("instance") if lifecycle else None
+        if not timestamp and not finder.options.order_by and not self.source.traces:
+            raise SourceError(
+                f"{self.source.title} has no column with a usual name for the time. Name it with "
+                "--timestamp or, if there is none, give the order of the events with --order-by "
+                f"(`row`, or a column). {finder.on_offer}"
+            )
+        order_by = next(iter(finder.given["order_by"]), None)
+        return Roles(self.case, self.activity, timestamp, start, lifecycle, instance, order_by)
 
-    def optional(self, role: str, least_clear: int = VAGUE) -> Column | None:
-        if self.given[role] or getattr(self.options, role) == "":
-            return next(iter(self.given[role]), None)
-        return self._only(role, self._fitting(role, least_clear))
+    def _times(self) -> tuple[list[Column], list[Column]]:
+        finder, dates = self.finder, self._dates_of_clocks()
+        finder.used += dates.values()
 
-    def times(self) -> tuple[list[Column], Column | None]:
-        fitting = {bare(column.name): column for column in self._fitting("timestamp", VAGUE)}
-        if self.options.timestamp is None and fitting.keys() == {"date", "time"}:
-            return [fitting["date"], fitting["time"]], self.optional("start", CLEAR)
-        end = self.optional("timestamp")
-        # Beside a plain timestamp, a "start date" is more likely a contract's than an activity's.
-        is_an_end = not end or any(word in bare(end.name) for word in ("end", "complet", "finish"))
-        start = None
-        if self.options.timestamp != "":
-            start = self.optional("start", VAGUE if is_an_end else CLEAR)
+        def whole(role: str, column: Column | None) -> list[Column]:
+            if len(finder.given[role]) > 1 or column is None:
+                return finder.given[role] if column else []
+            return [dates[column.name], column] if column.name in dates else [column]
+
+        end, start = finder.optional("timestamp"), None
+        if finder.options.timestamp != "":
+            # Beside a plain timestamp, a "start date" may well be a contract's.
+            start = finder.optional("start", CLEAR if end and not is_end(end.name) else VAGUE)
+        if end and start and finder.is_open("start") and self._glance(start).is_empty:
+            start = None
+        if not (end and start):
+            self._refuse_rival_times(end, start)
         if end:
-            return [end], start
-        return [start] if start else [], None
+            return whole("timestamp", end), whole("start", start)
+        return whole("start", start), []
 
-    def lifecycle(self) -> Column | None:
+    def _dates_of_clocks(self) -> dict[str, Column]:
+        """For a column of times of day, such as End Time, that of its dates: End Date."""
+        free = {bare(column.name): column for column in self.finder.free}
+        return {
+            name: free[twin]
+            for name, column in self.source.rows.columns.items()
+            if (twin := bare(name).replace("time", "date")) != bare(name)
+            and twin in free
+            and self._glance(column).holds_clocks
+        }
+
+    def _refuse_rival_times(self, end: Column | None, start: Column | None) -> None:
+        """With the other half of an interval unnoticed, all overlap would be lost."""
+        finder, role, only = self.finder, "timestamp" if end else "start", end or start
+        if only is None or not (finder.is_open("timestamp") and finder.is_open("start")):
+            return
+        certainty = clarity(role, only.name)
+        for rival in finder.free if certainty != STANDARD else []:
+            is_usual_start = clarity("start", rival.name) is not None
+            is_suspect = is_usual_start or (certainty == VAGUE and suggests_time(rival.name))
+            if is_suspect and self._glance(rival).times_events:
+                raise SourceError(
+                    f"In {self.source.title}, both {only.name!r} and {rival.name!r} could say when "
+                    "an event happened. Name the time, or the end, with --timestamp, and a start "
+                    "with --start. For a date and a time of day, give the option twice."
+                )
+
+    def _lifecycle(self) -> Column | None:
         """A column with a vague name, such as status, has to show by its values what it is."""
-        found = self.optional("lifecycle", CLEAR)
-        if found or self.options.lifecycle == "":
-            return found
-        vague = self._fitting("lifecycle", VAGUE)
-        return self._only("lifecycle", [c for c in vague if self._holds_transitions(c.sql)])
+        found = self.finder.optional("lifecycle", CLEAR)
+        if not found and self.finder.is_open("lifecycle"):
+            vague = self.finder.fitting("lifecycle")
+            found = self.finder.only("lifecycle", list(filter(self._holds_transitions, vague)))
+        return found
 
-    def _holds_transitions(self, column: Sql) -> bool:
-        query = render("readers/holds_transitions", column=column)
+    def _mind_unpaired(self, *, has_start: bool) -> None:
+        """Left unpaired, a start and its completion would count as two instances."""
+        for column in self.finder.fitting("lifecycle"):
+            if not self._glance(column).pairs_events:
+                continue
+            if not has_start:
+                raise SourceError(
+                    f"In {self.source.title}, {column.name!r} has starts and completions among "
+                    "other values. Pair them by naming it with --lifecycle, or say --lifecycle ''."
+                )
+            self.source.note(
+                "unpaired",
+                f"Each row is an instance, though {column.name!r} has starts and completions; "
+                "--start '' would pair them.",
+            )
+
+    def _holds_transitions(self, column: Column) -> bool:
+        query = render("readers/holds_transitions", column=column.sql)
         return bool(self.source.session.row(query)["holds_transitions"])
 
-    def _fitting(self, role: str, least_clear: int) -> list[Column]:
-        free = [column for column in self.columns.values() if column not in self.used]
-        for level in range(least_clear + 1):
-            if found := [column for column in free if clarity(role, column.name) == level]:
-                return found
-        return []
-
-    def _only(self, role: str, fitting: list[Column]) -> Column | None:
-        if len(fitting) > 1:
-            raise SourceError(
-                f"Several columns of {self.source.title} could be the {role}: "
-                f"{listed(column.name for column in fitting)}. Choose one with --{role}."
-            )
-        self.used += fitting
-        return fitting[0] if fitting else None
-
-    def _named(self, role: str, name: str) -> Column:
-        columns = self.columns
-        if role == "case" and self.source.traces:
-            of_traces = self.source.traces.columns
-            columns = of_traces | {f"case:{key}": c for key, c in of_traces.items()} | columns
-        alike = [column for other, column in columns.items() if bare(other) == bare(name)]
-        if name in columns or len(alike) == 1:
-            return columns.get(name) or alike[0]
-        raise OptionError(
-            f"{self.source.title} has no column {name!r} for --{role.replace('_', '-')}. "
-            + self.on_offer
-        )
-
-    def _classifier_keys(self) -> tuple[str, ...]:
-        name, classifiers = self.options.classifier, self.source.classifiers
-        if name is not None and name not in classifiers:
-            raise OptionError(
-                f"{self.source.title} has no classifier {name!r}. "
-                f"It has {listed(classifiers) or 'none'}."
-            )
-        return () if name is None else tuple(classifiers[name])
+    def _glance(self, column: Column) -> _Glance:
+        of_rows = self.case if self.case in self.source.rows.columns.values() else None
+        case = of_rows.sql if of_rows else Sql("trace")
+        activity: list[Slot] = [Sql(f"{part.id}::VARCHAR") for part in self.activity]
+        query = render("readers/glance", case=case, activity=activity, column=column.sql)
+        return _Glance(**self.source.session.row(query))
 
 
-_SINGLE_ROLES = ("case", "timestamp", "start", "lifecycle", "instance")
+def _refuse_unlike_files(source: Source, roles: Roles) -> None:
+    """A file without one of these columns would be read as if it were blank there."""
+    for columns in roles.columns().values():
+        for name in (column.name for column in columns if column is not roles.instance):
+            has = [name in header for header in source.headers]
+            if any(has) and not all(has):
+                raise SourceError(
+                    f"{source.names[has.index(False)]} has no column {name!r}, which "
+                    f"{source.names[has.index(True)]} has. Give every file the same header."
+                )

@@ -1,5 +1,8 @@
 """The order that order_by asks for, as an integer."""
 
+import re
+
+from infixdb.errors import SourceError
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.roles import Roles
 from infixdb.readers.staging import Source
@@ -18,6 +21,11 @@ def sort_key(source: Source, roles: Roles, options: ReadOptions, types: dict[str
         if word is None:
             # Long integers differ where their nearest doubles do not.
             value = f"{value}::DOUBLE, try_cast({value} AS HUGEINT)"
+        elif re.match(r"\d\d?[-/.]\w+[-/.]\d{4}", word):
+            raise SourceError(
+                f"{column.name!r} holds dates such as {word[:80]!r}, which --order-by would "
+                "compare as text. Name it with --timestamp, or write the year first."
+            )
         else:
             reason = f"since {word[:80]!r} is not a number"
             source.note("order_by", f"Compared the values of {column.name!r} as text, {reason}.")

@@ -39,13 +39,16 @@ _SIGNS = {
 
 def paths_of(source: object) -> list[Path] | None:
     """The files that a path, a glob or a list of them names, each once. None for other data."""
-    parts: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
-    if not all(isinstance(part, str | PathLike) for part in parts):
-        return None
-    if not parts:
-        raise SourceError("The list of files to load is empty.")
-    paths = {path.resolve(): path for part in parts for path in _matching(Path(part))}
-    return list(paths.values())
+    patterns = _patterns(source)
+    return patterns and list(
+        {path.resolve(): path for it in patterns for path in _matching(it)}.values()
+    )
+
+
+def source_identity(source: object) -> str | None:
+    """The paths and globs by which loading a source again is told from loading another."""
+    patterns = paths_of(source) and _patterns(source)
+    return ", ".join(str(it.expanduser().resolve()) for it in patterns) if patterns else None
 
 
 def read_source(session: Session, data: object, options: ReadOptions) -> Source:
@@ -61,6 +64,13 @@ def read_source(session: Session, data: object, options: ReadOptions) -> Source:
     module, _ = _FORMATS[formats[0]]
     import_module(f"infixdb.readers.{module}").read(source, paths, options)
     return source
+
+
+def _patterns(source: object) -> list[Path] | None:
+    parts: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
+    if not parts:
+        raise SourceError("The list of files to load is empty.")
+    return list(map(Path, parts)) if all(isinstance(it, str | PathLike) for it in parts) else None
 
 
 def _matching(pattern: Path) -> list[Path]:

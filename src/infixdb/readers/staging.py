@@ -106,6 +106,8 @@ class Source:
         # What the `line` of a row counts.
         self.unit = "line"
         self.rows = Stage(session, "source_rows", "c")
+        # The columns of each file, in formats that list them.
+        self.headers: list[list[str]] = []
         self.traces: Stage | None = None
         self.classifiers: dict[str, list[str]] = {}
         self.notes: list[tuple[str, str, int | None]] = []

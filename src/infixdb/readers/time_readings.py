@@ -50,7 +50,9 @@ class Reading:
             written,
             self._moment(text, zone, has_nanos),
             f"written_nanos({text})" if has_nanos else "NULL",
-            not all(shape.has_offset or "%z" in form for shape, form in self.formats.items()),
+            not all(
+                shape.has_offset or "%z" in form.lower() for shape, form in self.formats.items()
+            ),
         )
 
     def _counted(self, text: str, zone: str) -> tuple[str, str]:
@@ -92,9 +94,17 @@ def possible_readings(shapes: list[Shape]) -> list[Reading]:
 def given_reading(shapes: list[Shape], form: str) -> Reading:
     if form in COUNTS:
         return Reading(form, {shape: form for shape in shapes if shape.is_number})
-    form = re.sub(r" ?(%z|%Z|Z)$", "", form).replace("%n", "%f")
+    form = form.replace("%n", "%f")
+    plain = re.sub(r" ?(%z|%Z|Z)$", "", form)
     fitting = [s for s in shapes if not s.is_blank and ("%Y" not in form or "9999" in s.text)]
-    return Reading(GIVEN, dict.fromkeys(fitting, form))
+    formats = {shape: plain if shape.has_offset else form for shape in fitting}
+    # It also settles the dates of values that have more or less of a time of day.
+    date = plain.partition("%H")[0].partition("%I")[0].rstrip(" T")
+    for shape in fitting:
+        for usual in shape.formats().values():
+            if len(re.findall("%[dmbByY]", date)) == 3 and usual.startswith(date):
+                formats[shape] = usual
+    return Reading(GIVEN, formats)
 
 
 def typed_times(column: str, column_type: str, zone: str) -> TimeColumn | None:

@@ -15,8 +15,8 @@ COUNTS = {"unix": 10**9, "unix-ms": 10**6, "unix-us": 10**3, "unix-ns": 1, "exce
 _NUMBERS = {
     8: ["%Y%m%d"],
     9: ["unix"],
-    10: ["unix"],
-    12: ["unix-ms", "%Y%m%d%H%M"],
+    10: ["unix", "%Y%m%d%H", "%y%m%d%H%M"],
+    12: ["unix-ms", "%Y%m%d%H%M", "%y%m%d%H%M%S"],
     13: ["unix-ms"],
     14: ["%Y%m%d%H%M%S"],
     15: ["unix-us"],
@@ -76,7 +76,11 @@ class Shape:
         text = re.sub(OFFSET, r"\1", self.text).strip()
         if self.is_number:
             found = _NUMBERS.get(len(text.partition(".")[0]), [])
-            return {YEAR_FIRST if "%" in form else form: form for form in found}
+            # These are the Unix times of 2001 to 2033, even if they would make dates.
+            if found[:1] == ["unix"] and self.example.strip() < "2":
+                found = found[:1]
+            orders = {"%Y": YEAR_FIRST, "%y": "yy-month-day"}
+            return {orders.get(form[:2], form): form for form in found}
         if compact := _COMPACT.fullmatch(text):
             clock = compact[2].replace("99", "%H", 1).replace("99", "%M", 1).replace("99", "%S")
             return {YEAR_FIRST: f"%Y%m%d{compact[1]}{clock}"}

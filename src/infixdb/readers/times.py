@@ -35,7 +35,7 @@ def read_times(
 ) -> tuple[TimeColumn, TimeColumn]:
     """How to read the timestamp, and how to read the start."""
     source.session.run("readers/time_macros")
-    wanted = {"timestamp": roles.timestamp, "start": [roles.start] if roles.start else []}
+    wanted = {"timestamp": roles.timestamp, "start": roles.start}
     found, texts = dict.fromkeys(wanted, TimeColumn()), {}
     for role, columns in wanted.items():
         if len(columns) == 1 and (typed := typed_times(columns[0].id, columns[0].type, zone)):
@@ -107,12 +107,12 @@ class _TextColumn:
             self._refuse_unknown()
         if len(readings) < 2:
             return readings or [Reading("none", {})]
-        moments: list[Slot] = [Sql(f"count({self.read_as(it).moment})") for it in readings]
+        moments: list[Slot] = [Sql(f"count({self._for_counting(it)})") for it in readings]
         counts = self.source.session.row(render("readers/time_counts", counts=moments))["counts"]
         best = [it for it, count in zip(readings, counts, strict=True) if count == max(counts)]
-        # Twelve digits that all make dates are not milliseconds of the 1970s.
-        if [reading.name for reading in best] == ["unix-ms", YEAR_FIRST]:
-            return best[1:]
+        # Digits that all make dates are not Unix times of some other decade.
+        if best[0].name in COUNTS and len(best) > 1 and best[1].name not in COUNTS:
+            return best[1:2]
         if max(counts) < sum(shape.count for shape in self.shapes if not shape.is_blank):
             for rival, count in zip(readings, counts, strict=True):
                 if count and rival is not best[0]:
@@ -137,6 +137,11 @@ class _TextColumn:
                 f"UTC and {examples[False]!r} has none. Name the zone of those without one with "
                 "--time-zone."
             )
+
+    def _for_counting(self, reading: Reading) -> str:
+        # A mistyped 31.04.24 must not count as a sign that years come first.
+        text = f"within_any_month({self.text})" if "yy" in reading.name else self.text
+        return reading.of(text, self.shapes, self.zone).moment
 
     def _refuse_conflict(self, best: Reading, rival: Reading) -> None:
         """Values that look alike, but fit different readings, put all the others in doubt."""

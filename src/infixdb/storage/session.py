@@ -5,7 +5,7 @@ from typing import Any
 
 import duckdb
 
-from infixdb.storage.templates import Slot, Sql, literal, quote, render
+from infixdb.storage.templates import Slot, Sql, literal, quote, read, render
 
 trace = logging.getLogger("infixdb.sql")
 
@@ -19,7 +19,7 @@ class Session:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.cursor = connection.cursor()
-        self.cursor.execute("SET SESSION TimeZone = 'UTC'; SET SESSION enable_progress_bar = false")
+        self.cursor.execute(read("storage/session"))
         # What a step was asked to do, and what it settled on; `runs` keeps it.
         self.settings: dict[str, Any] = {}
 

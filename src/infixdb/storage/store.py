@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -43,29 +44,33 @@ class Store:
     ) -> "Store":
         """The place for a log of this name in the connection's current database."""
         ((catalog,),) = connection.sql("SELECT current_database()").fetchall()
-        return cls(connection, catalog, name, is_borrowed)
+        return cls(connection, catalog, name, is_borrowed).place(name)
+
+    def place(self, name: str) -> "Store":
+        """The place for a log in the same database, spelled as its schema is if there is one."""
+        wanted = replace(self, name=name)
+        with Session(self.connection) as session:
+            found = session.row("storage/schema_spelling", catalog=self.catalog, name=wanted.name)
+        return replace(self, **found)
 
     def sibling(self, name: str) -> "Store":
         """Another log of the same database, which must exist."""
-        return replace(self, name=name).opened()
+        return self.place(name).opened()
 
     def opened(self) -> "Store":
         """This store, once it is known to hold a log that this release can read."""
         names = self.logs()
-        # Schema names ignore letter case.
-        found = next((name for name in names if name.lower() == self.name.lower()), None)
-        if found is None:
+        if self.name not in names:
             remedy = f"It holds: {', '.join(names)}." if names else "Load one with `infixdb load`."
             raise StorageError(f"The database has no log named {self.name!r}. {remedy}")
-        store = replace(self, name=found)
-        with store.session() as session:
+        with self.session() as session:
             version = session.row("storage/format_version")["format_version"]
         if version > FORMAT_VERSION:
             raise StorageError(
-                f"The log {found!r} has format version {version}, and this release reads up to "
+                f"The log {self.name!r} has format version {version}, and this release reads up to "
                 f"version {FORMAT_VERSION}. Upgrade infixdb."
             )
-        return store
+        return self
 
     def logs(self) -> list[str]:
         with Session(self.connection) as session:
@@ -74,17 +79,26 @@ class Store:
 
     def name_in(self, other: "Store") -> str:
         """What another log's settings call this one: in another database, with that one's name."""
-        is_near = (self.connection, self.catalog) == (other.connection, other.catalog)
-        return self.name if is_near else f"{self.catalog}.{self.name}"
+        one, another = (it.file() or (it.connection, it.catalog) for it in (self, other))
+        return self.name if one == another else f"{self.catalog}.{self.name}"
+
+    def file(self) -> Path | None:
+        """None for a database in memory."""
+        with self.session() as session:
+            path = session.row("storage/database_file")["path"]
+        return Path(path).resolve() if path else None
 
     def exists(self) -> bool:
-        return self.name.lower() in map(str.lower, self.logs())
+        return self.name in self.logs()
 
     def session(self) -> Session:
         """A cursor for reading."""
         with storage_faults(self.catalog):
             session = Session(self.connection)
-            session.use(self.catalog, self.name)
+            try:
+                session.use(self.catalog, self.name)
+            except duckdb.CatalogException as error:
+                raise StorageError(f"The log {self.name!r} has been dropped.") from error
         return session
 
     def settings(self, step: str) -> dict[str, Any] | None:
@@ -166,10 +180,10 @@ class Store:
             session.run(render("storage/forget_runs", runs=runs), steps=outdated)
 
     def _empty_checks_against(self, session: Session, step: str) -> None:
-        """Other logs' verdicts go with the skeleton, or for `classify` the cases, behind them."""
+        """Any log's verdicts go with the skeleton, or for `classify` the cases, behind them."""
         if "skeleton" not in tables.outdated_by(step):
             return
-        for other in (replace(self, name=name) for name in self.logs() if name != self.name):
+        for other in (replace(self, name=name) for name in self.logs()):
             check = other.settings("check")
             if (
                 check

@@ -19,7 +19,7 @@ STEPS: dict[str, str | None] = {
     "variants": "load",
     "mine": "variants",
     "skeleton": "variants",
-    "check": "skeleton",
+    "check": "variants",
     "contrast": "mine",
     "cluster": "mine",
     "fit": "mine",

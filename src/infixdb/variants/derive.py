@@ -73,6 +73,8 @@ def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]
     """All the work that concerns one case at a time. Fills `activity_instances`."""
     if ordering.granularity and loaded["layout"] == "sequence":
         raise OptionError("granularity needs timestamps, and this log has none.")
+    if ordering.granularity in ("day", "month"):
+        logger.warning("A %s begins at midnight in %s.", ordering.granularity, loaded["time_zone"])
     for batch in _batches(session):
         session.run(
             "variants/intervals" if loaded["layout"] == "intervals" else "variants/pair", **batch

@@ -40,7 +40,7 @@ def analyze(
     # A mistake in these should show before the load, which may be long.
     mining = MiningOptions.of(**_taken(options, MiningOptions))
     skeleton = Settings.of(**_taken(options, Settings))
-    database = database or f"{_stem(sources[0])}.duckdb"
+    database = database or _default_database(sources[0])
     with api.load(list(sources), database, **options) as log:
         summaries.print_load(log)
         from infixdb.cli import main_job
@@ -51,6 +51,13 @@ def analyze(
 
 def _taken(options: dict[str, Any], kind: Any) -> dict[str, Any]:
     return {field.name: options.pop(field.name) for field in fields(kind)}
+
+
+def _default_database(source: str) -> str:
+    name = f"{_stem(source)}.duckdb"
+    # A database that is the source is only to be read.
+    is_source = Path(name).resolve() == Path(source).resolve()
+    return f"{_stem(source)}_log.duckdb" if is_source else name
 
 
 def _stem(source: str) -> str:
