@@ -7,7 +7,8 @@ WITH glimpse AS (
 )
 SELECT
     count(*) = 0 AS is_empty,
-    coalesce(avg(regexp_full_match(word, '\d\d?[:.]\d\d[\d:.,]* ?([ap]m)?')::INTEGER) > 0.5, false) AS holds_clocks,
+    2 * count(*) FILTER (regexp_full_match(word, '\d\d?[:.]\d\d[\d:.,]*\s?([ap]m)?(z|[+-][\d:]+)?|\d{4,6}'))
+        > count(*) AS holds_clocks,
     EXISTS (
         SELECT 1 FROM glimpse
         WHERE regexp_matches(word, '\d[-/. ]\w+[-/. ]\d\d|\d:\d\d')

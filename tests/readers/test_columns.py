@@ -152,6 +152,18 @@ def test_dates_and_times_of_day_are_put_together(read_text):
         assert log.times() == ["2024-03-06 01:00:00"]
 
 
+def test_one_date_serves_a_start_and_an_end(read_text):
+    log = read_text(f"case,activity,Date,Start Time,End Time\nx,a,{DAY},9:00,10:30\n")
+    assert log.times("start_timestamp") + log.times() == [f"{DAY} 09:00:00", f"{DAY} 10:30:00"]
+
+
+def test_case_ids_that_are_floats_in_only_some_files(read, tmp_path):
+    log_with(case_id=["1"]).write_parquet(tmp_path / "a.parquet")
+    log_with(case_id=[1.0]).write_parquet(tmp_path / "b.parquet")
+    with pytest.raises(SourceError, match="floats in only some"):
+        read(tmp_path / "*.parquet")
+
+
 def test_starts_and_completions_are_not_left_unpaired_silently(read):
     with pytest.raises(SourceError, match="--lifecycle"):
         read(log_with(status=["Started", "Completed", "Failed"]))

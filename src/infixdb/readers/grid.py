@@ -11,14 +11,12 @@ from infixdb.readers.staging import UNDECLARED, Source
 
 # How far down a header is looked for.
 HEADER_ROWS = 100
-# A row with a date is an event, even if it also has cells such as Task and Complete.
+# A row with a date is most likely an event, even if it also has cells such as Task and Complete.
 _DATE = re.compile(r"\s*\d+[-/.]\w+[-/.]\d+")
 
 
 def likeness_to_header(cells: Sequence[str], options: ReadOptions) -> int:
     """How many of case, activity and time a row names. One alone may be chance, and counts as 0."""
-    if any(map(_DATE.match, cells)):
-        return 0
     given = {role: options.names_for(role) for role in ("case", "activity", "timestamp")}
     given["timestamp"] += options.names_for("start")
     named = sum(
@@ -33,8 +31,11 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
     """The index of the first row that is most like a header, and its merit against rivals."""
 
     def merit(cells: Sequence[str]) -> tuple[int, int]:
+        filled = sum(bool(cell.strip()) for cell in cells)
+        if any(map(_DATE.match, cells)):
+            return 0, (filled + 1) // 2
         likeness = likeness_to_header(cells, options)
-        return likeness, 0 if likeness else sum(bool(cell.strip()) for cell in cells)
+        return likeness, 0 if likeness else filled
 
     merits = [merit(cells) for cells in rows]
     return merits.index(max(merits)), max(merits)

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 
 from infixdb.errors import SourceError
+from infixdb.readers.names import bare, clarity
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
 from infixdb.storage.templates import Slot, Sql, literal, render
@@ -30,6 +31,12 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 f"In {source.title}, {name!r} has a type with a time zone in only some files. "
                 "Write them all alike."
             )
+        for (name,) in session.query("readers/parquet_mixed_floats", paths=patterns).fetchall():
+            if bare(name) == bare(options.case or "") or clarity("case", name) is not None:
+                raise SourceError(
+                    f"In {source.title}, the case ids in {name!r} are floats in only some files. "
+                    "Write them all alike."
+                )
         columns = dict(session.query("readers/parquet_columns", paths=patterns).fetchall())
         source.headers = [columns[str(path.absolute())] for path in paths]
         files = session.query(Sql(f"FROM {scan.text}"))

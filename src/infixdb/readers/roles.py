@@ -97,15 +97,15 @@ class _Casting:
         return whole("start", start), []
 
     def _dates_of_clocks(self) -> dict[str, Column]:
-        """For a column of times of day, such as End Time, that of its dates: End Date."""
+        """For a column of times of day, such as End Time, that of its dates: End Date, or Date."""
         free = {bare(column.name): column for column in self.finder.free}
-        return {
-            name: free[twin]
-            for name, column in self.source.rows.columns.items()
-            if (twin := bare(name).replace("time", "date")) != bare(name)
-            and twin in free
-            and self._glance(column).holds_clocks
-        }
+        dates = {}
+        for name, column in self.source.rows.columns.items():
+            is_usual = CLEAR in (clarity("timestamp", name), clarity("start", name))
+            date = free.get(bare(name).replace("time", "date")) or (is_usual and free.get("date"))
+            if date and date is not column and self._glance(column).holds_clocks:
+                dates[name] = date
+        return dates
 
     def _refuse_rival_times(self, end: Column | None, start: Column | None) -> None:
         """With the other half of an interval unnoticed, all overlap would be lost."""
@@ -114,8 +114,11 @@ class _Casting:
             return
         certainty = clarity(role, only.name)
         for rival in finder.free if certainty != STANDARD else []:
-            is_usual_start = clarity("start", rival.name) is not None
-            is_suspect = is_usual_start or (certainty == VAGUE and suggests_time(rival.name))
+            is_suspect = (
+                clarity("start", rival.name) is not None
+                or bare(rival.name).replace("start", "") == bare(only.name)
+                or (certainty == VAGUE and suggests_time(rival.name))
+            )
             if is_suspect and self._glance(rival).times_events:
                 raise SourceError(
                     f"In {self.source.title}, both {only.name!r} and {rival.name!r} could say when "
