@@ -98,7 +98,11 @@ def test_refusals(pm4py, log, tmp_path):
 
 def test_without_pm4py(log, monkeypatch):
     monkeypatch.setitem(sys.modules, "pm4py", None)
-    for call in (lambda: log.fit("m.pnml"), log.to_pm4py, lambda: to_petri_net("a -> b")):
+    for call in (
+        lambda: log.fit("datasets/loans.ptml"),
+        log.to_pm4py,
+        lambda: to_petri_net("a -> b"),
+    ):
         with pytest.raises(InfixError, match="pip install pm4py"):
             call()
 
@@ -149,3 +153,31 @@ def test_bpi2012_against_a_model_of_its_frequent_variants(pm4py, public_log):
     verdicts = log.fit(tree)
     assert set(verdicts["fits"]) == {True, False}
     assert verdicts["fits"].equals(log.fit(pm4py.convert_to_bpmn(tree))["fits"])
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "",
+        "<finalmarkings>"
+        + "".join(f"<marking><place idref='{p}'><text>1</text></place></marking>" for p in "yz")
+        + "</finalmarkings>",
+    ],
+)
+def test_pnml_with_pages_silent_steps_and_two_ends(tmp_path, ending):
+    def step(name, source, target, label):
+        arcs = f"<arc source='{source}' target='{name}'/><arc source='{name}' target='{target}'/>"
+        return f"<transition id='{name}'><name><text>{label}</text></name></transition>{arcs}"
+
+    path = tmp_path / "model.pnml"
+    path.write_text(
+        "<pnml xmlns='urn:pnml'><net><page><place id='s'><initialMarking><text>1</text>"
+        f"</initialMarking></place><place id='p'/><place id='y'/>{step('t', 's', 'p', 'a')}"
+        f"{step('u', 'p', 'y', 'b')}</page><page><referencePlace id='r' ref='p'/><place id='q'/>"
+        f"<place id='z'/>{step('v', 'r', 'q', '')}{step('w', 'q', 'z', 'c')}</page>{ending}"
+        "</net></pnml>"
+    )
+    log = log_of([trace("a b"), trace("a c"), trace("b c")])
+    log.mine(min_count=1)
+    verdicts = dict(log.fit(path).select("pattern", "fits").rows())
+    assert verdicts == {"a -> b": True, "a -> c": True, "b -> c": False}

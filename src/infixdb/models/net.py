@@ -1,9 +1,13 @@
 """A labelled Petri net. Places are numbers, and a marking names a place once per token."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypeAlias
 
+from infixdb.errors import SourceError
 from infixdb.trees.tree import Leaf
+
+MAX_TOKENS = 10_000
 
 Places: TypeAlias = tuple[int, ...]  # sorted
 
@@ -27,3 +31,18 @@ class Net(NamedTuple):
 
         transitions = (Transition(t.label, kept(t.takes), kept(t.gives)) for t in self.transitions)
         return Net(tuple(transitions), kept(self.initial), kept(self.final))
+
+
+def tokens(counts: Iterable[tuple[int, int]]) -> Places:
+    """From places, each with a number of tokens."""
+    found: Counter[int] = Counter()
+    for place, count in counts:
+        found[place] += count
+    if found.total() > MAX_TOKENS:
+        raise SourceError(f"The model has a marking or arc of over {MAX_TOKENS:,} tokens.")
+    return tuple(sorted(found.elements()))
+
+
+def refuse_special_arcs(kinds: Iterable[str | None]) -> None:
+    if not {None, "", "normal"}.issuperset(kinds):
+        raise SourceError("The model has reset or inhibitor arcs. Only plain arcs are supported.")

@@ -1,7 +1,7 @@
 """From a PNML, PTML or BPMN file, or one of pm4py's models, to a net."""
 
+import re
 import warnings
-from collections import Counter
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -11,16 +11,15 @@ from xml.etree import ElementTree
 from infixdb.errors import InfixError, OptionError, SourceError
 from infixdb.models.bpmn import net_of_bpmn, refuse_inexact
 from infixdb.models.extra import import_pm4py
-from infixdb.models.net import Net, Places, Transition
+from infixdb.models.net import Net, Places, Transition, refuse_special_arcs, tokens
+from infixdb.models.pnml import net_of_pnml
 from infixdb.trees.tree import Leaf
-
-MAX_TOKENS = 10_000
 
 
 def read_net(model: object) -> Net:
-    pm4py = import_pm4py()
     if isinstance(model, str | PathLike):
-        return _read_file(pm4py, Path(model))
+        return _read_file(Path(model))
+    pm4py = import_pm4py()
     if isinstance(model, pm4py.BPMN):
         return net_of_bpmn(model)
     if isinstance(model, pm4py.ProcessTree):
@@ -33,19 +32,19 @@ def read_net(model: object) -> Net:
     )
 
 
-def _read_file(pm4py: Any, path: Path) -> Net:
+def _read_file(path: Path) -> Net:
     try:
         root = ElementTree.parse(path).getroot()
         tags = [element.tag.rpartition("}")[2] for element in root.iter()]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             if tags[0] == "pnml":
-                return _net(*pm4py.read_pnml(str(path.absolute()), auto_guess_final_marking=True))
+                return net_of_pnml(root)
             if tags[0] == "ptml":
                 return read_net(_process_tree(root))
             if tags[0] == "definitions":
                 refuse_inexact(tags)
-                return net_of_bpmn(pm4py.read_bpmn(str(path.absolute())))
+                return net_of_bpmn(_diagram(root))
         raise SourceError(f"{path} is not a PNML, PTML or BPMN model.")
     except InfixError:
         raise
@@ -55,8 +54,19 @@ def _read_file(pm4py: Any, path: Path) -> Net:
         raise SourceError(f"{path} is not a valid PNML, PTML or BPMN model: {error!r}") from error
 
 
+def _diagram(definitions: ElementTree.Element) -> Any:
+    """Editors break a long name into lines, which pm4py would join without a space."""
+    import_pm4py()
+    from pm4py.objects.bpmn.importer.variants.lxml import import_from_string
+
+    for element in definitions.iterfind(".//*[@name]"):
+        element.set("name", re.sub(r"\s*[\r\n]\s*", " ", element.attrib["name"]).strip())
+    return import_from_string(ElementTree.tostring(definitions))
+
+
 def _process_tree(ptml: ElementTree.Element) -> Any:
     """pm4py drops or misplaces a loop's third child, the exit, so that goes into a sequence."""
+    import_pm4py()
     from pm4py.objects.process_tree.importer.variants.ptml import import_tree_from_xml_object
 
     for tree in ptml:
@@ -77,24 +87,18 @@ def _net(net: Any, initial: Any, final: Any) -> Net:
     if not initial or not final:
         lacking = "final" if initial else "initial"
         raise SourceError(f"The model has no {lacking} marking. Add one to the net.")
-    if any(arc.properties.get("arctype") in ("reset", "inhibitor") for arc in net.arcs):
-        raise SourceError("The model has reset or inhibitor arcs. Only plain arcs are supported.")
+    refuse_special_arcs(arc.properties.get("arctype") for arc in net.arcs)
     numbers = {place: n for n, place in enumerate(sorted(net.places, key=lambda p: str(p.name)))}
 
-    def tokens(counts: Iterable[tuple[Any, int]]) -> Places:
-        found: Counter[int] = Counter()
-        for place, count in counts:
-            found[numbers[place]] += count
-        if found.total() > MAX_TOKENS:
-            raise SourceError(f"The model has a marking or arc of over {MAX_TOKENS:,} tokens.")
-        return tuple(sorted(found.elements()))
+    def placed(counts: Iterable[tuple[Any, int]]) -> Places:
+        return tokens((numbers[place], count) for place, count in counts)
 
     transitions = (
         Transition(
             Leaf(transition.label) if transition.label else None,
-            tokens((arc.source, arc.weight) for arc in transition.in_arcs),
-            tokens((arc.target, arc.weight) for arc in transition.out_arcs),
+            placed((arc.source, arc.weight) for arc in transition.in_arcs),
+            placed((arc.target, arc.weight) for arc in transition.out_arcs),
         )
         for transition in net.transitions
     )
-    return Net(tuple(sorted(transitions, key=repr)), tokens(initial.items()), tokens(final.items()))
+    return Net(tuple(sorted(transitions, key=repr)), placed(initial.items()), placed(final.items()))
