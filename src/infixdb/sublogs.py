@@ -7,13 +7,11 @@ import polars as pl
 
 from infixdb.arguments import names, require_known, require_text
 from infixdb.errors import OptionError, StorageError
-from infixdb.mining.search import Finder
+from infixdb.mining.search import Finder, activities_in
 from infixdb.storage.parquet_views import removing_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import render
-from infixdb.trees.parser import parse_search
-from infixdb.trees.tree import END, START, leaves
 from infixdb.variants.derive import Ordering, derive_variants
 
 
@@ -49,7 +47,7 @@ def make_sublog(
     with parent.session() as session:
         conditions = {"required": list(names(required)), "forbidden": list(names(forbidden))}
         known = {activity for (activity,) in session.query("variants/activities").fetchall()}
-        for option, activities in (conditions | {"containing": _named_in(containing)}).items():
+        for option, activities in (conditions | {"containing": activities_in(containing)}).items():
             require_known(option, activities, known)
         candidates = session.query(
             "sublogs/candidates",
@@ -72,11 +70,6 @@ def make_sublog(
             session.run(render("variants/stored_cases", cases=cases, chosen="chosen_cases"))
         derive_variants(store, session, ordering, loaded)
     return store
-
-
-def _named_in(search: str | None) -> list[str]:
-    found = (leaf for tree in parse_search(search) for leaf in leaves(tree)) if search else ()
-    return [leaf.activity for leaf in found if leaf not in (START, END)]
 
 
 def _variants_containing(session: Session, search: str | None) -> list[int] | None:

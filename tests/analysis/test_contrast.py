@@ -175,3 +175,12 @@ def test_the_command_prints_what_a_read_only_log_computes(cli, loans_file):
     assert f"2. {second['pattern']}" in printed
     assert third["pattern"] not in printed
     assert "associations, not causes" in printed
+
+
+def test_digits_in_a_column_of_text_are_a_measure():
+    frame = frame_of([trace("a b"), trace("a c")]).with_columns(
+        amount=pl.col("case_id").str.replace("c", "10")
+    )
+    log = infixdb.load(frame)
+    log.mine()
+    assert sorted(log.contrast(measure="amount")["value_with"]) == [101, 102]

@@ -147,7 +147,8 @@ def test_a_log_without_times_or_stored_results():
         for path in ("/", "/patterns", "/patterns/1", "/variants/1", "/case", "/skeleton"):
             assert fetch(url, path, id="1")[0] == 200
         assert rows(url, "/patterns", search="nothing").is_empty()
-        assert "Nothing matches" in fetch(url, "/variants", search="c")[1]
+        assert "Nothing matches" in fetch(url, "/variants", search="a -> a")[1]
+        assert "Did you mean" in fetch(url, "/variants", search="A")[1]
 
 
 def test_the_overview_opens_even_if_there_are_too_many_patterns(monkeypatch):

@@ -45,6 +45,8 @@ def test_it_holds_no_case_ids_or_attributes(tmp_path):
     log.mine()
     log.skeleton()
     assert "secret" not in report_html(log.store)
+    log.contrast(where="salary = 'secret'")
+    assert "secret" not in report_html(log.store)
 
 
 def test_a_log_with_nothing_but_variants(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -73,12 +74,20 @@ def stored(store: Store) -> Contrast | None:
         return Contrast(_ranked(session.query("analysis/stored_contrast").pl()), **settings)
 
 
-def leading(store: Store) -> Contrast | None:
-    """What a summary leads with: the stored contrast, or else that of durations, if any differ."""
+def leading(store: Store, *, is_private: bool = True) -> Contrast | None:
+    """What a summary leads with: the stored contrast, or else that of durations, if any differ.
+
+    Unless it `is_private`, it has no condition, and no figures of an attribute.
+    """
     if store.settings("mine") is None:
         return None
+    found = stored(store)
+    if found and (is_private or found.measure == DURATION):
+        return found
+    if found and found.where:
+        return replace(found, where="a chosen condition holds")
     try:
-        return stored(store) or compute(store)
+        return compute(store)
     except outcomes.NoDifferenceError:
         return None
 

@@ -32,13 +32,19 @@ def measure_named(cases: duckdb.DuckDBPyRelation, name: str) -> str:
         for column, column_type in zip(cases.columns, cases.types, strict=True)
         if column_type.id.upper().endswith(_NUMERIC) and column not in _IDS
     ]
-    for column in measures:
-        if column.lower() == name.lower():
+    for column in cases.columns:
+        if column.lower() == name.lower() and (column in measures or _holds_digits(cases, column)):
             return column
     raise OptionError(
         f"measure must be a numeric column of cases ({', '.join(measures)}), not {name!r}. "
         "For anything else, use --where."
     )
+
+
+def _holds_digits(cases: duckdb.DuckDBPyRelation, column: str) -> bool:
+    """XES files often declare their amounts as text."""
+    check = render("analysis/holds_digits", column=column)
+    return column not in _IDS and bool(cases.aggregate(check.text).fetchall()[0][0])
 
 
 def measured(session: Session, measure: str) -> Outcomes:

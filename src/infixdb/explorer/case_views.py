@@ -2,19 +2,20 @@
 
 from typing import Any
 
+from infixdb.arguments import require_known
 from infixdb.explorer import address
 from infixdb.explorer.pattern_views import matched_nodes
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
+from infixdb.mining.search import activities_in
 from infixdb.pictures.draw import draw_rows, stored_tree
 from infixdb.pictures.timeline import case_instances, timeline
-from infixdb.trees.parser import parse_search
 
 
 def variants(workspace: Workspace) -> View:
     search = (address.text("search") or "").strip() or None
-    if search:
-        parse_search(search)  # Here a mistake gets its own message, and inside SQL it would not.
+    # Here a mistake gets its own message, and inside SQL it would not.
+    require_known("search", activities_in(search), workspace.activities)
     query = Query.of("explorer/variants", search=search)
     rows = query.rows(workspace.searching(workspace.store))
     page = Page.of(rows)

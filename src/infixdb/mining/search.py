@@ -24,6 +24,11 @@ class Step(NamedTuple):
     bag: Bag
 
 
+def activities_in(search: str | None) -> list[str]:
+    found = (leaf for tree in parse_search(search) for leaf in leaves(tree)) if search else ()
+    return [leaf.activity for leaf in found if not leaf.is_artificial]
+
+
 class Finder:
     """Answers many searches about the same variants. Each rewriting of them is made only once."""
 

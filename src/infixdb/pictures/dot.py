@@ -105,6 +105,8 @@ def _source(graph: Graph, style: str, nodes: list[str], lines: list[str]) -> str
     junctions = [f'shape=point width=0.09 color="{COLOURS[name]}"' for name in graph.junctions]
     statements = [
         style,
+        # Graphviz breaks cycles where a search from the first node closes them.
+        *(f"n{number}" for number, node in enumerate(graph.activities) if node.name == START),
         *(f"n{number} [{node}]" for number, node in enumerate(nodes + junctions)),
         *(
             f"n{line.tail} -> n{line.head} [{attributes}]"

@@ -41,7 +41,8 @@ def draw_rows(
         is_pattern = "pattern" in row
         text = row["pattern" if is_pattern else "variant"]
         caption = counted(row["case_count"], "case") if row.get("case_count") else ""
-        drawn.append((caption, chevrons(text, is_pattern=is_pattern, matched=nodes)))
+        if text is not None:  # a case without instances has no variant
+            drawn.append((caption, chevrons(text, is_pattern=is_pattern, matched=nodes)))
     return sheet(drawn, footnote)
 
 

@@ -13,6 +13,7 @@ from infixdb.pictures.svg import Picture, element
 from infixdb.skeleton.model import END, START
 
 _MARGIN, _NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 16, 44, 10, 430, 19
+_NAME_LENGTH, _NAME_ROW = 32, 14
 _PATTERNS = {"dashed": "5 3", "dotted": "1.5 3"}
 
 # Each mark starts at its node, and lies along the x axis.
@@ -28,7 +29,7 @@ _MARKS = {
 
 def skeleton_picture(graph: Graph) -> Picture:
     widths = list(map(_width, graph.activities))
-    layout = laid_out(graph, [(width, _NODE_HEIGHT) for width in widths])
+    layout = laid_out(graph, list(zip(widths, map(_height, graph.activities), strict=True)))
     parts = list(map(_line, graph.lines, layout.curves))
     parts += map(_node, graph.activities, layout.centres, widths)
     for relation, (x, y) in zip(graph.junctions, layout.centres[len(widths) :], strict=True):
@@ -55,12 +56,24 @@ def _figures(activity: Activity) -> tuple[str, str, str]:
 
 def _width(activity: Activity) -> float:
     figures = sum(svg.text_width(figure, _SMALL) + 10 for figure in _figures(activity) if figure)
-    return round(max(svg.text_width(svg.shortened(activity.name)) * 1.08 + 34, figures + 14, 76))
+    name = max(map(svg.text_width, _name_lines(activity)))
+    return round(max(name * 1.08 + 34, figures + 14, 76))
+
+
+def _height(activity: Activity) -> float:
+    return _NODE_HEIGHT + _NAME_ROW * (len(_name_lines(activity)) - 1)
+
+
+def _name_lines(activity: Activity) -> list[str]:
+    name = svg.shortened(activity.name)
+    lines = textwrap.wrap(name, _NAME_LENGTH, break_long_words=False, break_on_hyphens=False)
+    return lines if len(lines) > 1 else [name]
 
 
 def _node(activity: Activity, centre: Point, width: float) -> Markup:
     (x, y), name = centre, activity.name
-    left, top, is_artificial = x - width / 2, y - _NODE_HEIGHT / 2, name in (START, END)
+    height, is_artificial = _height(activity), name in (START, END)
+    left, top, middle = x - width / 2, y - height / 2, x + 6 * (not is_artificial)
     representative, total, span = activity.figures
     figures = " · ".join(filter(None, _figures(activity)))
     return element(
@@ -71,17 +84,18 @@ def _node(activity: Activity, centre: Point, width: float) -> Markup:
             x=left,
             y=top,
             width=width,
-            height=_NODE_HEIGHT,
+            height=height,
             rx=_NODE_HEIGHT / 2 if is_artificial else 6,
             fill=activity.fill,
             stroke=MUTED if activity.is_neighbour else LINE,
             stroke_dasharray="3 3" if activity.is_neighbour else None,
         ),
-        "" if is_artificial else _swatch(name, left + 11, y - 8),
-        svg.text(
-            svg.shortened(name), x + 6 * (not is_artificial), y - 8, "middle", font_weight=600
+        "" if is_artificial else _swatch(name, left + 11, top + 14),
+        *(
+            svg.text(line, middle, top + 14 + row * _NAME_ROW, "middle", font_weight=600)
+            for row, line in enumerate(_name_lines(activity))
         ),
-        svg.text(figures, x, y + 9, "middle", font_size=_SMALL, fill=MUTED),
+        svg.text(figures, x, top + height - 13, "middle", font_size=_SMALL, fill=MUTED),
         class_="activity",
     )
 

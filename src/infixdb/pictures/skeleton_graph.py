@@ -87,7 +87,7 @@ def graph_of(
     nodes = _activities(view.nodes)
     lines = _lines(view, skeleton)
     if not relations and (telling := _telling(lines, nodes)) != lines:
-        notes.append("Left out: lines that only say that [start] is first, or [end] last.")
+        notes.append("Left out: most lines that only say that [start] is first, or [end] last.")
         lines = telling
     junctions: list[str] = []
     if hyper_arcs:
@@ -117,7 +117,7 @@ def _legible_view(
     edges, excludes = view.edges, pl.col("relation") == "not_coexistence"
     exclusions = len(edges.filter(excludes))
     if not relations and exclusions > _EXCLUSIONS_PER_ACTIVITY * len(nodes):
-        notes.append(f"Left out: {exclusions:,} not_coexistence rules, which show on request.")
+        notes.append(f"Left out: {exclusions:,} not_coexistence rules.")
         edges = edges.filter(~excludes)
     if (surplus := len(edges) - MAX_RULES) > 0:
         notes.append(f"Left out: {counted(surplus, 'rule')} on the rarest activities.")
@@ -182,8 +182,11 @@ def _lines(view: View, skeleton: Skeleton) -> list[Line]:
 
 
 def _telling(lines: list[Line], nodes: list[Activity]) -> list[Line]:
-    """A faint line stays only if it is all that leads to an activity."""
-    reached = {line.head for line in lines if not (line.is_faint or line.excludes)}
+    """A faint line stays only if it is all that must come before an activity."""
+    # A line that only says what follows may be the way back of a loop.
+    reached = {
+        line.head for line in lines if line.head_mark and not (line.is_faint or line.excludes)
+    }
     return [
         line
         for line in lines

@@ -120,7 +120,7 @@ def text_width(words: str, size: float = FONT_SIZE) -> float:
     return size * sum(map(ems, words))
 
 
-def shortened(name: str, length: int = 40) -> str:
+def shortened(name: str, length: int = 80) -> str:
     """Cut in the middle, since long names tend to differ at their ends."""
     half = length // 2
     return name if len(name) <= length else f"{name[:half]}…{name[1 - half :]}"

@@ -25,7 +25,8 @@ class BrokenRules:
 def broken_rules(store: Store, skeleton: Skeleton | None) -> BrokenRules | None:
     """Those of the stored check, or else the exceptions to rules that nearly always hold."""
     if checked := store.settings("check"):
-        return _most_broken(store, f"From the check against the log {checked['against']}.")
+        step = "check" if "skeleton" in checked else "classification"
+        return _most_broken(store, f"From the {step} against the log {checked['against']}.")
     if skeleton is None or len(skeleton.activities) > MAX_ACTIVITIES:
         return None
     # Without noise, no case breaks the skeleton that was learnt from it.
@@ -35,9 +36,7 @@ def broken_rules(store: Store, skeleton: Skeleton | None) -> BrokenRules | None:
         check(scratch, scratch)
         with scratch.session() as session:
             session.run("report/forgive_repeats")
-        origin = (
-            f"Rules that hold at least {100 - noise * 100:g}% of the time, and their exceptions."
-        )
+        origin = f"Rules that hold at least {100 - noise * 100:g}% of the times that they apply."
         return _most_broken(scratch, origin)
 
 

@@ -1,0 +1,1 @@
+bool_and(regexp_full_match({{column}}::VARCHAR, '-?\d+'))
