@@ -1,7 +1,7 @@
 """Loading a log, and opening a stored one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -121,11 +121,8 @@ def _connected(database: Database | None, **options: Any) -> Iterator[duckdb.Duc
         return
     path = None if database in (None, ":memory:") else database
     new_file = None if path is None or Path(path).exists() else Path(path)
-    connection = connect(path, **options)
-    try:
-        yield connection
-    except BaseException:
-        connection.close()
+    with ExitStack() as on_failure:
         if new_file:
-            new_file.unlink(missing_ok=True)
-        raise
+            on_failure.callback(new_file.unlink, missing_ok=True)
+        yield on_failure.enter_context(connect(path, **options))
+        on_failure.pop_all()

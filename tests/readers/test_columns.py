@@ -133,12 +133,27 @@ def test_both_halves_of_an_interval_are_found(read, names):
 
 
 @pytest.mark.parametrize(
-    "names", [("Start", "Timestamp"), ("started_at", "closed_at"), ("created_at", "end_date")]
+    "names",
+    [
+        ("Start", "Timestamp"),
+        ("started_at", "closed_at"),
+        ("created_at", "end_date"),
+        ("EVENTTIME", "EVENTTIME_END"),
+        ("time:timestamp", "end_timestamp"),
+    ],
 )
 def test_half_an_interval_is_not_taken_alone(read, names):
     with pytest.raises(SourceError, match="could say when"):
         read(overlapping(*names))
     assert read(overlapping(*names), timestamp=names[1]).settings["layout"] == "events"
+
+
+def test_the_times_of_whole_cases_are_not_taken_for_those_of_events(read):
+    cases = pl.concat(overlapping("Changed", "x").with_columns(case=pl.lit(n)) for n in "xyz")
+    with pytest.raises(SourceError, match="could say when"):
+        read(cases.with_columns(start_date=pl.lit(DAY), end_date=pl.lit(DAY)))
+    with pytest.raises(SourceError, match="same throughout"):
+        read(cases.rename({"Changed": "timestamp"}).with_columns(start_time=pl.lit(DAY)))
 
 
 def test_dates_and_times_of_day_are_put_together(read_text):

@@ -179,11 +179,22 @@ def test_a_format_settles_values_with_another_precision(read):
     ("value", "form"),
     [
         ("Mon Mar 25 15:00:00 2024 +0100", "%a %b %d %H:%M:%S %Y %z"),
+        ("2024-03-25 14:00:00", "%Y-%m-%d %H:%M:%S"),
+        ("2024-03-25T14:00:00Z", "%Y-%m-%dT%H:%M:%SZ"),
+        ("2024-03-25 15:00:00.000+01:00", "%Y-%m-%d %H:%M:%S.%f%z"),
+        ("2024-25-03 14:00:00", "%Y-%d-%m %H:%M:%S"),
+        ("2024/03/25 14:00", "%Y/%m/%d %H:%M"),
+        ("25/03/2024 02:00 PM", "%d/%m/%Y %I:%M %p"),
         ("2024-03-25 15:00:00 Europe/Berlin", "%Y-%m-%d %H:%M:%S %Z"),
     ],
 )
-def test_a_format_can_end_in_a_zone(read, value, form):
+def test_a_format_reads_the_values_that_match_it(read, value, form):
     assert read(timed(value), timestamp_format=form).times() == ["2024-03-25 14:00:00"]
+
+
+def test_an_abbreviated_zone_is_not_guessed(read):
+    with pytest.raises(SourceError, match="BST could be"):
+        read(timed("2024-07-25 10:00:00 BST"), timestamp_format="%Y-%m-%d %H:%M:%S %Z")
 
 
 def test_dates_among_pandas_times_leave_them_their_hours(read):

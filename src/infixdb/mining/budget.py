@@ -13,6 +13,8 @@ MATCHES_PER_PATTERN = 40
 MATCHES_PER_UNIT = 40
 # It may try this many times more than it may hold.
 TRIES_PER_MATCH = 8
+# Not all the walks that are formed are kept.
+FORMED_PER_KEPT = 8
 MAX_STEPS = 2_000
 
 
@@ -34,6 +36,9 @@ class Budget:
     def check_candidates(self, count: int) -> None:
         if count > self.candidates:
             self.refuse(f"There are more than {self.candidates:,} patterns to consider.")
+
+    def check_formed(self, count: int) -> None:
+        self.check_candidates(count // FORMED_PER_KEPT)
 
     def check_matches(self, count: int) -> None:
         if self.held + count > self.matches:
@@ -58,6 +63,6 @@ class Budget:
         memory = ", if there is memory for it" if self.max_patterns >= DEFAULT_MAX_PATTERNS else ""
         raise LimitError(
             f"{cause} Mining stopped, and nothing was stored. Raise min_support or min_count, ask "
-            "for the top N, set max_size or fold_loops, keep only closed patterns, or raise "
+            "for the top N, set max_size or fold_loops, do not keep all, or raise "
             f"max_patterns{memory}."
         )

@@ -97,6 +97,7 @@ class Extender:
             frequent, after = self._frequent(origins, batch, fitting)
             steps.append(frequent)
             matches.append(after)
+            self.budget.check_formed(sum(len(sizes) for sizes, _ in matches))
             self.budget.check_matches(sum(len(units) for _, units in matches))
         columns = {name: np.concatenate([part[name] for part in steps]) for name in steps[0]}
         return columns, Matches.joined(matches)

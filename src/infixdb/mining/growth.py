@@ -20,8 +20,6 @@ from infixdb.trees.ranges import Array, numbers_in, ranges_of
 logger = logging.getLogger(__name__)
 
 NOWHERE = 2**30
-# Many twins times many steps may not fit in memory. Some of those walks would not be kept.
-_FORMED_PER_KEPT = 8
 
 depth, rise, breadth, lone, short = map(pl.col, ("depth", "rise", "breadth", "lone", "short"))
 size, needs_child, is_valid = map(pl.col, ("size", "needs_child", "is_valid"))
@@ -150,7 +148,7 @@ class Growth:
         """Each of the `parents` among the walks with each step that can follow its matches."""
         twins = np.bincount(origin[parents])
         counts = twins[steps["origin"]]
-        self.budget.check_candidates(int(counts.sum()) // _FORMED_PER_KEPT)
+        self.budget.check_formed(int(counts.sum()))
         step, place = ranges_of((twins.cumsum() - twins)[steps["origin"]], counts)
         parent = pl.Series(parents[origin[parents].argsort()][place])
         label = steps["label"][step]

@@ -31,7 +31,12 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
             relation = session.query(Sql(f"FROM {quote(tables[name])}"))
         except duckdb.Error as error:
             raise SourceError(f"{name!r} in {path} cannot be read: {error}") from error
-        read_frame(source, relation)
+        try:
+            read_frame(source, relation)
+        except duckdb.Error as error:
+            if "Corrupt database" in str(error):
+                raise SourceError(f"{path} is damaged. Get a whole copy.") from error
+            raise
 
 
 def _catalog(session: Session, path: Path) -> str | None:

@@ -60,8 +60,9 @@ def _read_event_log(source: Source, log: Any) -> None:
 
     events = [event for trace in log for event in trace]
     traces = source.trace_stage()
-    traces.append_typed(_table(_columns([trace.attributes for trace in log])))
-    if not traces.columns:
+    if attributes := _columns([trace.attributes for trace in log]):
+        traces.append_typed(_table(attributes))
+    else:
         traces.append_text(pl.DataFrame({"line": range(1, len(log) + 1)}), {}, {})
     source.rows.append_typed(_table(_columns(events)))
     numbers = [number for number, trace in enumerate(log, 1) for _ in trace]

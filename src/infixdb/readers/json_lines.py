@@ -20,6 +20,10 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 f"{path} is a JSON array, not JSON Lines. Write one object on each line, as "
                 "`jq -c '.[]'` does."
             )
+        if first_bytes(path).lstrip().partition(b"\n")[0].strip() == b"{":
+            raise SourceError(
+                f"{path} is not JSON Lines. Write one object, an event, on each line."
+            )
         for lines in _lines(path, options.encoding or "utf-8"):
             lines = lines.filter(pl.col("text").str.contains(r"\S")).with_row_index("row")
             with as_batch(session, lines):

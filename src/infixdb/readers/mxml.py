@@ -47,7 +47,11 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
             ):
                 pairs = batch.with_columns(row=starts.cum_sum().cast(pl.Int64) - 1).filter(inside)
                 places = batch.filter(starts).select("file", "line", "trace")
-                append_key_values(stage, places, pairs.drop_nulls(["key", "value"]))
+                # Of two with one key, the first gets the column.
+                pairs = pairs.drop_nulls(["key", "value"]).sort(
+                    NAME == "Attribute", maintain_order=True
+                )
+                append_key_values(stage, places, pairs)
 
 
 def _fields(tags: pl.DataFrame) -> pl.DataFrame:

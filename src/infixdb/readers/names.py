@@ -38,7 +38,7 @@ _USUAL = {
         f"timestamp event_time event_timestamp time:complete {_CLEAR_ENDS}",
         f"time datetime date event_date {_VAGUE_ENDS}",
     ),
-    "start": ("", f"time:start {_CLEAR_STARTS}", _VAGUE_STARTS),
+    "start": ("", f"time:start time:start_timestamp {_CLEAR_STARTS}", _VAGUE_STARTS),
     "lifecycle": (
         "lifecycle:transition",
         "lifecycle lifecycle_transition lifecycle_id",
@@ -51,6 +51,11 @@ _USUAL = {
     ),
 }
 STANDARD, CLEAR, VAGUE = range(3)
+_HINTS = {
+    "start": _STARTS,
+    "end": f"{_ENDS} closed",
+    "time": "time timestamp hour created opened from until to",
+}
 
 
 def bare(name: str) -> str:
@@ -80,11 +85,10 @@ def is_end(name: str) -> bool:
     return any(word in bare(name) for word in _ENDS.split())
 
 
-def suggests_time(name: str) -> bool:
-    """Whether an unusual name could still be that of an event's time, start or end."""
-    words = re.findall("[A-Z]?[a-z]+|[A-Z]+", name)
-    telling = f"{_STARTS} {_ENDS} time timestamp created opened closed from until to".split()
-    return any(word.lower() in telling for word in words)
+def hints(name: str) -> set[str]:
+    """What the words of any name speak of: a start, an end, or just some time."""
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name)}
+    return {kind for kind, telling in _HINTS.items() if words.intersection(telling.split())}
 
 
 def numbered(names: Iterable[str]) -> list[str]:

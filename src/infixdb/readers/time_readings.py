@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from infixdb.readers.time_shapes import COUNTS, OFFSET, Shape
+from infixdb.readers.time_shapes import COUNTS, OFFSET, YEAR_FIRST, Shape
 from infixdb.storage.templates import literal, quote
 
 # The name of the reading that follows --timestamp-format.
@@ -100,11 +100,14 @@ def given_reading(shapes: list[Shape], form: str) -> Reading:
     formats = {shape: plain if shape.has_offset else form for shape in fitting}
     # It also settles the dates of values that have more or less of a time of day.
     date = plain.partition("%H")[0].partition("%I")[0].rstrip(" T")
-    for shape in fitting:
-        for usual in shape.formats().values():
-            if len(re.findall("%[dmbByY]", date)) == 3 and usual.startswith(date):
-                formats[shape] = usual
-    return Reading(GIVEN, formats)
+    settled = {
+        shape: usual
+        for shape in fitting
+        for usual in shape.formats().values()
+        if len(re.findall("%[dmbByY]", date)) == 3 and usual.startswith(date)
+    }
+    # ISO shapes are read by a cast, which knows no other order.
+    return Reading(YEAR_FIRST if date == "%Y-%m-%d" else GIVEN, formats | settled)
 
 
 def typed_times(column: str, column_type: str, zone: str) -> TimeColumn | None:

@@ -76,6 +76,8 @@ class Shape:
         text = re.sub(OFFSET, r"\1", self.text).strip()
         if self.is_number:
             found = _NUMBERS.get(len(text.partition(".")[0]), [])
+            if self.example.startswith("0"):
+                found = [form for form in found if form not in COUNTS]
             # These are the Unix times of 2001 to 2033, even if they would make dates.
             if found[:1] == ["unix"] and self.example.strip() < "2":
                 found = found[:1]

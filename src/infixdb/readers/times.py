@@ -161,7 +161,7 @@ class _TextColumn:
             raise SourceError(
                 f"The times in {self.name} of {self.source.title}, such as {shape.example[:80]!r}, "
                 f"have no usual form. Give theirs with --timestamp-format ({remedy}), or name "
-                "another column with --timestamp."
+                "another column with --timestamp or --start ('' for none)."
             )
 
     def _check_format(self, form: str) -> None:
@@ -170,6 +170,12 @@ class _TextColumn:
                 f"--timestamp-format is written as '%d/%m/%Y %H:%M:%S', or is one of "
                 f"{', '.join(COUNTS)}. {form!r} is neither."
             )
+        for shape in self.shapes if "%Z" in form else []:
+            if short := re.search(r"\b(?!GMT|SAT|OCT|SEPT)[A-Z]{2,4}T\b", shape.text):
+                raise SourceError(
+                    f"In {self.name} of {self.source.title}, {short[0]} could be one of several "
+                    "zones. Write offsets such as +01:00, or leave it out and give --time-zone."
+                )
         try:
             self.source.session.row(render("readers/time_format", format=literal(form)))
         except duckdb.Error as error:
