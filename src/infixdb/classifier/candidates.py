@@ -126,6 +126,6 @@ def _packed(flags: Flags) -> Ints:
 
 
 def _count(words: Ints) -> Ints:
-    # A product sums short rows much faster than `sum` does.
-    counts = np.bitwise_count(words).astype(np.float32) @ np.ones(words.shape[-1], np.float32)
+    # On short rows this is much faster than `sum`. A product is too, but BLAS can warn falsely.
+    counts: Ints = np.einsum("...i->...", np.bitwise_count(words).astype(np.int32))
     return counts.astype(np.int64)

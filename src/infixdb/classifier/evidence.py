@@ -55,7 +55,7 @@ class Evidence:
         in a log that holds as many of each as the training log has cases.
         """
         broken, slips = tally[:, 0], tally[:, 1:]
-        if_true = _probability(broken, mean=slips @ (self.noise / self._copies))
+        if_true = _probability(broken, mean=(slips * (self.noise / self._copies)).sum(axis=1))
         if_false = _ODDS_AGAINST[size] / (chance + 1)
         certainty = if_true / (if_true + if_false)
         caught = slips.sum(axis=1) / self._copies.sum()
