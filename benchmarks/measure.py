@@ -62,7 +62,7 @@ def alone(job: Callable[..., Any], *arguments: object, cap: float | None = None)
         receiver.close()
 
 
-def median_run(job: Callable[..., Figures], *arguments: object, runs: int = 3) -> Figures:
+def median_run(job: Callable[..., Figures], *arguments: object, runs: int = 7) -> Figures:
     found = sorted((alone(job, *arguments) for _ in range(runs)), key=lambda run: run["seconds"])
     return found[runs // 2]
 

@@ -9,7 +9,8 @@ from benchmarks.generated import generated
 from benchmarks.measure import Figures, UnfinishedError, alone, measured
 from benchmarks.settings import Settings, progress
 
-MEMORY_LIMIT = "4GB"
+# DuckDB caches as much as it may, so only a low limit shows how much XES needs.
+MEMORY_LIMITS = {".parquet": "4GB", ".xes": "1GB"}
 MOST_GROWTH = 1.5  # of the time per event, from the smaller Parquet log to the larger
 STEPS = ("load", "mine", "skeleton")
 
@@ -58,7 +59,7 @@ def _row(
 def _work(source: Path, database: Path, steps: tuple[str, ...]) -> tuple[int, dict[str, Figures]]:
     found = {}
     with measured() as found["load"]:
-        log = infixdb.load(source, database, memory_limit=MEMORY_LIMIT)
+        log = infixdb.load(source, database, memory_limit=MEMORY_LIMITS[source.suffix])
     with log:
         for step in steps[1:]:
             with measured() as found[step]:
