@@ -74,7 +74,7 @@ def stored(store: Store) -> Contrast | None:
         return Contrast(_ranked(session.query("analysis/stored_contrast").pl()), **settings)
 
 
-def leading(store: Store, *, is_private: bool = True) -> Contrast | None:
+def leading(store: Store, *, is_private: bool = False) -> Contrast | None:
     """What a summary leads with: the stored contrast, or else that of durations, if any differ.
 
     Unless it `is_private`, it has no condition, and no figures of an attribute.

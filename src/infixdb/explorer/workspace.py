@@ -35,7 +35,7 @@ class Mining:
 
     @cached_property
     def contrast(self) -> Contrast | None:
-        return leading(self.store)
+        return leading(self.store, is_private=True)
 
 
 class Workspace:

@@ -9,7 +9,7 @@ from infixdb.readers.frames import read_frame
 from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
-from infixdb.storage.database import connect
+from infixdb.storage.database import connect, is_damage
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote
 
@@ -34,7 +34,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         try:
             read_frame(source, relation)
         except duckdb.Error as error:
-            if "Corrupt database" in str(error):
+            if is_damage(error):
                 raise SourceError(f"{path} is damaged. Get a whole copy.") from error
             raise
 

@@ -15,12 +15,13 @@ from infixdb.readers.text import check_record_size, first_bytes, text_chunks
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     session = source.session
     for file, path in enumerate(paths):
-        if first_bytes(path).lstrip().startswith(b"["):
+        start = first_bytes(path).lstrip()
+        if start.startswith(b"["):
             raise SourceError(
                 f"{path} is a JSON array, not JSON Lines. Write one object on each line, as "
                 "`jq -c '.[]'` does."
             )
-        if first_bytes(path).lstrip().partition(b"\n")[0].strip() == b"{":
+        if start.partition(b"\n")[0].strip() == b"{":
             raise SourceError(
                 f"{path} is not JSON Lines. Write one object, an event, on each line."
             )

@@ -26,19 +26,8 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     )
     with parquet_faults(source):
         sizes = dict(session.query("readers/parquet_sizes", paths=patterns).fetchall())
-        for (name,) in session.query("readers/parquet_mixed_times", paths=patterns).fetchall():
-            raise SourceError(
-                f"In {source.title}, {name!r} has a type with a time zone in only some files. "
-                "Write them all alike."
-            )
-        for (name,) in session.query("readers/parquet_mixed_floats", paths=patterns).fetchall():
-            if bare(name) == bare(options.case or "") or clarity("case", name) is not None:
-                raise SourceError(
-                    f"In {source.title}, the case ids in {name!r} are floats in only some files. "
-                    "Write them all alike."
-                )
-        columns = dict(session.query("readers/parquet_columns", paths=patterns).fetchall())
-        source.headers = [columns[str(path.absolute())] for path in paths]
+        if len(paths) > 1:
+            _compare_files(source, paths, patterns, options)
         files = session.query(Sql(f"FROM {scan.text}"))
     ids: list[Slot] = [
         source.rows.declare(name, str(kind)).id
@@ -48,6 +37,26 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     rows_before: list[Slot] = [Sql(str(count)) for count in before]
     query = render("readers/parquet_rows", scan=scan, columns=ids, rows_before=rows_before)
     source.rows.stand_for(query, total)
+
+
+def _compare_files(
+    source: Source, paths: list[Path], patterns: list[str], options: ReadOptions
+) -> None:
+    """Refuse types that a union would blur, and note which columns each file has."""
+    session = source.session
+    for (name,) in session.query("readers/parquet_mixed_times", paths=patterns).fetchall():
+        raise SourceError(
+            f"In {source.title}, {name!r} has a type with a time zone in only some files. "
+            "Write them all alike."
+        )
+    for (name,) in session.query("readers/parquet_mixed_floats", paths=patterns).fetchall():
+        if bare(name) == bare(options.case or "") or clarity("case", name) is not None:
+            raise SourceError(
+                f"In {source.title}, the case ids in {name!r} are floats in only some files. "
+                "Write them all alike."
+            )
+    columns = dict(session.query("readers/parquet_columns", paths=patterns).fetchall())
+    source.headers = [columns[str(path.absolute())] for path in paths]
 
 
 @contextmanager

@@ -40,13 +40,15 @@ _SIGNS = {
 def paths_of(source: object) -> list[Path] | None:
     """The files that a path, a glob or a list of them names, each once. None for other data."""
     patterns = _patterns(source)
-    return patterns and list(
-        {path.resolve(): path for it in patterns for path in _matching(it)}.values()
-    )
+    if patterns is None:
+        return None
+    paths = {path.resolve(): path for pattern in patterns for path in _matching(pattern)}
+    return list(paths.values())
 
 
 def source_identity(source: object) -> str | None:
     """The paths and globs by which loading a source again is told from loading another."""
+    # A path that names no file is refused here, before a database is opened for it.
     patterns = paths_of(source) and _patterns(source)
     return ", ".join(str(it.expanduser().resolve()) for it in patterns) if patterns else None
 

@@ -52,7 +52,7 @@ def _stored_results(store: Store) -> dict[str, Any]:
     with store.session() as session:
         patterns = session.query("report/patterns", limit=MAX_PATTERNS).pl()
     return overview | {
-        "contrast": leading(store, is_private=False),
+        "contrast": leading(store),
         "variants": _drawn(overview["variants"], "variant"),
         "mining": mined and mining_summary(mined, overview["totals"]["patterns"]),
         "patterns": _drawn(contents.with_durations(store, patterns), "pattern"),

@@ -91,6 +91,10 @@ def require_no_transaction(connection: duckdb.DuckDBPyConnection) -> None:
         raise StorageError("The connection has an open transaction. Commit or roll it back first.")
 
 
+def is_damage(error: duckdb.Error) -> bool:
+    return any(sign in str(error) for sign, fault in _FAULTS.items() if fault == _DAMAGED)
+
+
 @contextmanager
 def storage_faults(database: str) -> Iterator[None]:
     try:
