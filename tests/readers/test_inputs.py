@@ -7,22 +7,31 @@ import pytest
 
 import infixdb
 
-INPUTS = Path(__file__).parent / "inputs"
-CASES = json.loads((INPUTS / "cases.json").read_text(encoding="utf-8"))
+
+def cases_in(name):
+    folder = Path(__file__).parent / name
+    for case in json.loads((folder / "cases.json").read_text(encoding="utf-8")):
+        files = case.get("files") or [case["file"]]
+        arguments = [*(folder / file for file in files), *case["options"]]
+        yield pytest.param(arguments, case, id=" ".join([*files, *case["options"]]))
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join([case["file"], *case["options"]]))
-def test_input_loads_or_is_refused(cli, case):
-    result = cli("load", "log.duckdb", INPUTS / case["file"], *case["options"])
-    if "refused_naming" in case:
+@pytest.mark.parametrize(("arguments", "case"), [*cases_in("inputs"), *cases_in("misreads")])
+def test_input_loads_or_is_refused(cli, arguments, case):
+    result = cli("load", "log.duckdb", *arguments)
+    causes = case.get("refused_naming") or case.get("or_refused_naming")
+    if "refused_naming" in case or (causes and result.exit_code != 0):
         assert result.exit_code != 0
-        assert all(words in result.stderr for words in case["refused_naming"])
+        assert [words for words in causes if words not in result.stderr] == []
         assert not Path("log.duckdb").exists()
         return
+    assert result.exit_code == 0, result.stderr
     with infixdb.open("log.duckdb") as log:
         variants = log.sql("SELECT variant, case_count FROM variants").fetchall()
         assert dict(variants) == case["variants"]
         assert log.sql("SELECT count(*) FROM cases").fetchall() == [(case["cases"],)]
+        if "query" in case:
+            assert list(map(list, log.sql(case["query"]).fetchall())) == case["rows"]
 
 
 @pytest.mark.parametrize(
