@@ -13,6 +13,7 @@ SELECT
         WHEN started IS NULL AND {{start_written}} IS NOT NULL
             THEN 'the start ''' || left({{start_written}}, 80) || ''' cannot be read'
         WHEN ended IS NULL AND started IS NULL THEN 'it has no time'
+        WHEN is_date_only AND ended::DATE = started::DATE THEN NULL
         WHEN ended < started
             OR ended = started AND coalesce(ended_nanos, 0) < coalesce(started_nanos, 0)
             THEN 'it ends at ' || {{end_written}} || ', before it starts at ' || {{start_written}}
@@ -27,6 +28,8 @@ FROM (
         {{lifecycle}} AS lifecycle,
         {{instance}} AS lifecycle_instance,
         ({{end_nanos}})::SMALLINT AS ended_nanos,
-        ({{start_nanos}})::SMALLINT AS started_nanos
+        ({{start_nanos}})::SMALLINT AS started_nanos,
+        CASE WHEN ended NOTNULL THEN {{end_is_date}} WHEN started NOTNULL THEN {{start_is_date}} END
+            AS is_date_only
     FROM {{rows}}
 )

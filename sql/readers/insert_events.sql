@@ -11,6 +11,7 @@ SELECT
     ended_nanos,
     started_nanos,
     {{sort_key}},
+    is_date_only,
     {{attributes}}
 FROM {{rows}}
 {{order}};

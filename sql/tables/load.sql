@@ -18,7 +18,8 @@ CREATE TABLE events (
     lifecycle_instance VARCHAR,  -- The source's id that ties a start to its completion.
     timestamp_nanos SMALLINT,  -- Nanoseconds past the microsecond of timestamp, if any.
     start_timestamp_nanos SMALLINT,  -- Nanoseconds past the microsecond of start_timestamp, if any.
-    sort_key BIGINT  -- The place in the order that order_by asked for.
+    sort_key BIGINT,  -- The place in the order that order_by asked for.
+    is_date_only BOOLEAN  -- True if its end, or else its start, is a bare date among times of day.
 );
 
 -- One row per thing that loading found, assumed or set aside.

@@ -69,8 +69,8 @@ def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: T
         "instance": id_text(roles.instance).text,
         "has_place": "true" if is_timed or not roles.order_by else f"{roles.order_by.id} NOTNULL",
         "is_timed": str(is_timed),
-        **{f"end_{part}": getattr(end, part) for part in ("written", "moment", "nanos")},
-        **{f"start_{part}": getattr(start, part) for part in ("written", "moment", "nanos")},
+        **end.slots("end"),
+        **start.slots("start"),
     }
     slots = {name: Sql(text) for name, text in expressions.items()}
     rows, case = Sql("source_rows"), id_text(roles.case)

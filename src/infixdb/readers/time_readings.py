@@ -20,6 +20,11 @@ class TimeColumn:
     moment: str = "NULL::TIMESTAMPTZ"
     nanos: str = "NULL"
     has_local_times: bool = False
+    is_date: str = "NULL::BOOLEAN"
+
+    def slots(self, edge: str) -> dict[str, str]:
+        parts = ("written", "moment", "nanos", "is_date")
+        return {f"{edge}_{part}": getattr(self, part) for part in parts}
 
 
 @dataclass(frozen=True)
