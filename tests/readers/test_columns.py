@@ -126,7 +126,13 @@ def overlapping(*names):
 
 @pytest.mark.parametrize(
     "names",
-    [("Start Date", "Completion Date"), ("Start Time", "Stop Time"), ("start_at", "end_time")],
+    [
+        ("Start Date", "Completion Date"),
+        ("Start Time", "Stop Time"),
+        ("start_at", "end_time"),
+        ("timestamp_start", "timestamp_end"),
+        ("DATE_BEGIN", "DATEEND"),
+    ],
 )
 def test_both_halves_of_an_interval_are_found(read, names):
     assert read(overlapping(*names)).times("start_timestamp")[0] == f"{DAY} 10:00:00"
@@ -145,7 +151,7 @@ def test_both_halves_of_an_interval_are_found(read, names):
 def test_half_an_interval_is_not_taken_alone(read, names):
     with pytest.raises(SourceError, match="could say when"):
         read(overlapping(*names))
-    assert read(overlapping(*names), timestamp=names[1]).settings["layout"] == "events"
+    assert read(overlapping(*names), timestamp=names[1], start="").settings["layout"] == "events"
 
 
 def test_the_times_of_whole_cases_are_not_taken_for_those_of_events(read):

@@ -8,16 +8,21 @@ _STARTS = "start started begin"
 _ENDS = "end ended complete completed completion finish finished stop stopped"
 
 
-def _compounds(words: str, endings: str, owners: str = "") -> str:
-    parts = product(["", *owners.split()], words.split(), endings.split())
-    return " ".join(map("_".join, parts))
+def _compounds(*parts: str) -> str:
+    """Every name of one word from each part. A word `_` leaves its part out."""
+    return " ".join(map("_".join, product(*map(str.split, parts))))
 
 
+_TIMES = "timestamp time datetime ts"
 _CLEAR_STARTS, _CLEAR_ENDS = (
-    _compounds(words, "timestamp time datetime ts", "activity event task")
-    for words in (_STARTS, _ENDS)
+    f"{_compounds('_ activity event task', edges, _TIMES)} {_compounds(_TIMES, edges)}"
+    for edges in (_STARTS, _ENDS)
 )
-_VAGUE_STARTS, _VAGUE_ENDS = (_compounds(words, "_ date at on") for words in (_STARTS, _ENDS))
+_VAGUE_STARTS, _VAGUE_ENDS = (
+    f"{_compounds('_ activity event task', edges, '_ date at on')} {_compounds('date', edges)}"
+    for edges in (_STARTS, _ENDS)
+)
+_STATUSES = _compounds("_ activity event task", "status state phase")
 
 # For each role: the XES keys, then names that say the role, then names that only suggest it.
 # An earlier group wins, and two columns in one group are ambiguous.
@@ -35,14 +40,14 @@ _USUAL = {
     ),
     "timestamp": (
         "time:timestamp",
-        f"timestamp event_time event_timestamp time:complete {_CLEAR_ENDS}",
+        f"timestamp event_time event_timestamp {_CLEAR_ENDS}",
         f"time datetime date event_date {_VAGUE_ENDS}",
     ),
-    "start": ("", f"time:start time:start_timestamp {_CLEAR_STARTS}", _VAGUE_STARTS),
+    "start": ("", f"time:start_timestamp {_CLEAR_STARTS}", _VAGUE_STARTS),
     "lifecycle": (
         "lifecycle:transition",
-        "lifecycle lifecycle_transition lifecycle_id",
-        "transition status state event_type registration_type type",
+        "lifecycle lifecycle_transition lifecycle_id lifecycle:state",
+        f"transition event_type registration_type type {_STATUSES}",
     ),
     "instance": (
         "concept:instance",
@@ -72,6 +77,7 @@ _CLARITY = {
     }
     for role, groups in _USUAL.items()
 }
+_BARE_ENDS = set(map(bare, f"{_CLEAR_ENDS} {_VAGUE_ENDS}".split()))
 
 
 def clarity(role: str, name: str) -> int | None:
@@ -80,15 +86,17 @@ def clarity(role: str, name: str) -> int | None:
     return CLEAR if found == STANDARD and name != _USUAL[role][STANDARD] else found
 
 
-def is_end(name: str) -> bool:
-    """Whether a usual name for the timestamp is that of an end."""
-    return any(word in bare(name) for word in _ENDS.split())
-
-
 def hints(name: str) -> set[str]:
-    """What the words of any name speak of: a start, an end, or just some time."""
-    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name)}
-    return {kind for kind, telling in _HINTS.items() if words.intersection(telling.split())}
+    """What a name speaks of: a start, an end, or just some time."""
+    found = {kind for kind, telling in _HINTS.items() if has_word(name, telling)}
+    # In a usual name, such as ENDTIME, the words need no marks between them.
+    return found | {"end"} if bare(name) in _BARE_ENDS else found
+
+
+def has_word(name: str, words: str) -> bool:
+    """Whether one of these words is in the name, as `id` is in `orderID` but not in `paid`."""
+    its_words = map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
+    return not set(words.split()).isdisjoint(its_words)
 
 
 def numbered(names: Iterable[str]) -> list[str]:

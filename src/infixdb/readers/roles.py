@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from infixdb.errors import SourceError
 from infixdb.readers.column_finder import ColumnFinder
-from infixdb.readers.glance import glance
 from infixdb.readers.names import CLEAR
 from infixdb.readers.options import ReadOptions
+from infixdb.readers.profiles import profile
 from infixdb.readers.staging import Column, Source
 from infixdb.readers.time_columns import TimeColumns
 from infixdb.storage.templates import render
@@ -41,7 +41,7 @@ class Roles:
 def find_roles(source: Source, options: ReadOptions) -> Roles:
     finder = ColumnFinder(source, options)
     case = None if source.traces and not options.case else finder.required("case")
-    timestamp, start = TimeColumns(finder, case).found()
+    timestamp, start = TimeColumns(finder, [case] if case else []).found()
     lifecycle = None if start else _lifecycle(finder)
     activity = finder.given["activity"] or [finder.required("activity")]
     instance = finder.optional("instance") if lifecycle else None
@@ -75,7 +75,9 @@ def _lifecycle(finder: ColumnFinder) -> Column | None:
 def _mind_unpaired(source: Source, roles: Roles, columns: list[Column]) -> None:
     """Left unpaired, a start and its completion would count as two instances."""
     for column in columns:
-        if not glance(source, column, roles.case, roles.activity).pairs_events:
+        if not profile(
+            source, column, [roles.case] if roles.case else [], roles.activity
+        ).pairs_events:
             continue
         if not roles.start:
             raise SourceError(

@@ -2,8 +2,8 @@
 
 from infixdb.errors import SourceError
 from infixdb.readers.column_finder import ColumnFinder
-from infixdb.readers.glance import Glance, glance
-from infixdb.readers.names import CLEAR, STANDARD, VAGUE, bare, clarity, hints, is_end
+from infixdb.readers.names import CLEAR, STANDARD, VAGUE, bare, clarity, hints
+from infixdb.readers.profiles import Profile, profile
 from infixdb.readers.staging import Column
 
 # In fewer cases, all the work may well have started at once.
@@ -13,9 +13,9 @@ _MOST_RIVALS = 50
 
 
 class TimeColumns:
-    def __init__(self, finder: ColumnFinder, case: Column | None) -> None:
+    def __init__(self, finder: ColumnFinder, case: list[Column]) -> None:
         self.finder, self.case = finder, case
-        self._glances: dict[str, Glance] = {}
+        self._profiles: dict[str, Profile] = {}
 
     def found(self) -> tuple[list[Column], list[Column]]:
         """The timestamp and the start. Each is one column, a date and a time of day, or none."""
@@ -30,7 +30,8 @@ class TimeColumns:
         end, start = finder.optional("timestamp"), None
         if finder.options.timestamp != "":
             # Beside a plain timestamp, a "start date" may well be a contract's.
-            start = finder.optional("start", CLEAR if end and not is_end(end.name) else VAGUE)
+            is_plain = end and "end" not in hints(end.name)
+            start = finder.optional("start", CLEAR if is_plain else VAGUE)
         if end and start and finder.is_open("start"):
             start = self._believed_start(start, end)
         chosen = [column for column in (end, start) if column]
@@ -48,23 +49,27 @@ class TimeColumns:
             date = free.get(bare(name).replace("time", "date"))
             if date in (None, column) and _certainty(name) is not None:
                 date = free.get("date") or free.get("eventdate")
-            if date and date is not column and self._glance(column).holds_clocks:
+            if date and date is not column and self._profile(column).holds_clocks:
                 dates[name] = date
         return dates
 
     def _believed_start(self, start: Column, end: Column) -> Column | None:
-        if not is_end(end.name) and self._is_of_cases(start) and self._glance(end).times_events:
+        if (
+            "end" not in hints(end.name)
+            and self._is_of_cases(start)
+            and self._profile(end).times_events
+        ):
             raise SourceError(
                 f"In {self.finder.source.title}, {start.name!r} is the same throughout each case. "
                 "If it is the start of each activity, name it with --start, or else say --start ''."
             )
-        return None if self._glance(start).is_empty else start
+        return None if self._profile(start).is_empty else start
 
     def _refuse_rivals(self, chosen: list[Column]) -> None:
         for rival in self._suspects(chosen)[:_MOST_RIVALS]:
-            seen = self._glance(rival)
+            seen = self._profile(rival)
             if seen.times_events and not (
-                seen.holds_clocks and self._glance(chosen[0]).shows_hours
+                seen.holds_clocks and self._profile(chosen[0]).shows_hours
             ):
                 raise SourceError(
                     f"In {self.finder.source.title}, both {chosen[0].name!r} and {rival.name!r} "
@@ -88,13 +93,13 @@ class TimeColumns:
         return [it for it in halves if certainty == CLEAR or _certainty(it.name) is not None]
 
     def _is_of_cases(self, column: Column) -> bool:
-        seen = self._glance(column)
+        seen = self._profile(column)
         return not seen.times_events and seen.timed_cases >= _TELLING_CASES
 
-    def _glance(self, column: Column) -> Glance:
-        if column.id not in self._glances:
-            self._glances[column.id] = glance(self.finder.source, column, self.case)
-        return self._glances[column.id]
+    def _profile(self, column: Column) -> Profile:
+        if column.id not in self._profiles:
+            self._profiles[column.id] = profile(self.finder.source, column, self.case)
+        return self._profiles[column.id]
 
 
 def _certainty(name: str) -> int | None:

@@ -1,0 +1,35 @@
+"""What a column's values show, where its name leaves a doubt."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from infixdb.readers.staging import Column, Source
+from infixdb.storage.templates import Slot, Sql, render
+
+
+class Profile(NamedTuple):
+    is_empty: bool
+    has_repeats: bool
+    holds_codes: bool  # each value has a digit, and none is a fraction
+    holds_labels: bool  # words, and not just yes or no
+    holds_times: bool
+    holds_clocks: bool  # times of day without a date
+    shows_hours: bool
+    times_events: bool  # times that differ within a case
+    timed_cases: int  # how many cases have several times in it, equal or not
+    pairs_events: bool  # a start and a completion for one activity of a case
+
+
+def profile(
+    source: Source, column: Column, case: Sequence[Column] = (), activity: Sequence[Column] = ()
+) -> Profile:
+    of_rows = [part for part in case if part in source.rows.columns.values()]
+    case_key = _as_texts(of_rows) or [Sql("trace" if source.traces else "0")]
+    query = render(
+        "readers/column_profile", case=case_key, activity=_as_texts(activity), column=column.sql
+    )
+    return Profile(**source.session.row(query))
+
+
+def _as_texts(columns: Sequence[Column]) -> list[Slot]:
+    return [Sql(f"{column.id}::VARCHAR") for column in columns]
