@@ -1,4 +1,4 @@
--- The members of each line's object, as text. An array or an inner object stays JSON.
+-- The members of each object in source_batch, as text. An array or an inner object stays JSON.
 WITH objects AS (
     SELECT "row", CASE WHEN try(json_type(text)) = 'OBJECT' THEN text END AS object
     FROM source_batch

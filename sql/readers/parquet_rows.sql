@@ -1,9 +1,10 @@
--- The columns of create_stage.sql. Numbering rows from their place keeps the scan parallel.
+-- A stage over the Parquet files, with the columns of create_stage.sql.
+-- Numbering rows from their place, and the rows before each file, keeps the scan parallel.
 SELECT
-    [{{rows_before}}][file_index::BIGINT + 1] + file_row_number + 1 AS number,
+    {{rows_before}}[file_index::BIGINT + 1] + file_row_number + 1 AS number,
     file_index::INTEGER AS file,
     file_row_number + 1 AS line,
     NULL::VARCHAR AS fault,
     NULL::VARCHAR AS content,
     {{columns}}
-FROM {{scan}} AS scanned ({{columns}})
+FROM {{scan}}

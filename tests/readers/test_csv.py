@@ -17,7 +17,9 @@ cells = st.text(alphabet="ab ,;\t|\"'\n#é\\", min_size=1, max_size=6).filter(st
 
 
 @given(
-    st.lists(st.tuples(cells, cells, st.sampled_from([0, 0, 0, 1, -1])), max_size=12),
+    st.lists(
+        st.tuples(cells, cells, st.sampled_from([0, 0, 0, 1, -1]), st.integers(0, 2)), max_size=12
+    ),
     st.sampled_from(",;\t|"),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.integers(40, 200),
@@ -26,12 +28,15 @@ def test_every_row_is_an_event_or_rejected_at_its_line(read_text, rows, separato
     file, events, rejected = io.StringIO(), [], []
     writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
     writer.writerow(["case", "activity", "time"])
-    for case, activity, extra in [("x", "a", 0), *rows]:
+    for case, activity, extra, blanks in [("x", "a", 0, 0), *rows]:
         if extra:
             rejected.append((file.getvalue().count("\n") + 1,))
         else:
             events.append((len(events) + 1, case, activity))
         writer.writerow([case, activity, DAY, "more"][: 3 + extra])
+        if blanks and extra >= 0:
+            file.seek(file.tell() - 1)
+            file.write(separator * blanks + "\n")
     with patch.object(text, "CHUNK_SIZE", chunk_size):
         log = read_text(file.getvalue().replace("\n", end), bad_rows="skip")
     assert log.rows("SELECT event_id, case_id, activity FROM events") == events
@@ -41,8 +46,30 @@ def test_every_row_is_an_event_or_rejected_at_its_line(read_text, rows, separato
 def test_titles_empty_rows_and_trailing_separators_are_passed_over(read_text):
     log = read_text(f"sep=;\nCases, by activity\n\ncase;activity;time;\n \nx;a;{DAY};\n;;;;;\n\n")
     assert log.column("activity") == ["a"]
-    assert list(log.types())[-1] == "sort_key"
+    assert "column_4" not in log.types()
     assert log.rows("SELECT row_count FROM load_notes WHERE topic = 'titles'") == [(2,)]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "(1 row)",
+        "(1 row(s) affected),,",
+        "(1.000 Zeilen betroffen)\n\nCompletion time: 2024-03-05T10:00:00.1+01:00",
+        "1 row selected.",
+        "1 row in set (0.00 sec)",
+    ],
+)
+def test_what_a_sql_client_prints_round_the_rows_is_no_row(read_text, footer):
+    log = read_text(f"{HEADER}----,--------,----\n(1 row),a,{DAY}\n\n{footer}\n")
+    assert log.column("case_id") == ["(1 row)"]
+    assert "footer" in log.notes
+
+
+def test_a_row_that_a_comma_may_have_shifted_is_not_trimmed(read_text):
+    rows = f"x,{DAY},a,\nx,{DAY},b,\nx,{DAY},Check, approve,\n"
+    with pytest.raises(SourceError, match="line 4: the header has 4 cells"):
+        read_text(f"case,time,activity,note\n{rows}")
 
 
 def test_spaces_count_only_inside_quotes(read_text):

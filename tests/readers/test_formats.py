@@ -1,17 +1,23 @@
-"""Typed sources, JSON Lines and workbooks."""
+"""Typed sources, archives, JSON and workbooks."""
 
+import gzip
+import json
 import subprocess
 import sys
+import tempfile
 import zipfile
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import duckdb
 import pandas as pd
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 import infixdb
 from infixdb.errors import LimitError, OptionError, SourceError
+from infixdb.readers import text
 
 FRAME = pl.DataFrame(
     {
@@ -92,6 +98,83 @@ def test_parquet_files_must_agree_on_types(read, tmp_path):
         read(tmp_path / "*.parquet")
 
 
+def test_bytes_are_text_where_all_of_them_can_be(read, tmp_path):
+    frame = FRAME.with_columns(activity=pl.lit("é".encode()), digest=pl.lit(b"\xff"))
+    frame[:2].write_parquet(tmp_path / "a.parquet")
+    frame[2:].cast({"activity": pl.String}).write_parquet(tmp_path / "b.parquet")
+    for source in (frame, tmp_path):
+        assert read(source).rows("SELECT activity, digest FROM events") == [("é", b"\xff")] * 3
+
+
+def test_int96_times_are_instants_and_mix_with_no_wall_clock(read, tmp_path):
+    pq.write_table(FRAME.to_arrow(), tmp_path / "a.parquet", use_deprecated_int96_timestamps=True)
+    assert read(tmp_path, time_zone="Asia/Tokyo").times()[0] == "2024-03-01 00:00:00"
+    local = pl.col("timestamp").dt.replace_time_zone(None)
+    FRAME.with_columns(local).write_parquet(tmp_path / "b.parquet")
+    with pytest.raises(SourceError, match=r"'timestamp'.*INT96"):
+        read(tmp_path)
+
+
+@pytest.mark.parametrize("rows", [2, 3])
+def test_a_parquet_folder_is_one_log_with_the_columns_of_its_folders(read, tmp_path, rows):
+    files = {"_SUCCESS": b"", "_temporary/0/part.parquet": b"PAR1", "case_id=7/.part.crc": b"crc"}
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    for (case,), part in FRAME[:rows].group_by("case_id"):
+        part.drop("case_id").write_parquet(tmp_path / f"case_id={case}/000000_0", mkdir=True)
+    assert read(tmp_path).rows(QUERY) == ROWS[:rows]
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(SourceError, match="deleted rows"):
+        read(tmp_path)
+
+
+def test_a_folder_does_not_overrule_a_column(read, tmp_path):
+    FRAME.write_parquet(tmp_path / "activity=all/a.parquet", mkdir=True)
+    assert read(tmp_path).rows(QUERY) == ROWS
+
+
+def archive_of(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_a_zip_archive_is_its_one_log_and_leaves_no_copy(tmp_path, monkeypatch):
+    FRAME.write_parquet(tmp_path / "a.parquet")
+    files = {"README.txt": "Hello", "__MACOSX/a.parquet": "", "logs/": ""}
+    files["logs/a.parquet"] = (tmp_path / "a.parquet").read_bytes()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    log = infixdb.load(archive_of(tmp_path / "a.zip", files))
+    assert log.sql(QUERY).fetchall() == ROWS
+    assert not list(tmp_path.glob("infixdb-*/logs"))
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.csv": "", "b.xes": ""}, "a.zip holds 'a.csv', 'b.xes'"),
+        ({"a.csv.gz": gzip.compress(b"", mtime=0)}, "a.zip is empty"),
+        ({"a.txt": "case,activity,time\nx,,2024-03-05"}, "a.zip, line 2"),
+    ],
+)
+def test_a_zip_archive_is_named_in_errors(read, tmp_path, files, message):
+    with pytest.raises(SourceError, match=message):
+        read(archive_of(tmp_path / "a.zip", files))
+
+
+@pytest.mark.parametrize(("indent", "line"), [(None, 1), (1, 15)])
+def test_a_json_array_is_read_across_chunks(read_text, indent, line):
+    event = {"case": "x", "activity": '"},{', "time": "2024-03-05", "tags": [{"p": 1}]}
+    flat = event | {"tags": None}
+    document = json.dumps([flat, flat | {"more": 1}, {}, event], indent=indent)
+    with patch.object(text, "CHUNK_SIZE", 37):
+        log = read_text(document, "log.json", bad_rows="skip")
+    assert log.column("activity") == ['"},{'] * 3
+    assert log.rows("SELECT line FROM rejected_rows") == [(line,)]
+
+
 def test_json_lines_keep_ids_and_reject_broken_lines(read_text):
     log = read_text(
         '{"case": "007", "activity": "a", "time": 1700000000, "n": 1, "tags": ["p"]}\n\n'
@@ -107,7 +190,7 @@ def test_json_lines_keep_ids_and_reject_broken_lines(read_text):
     assert log.rows("SELECT line FROM rejected_rows") == [(3,), (4,)]
 
 
-def workbook(path, **sheets):
+def workbook(path, *, from_1904=False, **sheets):
     """A minimal .xlsx file. A float is a date, bytes are XML, and None is an empty row."""
 
     def cell(value):
@@ -123,11 +206,12 @@ def workbook(path, **sheets):
         return f"<Relationships>{''.join(links)}</Relationships>"
 
     listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
-    formats = '<cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs>'
+    formats = '<cellXfs><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="46"/></cellXfs>'
     with zipfile.ZipFile(path, "w") as archive:
         write = archive.writestr
         write("_rels/.rels", relations("officeDocument", [("book", "xl/workbook.xml")]))
-        write("xl/workbook.xml", f'<workbook xmlns:r="r"><sheets>{listed}</sheets></workbook>')
+        book = f'<workbookPr date1904="{from_1904:d}"/><sheets>{listed}</sheets>'
+        write("xl/workbook.xml", f'<workbook xmlns:r="r">{book}</workbook>')
         write("xl/styles.xml", f"<styleSheet>{formats}</styleSheet>")
         parts = [(name, f"worksheets/{name}.xml") for name in sheets]
         write("xl/_rels/workbook.xml.rels", relations("worksheet", parts))
@@ -161,6 +245,48 @@ def test_a_cell_with_only_a_time_of_day_needs_a_date(read, tmp_path):
     assert read(path).times() == ["2024-03-25 12:00:00"]
     with pytest.raises(SourceError, match="'12:00:00'"):
         read(workbook(tmp_path / "b.xlsx", log=[row[:3] for row in rows]))
+
+
+@pytest.mark.parametrize(("from_1904", "day"), [(False, 45376.0), (True, 43914.0)])
+def test_cells_keep_their_values(read, tmp_path, from_1904, day):
+    cells = {
+        "30:00:00": '<c s="2"><v>1.25</v></c>',
+        "2400:00:00.864": '<c s="2"><v>100.00001</v></c>',
+        "-06:00:00": '<c s="2"><v>-0.25</v></c>',
+        "12:00:00": '<c s="1"><v>0.5</v></c>',
+        "1e-12": "<c><v>1E-12</v></c>",
+        "0.123456789012": "<c><v>0.123456789012</v></c>",
+        "0.3": "<c><v>0.30000000000000004</v></c>",
+        "1.50": '<c t="inlineStr"><is><t>1.50</t></is></c>',
+        "#DIV/0!": '<c t="e"><v>#DIV/0!</v></c>',
+        "#REF!": '<c t="e"><v>#REF!</v></c>',
+    }
+    rows = [None, [b"<c/>", "Case", "Activity", "Time", "Value"]]
+    rows += [[b"<c/>", "x", "a", day, cell.encode()] for cell in cells.values()]
+    log = read(workbook(tmp_path / "a.xlsx", from_1904=from_1904, log=rows))
+    assert log.column("value") == list(cells)
+    assert set(log.times()) == {"2024-03-25 00:00:00"}
+
+
+@pytest.mark.parametrize("column", range(4))
+def test_an_error_cell_is_a_bad_row(read, tmp_path, column):
+    good = ["x", "a", 45376.25, 45376.5]
+    bad = [*good[:column], b'<c t="e"><v>#REF!</v></c>', *good[column + 1 :]]
+    rows = [["Case", "Activity", "Start Time", "End Time"], good, bad]
+    with pytest.raises(SourceError, match=r"(?s)row 3.*#REF!"):
+        read(workbook(tmp_path / "a.xlsx", log=rows))
+
+
+def test_dates_may_mix_with_typed_ones_unless_day_and_month_seem_swapped(read, tmp_path):
+    def log(name, *times):
+        rows = [["Case", "Activity", "Time"], *(["x", "a", time] for time in times)]
+        return read(workbook(tmp_path / name, log=rows))
+
+    march_4, april_3 = 45355.5, 45385.5
+    times = log("a.xlsx", march_4, "25/03/2024 12:00").times()
+    assert times == ["2024-03-04 12:00:00", "2024-03-25 12:00:00"]
+    with pytest.raises(SourceError, match="swapped day and month"):
+        log("b.xlsx", april_3, "25/03/2024 12:00")
 
 
 def test_a_stray_cell_far_out_is_refused_before_it_uses_up_memory(read, tmp_path):

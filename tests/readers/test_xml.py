@@ -1,10 +1,10 @@
 import json
 from unittest.mock import patch
-from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree
 
 from infixdb.errors import LimitError, OptionError, SourceError
 from infixdb.readers import text
@@ -47,16 +47,18 @@ def documents(draw):
             return f"<{prefix}{name}{written}/>{draw(asides)}"
         return f"<{prefix}{name}{written}>{draw(asides)}{inside}</{prefix}{name} >{draw(asides)}"
 
-    def name():
+    def name(key="concept:name"):
         value = "a" + "".join(draw(st.lists(st.sampled_from(pieces), max_size=4)))
         inner = element("string", key="concept:name", value="inner") * draw(st.booleans())
-        return element("string", inner, key="concept:name", value=value)
+        return element("string", inner, key=key, value=value)
 
     sizes = [1, *draw(st.lists(st.integers(0, 2), max_size=2))]
     traces = "".join(
         element(
             "trace",
-            "".join(element("event", name()) for _ in range(size))
+            "".join(
+                element("event", name() + name("note") * draw(st.booleans())) for _ in range(size)
+            )
             + element("string", key="concept:name", value=str(number)),
         )
         for number, size in enumerate(sizes)
@@ -66,16 +68,32 @@ def documents(draw):
 
 
 @given(documents(), st.integers(150, 600))
-def test_xes_is_read_as_an_xml_parser_reads_it(read_text, document, chunk_size):
-    traces = ElementTree.fromstring(document)
+def test_xes_is_read_as_lxml_reads_it(read_text, document, chunk_size):
+    traces = etree.fromstring(document).findall("{*}trace")
+
+    def value(element, key):
+        found = element.find(f"{{*}}string[@key='{key}']")
+        return None if found is None else found.get("value")
+
     with patch.object(text, "CHUNK_SIZE", chunk_size):
         log = read_text(document, "a.xes")
-    assert log.rows("SELECT case_id, activity FROM events ORDER BY event_id") == [
-        (str(number), found[0].get("value"))
-        for number, parent in enumerate(traces)
-        for found in parent.findall("{urn:xes}event")
+    note = "note" if "note" in log.types() else "NULL"
+    assert log.rows(f"SELECT case_id, activity, {note} FROM events ORDER BY event_id") == [
+        (value(parent, "concept:name"), value(found, "concept:name"), value(found, "note"))
+        for parent in traces
+        for found in parent.findall("{*}event")
     ]
-    assert log.rows("FROM source_cases") == [(str(number),) for number in range(len(traces))]
+    assert log.rows("SELECT case_id FROM source_cases") == [
+        (value(parent, "concept:name"),) for parent in traces
+    ]
+
+
+def test_nan_is_no_value_and_no_type(read_xes):
+    gaps = string("n", "NaN", "float") + string("ward", "nan") + string("due", "NaT", "date")
+    values = string("n", 2, "int") + string("ward", "NaN") + string("due", "2024-03-05", "date")
+    log = read_xes(trace("x", event("a", gaps), event("b", values)), order_by="row", timestamp="")
+    assert log.rows("SELECT n, ward, day(due) FROM events") == [(None, None, None), (2, "NaN", 5)]
+    assert log.types()["n"] == "BIGINT"
 
 
 def test_a_bad_event_is_named_by_its_line(read_text):

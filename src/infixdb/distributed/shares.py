@@ -7,7 +7,7 @@ from typing import Any
 
 from infixdb.errors import SourceError
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.parquet import parquet_faults
+from infixdb.readers.parquet import SIZES, parquet_faults
 from infixdb.readers.staging import Source
 from infixdb.storage.parquet_views import Column
 from infixdb.storage.session import Session
@@ -39,7 +39,7 @@ def row_counts(session: Session, paths: list[Path]) -> list[int]:
     for path in paths:
         source.names, pattern = [str(path)], glob.escape(str(path))
         with parquet_faults(source):
-            sizes.append(session.row("readers/parquet_sizes", paths=[pattern])["num_rows"])
+            sizes.append(session.row(SIZES, paths=[pattern])["num_rows"])
             scan = render("storage/parquet/scan", files=literal(pattern))
             rows = session.query(Sql(f"FROM {scan.text}"))
         columns = [f"{name!r} {kind}" for name, kind in zip(rows.columns, rows.types, strict=True)]

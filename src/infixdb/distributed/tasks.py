@@ -170,7 +170,7 @@ def _read_cases(session: Session, folder: Folder, part: int, attributes: list[Sl
 
 
 def _count(session: Session, table: str) -> int:
-    return int(session.row(render("readers/count", table=table))["rows"])
+    return len(session.cursor.table(table))
 
 
 def _number(value: int) -> Sql:

@@ -23,8 +23,11 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     connection = source.session.cursor.cursor() if is_open else connect(path, read_only=True)
     with connection, Session(connection) as session:
         catalog = _catalog(session, path)
-        found = session.query("readers/database_tables", catalog=catalog).fetchall()
-        tables = {name: (str(catalog), schema, table) for name, schema, table in found}
+        tables = {
+            table if schema == "main" else f"{schema}.{table}": (database, schema, table)
+            for database, schema, table, *_ in session.query(Sql("SHOW ALL TABLES")).fetchall()
+            if database == catalog
+        }
         name = _chosen(path, list(tables), options.table)
         source.note("table", f"Read the table {name!r}.")
         try:
@@ -40,8 +43,8 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
 
 
 def _catalog(session: Session, path: Path) -> str | None:
-    attached = session.query("readers/database_files").fetchall()
-    return next((name for name, file in attached if Path(file).resolve() == path.resolve()), None)
+    files = session.query(Sql("SELECT path, database_name FROM duckdb_databases()")).fetchall()
+    return {Path(file).resolve(): name for file, name in files if file}.get(path.resolve())
 
 
 def _chosen(path: Path, names: list[str], wanted: str | None) -> str:

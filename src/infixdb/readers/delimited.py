@@ -118,6 +118,28 @@ class _Dialect:
 
     def cells(self, text: str, width: int, first_line: int) -> pl.DataFrame:
         """A row for each in the text: its cells or else its fault and content, and its line."""
+        rows, ragged = self._parsed(text, width)
+        cells = rows.columns
+        if ragged.height:
+            rows = self._with_ragged(rows, ragged)
+        line = first_line + pl.int_range(pl.len())
+        if rows.height == text.count("\n"):
+            return rows.with_columns(line=line)
+        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
+        rows = rows.with_columns(line=line + breaks.cum_sum() - breaks)
+        if self.separator not in UNQUOTED:
+            return rows
+        # Two stray quotes make one cell of all between them, and each line has a row's cells.
+        content = pl.concat_str(cells, separator=self.separator)
+        widths = content.str.split("\n").list.eval(
+            pl.element().str.count_matches(self.separator, literal=True) == width - 1
+        )
+        swallows = widths.list.all() & (widths.list.len() > 1)
+        bad = rows.filter(swallows).select("line", fault=pl.lit(_SWALLOWS), content=content)
+        return pl.concat([rows.remove(swallows), bad], how="diagonal").sort("line")
+
+    def _parsed(self, text: str, width: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The rows of this width, and Arrow's report of the others."""
         ragged: list[tuple[int, int, str]] = []
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -137,42 +159,29 @@ class _Dialect:
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
-        rows = pl.DataFrame(table)
-        if ragged:
-            rows = self._with_ragged(rows, ragged)
-        line = first_line + pl.int_range(pl.len())
-        if rows.height < text.count("\n"):
-            breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
-            line += breaks.cum_sum() - breaks
-            if self.separator in UNQUOTED:
-                return self._without_swallowed(rows.with_columns(line=line), names)
-        return rows.with_columns(line=line)
-
-    def _without_swallowed(self, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-        """Two stray quotes make one cell of all between them, and each line has a row's cells."""
-        content = pl.concat_str(names, separator=self.separator)
-        widths = content.str.split("\n").list.eval(
-            pl.element().str.count_matches(self.separator, literal=True) == len(names) - 1
+        return pl.DataFrame(table), pl.DataFrame(
+            ragged, ["number", "cells", "content"], orient="row"
         )
-        swallows = (widths.list.all() & (widths.list.len() > 1)).fill_null(False)
-        found = rows.select(
-            *(pl.when(~swallows).then(name) for name in names),
-            "line",
-            fault=pl.when(swallows).then(pl.lit(_SWALLOWS)),
-            content=pl.when(swallows).then(content),
-        )
-        if "fault" not in rows.columns:
-            return found
-        return found.with_columns(pl.coalesce(name, rows[name]) for name in ("fault", "content"))
 
-    def _with_ragged(self, rows: pl.DataFrame, ragged: list[tuple[int, int, str]]) -> pl.DataFrame:
-        bad = pl.DataFrame(ragged, ["number", "cells", "content"], orient="row")
-        numbers = pl.int_range(1, rows.height + bad.height + 1, eager=True)
-        good = rows.with_columns(number=numbers.filter(~numbers.is_in(bad["number"].implode())))
-        has_text = pl.when(~pl.col("content").str.contains(self.empty_row))
+    def _with_ragged(self, rows: pl.DataFrame, ragged: pl.DataFrame) -> pl.DataFrame:
+        numbers = pl.int_range(1, rows.height + ragged.height + 1, eager=True)
+        parts = [
+            rows.with_columns(number=numbers.filter(~numbers.is_in(ragged["number"].implode())))
+        ]
+        content, surplus = pl.col("content"), pl.col("cells") - rows.width
+        is_padded = (surplus > 0) & (
+            content.str.tail(surplus).str.strip_chars(self.separator) == ""
+        )
+        padded = ragged.filter(is_padded)
+        # Where last cells can be empty, a few longer rows may have been shifted by a separator.
+        if padded.height and (padded.height >= rows.height or (rows[:, -1] != "").all()):
+            text = padded.select((content.str.head(-surplus) + "\n").str.join()).item()
+            parts.append(self._parsed(text, rows.width)[0].with_columns(padded["number"]))
+            ragged = ragged.remove(is_padded)
+        has_text = pl.when(~content.str.contains(self.empty_row))
         fault = pl.format(f"the header has {rows.width} cells, and this row {{}}", "cells")
-        bad = bad.select("number", fault=has_text.then(fault), content=has_text.then("content"))
-        return pl.concat([good, bad], how="diagonal").sort("number").drop("number")
+        bad = ragged.select("number", fault=has_text.then(fault), content=has_text.then(content))
+        return pl.concat([*parts, bad], how="diagonal").sort("number").drop("number")
 
 
 def _contains(text: str, pattern: str) -> bool:

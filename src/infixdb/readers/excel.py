@@ -12,6 +12,7 @@ from infixdb.errors import LimitError, OptionError, SourceError
 from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, take_header
 from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
+from infixdb.readers.sheet_cells import sheet_cells, swapped_dates
 from infixdb.readers.staging import Source
 from infixdb.readers.text import check_expansion
 
@@ -37,7 +38,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 _check_size(path)
             book = fastexcel.read_excel(path)
             sheet = _sheet_of_events(path, book, options)
-            cells = _cells(book, sheet)
+            cells = sheet_cells(book, sheet)
         except _DAMAGE as error:
             reason = str(error).partition("\n")[0]
             raise SourceError(
@@ -51,7 +52,16 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         others = listed(name for name in book.sheet_names if name != sheet)
         source.note("sheet", f"Read the sheet {sheet!r}{others and f', and not {others}'}.")
         rows = cells.with_columns(line=pl.int_range(pl.len()) + 1, file=file)
-        append_cells(source, take_header(source, top[: header + 1]), rows[header + 1 :])
+        names = take_header(source, top[: header + 1])
+        append_cells(source, names, rows[header + 1 :])
+        for name, texts in zip(names, cells, strict=True):
+            if example := swapped_dates(texts):
+                source.rows.column(name).time_fault = (
+                    f"In {source.names[file]}, {name!r} has dates only up to the 12th of a month, "
+                    f"and text such as {example!r} for later days, so the spreadsheet seems to "
+                    "have swapped day and month. Load the file that it was made from, or make "
+                    "every cell a date."
+                )
 
 
 def _check_size(path: Path) -> None:
@@ -82,16 +92,9 @@ def _sheet_of_events(path: Path, book: fastexcel.ExcelReader, options: ReadOptio
             raise OptionError(f"{path} has no sheet {options.sheet!r}. It has {listed(sheets)}.")
         return options.sheet
     if len(sheets) > 1:
-        tops = {sheet: _cells(book, sheet, HEADER_ROWS).rows() for sheet in sheets}
+        tops = {sheet: sheet_cells(book, sheet, HEADER_ROWS).rows() for sheet in sheets}
         filled = [sheet for sheet in sheets if tops[sheet]]
         sheets = [s for s in filled if find_header(tops[s], options)[1][0]] or filled or sheets
     if len(sheets) != 1:
         raise SourceError(f"{path} has the sheets {listed(sheets)}. Choose one with --sheet.")
     return sheets[0]
-
-
-def _cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None) -> pl.DataFrame:
-    loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes="string")
-    # A cell with only a time of day comes with the date before Excel's first.
-    texts = pl.all().str.strip_chars().str.strip_prefix("1899-12-31 ")
-    return loaded.to_polars().select(texts.fill_null(""))

@@ -11,6 +11,7 @@ import duckdb
 from infixdb.errors import SourceError
 from infixdb.readers.names import numbered
 from infixdb.readers.staging import Source
+from infixdb.storage.templates import Sql
 
 
 def read_frame(source: Source, data: Any) -> None:
@@ -66,7 +67,9 @@ def _read_event_log(source: Source, log: Any) -> None:
         traces.append_text(pl.DataFrame({"line": range(1, len(log) + 1)}), {}, {})
     source.rows.append_typed(_table(_columns(events)))
     numbers = [number for number, trace in enumerate(log, 1) for _ in trace]
-    source.session.run("readers/assign_traces", traces=numbers)
+    owners = "unnest($traces::BIGINT[]) WITH ORDINALITY AS owners (owner, event)"
+    assign = f"UPDATE source_rows SET trace = owner FROM {owners} WHERE event = number"
+    source.session.run(Sql(assign), traces=numbers)
 
 
 def _columns(rows: list[Mapping[str, object]]) -> list[tuple[str, list[object]]]:

@@ -13,6 +13,12 @@ from infixdb.readers.staging import UNDECLARED, Source
 HEADER_ROWS = 100
 # A row with a date is most likely an event, even if it also has cells such as Task and Complete.
 _DATE = re.compile(r"\s*\d+[-/.]\w+[-/.]\d+")
+# What SQL clients print below the header and below the rows.
+_RULE = r"\A(?:--[-+| ]*)\z"
+_FOOTER = (
+    r"(?i)\A(?:\(\d[\d,.]* \pL[\pL ()]*\)|(?:completion time|elapsed|time): .*"
+    r"|\d[\d,.]* (?:row|record)(?:s|\(s\))? (?:affected|fetched|in set|returned|selected).*)\z"
+)
 
 
 def likeness_to_header(cells: Sequence[str], options: ReadOptions) -> int:
@@ -66,13 +72,24 @@ def append_cells(source: Source, names: list[str], rows: pl.DataFrame) -> None:
     if len(names) > 1:
         # Files that were pasted together repeat the header.
         alike = (pl.col(cell).eq_missing(name) for name, cell in zip(names, cells, strict=True))
-        is_header = rows.select(pl.all_horizontal(alike)).to_series()
-        if is_header.any():
-            source.note("titles", "Passed over the rows that repeat the header.")
-            rows = rows.filter(~is_header)
+        rows = _without(source, rows, pl.all_horizontal(alike), "the rows that repeat the header")
+        first = pl.coalesce(name for name in ("content", cells[0]) if name in rows.columns)
+        if rows.select(first.str.contains(f"{_RULE}|{_FOOTER}").any()).item():
+            others_blank = pl.all_horizontal(
+                pl.col(cells[1:]).str.contains(r"\A-+\z").fill_null(True)
+            )
+            is_decoration = first.str.contains(f"{_RULE}|{_FOOTER}") & others_blank
+            rows = _without(source, rows, is_decoration, "a SQL client's ruled line or footer")
     texts = {name: rows[cell] for name, cell in zip(names, cells, strict=True)}
     # A separator at the end of every line makes a column with neither name nor values.
     for position, name in enumerate(names, 1):
         if name == f"column_{position}" and texts[name].count() == 0:
             del texts[name]
     source.rows.append_text(rows.select(places), texts, dict.fromkeys(texts, (UNDECLARED,)))
+
+
+def _without(source: Source, rows: pl.DataFrame, is_no_event: pl.Expr, what: str) -> pl.DataFrame:
+    kept = rows.remove(is_no_event)
+    if kept.height < rows.height:
+        source.note("titles", f"Passed over {what}.")
+    return kept

@@ -1,7 +1,5 @@
 """Rows that come as keys and values, as in XES and JSON, turned into columns."""
 
-from collections import defaultdict
-
 import polars as pl
 
 from infixdb.readers.staging import MAX_COLUMNS, Stage
@@ -17,13 +15,13 @@ def append_key_values(stage: Stage, places: pl.DataFrame, pairs: pl.DataFrame) -
     if not all(group["row"].n_unique() == group.height for group in groups):
         append_key_values(stage, places, _repeats_numbered(pairs))
         return
-    texts, declared = {}, defaultdict[str, list[str]](list)
+    texts, declared = {}, {}
     nowhere = pl.repeat(None, places.height, dtype=pl.UInt32, eager=True)
     for group in groups:
         key = group["key"][0]
         index = nowhere.clone().scatter(group["row"], pl.int_range(group.height, eager=True))
         texts[key] = group["value"].gather(index)
-        declared[key] += group["declared"].drop_nulls().unique().to_list()
+        declared[key] = group["declared"].drop_nulls().unique().to_list()
     stage.append_text(places, texts, declared)
 
 

@@ -7,56 +7,72 @@ from itertools import accumulate
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
 from infixdb.errors import SourceError
 from infixdb.readers.names import bare, clarity
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
-from infixdb.storage.templates import Slot, Sql, literal, render
+from infixdb.storage.templates import Sql, literal, quote, render
+
+SIZES = Sql("SELECT file_name, num_rows FROM parquet_file_metadata($paths)")
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     source.unit = "row"
-    session = source.session
-    patterns = [glob.escape(str(path.absolute())) for path in paths]
-    scan = render(
-        "readers/parquet_scan",
-        paths=[literal(pattern) for pattern in patterns],
-        partitioned=Sql(str(len(paths) > 1 and all("=" in path.parent.name for path in paths))),
-    )
+    session, stage = source.session, source.rows
+    files = [str(path.absolute()) for path in paths]
+    patterns = list(map(glob.escape, files))
     with parquet_faults(source):
-        sizes = dict(session.query("readers/parquet_sizes", paths=patterns).fetchall())
-        if len(paths) > 1:
-            _compare_files(source, paths, patterns, options)
-        files = session.query(Sql(f"FROM {scan.text}"))
-    ids: list[Slot] = [
-        source.rows.declare(name, str(kind)).id
-        for name, kind in zip(files.columns, files.types, strict=True)
-    ]
-    *before, total = accumulate((sizes[str(path.absolute())] for path in paths), initial=0)
-    rows_before: list[Slot] = [Sql(str(count)) for count in before]
-    query = render("readers/parquet_rows", scan=scan, columns=ids, rows_before=rows_before)
-    source.rows.stand_for(query, total)
-
-
-def _compare_files(
-    source: Source, paths: list[Path], patterns: list[str], options: ReadOptions
-) -> None:
-    """Refuse types that a union would blur, and note which columns each file has."""
-    session = source.session
-    for (name,) in session.query("readers/parquet_mixed_times", paths=patterns).fetchall():
-        raise SourceError(
-            f"In {source.title}, {name!r} has a type with a time zone in only some files. "
-            "Write them all alike."
+        sizes = dict(session.query(SIZES, paths=patterns).fetchall())
+        stored = pl.DataFrame(session.query("readers/parquet_columns", paths=patterns))
+        _refuse_unlike_types(source, stored, options)
+        names = dict(stored.group_by("file").agg("name").rows())
+        source.headers = [names[file] for file in files]
+        # A folder such as year=2024 adds a column, but never hides one that the files have.
+        folders = (path.absolute().parent.name.partition("=") for path in paths)
+        is_hive = all(
+            mark and key.lower() not in map(str.lower, names[file])
+            for (key, mark, _), file in zip(folders, files, strict=True)
         )
-    for (name,) in session.query("readers/parquet_mixed_floats", paths=patterns).fetchall():
-        if bare(name) == bare(options.case or "") or clarity("case", name) is not None:
+        scan = (
+            f"read_parquet([{quote(list(map(literal, patterns)))}], union_by_name = true, "
+            f"hive_partitioning = {is_hive}, hive_types_autocast = false)"
+        )
+        rows = session.query(Sql(f"FROM {scan}"))
+        for name, kind in zip(rows.columns, rows.types, strict=True):
+            stage.declare(name, str(kind))
+        scan += f" AS scanned ({', '.join(column.id for column in stage.columns.values())})"
+        values = {column.id: column.id for column in stage.columns.values()}
+        values |= {id: f"decode({id})" for id in stage.retype_binary_text(scan)}
+    for name in set(stored.filter(kind="INT96")["name"]) & stage.columns.keys():
+        if (column := stage.columns[name]).type == "TIMESTAMP":
+            column.type = "TIMESTAMP WITH TIME ZONE"
+            values[column.id] = f"make_timestamptz(epoch_us({column.id}))"
+    *before, total = accumulate((sizes[file] for file in files), initial=0)
+    query = render(
+        "readers/parquet_rows",
+        scan=Sql(scan),
+        columns=[Sql(f"{value} AS {id}") for id, value in values.items()],
+        rows_before=Sql(str(before)),
+    )
+    stage.stand_for(query, total)
+
+
+def _refuse_unlike_types(source: Source, stored: pl.DataFrame, options: ReadOptions) -> None:
+    """A union would hide which times have a zone, turn the id 1 into 1.0, or round long ids."""
+    unnested = stored.filter(pl.len().over("file", "name") == 1)
+    for name, kinds in unnested.group_by("name").agg(pl.col("kind").unique()).sort("name").rows():
+        is_case = (
+            bare(name) in map(bare, options.names_for("case")) or clarity("case", name) is not None
+        )
+        if len(set(kinds) - {"float", None}) > 1 or (
+            is_case and "float" in kinds and len(kinds) > 1
+        ):
             raise SourceError(
-                f"In {source.title}, the case ids in {name!r} are floats in only some files. "
-                "Write them all alike."
+                f"In {source.title}, {name!r} has a type that differs between the files "
+                f"({', '.join(sorted(kind or 'other' for kind in kinds))}). Write them all alike."
             )
-    columns = dict(session.query("readers/parquet_columns", paths=patterns).fetchall())
-    source.headers = [columns[str(path.absolute())] for path in paths]
 
 
 @contextmanager

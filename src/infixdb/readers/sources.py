@@ -3,17 +3,23 @@
 import glob
 import logging
 import re
+import shutil
+import tempfile
+import weakref
+import zipfile
+import zlib
 from collections.abc import Sequence
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from infixdb.errors import SourceError
+from infixdb.errors import InfixError, SourceError
 from infixdb.readers.frames import read_frame
+from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
-from infixdb.readers.text import first_bytes
+from infixdb.readers.text import check_expansion, first_bytes
 from infixdb.storage.session import Session
 
 # Each format's module, imported only when it is needed, and its usual suffixes.
@@ -21,7 +27,7 @@ _FORMATS = {
     "csv": ("delimited", ".csv .tsv .tab"),
     "excel": ("excel", ".xlsx .xlsm .xlsb .xls .ods"),
     "parquet": ("parquet", ".parquet .pq"),
-    "jsonl": ("json_lines", ".jsonl .ndjson .json"),
+    "jsonl": ("json_objects", ".jsonl .ndjson .json"),
     "xes": ("xes", ".xes"),
     "mxml": ("mxml", ".mxml"),
     "duckdb": ("database", ".duckdb .ddb"),
@@ -33,12 +39,12 @@ _SIGNS = {
     "excel": rb"PK\x03\x04",
     "mxml": rb".*<WorkflowLog",
     "xes": rb"(\xef\xbb\xbf)?\s*<",
-    "jsonl": rb"\s*\{",
+    "jsonl": rb"\s*(\[\s*)?\{",
 }
 
 
 def paths_of(source: object) -> list[Path] | None:
-    """The files that a path, a glob or a list of them names, each once. None for other data."""
+    """The files that a path, a folder, a glob or a list of them names, each once, or else None."""
     patterns = _patterns(source)
     if patterns is None:
         return None
@@ -60,12 +66,39 @@ def read_source(session: Session, data: object, options: ReadOptions) -> Source:
     if paths is None:
         read_frame(source, data)
         return source
-    formats = sorted({options.source_format or format_of(path) for path in paths})
-    if len(formats) > 1:
-        raise SourceError(f"The files of one log need one format, not {' and '.join(formats)}.")
-    module, _ = _FORMATS[formats[0]]
-    import_module(f"infixdb.readers.{module}").read(source, paths, options)
+    files = [_unzipped(source, it) if it.suffix.lower() == ".zip" else it for it in paths]
+    try:
+        formats = sorted({options.source_format or format_of(file) for file in files})
+        if len(formats) > 1:
+            raise SourceError(f"The files of one log need one format, not {' and '.join(formats)}.")
+        module, _ = _FORMATS[formats[0]]
+        import_module(f"infixdb.readers.{module}").read(source, files, options)
+    except InfixError as error:
+        # The user knows an archive by its own name, and not by that of our copy.
+        for file, path in zip(files, paths, strict=True):
+            error.args = (str(error).replace(str(file), str(path)),)
+        raise
     return source
+
+
+def _unzipped(source: Source, path: Path) -> Path:
+    """A private copy of the one log in an archive, which lasts as long as the source."""
+    folder = tempfile.mkdtemp(prefix="infixdb-")
+    weakref.finalize(source, shutil.rmtree, folder, ignore_errors=True)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [it for it in archive.namelist() if not re.search(r"/$|(^|/)(\.|__)", it)]
+            logs = list(filter(_format_by_suffix, names)) or names
+            if len(logs) != 1:
+                raise SourceError(
+                    f"{path} holds {listed(logs) or 'no file'}. Unpack it, and name the log."
+                )
+            check_expansion(path, archive.getinfo(logs[0]).file_size)
+            return Path(archive.extract(logs[0], folder))
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise SourceError(
+            f"{path} cannot be unpacked ({error}). Get a whole copy, or unpack it first."
+        ) from error
 
 
 def _patterns(source: object) -> list[Path] | None:
@@ -83,24 +116,46 @@ def _matching(pattern: Path) -> list[Path]:
         if pattern.is_file():
             return [pattern]
         if pattern.is_dir():
-            raise SourceError(f"{pattern} is a folder. Name its files, as in '{pattern}/*.csv'.")
+            return _data_set(pattern)
         if pattern.exists():
             raise SourceError(f"{pattern} is not an ordinary file. Save the log to one first.")
     except (OSError, RuntimeError) as error:
         raise SourceError(f"{str(pattern)[:200]} cannot be read: {error.args[-1]}.") from error
     # Path.glob takes no absolute pattern.
     found = map(Path, sorted(glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
-    if files := [path for path in found if path.is_file()]:
+    if files := [path for path in found if path.is_file() and path.name != "_SUCCESS"]:
         return files
     raise SourceError(f"There is no file {pattern}.")
 
 
+def _data_set(folder: Path) -> list[Path]:
+    """A folder's Parquet files. Writers start the names of their other files with _ or a dot."""
+    if (folder / "_delta_log").exists() or (folder / ".hoodie").exists():
+        raise SourceError(
+            f"{folder} is a versioned table, whose files also hold its deleted rows. "
+            "Export the table as plain Parquet."
+        )
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(re.fullmatch(r"\..*|_[^=]*", part) for part in path.relative_to(folder).parts)
+    ]
+    if not files or any(format_of(path) != "parquet" for path in files):
+        raise SourceError(
+            f"{folder} is a folder, but not of Parquet files alone. Name its files, as in "
+            f"'{folder}/*.csv'."
+        )
+    return files
+
+
 def format_of(path: Path) -> str:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix == ".zip":
-        raise SourceError(f"{path} is a zip archive. Unpack it first.")
-    for name, (_, suffixes) in _FORMATS.items():
-        if suffix in suffixes.split():
-            return name
+    if named := _format_by_suffix(path.name):
+        return named
     start = first_bytes(path)
     return next((name for name, sign in _SIGNS.items() if re.match(sign, start, re.S)), "csv")
+
+
+def _format_by_suffix(file_name: str) -> str | None:
+    suffix = Path(file_name.lower().removesuffix(".gz")).suffix
+    return next((name for name, (_, usual) in _FORMATS.items() if suffix in usual.split()), None)

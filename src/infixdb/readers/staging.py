@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from infixdb.errors import LimitError
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Slot, Sql, quote, render
+from infixdb.storage.templates import Sql, quote, render
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,6 +26,8 @@ class Column:
     type: str = "VARCHAR"
     # The types that the source says its text has.
     declared: set[str] = field(default_factory=set)
+    # Why it must not be taken for the times of the events.
+    time_fault: str | None = None
 
     @property
     def sql(self) -> Sql:
@@ -67,24 +69,37 @@ class Stage:
             values.alias(self.columns[name].id) for name, values in texts.items()
         )
         with as_batch(self.session, rows):
-            self.session.run(render("readers/append_text", stage=self.table))
+            self.session.run(Sql(f"INSERT INTO {self.table} BY NAME FROM source_batch"))
         self.row_count += places.height
 
     def append_typed(self, data: object) -> None:
         """Take all rows of some Arrow data, with their types."""
         with as_batch(self.session, data):
             batch = self.session.cursor.table("source_batch")
-            ids: list[Slot] = [
-                self._add(name, _plain(str(kind))).id
-                for name, kind in zip(batch.columns, batch.types, strict=True)
-            ]
-            if ids:
-                self.session.run(render("readers/append_typed", stage=self.table, columns=ids))
-        self.row_count = self.session.row(render("readers/count", table=self.table))["rows"]
+            kinds = zip(batch.columns, map(str, batch.types), strict=True)
+            if ids := ", ".join(self._add(name, _plain(kind)).id for name, kind in kinds):
+                rows = "SELECT row_number() OVER (), row_number() OVER (), * FROM source_batch"
+                self.session.run(Sql(f"INSERT INTO {self.table} (number, line, {ids}) {rows}"))
+        self.row_count = len(self.session.cursor.table(self.table))
+        for id in self.retype_binary_text(self.table):
+            self.session.run(
+                Sql(f"ALTER TABLE {self.table} ALTER {id} TYPE TEXT USING decode({id})")
+            )
+
+    def retype_binary_text(self, rows: str) -> list[str]:
+        """Some writers store text as bytes. Returns the ids of such columns, to be decoded."""
+        found = []
+        for column in (it for it in self.columns.values() if it.type == "BLOB"):
+            is_text = f"count({column.id}) = count(try(decode({column.id}))) AS is_text"
+            if self.session.row(Sql(f"SELECT {is_text} FROM {rows}"))["is_text"]:
+                column.type = "VARCHAR"
+                found.append(column.id)
+        return found
 
     def stand_for(self, query: Sql, row_count: int) -> None:
         """Leave the rows where they are, and become a view of them."""
-        self.session.run(render("readers/view_stage", stage=self.table, query=query))
+        self.drop()
+        self.session.run(Sql(f"CREATE TEMP VIEW {self.table} AS {query.text}"))
         self.row_count, self.is_view = row_count, True
 
     def drop(self) -> None:
@@ -92,8 +107,7 @@ class Stage:
 
     def _add(self, name: str, column_type: str) -> Column:
         column = self.declare(name, column_type)
-        slots: dict[str, Slot] = {"column": column.id, "type": Sql(column_type)}
-        self.session.run(render("readers/widen_stage", stage=self.table, **slots))
+        self.session.run(Sql(f"ALTER TABLE {self.table} ADD COLUMN {column.id} {column_type}"))
         return column
 
 
@@ -126,7 +140,8 @@ class Source:
         for column in traces.columns.values():
             copy = self.rows.column(f"case:{column.name}")
             copy.declared |= column.declared
-            self.session.run(render("readers/copy_from_traces", to=copy.id, column=column.id))
+            value = f"SELECT {column.id} FROM source_traces WHERE number = source_rows.trace"
+            self.session.run(Sql(f"UPDATE source_rows SET {copy.id} = ({value})"))
 
     def note(self, topic: str, sentence: str, row_count: int | None = None) -> None:
         if (topic, sentence, row_count) not in self.notes:

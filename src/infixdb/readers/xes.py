@@ -18,14 +18,14 @@ from infixdb.readers.xml_elements import (
     refuse_misplaced,
 )
 from infixdb.readers.xml_text import XmlText
-from infixdb.storage.templates import render
+from infixdb.storage.templates import Sql
 
 _TYPES = {"int": "BIGINT", "float": "DOUBLE", "boolean": "BOOLEAN", "date": "TIMESTAMPTZ"}
 # A global's value for these is a placeholder, such as "name" or 1970, and would make up an event.
 _NEVER_DEFAULTED = ("concept:name", "time:timestamp")
 _DECLARATIONS = ["global", "classifier"]
 
-KEY, LEVEL = pl.col("key"), pl.col("level")
+KEY, VALUE, DECLARED, LEVEL = map(pl.col, ["key", "value", "declared", "level"])
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
@@ -58,7 +58,7 @@ def _fields(tags: pl.DataFrame) -> pl.DataFrame:
         declaration=pl.when(NAME.is_in(_DECLARATIONS)).then(MARKUP),
     )
     unusual, declaration = pl.col("unusual"), pl.col("declaration")
-    return tags.select(
+    fields = tags.select(
         key=pl.coalesce(
             pl.when(unusual.is_null()).then(key),
             attribute("key", unusual),
@@ -72,6 +72,9 @@ def _fields(tags: pl.DataFrame) -> pl.DataFrame:
         ),
         declared=NAME.replace_strict(_TYPES, default="VARCHAR"),
     )
+    # A data frame's gap is exported as nan, under any type. It says nothing of the column's type.
+    is_gap = (VALUE == "nan") | (DECLARED != "VARCHAR") & VALUE.is_in(["NaN", "NaT"])
+    return fields.with_columns(pl.when(~is_gap.fill_null(False)).then(pl.col("value", "declared")))
 
 
 def _append(source: Source, xml: XmlText, batch: pl.DataFrame) -> None:
@@ -143,7 +146,9 @@ def _apply_global(
     if default in (None, "", "__INVALID__"):
         return
     column = stage.column(key)
-    fill = render("readers/apply_global", stage=stage.table, column=column.id)
-    if count := source.session.row(fill, file=file, default=default)["row_count"]:
+    missing = f"file = {file} AND {column.id} IS NULL"
+    if count := len(source.session.query(Sql(f"FROM {stage.table} WHERE {missing}"))):
+        fill = Sql(f"UPDATE {stage.table} SET {column.id} = $default WHERE {missing}")
+        source.session.run(fill, default=default)
         column.declared.add(declared)
         source.note("globals", f"Filled in the global {default!r} where {key!r} is missing.", count)

@@ -1,1 +1,0 @@
-INSERT INTO {{stage}} BY NAME FROM source_batch

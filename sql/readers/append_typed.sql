@@ -1,2 +1,0 @@
-INSERT INTO {{stage}} (number, line, {{columns}})
-SELECT row_number() OVER (), row_number() OVER (), * FROM source_batch

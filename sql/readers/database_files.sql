@@ -1,1 +1,0 @@
-SELECT database_name, path FROM duckdb_databases() WHERE path IS NOT NULL

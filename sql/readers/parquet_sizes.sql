@@ -1,1 +1,0 @@
-SELECT file_name, num_rows FROM parquet_file_metadata($paths)

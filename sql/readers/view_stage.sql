@@ -1,2 +1,0 @@
-DROP TABLE {{stage}};
-CREATE TEMP VIEW {{stage}} AS {{query}};

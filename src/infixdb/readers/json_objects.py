@@ -1,0 +1,70 @@
+"""JSON with an object for each event: one on each line, or all in one array."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from infixdb.errors import SourceError
+from infixdb.readers.key_values import append_key_values
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.staging import Source, as_batch
+from infixdb.readers.text import check_record_size, text_chunks
+
+_BEFORE_OBJECT = re.compile(r"\s*[\[,]\s*(?=\{)")
+_NO_OBJECT = "it is not a JSON object with members"
+
+
+def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
+    for file, path in enumerate(paths):
+        chunks = text_chunks(path, options.encoding or "utf-8")
+        head = next(chunks, "")
+        if re.match(r"\s*\{\s*\n", head):
+            raise SourceError(f"{path} is one JSON object. Save its array of events alone.")
+        split = _elements if re.match(r"\s*\[", head) else _lines
+        for texts in split(path, chain([head], chunks)):
+            texts = texts.filter(pl.col("text").str.contains(r"\S")).with_row_index("row")
+            with as_batch(source.session, texts):
+                members = pl.DataFrame(source.session.query("readers/json_members"))
+            is_bad = pl.when(~pl.col("row").is_in(members["row"].implode()))
+            places = texts.select(
+                "line",
+                file=file,
+                fault=is_bad.then(pl.lit(_NO_OBJECT)),
+                content=is_bad.then("text"),
+            )
+            append_key_values(source.rows, places, members)
+
+
+def _lines(path: Path, chunks: Iterable[str]) -> Iterator[pl.DataFrame]:
+    rest, line = "", 1
+    for chunk in chain(chunks, ["\n"]):
+        texts = pl.Series("text", [rest + chunk]).str.split("\n").explode()
+        yield texts[:-1].to_frame().with_row_index("line", line)
+        rest, line = texts[-1], line + len(texts) - 1
+        check_record_size(path, rest, "a line")
+
+
+def _elements(path: Path, chunks: Iterable[str]) -> Iterator[pl.DataFrame]:
+    """The objects of an array, each with the line on which it starts."""
+    decoder, rest, line = json.JSONDecoder(), "", 1
+    for chunk in chunks:
+        text, done, found = rest + chunk, 0, []
+        # An object that does not parse may go on in the next chunk.
+        with suppress(ValueError, RecursionError):
+            while before := _BEFORE_OBJECT.match(text, done):
+                _, end = decoder.raw_decode(text, before.end())
+                found.append((line + before[0].count("\n"), text[before.end() : end]))
+                line, done = line + text.count("\n", done, end), end
+        yield pl.DataFrame(found, {"line": pl.Int64, "text": pl.String}, orient="row")
+        rest = text[done:]
+        check_record_size(path, rest, f"a broken or long object, after line {line},")
+    if not re.fullmatch(r"\s*(\[\s*)?]\s*", rest):
+        raise SourceError(
+            f"{path} is not a whole JSON array of objects, from line {line} on: "
+            f"{rest.strip()[:80]!r}. If it was cut off, get a whole copy."
+        )
