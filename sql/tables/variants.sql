@@ -21,7 +21,9 @@ CREATE TABLE activity_instances (
     end_rank INTEGER,  -- Its end in the order of the case.
     start_event_id BIGINT,  -- The event that gave its start; joins to events.
     end_event_id BIGINT,  -- The event that gave its end. NULL if it is unfinished.
-    is_unfinished BOOLEAN  -- True for a start that was never closed.
+    is_unfinished BOOLEAN,  -- True for a start without an end.
+    active_seconds DOUBLE,  -- The time from start_time to end_time, less that in which it was suspended.
+    is_aborted BOOLEAN  -- True if an abort ended it, and not a completion.
 );
 
 -- One row per concurrency variant: the tree that some cases share.
@@ -65,15 +67,33 @@ CREATE TABLE order_instances (
 -- One row per relation and ordered pair of activities that have it somewhere, counted over pairs
 -- of instances within a case.
 CREATE VIEW activity_relations AS
-WITH per_order AS ({{include variants/relations}})
+WITH
+counted AS (
+    SELECT relation, source, target, sum(pairs * case_count) AS pairs, sum(case_count) AS cases
+    FROM ({{include variants/relations}}) JOIN orders USING (order_id)
+    WHERE pairs > 0
+    GROUP BY relation, source, target
+),
+waiting AS (
+    SELECT source, target, sum(seconds) AS seconds
+    FROM ({{include variants/waits}})
+    WHERE is_ordered
+    GROUP BY source, target
+),
+timed AS (
+    SELECT
+        counted.*,
+        CASE WHEN relation = 'directly_follows' AND EXISTS (FROM cases WHERE start_time IS NOT NULL)
+            THEN coalesce(seconds, 0)
+        END AS seconds
+    FROM counted LEFT JOIN waiting USING (source, target)
+)
 SELECT
     relation AS relation,  -- eventually_follows, directly_follows, or concurrent (in both directions).
     source AS source,  -- The activity that comes first.
     target AS target,  -- The activity that follows it, or overlaps it.
-    sum(pairs * case_count)::BIGINT AS pair_count,  -- How many pairs of instances have the relation.
-    sum(case_count)::BIGINT AS case_count,  -- How many cases hold such a pair.
-    sum(waiting) AS total_waiting_seconds,  -- From the source's end to the target's start, summed.
-    sum(waiting) / sum(pairs * case_count) AS mean_waiting_seconds  -- The same, per pair.
-FROM per_order JOIN orders USING (order_id)
-WHERE pairs > 0
-GROUP BY relation, source, target;
+    pairs::BIGINT AS pair_count,  -- How many pairs of instances have the relation.
+    cases::BIGINT AS case_count,  -- How many cases hold such a pair.
+    seconds AS total_waiting_seconds,  -- For directly_follows, the idle time between them, counted once.
+    seconds / pairs AS mean_waiting_seconds  -- The same, per pair.
+FROM timed;

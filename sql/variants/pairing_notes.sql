@@ -4,6 +4,7 @@ SELECT
     CASE topic
         WHEN 'no_instance' THEN 'Events such as schedule or suspend made no activity instance.'
         WHEN 'unfinished' THEN 'Starts that were never closed are instants, marked is_unfinished.'
+        WHEN 'suspended' THEN 'The time from a suspend to its resume is not among active_seconds.'
         WHEN 'pairing_choice' THEN 'Completions with several open starts closed the oldest.'
         ELSE 'Events with an unknown lifecycle value are instants: '
             || array_to_string(min(DISTINCT lifecycle, 5), ', ') || '.'

@@ -1,33 +1,24 @@
--- Per order and ordered pair of its activities: how many pairs of instances in one of its cases
--- have each relation, and the seconds between them in all its cases. Pairs are never formed: each
--- instance looks up running totals.
+-- Per order and ordered pair of its activities: how many pairs of its instances have each relation.
+-- Pairs are never formed: each instance looks up running totals.
+--
+-- Reads `order_instances`.
 WITH
 instances AS (
-    SELECT
-        order_id,
-        any_value(activity) AS activity,
-        any_value(start_rank) AS start_rank,
-        any_value(end_rank) AS end_rank,
-        sum((epoch_us(instance.start_time) - epoch_us(cases.start_time))::DOUBLE) AS started,
-        sum((epoch_us(instance.end_time) - epoch_us(cases.start_time))::DOUBLE) AS ended
-    FROM activity_instances AS instance
-    JOIN (SELECT case_id, order_id, start_time FROM cases) AS cases USING (case_id)
-    GROUP BY order_id, "position"
+    SELECT order_id, activity COLLATE "binary" AS activity, start_rank, end_rank FROM order_instances
 ),
--- For each rank: how many instances of an activity ended before it, and the sum of their ends.
+-- For each rank: how many instances of an activity ended before it.
 ended AS (
-    SELECT order_id, source, instances, end_times, unnest(range(end_rank + 1, next_end + 1)) AS rank
+    SELECT order_id, source, instances, unnest(range(end_rank + 1, next_end + 1)) AS rank
     FROM (
         SELECT
             order_id,
             activity AS source,
             end_rank,
             count(*) OVER so_far AS instances,
-            sum(ended) OVER so_far AS end_times,
             lead(end_rank, 1, last_rank) OVER so_far AS next_end
         FROM instances
         JOIN (SELECT order_id, max(start_rank) AS last_rank FROM instances GROUP BY order_id) USING (order_id)
-        WINDOW so_far AS (PARTITION BY order_id, activity ORDER BY end_rank ROWS UNBOUNDED PRECEDING)
+        WINDOW so_far AS (PARTITION BY order_id, activity ORDER BY end_rank ASC ROWS UNBOUNDED PRECEDING)
     )
 ),
 -- What ends before the latest start among an instance's predecessors does not precede it directly.
@@ -35,7 +26,7 @@ latest_starts AS (
     SELECT
         order_id,
         end_rank + 1 AS start_rank,
-        max(max(instances.start_rank)) OVER (PARTITION BY order_id ORDER BY end_rank) AS latest_start
+        max(max(instances.start_rank)) OVER (PARTITION BY order_id ORDER BY end_rank ASC) AS latest_start
     FROM instances
     GROUP BY order_id, end_rank
 ),
@@ -43,7 +34,6 @@ lookups AS (
     SELECT
         order_id,
         activity AS target,
-        started,
         unnest([start_rank, latest_start]) AS rank,
         unnest([1, 0]) AS is_eventual
     FROM instances JOIN latest_starts USING (order_id, start_rank)
@@ -54,9 +44,7 @@ ordered AS (
         source,
         target,
         sum(instances * is_eventual)::BIGINT AS eventual,
-        sum((instances * started - end_times) * is_eventual) / 1e6 AS eventual_waiting,
-        sum(instances * (2 * is_eventual - 1))::BIGINT AS direct,
-        sum((instances * started - end_times) * (2 * is_eventual - 1)) / 1e6 AS direct_waiting
+        sum(instances * (2 * is_eventual - 1))::BIGINT AS direct
     FROM ended JOIN lookups USING (order_id, rank)
     GROUP BY order_id, source, target
 ),
@@ -66,8 +54,7 @@ SELECT
     source,
     target,
     unnest(['eventually_follows', 'directly_follows']) AS relation,
-    unnest([eventual, direct]) AS pairs,
-    unnest([eventual_waiting, direct_waiting]) AS waiting
+    unnest([eventual, direct]) AS pairs
 FROM ordered
 UNION ALL
 SELECT
@@ -76,8 +63,7 @@ SELECT
     other.activity,
     'concurrent',
     one.instances * (other.instances - (one.activity = other.activity)::INTEGER)
-        - coalesce(forth.eventual, 0) - coalesce(back.eventual, 0),
-    NULL
+        - coalesce(forth.eventual, 0) - coalesce(back.eventual, 0)
 FROM totals AS one
 JOIN totals AS other ON one.order_id = other.order_id
 LEFT JOIN ordered AS forth

@@ -1,6 +1,7 @@
 """Sections 1 to 4 of the definitions, word for word. A tree is a name or (operator, children)."""
 
 import re
+from itertools import pairwise
 
 SEQUENCE, CONCURRENT, FALL_THROUGH = "sequence", "concurrent", "fall_through"
 
@@ -66,8 +67,8 @@ def rows_of(tree, parent_id=None, position=1, rows=None):
 
 
 def paired(events):
-    """Instances from (case, activity, instance id, lifecycle, time), with is_unfinished last."""
-    turns = {"start": 0, "started": 0, "complete": 1, "end": 1, "": 1, "ate_abort": 2}
+    """Instances from (case, activity, instance id, lifecycle, time), with is_unfinished and is_aborted."""
+    turns = {"start": 0, "started": 0, "complete": 1, "end": 1, "finish": 1, "": 1, "ate_abort": 2}
     open_starts, instances = {}, []
     for case, activity, run, word, time in sorted(
         events, key=lambda e: (e[4], turns.get(e[3].lower(), 3))
@@ -76,10 +77,26 @@ def paired(events):
         if turn == 0:
             waiting.append(time)
         elif turn and waiting:
-            instances.append((case, activity, waiting.pop(0), time, False))
-        elif word not in ("ate_abort", "schedule"):
-            instances.append((case, activity, time, time, False))
+            instances.append((case, activity, waiting.pop(0), time, False, turn == 2))
+        elif word not in ("ate_abort", "schedule", "withdraw", "suspend", "resume"):
+            instances.append((case, activity, time, time, False, False))
     unfinished = [
-        (*key[:2], time, time, True) for key, times in open_starts.items() for time in times
+        (*key[:2], time, time, True, False) for key, times in open_starts.items() for time in times
     ]
     return instances + unfinished
+
+
+def waits(case, before=precedes):
+    """(source, target, start, end, length) for each share of each gap."""
+    times = sorted({time for _, start, end, *_ in case for time in (start, end)})
+    for begin, end in pairwise(times):
+        if not any(x[1] <= begin and end <= x[2] for x in case):
+            ending = [x for x in case if x[2] == begin]
+            starting = [y for y in case if y[1] == end]
+            pairs = [
+                (x[0], y[0])
+                for x in ending
+                for y in starting
+                if not any(before(x, z) and before(z, y) for z in case)
+            ]
+            yield from ((*pair, begin, end, (end - begin) / len(pairs)) for pair in pairs)

@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import datetime, timedelta
 
 import polars as pl
@@ -11,7 +12,8 @@ from infixdb.variants import derive
 from tests.logs import EPOCH, interval_cases, log_of
 from tests.naive import variants as naive
 
-WORDS = ["start", "START", "started", "complete", "End", "", "ate_abort", "schedule", "odd"]
+WORDS = ["start", "START", "started", "complete", "End", "Finish", "", "ate_abort", "odd"]
+WORDS += ["schedule", "withdraw", "suspend", "resume"]
 events = st.tuples(
     st.sampled_from("xy"),
     st.sampled_from("ab"),
@@ -36,17 +38,18 @@ def test_a_close_takes_the_oldest_open_start(rows):
     frame = pl.DataFrame([(*row[:-1], minute(row[-1])) for row in rows], columns, orient="row")
     log = infixdb.load(frame, instance="run")
     found = log.sql(
-        "SELECT case_id, activity, start_time, end_time, is_unfinished FROM activity_instances"
+        "SELECT case_id, activity, start_time, end_time, is_unfinished, is_aborted "
+        "FROM activity_instances"
     )
     assert sorted(found.pl().rows()) == sorted(
-        (case, activity, minute(start), minute(end), is_unfinished)
-        for case, activity, start, end, is_unfinished in naive.paired(rows)
+        (case, activity, minute(start), minute(end), *flags)
+        for case, activity, start, end, *flags in naive.paired(rows)
     )
     assert log.totals()["cases"] == len({row[0] for row in rows})
 
 
 def test_pairing_notes_count_what_it_decided():
-    words = ["schedule", "start", "start", "complete", "withdraw", "withdraw", "odd", "start"]
+    words = ["schedule", "start", "start", "complete", "ate_abort", "withdraw", "odd", "start"]
     frame = pl.DataFrame({"lifecycle": words, "timestamp": map(minute, range(len(words)))})
     log = infixdb.load(frame.with_columns(case_id=pl.lit("x"), activity=pl.lit("a")))
     notes = dict(log.sql("SELECT topic, row_count FROM load_notes").fetchall())
@@ -110,3 +113,48 @@ def test_batches_do_not_change_the_tables(monkeypatch):
     at_once = tables()
     monkeypatch.setattr(derive, "BATCH_EVENTS", 3000)
     assert tables() == at_once
+
+
+def instances_of(words, columns):
+    frame = pl.DataFrame({"lifecycle": words, "timestamp": map(minute, range(len(words)))})
+    log = infixdb.load(frame.with_columns(case_id=pl.lit("x"), activity=pl.lit("a")))
+    return log.sql(f"SELECT {columns} FROM activity_instances ORDER BY start_time").fetchall()
+
+
+@pytest.mark.parametrize(
+    ("words", "minutes"),
+    [
+        ("start suspend resume suspend suspend resume complete", [3]),
+        ("start suspend x ate_abort", [1, 0]),
+        ("suspend start resume complete start suspend resume complete", [2, 2]),
+        ("start start suspend resume complete complete", [3, 4]),
+        ("Open.Running Open.Running.Suspended Open.Running.InProgress Closed.Completed", [2]),
+    ],
+)
+def test_suspended_time_is_not_active(words, minutes):
+    assert instances_of(words.split(), "active_seconds / 60") == [(it,) for it in minutes]
+
+
+def test_a_row_with_a_start_and_no_end_is_unfinished():
+    times = {"start_time": [minute(0), minute(2), None], "end_time": [minute(1), None, minute(3)]}
+    log = infixdb.load(pl.DataFrame({"case_id": "x", "activity": ["a", "b", "c"], **times}))
+    found = log.sql("SELECT is_unfinished FROM activity_instances ORDER BY activity")
+    assert found.fetchall() == [(False,), (True,), (False,)]
+
+
+@given(st.lists(interval_cases(horizon=12), min_size=5, max_size=20), st.booleans())
+def test_idle_time_is_counted_once(cases, breaks_ties):
+    def by_row(x, y):
+        are_instants = x[1] == x[2] and y[1] == y[2]
+        return x[2] < y[1] or (x[2] == y[1] and (not are_instants or x[3] < y[3]))
+
+    expected = Counter()
+    for case in cases:
+        numbered = [(*instance, row) for row, instance in enumerate(case)]
+        for *pair, _, _, length in naive.waits(numbered, by_row if breaks_ties else naive.precedes):
+            expected[tuple(pair)] += length * 60
+    found = log_of(cases, order_by="row" if breaks_ties else None).sql(
+        "SELECT source, target, total_waiting_seconds FROM activity_relations "
+        "WHERE total_waiting_seconds > 0"
+    )
+    assert {(a, b): seconds for a, b, seconds in found.fetchall()} == pytest.approx(expected)

@@ -51,7 +51,7 @@ def test_relations_follow_the_definition(cases, rule):
     def before(x, y):
         return naive.precedes(x, y, rule)
 
-    pairs, holders, waits = Counter(), {}, Counter()
+    pairs, holders = Counter(), {}
     for number, case in enumerate(cases):
         for x, y in permutations(case, 2):
             relations = {
@@ -62,14 +62,12 @@ def test_relations_follow_the_definition(cases, rule):
             }
             for key in [(relation, x[0], y[0]) for relation, holds in relations.items() if holds]:
                 pairs[key] += 1
-                waits[key] += 60 * (y[1] - x[2])
                 holders.setdefault(key, set()).add(number)
     found = log_of(cases, back_to_back=rule).sql(
-        "SELECT * EXCLUDE mean_waiting_seconds FROM activity_relations"
+        "SELECT * EXCLUDE (total_waiting_seconds, mean_waiting_seconds) FROM activity_relations"
     )
     assert set(found.fetchall()) == {
-        (*key, count, len(holders[key]), None if key[0] == "concurrent" else waits[key])
-        for key, count in pairs.items()
+        (*key, count, len(holders[key])) for key, count in pairs.items()
     }
 
 

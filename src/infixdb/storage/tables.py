@@ -26,7 +26,7 @@ STEPS: dict[str, str | None] = {
 }
 
 _DECLARATION = re.compile(r"((?:^-- .*\n)+)CREATE (TABLE|VIEW) (\w+)((?s:.*?);)$", re.MULTILINE)
-_COLUMN = re.compile(r'^(?: *"?(\w+)"? [A-Z][\w\[\] ]*|.*\bAS "?(\w+)"?),?  -- (.*)$', re.MULTILINE)
+_COLUMN = re.compile(r'^(?:.*\bAS "?(\w+)"?| *"?(\w+)"? [A-Z][\w\[\] ]*),?  -- (.*)$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def declared() -> dict[str, Table]:
                 f"COMMENT ON {kind} {name} IS {literal(comment).text};",
                 *(
                     f"COMMENT ON COLUMN {quote((name, alias or column))} IS {literal(text).text};"
-                    for column, alias, text in _COLUMN.findall(body)
+                    for alias, column, text in _COLUMN.findall(body)
                 ),
             ]
             tables[name] = Table(name, kind, step, Sql("\n".join(statements)))

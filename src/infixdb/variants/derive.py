@@ -12,7 +12,7 @@ from infixdb.errors import LimitError, OptionError
 from infixdb.storage.parquet_views import refuse_deriving
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import render
+from infixdb.storage.templates import Sql, render
 from infixdb.trees.tree import MAX_DEPTH
 
 logger = logging.getLogger(__name__)
@@ -76,20 +76,23 @@ def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]
     if ordering.granularity in ("day", "month"):
         logger.warning("A %s begins at midnight in %s.", ordering.granularity, loaded["time_zone"])
     for batch in _batches(session):
-        session.run(
-            "variants/intervals" if loaded["layout"] == "intervals" else "variants/pair", **batch
-        )
+        kind = "interval" if loaded["layout"] == "intervals" else "paired"
+        session.run(f"variants/{kind}_instances", time_zone=loaded["time_zone"], **batch)
         if ordering.granularity:
             session.run(
-                "variants/coarsen", granularity=ordering.granularity, time_zone=loaded["time_zone"]
+                "variants/coarse_instances",
+                granularity=ordering.granularity,
+                time_zone=loaded["time_zone"],
             )
         session.run(
-            "variants/instances",
+            "variants/ranked_instances",
             # Coarser time must never add order.
             is_strict=ordering.back_to_back == "concurrent" or ordering.granularity is not None,
             breaks_ties=ordering.order_by is not None,
             **batch,
         )
+    if session.row(Sql("SELECT count(*) AS n FROM pairing_counts WHERE topic = 'suspended'"))["n"]:
+        session.run("variants/active_seconds")
     session.run("variants/order_totals")
 
 

@@ -1,5 +1,5 @@
--- Moves each moment back to when its unit began in the log's time zone. Units below a day keep
--- their offset, since an hour of local time can happen twice.
+-- Moves each moment of `timed_instances` back to when its unit began in the log's time zone. Units
+-- below a day keep their offset, since an hour of local time can happen twice.
 CREATE OR REPLACE TEMP MACRO unit_start(moment, unit, zone) AS
 epoch_us(date_trunc(unit, timezone(zone, moment))) + CASE
     WHEN unit IN ('day', 'month') THEN 0
@@ -12,7 +12,9 @@ SELECT * REPLACE (
     -- A clock that is put back can return to an earlier unit.
     greatest(
         unit_start(start_time, $granularity::VARCHAR, $time_zone::VARCHAR),
-        unit_start(end_time, $granularity::VARCHAR, $time_zone::VARCHAR)
+        unit_start(
+            make_timestamptz((end_moment // 1000)::BIGINT), $granularity::VARCHAR, $time_zone::VARCHAR
+        )
     ) AS end_moment
 )
 FROM timed_instances;

@@ -1,4 +1,5 @@
--- Ranks one batch of `timed_instances`, stores them, and notes each order that is new.
+-- Ranks one batch of `timed_instances`, and adds to `activity_instances`, `case_summaries` and,
+-- for each order that is new, `order_members`.
 
 CREATE OR REPLACE TEMP TABLE ranked_instances AS
 WITH
@@ -6,7 +7,7 @@ ordering AS (SELECT $is_strict::BOOLEAN AS is_strict, $breaks_ties::BOOLEAN AS b
 instances AS NOT MATERIALIZED (SELECT start_event_id AS instance_key, * FROM timed_instances)
 SELECT
     case_key, "position", activity, start_time, end_time,
-    start_rank, end_rank, start_event_id, end_event_id
+    start_rank, end_rank, start_event_id, end_event_id, is_aborted
 FROM ({{include variants/ranks}});
 
 CREATE OR REPLACE TEMP TABLE batch_summaries AS
@@ -38,7 +39,8 @@ WITH batch_cases AS (
 SELECT
     instances_before + "position" AS instance_id,
     case_id, "position", activity, start_time, end_time, start_rank, end_rank,
-    start_event_id, end_event_id, end_event_id IS NULL
+    start_event_id, end_event_id, end_event_id IS NULL,
+    (epoch_us(end_time) - epoch_us(start_time)) / 1e6, is_aborted
 FROM ranked_instances JOIN batch_cases USING (case_key)
 ORDER BY instance_id;
 
