@@ -7,17 +7,19 @@ members AS (
     SELECT
         "row",
         unnest(json_keys(object)) AS key,
-        unnest(json_extract_string(object, '$.*')) AS value,
+        unnest(json_extract_string(object, '$.*')) AS written,
         unnest(json_type(object, '$.*')) AS type
     FROM objects
 )
 SELECT
     "row",
     key,
-    value,
+    -- Python writes a data frame's gaps as NaN.
+    CASE WHEN NOT (type = 'DOUBLE' AND written = 'NaN') THEN written END AS value,
     CASE
+        WHEN value IS NULL THEN NULL
         WHEN type IN ('BIGINT', 'UBIGINT') THEN 'BIGINT'
         WHEN type IN ('DOUBLE', 'BOOLEAN') THEN type
-        WHEN type <> 'NULL' THEN 'VARCHAR'
+        ELSE 'VARCHAR'
     END AS declared
 FROM members

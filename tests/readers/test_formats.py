@@ -175,6 +175,12 @@ def test_a_json_array_is_read_across_chunks(read_text, indent, line):
     assert log.rows("SELECT line FROM rejected_rows") == [(line,)]
 
 
+def test_nan_in_json_is_no_value(read_text):
+    events = [{"case": "NaN", "activity": "a", "n": n} for n in (2, float("nan"))]
+    log = read_text(json.dumps(events), "log.json", order_by="row")
+    assert log.rows("SELECT case_id, n FROM events") == [("NaN", 2), ("NaN", None)]
+
+
 def test_json_lines_keep_ids_and_reject_broken_lines(read_text):
     log = read_text(
         '{"case": "007", "activity": "a", "time": 1700000000, "n": 1, "tags": ["p"]}\n\n'
@@ -266,6 +272,29 @@ def test_cells_keep_their_values(read, tmp_path, from_1904, day):
     log = read(workbook(tmp_path / "a.xlsx", from_1904=from_1904, log=rows))
     assert log.column("value") == list(cells)
     assert set(log.times()) == {"2024-03-25 00:00:00"}
+
+
+def test_an_open_document_duration_is_kept(read, tmp_path):
+    rows = [
+        [("string", "string-value", name) for name in ("Case", "Activity", "Effort")],
+        [
+            ("float", "value", 7),
+            ("string", "string-value", "a"),
+            ("time", "time-value", "PT30H05M00S"),
+        ],
+    ]
+    cell = '<table:table-cell office:value-type="{}" office:{}="{}"/>'
+    data = "".join(
+        f"<table:table-row>{''.join(cell.format(*it) for it in row)}</table:table-row>"
+        for row in rows
+    )
+    files = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": f'<body><table:table table:name="log">{data}</table:table></body>',
+    }
+    log = read(archive_of(tmp_path / "a.ods", files), order_by="row")
+    assert log.rows("SELECT case_id, effort FROM events") == [("7", "30:05:00")]
 
 
 @pytest.mark.parametrize("column", range(4))

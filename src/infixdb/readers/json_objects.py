@@ -38,6 +38,10 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 content=is_bad.then("text"),
             )
             append_key_values(source.rows, places, members)
+    if source.rows.row_count and not source.rows.columns:
+        raise SourceError(
+            f"{source.title} is neither a JSON array of objects, nor has it an object on each line."
+        )
 
 
 def _lines(path: Path, chunks: Iterable[str]) -> Iterator[pl.DataFrame]:

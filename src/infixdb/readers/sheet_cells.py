@@ -12,7 +12,7 @@ _DAYS = re.compile(r"ExcelDateTime \{ value: ([^,]+), datetime_type: (\w+)")
 # As text, fastexcel rounds a number to nine decimals, and shows a duration or a time of day as a
 # date near the workbook's first.
 _MAY_BE_CHANGED = r"\A(?:-?\d+\.\d+\z|-?0\z|(?:18\d|19[01])\d-\d\d-\d\d )"
-_OPEN_DOCUMENT_DURATION = r"\APT(\d+)H(\d\d)M([\d.]+)S\z"
+_OPEN_DOCUMENT_DURATION = re.compile(r'DurationIso\("(-?)PT(\d+)H(\d+)M([\d.]+)S')
 
 
 def sheet_cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None) -> pl.DataFrame:
@@ -26,7 +26,7 @@ def sheet_cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None
         return pl.DataFrame(cells), others.errors if others else []
 
     texts, errors = load("string")
-    mended = [(cell.position, _error(cell.detail)) for cell in errors]
+    mended = [(cell.position, _unwritten(cell.detail)) for cell in errors]
     if names := [it.name for it in texts if it.str.contains(_MAY_BE_CHANGED).any()]:
         numbers, others = load("float", names)
         texts = texts.with_columns(_unrounded(texts[name], numbers[name]) for name in names)
@@ -35,13 +35,15 @@ def sheet_cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None
     found = pl.DataFrame(places, ["row", "column", "text"], orient="row")
     for (column,), cells in found.group_by("column"):
         texts = texts.with_columns(texts.to_series(column).scatter(cells["row"], cells["text"]))
-    plain = pl.all().str.strip_chars().str.replace(_OPEN_DOCUMENT_DURATION, "$1:$2:$3")
-    return texts.select(plain.fill_null(""))
+    return texts.select(pl.all().str.strip_chars().fill_null(""))
 
 
-def _error(report: str) -> str | None:
+def _unwritten(report: str) -> str:
+    """A cell that fastexcel has no text for. None of them is blank."""
+    if duration := _OPEN_DOCUMENT_DURATION.search(report):
+        return duration.expand(r"\1\2:\3:\4")
     error = _ERROR.search(report)
-    return error and _ERRORS.get(error[1], f"#{error[1].upper()}!")
+    return _ERRORS.get(error[1], f"#{error[1].upper()}!") if error else "#VALUE!"
 
 
 def _hours(report: str) -> str | None:
