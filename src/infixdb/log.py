@@ -194,18 +194,31 @@ class Log:
         return fit(self.store, model, max_states=max_states)
 
     def to_pm4py(self) -> Any:
-        """A pandas frame for pm4py, with a row per activity instance."""
+        """A pandas frame for pm4py, with a row per activity instance.
+
+        A log with an empty case, which no frame can hold, becomes pm4py's `EventLog`.
+        """
         from infixdb.models.bridge import to_pm4py
 
         return to_pm4py(self.store)
 
     def export(
-        self, target: str | PathLike[str], *, format: str | None = None, tables: Sequence[str] = ()
+        self,
+        target: str | PathLike[str],
+        *,
+        format: str | None = None,
+        tables: Sequence[str] = (),
+        whole_database: bool = False,
     ) -> list[Path]:
-        """Write a folder of Parquet or CSV files, a copy of the database, or an XES file."""
+        """Write a folder of Parquet or CSV files, a DuckDB file, or an XES file.
+
+        A DuckDB file holds this log alone, unless `whole_database` is set.
+        """
         from infixdb.exports.export import export
 
-        return export(self.store, target, format=format, tables=tables)
+        return export(
+            self.store, target, format=format, tables=tables, whole_database=whole_database
+        )
 
     def report(self, output: str | PathLike[str] | None = None) -> Path:
         """Write one offline HTML file on the stored results, without case ids or attributes."""

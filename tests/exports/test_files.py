@@ -1,6 +1,8 @@
 import errno
 import gzip
 import io
+import subprocess
+import sys
 
 import duckdb
 import polars as pl
@@ -12,7 +14,7 @@ from infixdb.exports.files import replacing
 
 
 def write(path, text, failure=None):
-    with replacing(path, "ours") as draft:
+    with replacing(path, "ours", None) as draft:
         draft.write_text(text)
         if failure:
             raise failure
@@ -45,6 +47,31 @@ def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["ours 1"]
     with pytest.raises(StorageError, match="folder does not exist"):
         write(tmp_path / "missing" / "page.html", "ours")
+
+
+WRITER = """
+import pathlib, sys
+from infixdb.exports.files import drafts_in
+with drafts_in(pathlib.Path(sys.argv[1])) as drafts:
+    (drafts / "half").touch()
+    print(drafts, flush=True)
+    input()
+"""
+
+
+def test_the_drafts_of_a_killed_process_are_cleared_and_no_others(tmp_path):
+    (tmp_path / ".infixdb-settings").mkdir(0o755)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", WRITER, tmp_path], **pipes) as writer:
+        drafts = tmp_path / writer.stdout.readline().strip()
+        write(tmp_path / "page.html", "ours")
+        assert (drafts / "half").exists()
+        writer.kill()
+    with replacing(tmp_path / "other.html", "ours", None) as live:
+        live.touch()
+        write(tmp_path / "page.html", "ours")
+    left = {path.name for path in tmp_path.iterdir()}
+    assert left == {"page.html", "other.html", ".infixdb-settings"}
 
 
 def csv_of(rows, **options):

@@ -63,7 +63,7 @@ def test_a_huge_view_is_written_only_on_request(cli, database, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["cases.csv"], "Name a folder"),
+        (["bi", "--whole-database"], "applies only to a copy"),
         (["bi.duckdb", "--tables", "cases"], "apply only to a folder"),
         (["bi", "--tables", "case"], "no table 'case'"),
         (["shop.duckdb/bi"], "cannot be written"),

@@ -21,7 +21,7 @@ def rows(path, query):
 
 def test_the_copy_has_the_comments_the_macros_and_the_users_tables(cli, database):
     cli("sql", database, "CREATE TABLE targets AS SELECT 7 AS days")
-    cli("export", database, "it's.duckdb")
+    cli("export", database, "it's.duckdb", "--whole-database")
     assert set(rows(database, COMMENTS)) < set(rows("it's.duckdb", COMMENTS))
     assert rows("it's.duckdb", "FROM targets") == [(7,)]
 
@@ -35,6 +35,21 @@ def test_a_dashboard_keeps_the_old_copy_until_it_reconnects(cli, database, dashb
         assert ask("SELECT count(DISTINCT case_id) FROM events") == "[(3,)]"
         assert rows("bi.duckdb", "SELECT count(DISTINCT case_id) FROM events") == [(2,)]
     assert {path.name for path in Path().iterdir()} == {"shop.duckdb", "bi.duckdb"}
+
+
+def test_attaching_reads_the_new_copy_in_a_process_that_holds_the_old(cli, database):
+    def newest():
+        connection = duckdb.connect()
+        connection.execute("ATTACH 'bi.duckdb' AS bi (READ_ONLY); USE bi")
+        return connection
+
+    cli("export", database, "bi.duckdb")
+    with duckdb.connect("bi.duckdb", read_only=True) as direct, newest() as attached:
+        cli("sql", database, "DELETE FROM cases WHERE case_id = 'c1'")
+        cli("export", database, "bi.duckdb")
+        with newest() as fresh:
+            assert [len(it.table("cases")) for it in (direct, attached, fresh)] == [3, 3, 2]
+            assert infixdb.open(fresh).table("cases").collect().height == 2
 
 
 def test_a_log_in_memory_is_published_and_its_connection_left_as_it_was(tmp_path):

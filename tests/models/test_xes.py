@@ -18,9 +18,8 @@ few = settings(max_examples=max(2, settings().max_examples // 12))
 
 @pytest.fixture(scope="module")
 def reloaded(tmp_path_factory):
-    path = tmp_path_factory.mktemp("xes") / "log.xes"
-
     def reload(log, **options):
+        path = tmp_path_factory.mktemp("xes") / "log.xes"
         write_xes(log.store, path)
         again = infixdb.load(path, **options)
         for query in [
@@ -133,3 +132,13 @@ def test_pm4py_reads_it(pm4py, tmp_path):
 @pytest.mark.parametrize("name", ["bpi2012", "production", "sepsis"])
 def test_public_logs(reloaded, public_log, name):
     reloaded(public_log(name))
+
+
+def test_pm4py_gets_the_empty_cases(pm4py):
+    log = infixdb.load(TESTS / "readers" / "inputs" / "empty-trace.xes")
+    log.sql("ALTER TABLE cases ADD COLUMN extra VARIANT; UPDATE cases SET extra = 7")
+    traces = log.to_pm4py()
+    assert sorted((it.attributes["concept:name"], it.attributes["extra"]) for it in traces) == rows(
+        log, "SELECT case_id, '7' FROM cases"
+    )
+    assert str(pm4py.discover_process_tree_inductive(traces)) == "X( tau, 'a' )"

@@ -10,7 +10,8 @@ from infixdb.storage.templates import quote
 
 def table_names(store: Store) -> list[str]:
     with store.session() as session:
-        return [name for (name,) in session.query("exports/table_names").fetchall()]
+        contents = session.query("exports/contents").fetchall()
+    return sorted(table for schema, table, _ in contents if schema == store.name)
 
 
 def find_table(store: Store, name: str) -> str:

@@ -1,7 +1,8 @@
 """Exporting a log. The target's name says in which form."""
 
+import os
+import re
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 
 from infixdb.errors import OptionError
@@ -11,31 +12,39 @@ from infixdb.storage.store import Store
 
 _DATABASE_ENDINGS = (".duckdb", ".ddb", ".db")
 _XES_ENDINGS = (".xes", ".xes.gz")
-_TABLE_ENDINGS = (".csv", ".parquet", ".xlsx", ".json", ".jsonl")
+_FILE_ENDING = re.compile(r"\.\d?[a-z][a-z\d]*")
 
 
 def export(
     store: Store,
-    target: str | PathLike[str],
+    target: str | os.PathLike[str],
     *,
     format: str | None = None,
     tables: str | Sequence[str] = (),
+    whole_database: bool = False,
 ) -> list[Path]:
-    """Write a folder of tables, a copy of the database, or an XES file. Returns the files."""
+    """Write a folder of tables, a DuckDB file, or an XES file. Returns the files."""
     path = Path(target)
     name = path.name.lower()
-    if name.endswith(_TABLE_ENDINGS):
-        raise OptionError(
-            f"Tables are exported to a folder, a file each, and {path} names a file. Name a "
-            "folder, and choose with --format and --tables."
-        )
-    if not name.endswith(_DATABASE_ENDINGS + _XES_ENDINGS):
+    is_folder = (
+        os.fspath(target).endswith(("/", os.sep))
+        or os.path.isdir(path)  # noqa: PTH112  (Path.is_dir raises on a name that is too long)
+        or not _FILE_ENDING.fullmatch(path.suffix.lower())
+    )
+    if whole_database and (is_folder or not name.endswith(_DATABASE_ENDINGS)):
+        raise OptionError("whole_database applies only to a copy, whose name ends in .duckdb.")
+    if is_folder:
         chosen = [tables] if isinstance(tables, str) else tables
         return write_folder(store, path, format or "parquet", chosen)
+    if not name.endswith(_DATABASE_ENDINGS + _XES_ENDINGS):
+        raise OptionError(
+            f"{path} names a file, and export writes no {path.suffix} file. Name a folder for "
+            f"tables (such as {path}/), a .duckdb file, or an .xes or .xes.gz file."
+        )
     if format or tables:
         raise OptionError(f"format and tables apply only to a folder, and {path} names a file.")
     if name.endswith(_DATABASE_ENDINGS):
-        publish(store, path)
+        publish(store, path, whole_database=whole_database)
     else:
         from infixdb.exports.xes import write_xes
 

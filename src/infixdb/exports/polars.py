@@ -8,6 +8,7 @@ import polars as pl
 from duckdb.polars_io import duckdb_source
 
 from infixdb.exports.catalog import find_table, rows_of
+from infixdb.exports.columns import for_frames, with_durations
 from infixdb.storage.store import Store
 
 
@@ -34,10 +35,13 @@ class _FreshRelation:
         return getattr(self._rows().project(self.projection), attribute)
 
     def _rows(self) -> duckdb.DuckDBPyRelation:
-        return rows_of(self.store.session(), self.name)
+        return for_frames(rows_of(self.store.session(), self.name))
 
 
 def lazy_table(store: Store, name: str) -> pl.LazyFrame:
     """Nothing is read until the frame is collected, and DuckDB then filters and projects."""
-    relation = cast(duckdb.DuckDBPyRelation, _FreshRelation(store, find_table(store, name)))
-    return duckdb_source(relation, relation.pl(lazy=True).collect_schema())
+    table = find_table(store, name)
+    relation = cast(duckdb.DuckDBPyRelation, _FreshRelation(store, table))
+    frame = duckdb_source(relation, relation.pl(lazy=True).collect_schema())
+    with store.session() as session:
+        return with_durations(frame, rows_of(session, table))

@@ -1,73 +1,182 @@
-"""Publishing a copy of the database for dashboards.
+"""Publishing a log, or its whole database, as a DuckDB file for dashboards.
 
-The copy is renamed over the old one, so a reader keeps the old data until it connects again.
+The copy is renamed over the old one, so a reader keeps the old data until it opens the file again.
+It is written in one transaction, so what is left out of it never reaches its bytes.
 """
 
 import logging
 import shutil
+import struct
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
 import duckdb
 
 from infixdb.errors import StorageError
+from infixdb.exports.catalog import rows_of
+from infixdb.exports.columns import holds
 from infixdb.exports.files import drafts_in, replacing
+from infixdb.exports.ownership import Sample, owner_of, refuse_sources, require_own, telling_rows
+from infixdb.exports.redaction import REDACTED_TABLES, redacted
 from infixdb.storage.database import STORAGE_VERSION, connect, storage_faults
-from infixdb.storage.parquet_views import embed_files
+from infixdb.storage.macros import store_macros
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.tables import MARK
-from infixdb.storage.templates import Slot, literal, render
+from infixdb.storage.tables import MARK, Table, declared
+from infixdb.storage.templates import Sql, literal, quote, render
 
 logger = logging.getLogger(__name__)
 
-_CONTENTS_COMMENT = (
-    "One row per table and view that this copy was published with. While that still holds, the "
-    "next export may replace the file."
-)
+# Where each of the two headers of a DuckDB file counts the checkpoints that have changed it.
+_CHECKPOINT_COUNTS = struct.Struct("<4104xQ4088xQ")
 
 
-def publish(store: Store, path: Path) -> None:
-    """Copy the whole database: every log, the stored macros, and the user's own tables."""
+def publish(store: Store, path: Path, *, whole_database: bool) -> None:
+    """Copy the log and the stored macros or, with `whole_database`, all that the database has."""
     with storage_faults(store.catalog), store.session() as session:
         if store.file() == path.resolve():
             raise StorageError(f"{path} is the database itself. Give the copy another name.")
-        with replacing(path, _is_unchanged_copy) as draft:
-            logger.info("Copying the database")
-            _copy(session, store.catalog, store.logs(), draft)
-    if len(logs := store.logs()) > 1:
-        logger.warning("The copy holds every log of the database: %s.", ", ".join(logs))
+        is_replaceable = partial(_is_replaceable, store, whole_database=whole_database)
+        with replacing(path, is_replaceable, store.file()) as draft:
+            logger.info("Copying the %s", "database" if whole_database else "log")
+            with _writing(session, store, draft) as copy:
+                (_copy_database if whole_database else _copy_log)(session, store, copy)
+                session.use(copy, "main")
+                owner = owner_of(store, path, whole_database=whole_database)
+                comment = f"{MARK}One row per table and view that this copy was published with."
+                slots = {"owner": literal(owner), "comment": literal(comment)}
+                session.run(render("exports/published", **slots))
+    if not whole_database and len(store.logs()) > 1:
+        logger.info("The copy holds the log %s alone. --whole-database copies all.", store.name)
 
 
-def _copy(session: Session, catalog: str, logs: list[str], draft: Path) -> None:
+@contextmanager
+def _writing(session: Session, store: Store, file: Path) -> Iterator[str]:
+    """A transaction on a new database, and the name under which that is attached."""
     copy = f"infixdb_{uuid4().hex}"
-    slots: dict[str, Slot] = {"file": literal(str(draft)), "version": literal(STORAGE_VERSION)}
-    session.run(render("exports/attach_copy", copy=copy, **slots))
-    try:
-        session.run(render("exports/copy_database", source=catalog, copy=copy))
-        for log in logs:
-            session.use(copy, log)
-            embed_files(session)
-        comment = literal(MARK + _CONTENTS_COMMENT)
-        session.run(render("exports/fill_copy", copy=copy, comment=comment))
-    finally:
-        session.run(render("exports/detach_copy", source=catalog, copy=copy))
+    options = f"READ_WRITE, STORAGE_VERSION '{STORAGE_VERSION}'"
+    session.run(Sql(f"ATTACH {literal(str(file)).text} AS {copy} ({options})"))
+    with ExitStack() as afterwards:
+        afterwards.callback(session.run, Sql(f"DETACH {copy}"))
+        afterwards.callback(session.use, store.catalog, "main")
+        session.cursor.begin()
+        try:
+            yield copy
+        except BaseException:
+            session.cursor.rollback()
+            raise
+        session.cursor.commit()
+        session.run(Sql(f"CHECKPOINT {copy}"))
 
 
-def _is_unchanged_copy(path: Path) -> bool:
-    """A working database, or a copy that someone has stored things in, is not ours to replace."""
-    if path.with_name(f"{path.name}.wal").exists():
-        return False
+def _copy_log(session: Session, store: Store, copy: str) -> None:
+    session.run(Sql(f"CREATE SCHEMA IF NOT EXISTS {quote((copy, store.name))}"))
+    session.use(copy, store.name)
+    for table in declared().values():
+        _copy_table(session, store, table)
+    store_macros(session, copy, is_new=True, default_log=store.name)
+
+
+def _copy_database(session: Session, store: Store, copy: str) -> None:
     try:
-        return _holds_what_was_published(path)
-    except duckdb.Error as error:
-        if "Could not set lock" not in str(error):
+        session.run(Sql(f"COPY FROM DATABASE {quote(store.catalog)} TO {copy}"))
+    except duckdb.InvalidInputException as error:
+        raise StorageError(
+            f"A copy has to open in DuckDB {STORAGE_VERSION}. {str(error).split(' (database')[0]}. "
+            "Make such columns JSON, or publish without --whole-database."
+        ) from error
+    contents = session.query("exports/contents").fetchall()
+    for name in store.logs():
+        session.use(copy, name)
+        # A log that was loaded on a cluster has views of files, which the copy has to outlive.
+        views = [table for schema, table, size in contents if schema == name and size is None]
+        for table in declared().values():
+            if table.kind == "TABLE" and table.name in (*views, *REDACTED_TABLES):
+                kind = "VIEW" if table.name in views else "TABLE"
+                session.run(Sql(f"DROP {kind} {quote((copy, name, table.name))}"))
+                _copy_table(session, replace(store, name=name), table)
+
+
+def _copy_table(session: Session, log: Store, table: Table) -> None:
+    """Make one of the log's tables or views in the current schema."""
+    session.run(table.definition)
+    if table.kind == "VIEW":
+        return
+    name, own = quote(table.name), rows_of(session, table.name).columns
+    columns = session.query(
+        "exports/columns", catalog=log.catalog, schema=log.name, table=table.name
+    )
+    for column, spelling, comment in columns.fetchall():
+        if column not in own:
+            # DuckDB 1.4 has no such types.
+            kind = "JSON" if holds(spelling, "VARIANT") else spelling
+            kind = "VARCHAR" if holds(kind, "GEOMETRY") else kind
+            session.run(Sql(f"ALTER TABLE {name} ADD COLUMN {quote(column)} {kind}"))
+            text = "NULL" if comment is None else literal(comment).text
+            session.run(Sql(f"COMMENT ON COLUMN {name}.{quote(column)} IS {text}"))
+    session.run(Sql(f"INSERT INTO {name} BY NAME {redacted(session, log, table.name).text}"))
+
+
+def _is_replaceable(store: Store, path: Path, *, whole_database: bool) -> bool:
+    """False unless the file is a published copy. One that has to stay is refused with a reason."""
+    refuse_sources(store, [path])
+    with ExitStack() as held:
+        try:
+            session = held.enter_context(_reading(path))
+            listed = rows_of(session, "infixdb_published").pl()
+        except duckdb.Error:
             return False
-    # A client that connects with its defaults locks out readers, even if it never writes.
-    with drafts_in(path.parent) as drafts:
-        return _is_unchanged_copy(shutil.copyfile(path, drafts / path.name))
+        contents = {row[:2] for row in session.query("exports/contents").fetchall()}
+        contents.remove(("main", "infixdb_published"))
+        if _was_written_to(path) or contents != {row[:2] for row in listed.rows()}:
+            raise StorageError(
+                f"{path} has been changed since it was published, so it will not be replaced. "
+                "Move it, or choose another name."
+            )
+
+        def sample() -> Sample | None:
+            if (store.name, "events") not in contents:
+                return None
+            session.use("published", store.name)
+            return "events", telling_rows(rows_of(session, "events"))
+
+        owner = listed["owner"][0] if "owner" in listed.columns else None
+        require_own(store, path, owner, sample, [owner_of(store, path, whole_database=True)])
+    if not whole_database and any(
+        schema != store.name or table not in declared() for schema, table in contents
+    ):
+        raise StorageError(
+            f"{path} holds more than the log {store.name!r}, so it will not be replaced. Publish "
+            "all of it again with --whole-database, or remove it."
+        )
+    return True
 
 
-def _holds_what_was_published(path: Path) -> bool:
-    with connect(None) as connection, Session(connection) as session:
-        return bool(session.row(render("exports/is_unchanged", file=literal(str(path))))["is_so"])
+def _was_written_to(path: Path) -> bool:
+    """A copy is published at its first checkpoint. Any change is in a later one, or awaits it."""
+    with path.open("rb") as file:
+        checkpoints = max(_CHECKPOINT_COUNTS.unpack(file.read(_CHECKPOINT_COUNTS.size)))
+    return checkpoints > 1 or path.with_name(f"{path.name}.wal").exists()
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Session]:
+    with connect(None) as connection, Session(connection) as session, ExitStack() as held:
+
+        def attach(file: Path) -> None:
+            quoted = literal(str(file)).text
+            session.run(Sql(f"ATTACH {quoted} AS published (TYPE duckdb, READ_ONLY)"))
+
+        try:
+            attach(path)
+        # A client that connects with its defaults locks out readers, even if it never writes.
+        except duckdb.Error as error:
+            if "Could not set lock" not in str(error) and "already attached" not in str(error):
+                raise
+            attach(shutil.copyfile(path, held.enter_context(drafts_in(path.parent)) / path.name))
+        session.use("published", "main")
+        yield session

@@ -22,7 +22,7 @@ WORKING_TABLES = (
     "rewritten_nodes",
 )
 
-# Views that can dwarf the log: the figure in exports/sizes.sql that they grow with, and its limit.
+# Views that can dwarf the log: the figure in view_sizes.sql that they grow with, and its limit.
 _LIMITS = {
     "pattern_variants": ("pattern_variant_count", 10_000_000),
     "pattern_cases": ("pattern_case_count", 10_000_000),
@@ -36,7 +36,7 @@ def default_tables(store: Store) -> list[str]:
     """The results of each step that has run, less the working tables and views that are huge."""
     done = {step for step in STEPS if store.settings(step) is not None}
     with store.session() as session:
-        sizes = session.row("exports/sizes")
+        sizes = session.row("exports/view_sizes")
     huge = [view for view, (size, limit) in _LIMITS.items() if sizes[size] > limit]
     if huge:
         logger.warning(

@@ -1,16 +1,20 @@
 """A log as XES, which loads back to the same variants."""
 
 import gzip
+import html
 import logging
+import re
 from collections.abc import Iterator
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
 from infixdb.errors import StorageError
-from infixdb.exports.files import replacing
-from infixdb.models.attributes import Attribute, case_attributes, event_attributes
+from infixdb.exports.attributes import Attribute, case_attributes, event_attributes
+from infixdb.exports.files import head_of, replacing
+from infixdb.exports.ownership import OWNER, Sample, owner_of, refuse_sources, require_own
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote, render
 
@@ -19,6 +23,7 @@ logger = logging.getLogger(__name__)
 MARK = "<!-- Written by infixdb. -->"
 _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 {MARK}
+<!-- Owner: {{owner}} -->
 <log xes.version="1.0" xmlns="http://www.xes-standard.org/">
 <extension name="Concept" prefix="concept" uri="http://www.xes-standard.org/concept.xesext"/>
 <extension name="Lifecycle" prefix="lifecycle" uri="http://www.xes-standard.org/lifecycle.xesext"/>
@@ -27,6 +32,7 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 <classifier name="Activity" keys="concept:name"/>
 """
 _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\uFFFE\uFFFF]"
+_NAMED_LINE = re.compile(r'<(trace|event)><string key="concept:name" value="([^"]*)"')
 _BATCH_ROWS = 50_000
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 
@@ -36,10 +42,10 @@ def write_xes(store: Store, path: str | PathLike[str]) -> None:
     logger.info("Writing %s", path)
     is_packed = Path(path).suffix.lower() == ".gz"
     with (
-        replacing(path, MARK) as draft,
+        replacing(path, partial(_is_replaceable, store), store.file()) as draft,
         gzip.open(draft, "wb", compresslevel=3) if is_packed else draft.open("wb") as file,
     ):
-        file.write(_HEAD.encode())
+        file.write(_HEAD.format(owner=owner_of(store, Path(path))).encode())
         for lines in _traces(store):
             for line in lines.filter(lines.str.contains(_NOT_IN_XML)).head(1):
                 raise StorageError(
@@ -48,6 +54,32 @@ def write_xes(store: Store, path: str | PathLike[str]) -> None:
                 )
             file.write(lines.str.join().item().encode())
         file.write(b"</log>\n")
+
+
+def _is_replaceable(store: Store, path: Path) -> bool:
+    """False unless infixdb wrote the file. One that has to stay is refused with a reason."""
+    refuse_sources(store, [path])
+    if MARK not in (head := head_of(path)):
+        return False
+    owner = OWNER.search(head)
+    require_own(store, path, owner and owner[0], lambda: _sample(path))
+    return True
+
+
+def _sample(path: Path) -> Sample | None:
+    """The activities of each case in a file of ours, which has a line per trace and event."""
+    case_id, found = None, set()
+    opened = gzip.open if path.suffix.lower() == ".gz" else open
+    with opened(path, "rt", encoding="utf-8", errors="replace") as lines:
+        for named in filter(None, map(_NAMED_LINE.match, lines)):
+            # A sample lacks leading apostrophes, since CSV adds some.
+            name = html.unescape(named[2]).lstrip("'")
+            if named[1] == "trace":
+                case_id = name
+            else:
+                found.add((case_id, name))
+    rows = pl.DataFrame(list(found), ["case_id", "activity"], orient="row")
+    return ("events", rows) if found else None
 
 
 def _traces(store: Store) -> Iterator[pl.Series]:
@@ -61,15 +93,15 @@ def _traces(store: Store) -> Iterator[pl.Series]:
             loaded["time_zone"],
         )
     with store.session() as session:
-        keeps_order = not is_timed and session.row("models/has_tied_keys")["has_tied_keys"]
+        ties = Sql("SELECT 1 FROM events GROUP BY case_id, sort_key HAVING count(*) > 1 LIMIT 1")
+        keeps_order = not is_timed and bool(session.query(ties).fetchall())
         if keeps_order:
             logger.warning(
                 "Without times, XES cannot say that events are concurrent. For the same variants, "
                 "load the file with --order-by infixdb:order."
             )
-        session.run("models/xes_macros")
         query = render(
-            "models/xes",
+            "exports/xes",
             case_attributes=_as_xml("cases", case_attributes(session)),
             event_attributes=_as_xml("events", event_attributes(session, is_timed=is_timed)),
         )

@@ -1,6 +1,7 @@
 """Saving pictures, under the mark that lets infixdb replace them later."""
 
 from os import PathLike
+from pathlib import Path
 
 from infixdb.exports.files import replacing
 
@@ -8,6 +9,9 @@ from infixdb.exports.files import replacing
 MARK = "Drawn by infixdb"
 
 
-def save_text(path: str | PathLike[str], text: str) -> None:
-    with replacing(path, MARK) as draft:
+def save_text(path: str | PathLike[str], text: str, database: Path | None = None) -> None:
+    """Without a `database` to say who may see the picture, a new file is its owner's alone."""
+    with replacing(path, MARK, database) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+        if database is None:
+            draft.chmod(0o600)

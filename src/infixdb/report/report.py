@@ -31,7 +31,7 @@ MAX_TABLE_CHARACTERS = 1_000_000
 def write_report(store: Store, output: str | PathLike[str] | None = None) -> Path:
     """Write the report, by default to the working folder under the log's name."""
     path = Path(output or Path(f"{contents.title_of(store)}.html").name)
-    with replacing(path, MARK) as draft:
+    with replacing(path, MARK, store.file()) as draft:
         logger.info("Writing the report")
         draft.write_text(report_html(store), encoding="utf-8")
     return path

@@ -16,14 +16,16 @@ STORED = {
 NEED_PYTHON = ("mine_infixes", "contains_infix")
 
 
-def store_macros(session: Session, catalog: str, *, is_new: bool) -> None:
+def store_macros(
+    session: Session, catalog: str, *, is_new: bool, default_log: str = "main"
+) -> None:
     """Write them to the main schema, which every search path includes."""
     # Listing functions is slow, and a new database has none.
     if not is_new:
         _refuse_clashes(session, catalog)
     session.use(catalog, "main")
     for name, comment in STORED.items():
-        session.run(render(f"macros/{name}", scope=Sql(""), default_log=literal("main")))
+        session.run(render(f"macros/{name}", scope=Sql(""), default_log=literal(default_log)))
         session.run(render("storage/comment_macro", macro=name, comment=literal(MARK + comment)))
 
 

@@ -50,7 +50,7 @@ def draw(
     else:
         text = _picture(log, pattern, variant, case).svg
     if output:
-        save_text(output, text)
+        save_text(output, text, log.store.file())
     else:
         click.echo(text.encode(), nl=False)
 

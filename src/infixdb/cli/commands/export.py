@@ -22,16 +22,19 @@ if TYPE_CHECKING:
     multiple=True,
     help="A table or view to write to the folder; repeat it for more.  [default: all results]",
 )
+@click.option(
+    "--whole-database", is_flag=True, help="Put every log and your own tables in NAME.duckdb."
+)
 def export(log: "Log", target: str, **options: Any) -> None:
     """Write files for BI tools and spreadsheets.
 
     \b
     The name of TARGET says what is written:
-      NAME.duckdb            a copy of all of DB, swapped in under open dashboards
+      NAME.duckdb            a copy of the log, swapped in under open dashboards
       NAME.xes, NAME.xes.gz  the log as XES
-      any other              a folder with a file per table of the log
+      NAME, NAME/            a folder with a file per table of the log
 
-    An earlier export at TARGET is replaced, and nothing else.
+    An earlier export of the same log is replaced, and nothing else.
     """
     for path in log.export(target, **options):
         click.echo(path)

@@ -1,9 +1,12 @@
-USE {{copy}}.main;
+-- The table in which a published copy, the current database, says what it holds and whose it is.
 CREATE OR REPLACE TABLE infixdb_published AS
-SELECT *, now() AS published_at FROM ({{include exports/contents}});
+SELECT schema_name, table_name, row_count, now() AS published_at, {{owner}} AS owner
+FROM ({{include exports/contents}})
+WHERE table_name <> 'infixdb_published';
+
 COMMENT ON TABLE infixdb_published IS {{comment}};
 COMMENT ON COLUMN infixdb_published.schema_name IS 'The schema, which is the name of a log.';
 COMMENT ON COLUMN infixdb_published.table_name IS 'The table or view.';
 COMMENT ON COLUMN infixdb_published.row_count IS 'How many rows it had. NULL for a view.';
 COMMENT ON COLUMN infixdb_published.published_at IS 'When the copy was made.';
-CHECKPOINT {{copy}};
+COMMENT ON COLUMN infixdb_published.owner IS 'A digest by which the next export knows its own copy.';

@@ -1,1 +1,0 @@
-ATTACH {{file}} AS {{copy}} (READ_WRITE, STORAGE_VERSION {{version}})

@@ -1,2 +1,0 @@
-USE {{source}}.main;
-DETACH {{copy}};
