@@ -1,8 +1,8 @@
 -- The table in which a published copy, the current database, says what it holds and whose it is.
+-- `contents` has a row per table and view.
 CREATE OR REPLACE TABLE infixdb_published AS
-SELECT schema_name, table_name, row_count, now() AS published_at, {{owner}} AS owner
-FROM ({{include exports/contents}})
-WHERE table_name <> 'infixdb_published';
+SELECT *, now() AS published_at, {{owner}} AS owner
+FROM (VALUES {{contents}}) AS contents (schema_name, table_name, row_count);
 
 COMMENT ON TABLE infixdb_published IS {{comment}};
 COMMENT ON COLUMN infixdb_published.schema_name IS 'The schema, which is the name of a log.';

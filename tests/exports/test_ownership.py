@@ -10,6 +10,7 @@ import pytest
 
 import infixdb
 from infixdb.errors import StorageError
+from infixdb.storage.templates import read
 from tests.logs import log_of, trace
 
 TARGETS = ["out.xes", "out", "out.duckdb"]
@@ -34,9 +35,7 @@ def export_without_owner(log, target, **options):
         log.sql(f"""
             ATTACH '{target}' AS old (STORAGE_VERSION 'v1.4.0');
             COPY FROM DATABASE shop TO old;
-            CREATE TABLE old.infixdb_published AS
-            SELECT table_schema AS schema_name, table_name FROM information_schema.tables
-            WHERE table_catalog = 'shop';
+            CREATE TABLE old.infixdb_published AS {read("exports/contents")};
             DETACH old""")
         return
     log.export(target, **options)

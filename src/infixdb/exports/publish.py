@@ -27,7 +27,7 @@ from infixdb.storage.macros import store_macros
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, Table, declared
-from infixdb.storage.templates import Sql, literal, quote, render
+from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
 logger = logging.getLogger(__name__)
 
@@ -45,11 +45,7 @@ def publish(store: Store, path: Path, *, whole_database: bool) -> None:
             logger.info("Copying the %s", "database" if whole_database else "log")
             with _writing(session, store, draft) as copy:
                 (_copy_database if whole_database else _copy_log)(session, store, copy)
-                session.use(copy, "main")
-                owner = owner_of(store, path, whole_database=whole_database)
-                comment = f"{MARK}One row per table and view that this copy was published with."
-                slots = {"owner": literal(owner), "comment": literal(comment)}
-                session.run(render("exports/published", **slots))
+                _list_contents(session, copy, owner_of(store, path, whole_database=whole_database))
     if not whole_database and len(store.logs()) > 1:
         logger.info("The copy holds the log %s alone. --whole-database copies all.", store.name)
 
@@ -89,7 +85,7 @@ def _copy_database(session: Session, store: Store, copy: str) -> None:
             f"A copy has to open in DuckDB {STORAGE_VERSION}. {str(error).split(' (database')[0]}. "
             "Make such columns JSON, or publish without --whole-database."
         ) from error
-    contents = session.query("exports/contents").fetchall()
+    contents = _contents(session)
     for name in store.logs():
         session.use(copy, name)
         # A log that was loaded on a cluster has views of files, which the copy has to outlive.
@@ -121,6 +117,23 @@ def _copy_table(session: Session, log: Store, table: Table) -> None:
     session.run(Sql(f"INSERT INTO {name} BY NAME {redacted(session, log, table.name).text}"))
 
 
+def _list_contents(session: Session, copy: str, owner: str) -> None:
+    session.use(copy, "main")
+    contents: list[Slot] = []
+    for schema, table, size in _contents(session):
+        # DuckDB's own figure leaves out rows that are not yet committed.
+        count = "NULL" if size is None else f"(SELECT count(*) FROM {quote((copy, schema, table))})"
+        contents.append(Sql(f"({literal(schema).text}, {literal(table).text}, {count})"))
+    comment = literal(f"{MARK}One row per table and view that this copy was published with.")
+    session.run(
+        render("exports/published", contents=contents, owner=literal(owner), comment=comment)
+    )
+
+
+def _contents(session: Session) -> list[tuple[str, str, int | None]]:
+    return session.query("exports/contents").filter("table_name <> 'infixdb_published'").fetchall()
+
+
 def _is_replaceable(store: Store, path: Path, *, whole_database: bool) -> bool:
     """False unless the file is a published copy. One that has to stay is refused with a reason."""
     refuse_sources(store, [path])
@@ -130,9 +143,8 @@ def _is_replaceable(store: Store, path: Path, *, whole_database: bool) -> bool:
             listed = rows_of(session, "infixdb_published").pl()
         except duckdb.Error:
             return False
-        contents = {row[:2] for row in session.query("exports/contents").fetchall()}
-        contents.remove(("main", "infixdb_published"))
-        if _was_written_to(path) or contents != {row[:2] for row in listed.rows()}:
+        contents = {(schema, table): size for schema, table, size in _contents(session)}
+        if _was_written_to(path) or contents != {row[:2]: row[2] for row in listed.rows()}:
             raise StorageError(
                 f"{path} has been changed since it was published, so it will not be replaced. "
                 "Move it, or choose another name."
