@@ -1,5 +1,29 @@
 -- Each row with the fixed columns of events, and the reason why it is bad, if it is.
 CREATE TEMP VIEW source_checked AS
+WITH
+parsed AS (
+    SELECT
+        source_rows.*,
+        {{case}} AS case_id,
+        {{activity}} AS activity,
+        {{end_moment}} AS ended,
+        {{start_moment}} AS written_start,
+        {{lifecycle}} AS lifecycle,
+        {{instance}} AS lifecycle_instance,
+        ({{end_nanos}})::SMALLINT AS ended_nanos,
+        ({{start_nanos}})::SMALLINT AS started_nanos
+    FROM {{rows}}
+),
+settled AS (
+    SELECT
+        *,
+        CASE WHEN ended NOTNULL THEN {{end_is_date}} ELSE {{start_is_date}} END AS is_date_only,
+        -- In the hour that repeats when summer time ends, a row may start in its first run.
+        CASE WHEN ended < written_start AND is_date_only IS NULL AND {{start_is_local}}
+            THEN first_showing(written_start) ELSE written_start
+        END AS started
+    FROM parsed
+)
 SELECT
     *,
     CASE
@@ -18,18 +42,4 @@ SELECT
             OR ended = started AND coalesce(ended_nanos, 0) < coalesce(started_nanos, 0)
             THEN 'it ends at ' || {{end_written}} || ', before it starts at ' || {{start_written}}
     END AS reason
-FROM (
-    SELECT
-        source_rows.*,
-        {{case}} AS case_id,
-        {{activity}} AS activity,
-        {{end_moment}} AS ended,
-        {{start_moment}} AS started,
-        {{lifecycle}} AS lifecycle,
-        {{instance}} AS lifecycle_instance,
-        ({{end_nanos}})::SMALLINT AS ended_nanos,
-        ({{start_nanos}})::SMALLINT AS started_nanos,
-        CASE WHEN ended NOTNULL THEN {{end_is_date}} WHEN started NOTNULL THEN {{start_is_date}} END
-            AS is_date_only
-    FROM {{rows}}
-)
+FROM settled

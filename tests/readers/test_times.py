@@ -35,7 +35,7 @@ def test_usual_spellings_need_no_option(read, spellings):
 
 
 @given(
-    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)), min_size=1, max_size=4),
+    st.lists(st.datetimes(datetime(2001, 1, 1), datetime(2037, 1, 1)), min_size=1, max_size=4),
     st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%y-%m-%d", "%d-%m-%y", "%m.%d.%y", "%d %b %y"]),
     st.sampled_from([" %H:%M:%S.%f", " %I:%M:%S,%f %p"]),
 )
@@ -53,8 +53,10 @@ def test_dates_are_read_rightly_or_refused_with_the_right_format(read, moments, 
     ("times", "message"),
     [
         (["13/03/2024", "03/14/2024", "05/03/2024"], "are mixed"),
-        (["2024-05-03", "2024-06-03", "13/03/2024"], "row 3: the time '13/03/2024'"),
-        (["2024-01-29", "2024-01-30", "30-01-24"], "row 3"),
+        (["2024-05-03", "05/03/2024"], "'05/03/2024' can"),
+        (["25.03.2024", "05/03/2024"], "'05/03/2024' can"),
+        (["2024-05-03", "123456789"], "row 2"),
+        (["2024-01-29", "2024-01-30", "30-01-24"], "'30-01-24' can"),
         (["2024-02-28T10:00:00+01:00", "2024-02-31T10:00:00+01:00"], "row 2"),
         (["28/02/2024 10:00 +01:00", "31/02/2024 10:00 +01:00"], "row 2"),
         (["2024-03-05 10:00:00", "2024-03-05 10:00:00 PST"], "row 2"),
@@ -165,7 +167,9 @@ def test_a_mistyped_day_does_not_put_the_years_first(read):
         read(timed("25.03.24", "26.03.24", "31.04.24"))
 
 
-@pytest.mark.parametrize("value", ["240325140000", "2403251400", "2024032514", "1711375200"])
+@pytest.mark.parametrize(
+    "value", ["2024032514", "250320241400", "03252024140000", "25032024140000000", "1711375200"]
+)
 def test_digits_that_make_a_date_are_no_unix_time(read, value):
     assert read(timed(value)).times() == ["2024-03-25 14:00:00"]
 
@@ -201,3 +205,170 @@ def test_dates_among_pandas_times_leave_them_their_hours(read):
     times = pd.Series([date(2024, 3, 25), datetime(2024, 3, 25, 11)], dtype=object)
     log = read(pd.DataFrame({"case": "x", "activity": "a", "timestamp": times}))
     assert log.times() == ["2024-03-25 00:00:00", "2024-03-25 11:00:00"]
+
+
+@pytest.fixture
+def read_files(read, write):
+    def read_all(*files, **options):
+        rows = ("".join(f"x{n},a,{time}\n" for time in times) for n, times in enumerate(files))
+        texts = (f"case,activity,timestamp\n{it}" for it in rows)
+        return read([write(text, f"{n}.csv") for n, text in enumerate(texts)], **options)
+
+    return read_all
+
+
+def test_each_file_shows_its_own_order(read_files):
+    log = read_files(["04/03/2024", "25/03/2024"], ["03/04/2024", "03/25/2024"], ["03/03/2024"])
+    assert log.column("strftime(timestamp, '%m-%d')") == ["03-04", "03-25"] * 2 + ["03-03"]
+
+
+def test_one_file_does_not_settle_another(read_files):
+    files = ["04/03/2024", "25/03/2024"], ["03/04/2024"]
+    with pytest.raises(SourceError, match=r"1\.csv .*--timestamp-format"):
+        read_files(*files)
+    assert read_files(*files, timestamp_format="%d/%m/%Y").column("month(timestamp)") == [3, 3, 4]
+
+
+@pytest.mark.parametrize("options", [{}, {"timestamp_format": "%d.%m.%Y"}])
+def test_spellings_that_each_show_their_order_are_all_read(read, options):
+    times = timed("2024-03-25 14:00:00", "25.03.2024 14:00", "3/25/2024 2:00 PM", "25-Mar-24 14:00")
+    assert read(times, **options).times() == ["2024-03-25 14:00:00"] * 4
+
+
+@pytest.mark.parametrize(
+    ("values", "first"),
+    [
+        (["050320241405", "250320241405"], "2024-03-05 14:05:00"),
+        ([50320241405, 250320241405], "2024-03-05 14:05:00"),
+        ([5032024140500, 3252024140500], "2024-05-03 14:05:00"),
+        ([202403251405.0], "2024-03-25 14:05:00"),
+        (["240325140500123", "990325140500123"], "2024-03-25 14:05:00.123"),
+        (["946684861000", "1000000000000"], "2000-01-01 00:01:01"),
+        (["946684861", "1000000000"], "2000-01-01 00:01:01"),
+    ],
+)
+def test_runs_of_digits_are_read_as_what_they_show(read, values, first):
+    assert read(timed(*values)).times()[0] == first
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["110320241405"],
+        ["240325140000"],
+        ["1503241405", "1603241405"],
+        [1032024140500],
+        ["140525032024"],
+        ["202425031405", "202426031405", "202405031405"],
+        ["2024085140500"],
+    ],
+    ids=str,
+)
+def test_doubtful_digits_do_not_pass_for_unix_time(read, values):
+    with pytest.raises(SourceError, match="--timestamp-format"):
+        read(timed(*values))
+
+
+def intervals(*rows):
+    starts, ends = zip(*rows, strict=True)
+    return log_at(*ends, start_time=starts)
+
+
+def noted(log, topic):
+    return log.rows(f"SELECT sum(row_count) FROM load_notes WHERE topic = '{topic}'")[0][0]
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York"])
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda time: time,
+        lambda time: time.replace(tzinfo=UTC),
+        datetime.date,
+        datetime.isoformat,
+        lambda time: f"{time:%d.%m}.{time.year:04} {time:%H:%M}",
+    ],
+)
+def test_placeholders_are_no_time(read, written, zone):
+    real = datetime(2024, 3, 25, 9)
+    early = [
+        (1, 1, 1),
+        (1753, 1, 1),
+        (1899, 12, 30),
+        (1900, 1, 1),
+        (1969, 12, 31, 19),
+        (1970, 1, 1),
+    ]
+    late = [(2099, 12, 31), (2999, 12, 31), (4712, 12, 31), (9999, 12, 31, 23, 59, 59)]
+    rows = [(datetime(*it), real) for it in early] + [(real, datetime(*it)) for it in late]
+    log = read(intervals(*(map(written, row) for row in rows)), time_zone=zone)
+    assert log.column("year(start_timestamp)") == [None] * 6 + [2024] * 4
+    assert log.column("year(timestamp)") == [2024] * 6 + [None] * 4
+    assert noted(log, "placeholders") == 10
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("2024-03-25 09:00:00", "0000-00-00 00:00:00"),
+        ("20240325", "00000000"),
+        ("20240325", "99991231"),
+        (1711375200, 0),
+    ],
+)
+def test_zeros_and_nines_are_no_time(read, row):
+    log = read(intervals(row))
+    assert (log.times(), noted(log, "placeholders")) == ([None], 1)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["1970-01-01 00:00:00", "1970-01-01 00:00:05"],
+        ["1970-01-01 00:00:00", "1971-06-01 00:00:00", "2024-03-25 00:00:00"],
+        ["1955-05-05 00:00:00", "2024-03-25 00:00:00"],
+    ],
+)
+def test_real_times_of_long_ago_are_kept(read, times):
+    log = read(intervals(*((time, "9999-12-31") for time in times)))
+    assert log.times("start_timestamp") == times
+    assert set(log.times()) == {None}
+
+
+def test_a_row_whose_only_time_is_a_placeholder_is_bad(read):
+    with pytest.raises(SourceError, match="row 2: it has no time"):
+        read(timed("2024-03-25 09:00", "1900-01-01 00:00"))
+
+
+def test_bare_dates_are_marked_only_among_times_of_day(read, read_files, read_text):
+    log = read(timed("2024-03-25 00:00", "25.03.2024"), time_zone="Europe/Berlin")
+    assert log.column("is_date_only") == [None, True]
+    assert log.times() == ["2024-03-24 23:00:00"] * 2
+    assert read(timed("2024-03-25", "2024-03-26")).column("is_date_only") == [None, None]
+    assert read_files(["2024-03-25"], ["2024-03-25 09:00"]).column("is_date_only") == [True, None]
+    log = read_text("Case,Activity,Date,Time\nx,a,25.03.2024,14:05\nx,b,25.03.2024,\n")
+    assert log.column("is_date_only") == [None, True]
+
+
+@pytest.mark.parametrize("end", ["2024-03-25", date(2024, 3, 25)])
+def test_a_bare_end_date_lasts_until_its_day_is_over(read, end):
+    assert read(intervals(("2024-03-25 23:30", end))).column("is_date_only") == [True]
+    with pytest.raises(SourceError, match="before it starts"):
+        read(intervals(("2024-03-26 00:30", end)))
+
+
+def test_a_start_in_the_repeated_hour_comes_before_its_end(read):
+    day = "2024-10-27 "
+    rows = intervals((day + "02:40", day + "02:10"), (day + "02:10", day + "02:40"))
+    log = read(rows, time_zone="Europe/Berlin")
+    assert log.column("epoch(timestamp - start_timestamp)") == [1800, 1800]
+    for start in ("02:40+01:00", "03:05"):
+        with pytest.raises(SourceError, match="before it starts"):
+            read(intervals((day + start, day + "02:10")), time_zone="Europe/Berlin")
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#REF!", "#VALUE!"])
+def test_a_failed_formula_is_no_blank(read_text, error):
+    rows = f"x,a,2024-03-25,2024-03-26\nx,b,{error},2024-03-27\n"
+    with pytest.raises(SourceError, match=f"line 3: the start '{error}'"):
+        read_text(f"case,activity,start time,end time\n{rows}")

@@ -1,129 +1,103 @@
-"""What a time could mean, going by its shape: its text with every digit as 9.
+"""Which `strptime` formats could read a time, going by its shape: its text with every digit as 9.
 
 A column has few shapes, however many rows it has, so all of them can be looked at here.
 """
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
 
-# What exports write where there is no time.
-BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
-
+# The shape of 0000-00-00 and the like.
+ZERO = "0"
 # Times that are counts, with the nanoseconds in their unit.
 COUNTS = {"unix": 10**9, "unix-ms": 10**6, "unix-us": 10**3, "unix-ns": 1, "excel": 86_400 * 10**9}
-# By their number of digits. The Unix times are those from 1973 to 2286.
-_NUMBERS = {
-    8: ["%Y%m%d"],
-    9: ["unix"],
-    10: ["unix", "%Y%m%d%H", "%y%m%d%H%M"],
-    12: ["unix-ms", "%Y%m%d%H%M", "%y%m%d%H%M%S"],
-    13: ["unix-ms"],
-    14: ["%Y%m%d%H%M%S"],
-    15: ["unix-us"],
-    16: ["unix-us"],
-    18: ["unix-ns"],
-    19: ["unix-ns"],
+
+# The usual formats. A space stands for the punctuation that a shape has there.
+_NUMERIC_DATES = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%y %m %d", "%d %m %y", "%m %d %y")
+_NAMED_DATES = ("%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y")
+_DATES = (*_NUMERIC_DATES, *_NAMED_DATES, *(it.replace("b", "B") for it in _NAMED_DATES), "%Y%m%d")
+_CLOCKS_OF_12 = ("%I %M %p", "%I %M %S %p", "%I %M %S %f %p")
+_CLOCKS = ("", "%H%M", "%H%M%S", "%H %M", "%H %M %S", "%H %M %S %f", *_CLOCKS_OF_12)
+# Each code's field in a shape, with the punctuation that may come before it.
+_DATE_GAP, _CLOCK_GAP = "[-/., ]*", "([T_, -]+| at )"
+_MONTH = _DATE_GAP + "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_WEEKDAY = "(mon|tue|wed|thu|fri|sat|sun)"
+_FIELDS = {
+    "%a": _WEEKDAY,
+    "%A": _WEEKDAY + "[a-z]+",
+    "%Y": _DATE_GAP + "9999",
+    "%y": _DATE_GAP + "99",
+    "%m": _DATE_GAP + "99?",
+    "%b": _MONTH,
+    "%B": _MONTH + "[a-z]+",
+    "%d": _DATE_GAP + "99?",
+    "%H": _CLOCK_GAP + "99?",
+    "%I": _CLOCK_GAP + "99?",
+    "%M": "[:.]99",
+    "%S": "[:.]99",
+    "%f": "[.,:]9+",
+    "%p": r"\s?[ap]m",
+    "%Y%m%d": "9{8}",
+    "%H%M": "[T _]9{4}",
+    "%H%M%S": "[T _]9{6}",
 }
-
-# The offset after a time of day. It is written to work in Python and in SQL, on shapes and values.
-OFFSET = (
-    r"((?::\d\d|T\d{4,6})(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?"
-    r"(?:Z|z|UTC|GMT|(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?)\s*$"
-)
-_ISO = re.compile(r"9999-99-99([T ]99:99(:99(\.9+)?)?(Z|[+-]99(:?99)?)?)?")
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE_AND_CLOCK = re.compile(
-    rf"""(?:(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)(?P<after_weekday>,?\ ))?
-    (?P<first>9{{1,4}}|{_MONTH})(?P<gap1>[-/.,\ ]+)(?P<second>99?|{_MONTH})(?P<gap2>[-/.,\ ]+)
-    (?P<third>9{{1,4}})
-    (?:(?P<gap3>[T_,\ -]+|\ at\ )99?(?P<colon>[:.])99(?P<seconds>[:.]99(?P<fraction>[.,:]9+)?)?
-    (?P<half>\s?[ap]m)?)?""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_COMPACT = re.compile(r"9{8}([T _])(9{4}|9{6}|99:99|99:99:99)")
-
-YEAR_FIRST = "year-month-day"
+# Digits with a leading zero, or with a year where some layout of a date would have it.
+_DATE_LIKE = r"[-0]|(\d{4}){0,2}(19[7-9]\d|20[0-4]\d)(?<!000)"
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
+    """A row of the macro `time_shapes`."""
+
     text: str
-    count: int
+    file: int
+    row_count: int
     example: str
+    plain: str
+    is_blank: bool
+    is_iso: bool
+    is_number: bool
+    has_offset: bool
+    has_nanos: bool
 
     @property
-    def is_blank(self) -> bool:
-        return self.text.strip().lower() in BLANKS
+    def is_recent_unix(self) -> bool:
+        """Whether it could be a Unix time of 2001 to 2033. Later ones start as dates do."""
+        return bool(re.fullmatch(r"\s*1(\d{3}){3,6}(\.\d+)?\s*", self.example))
 
-    @property
-    def is_iso(self) -> bool:
-        return bool(_ISO.fullmatch(self.text))
+    def formats(self, dates: tuple[str, ...] = _DATES) -> dict[str, str]:
+        """The formats that fit, offset aside, each under its reading: its part for the date."""
+        forms = self._digit_formats() if self.is_number else _fitting(self.plain, dates)
+        return {date_of(form): form for form in forms}
 
-    @property
-    def has_offset(self) -> bool:
-        return bool(re.search(OFFSET, self.text))
-
-    @property
-    def has_nanos(self) -> bool:
-        return bool(re.search(r"[.,]9{7}", self.text))
-
-    @property
-    def is_number(self) -> bool:
-        return bool(re.fullmatch(r"\s*-?9+(\.9+)?\s*", self.text))
-
-    def formats(self) -> dict[str, str]:
-        """For each reading that the shape allows, the format that reads it, offset aside."""
-        text = re.sub(OFFSET, r"\1", self.text).strip()
-        if self.is_number:
-            found = _NUMBERS.get(len(text.partition(".")[0]), [])
-            if self.example.startswith("0"):
-                found = [form for form in found if form not in COUNTS]
-            # These are the Unix times of 2001 to 2033, even if they would make dates.
-            if found[:1] == ["unix"] and self.example.strip() < "2":
-                found = found[:1]
-            orders = {"%Y": YEAR_FIRST, "%y": "yy-month-day"}
-            return {orders.get(form[:2], form): form for form in found}
-        if compact := _COMPACT.fullmatch(text):
-            clock = compact[2].replace("99", "%H", 1).replace("99", "%M", 1).replace("99", "%S")
-            return {YEAR_FIRST: f"%Y%m%d{compact[1]}{clock}"}
-        parts = _DATE_AND_CLOCK.fullmatch(text)
-        if not parts:
-            return {}
-        return {reading: date + _clock(parts) for reading, date in _dates(parts).items()}
+    def _digit_formats(self) -> list[str]:
+        count, forms = len(self.plain.partition(".")[0]), []
+        for date in _NUMERIC_DATES if 7 <= count <= 20 else ():
+            clock_digits = count + count % 2 - (8 if "%Y" in date else 6)
+            if count > 14 or clock_digits in ((0, 2, 4, 6) if "%Y" in date else (4, 6)):
+                forms.append(date.replace(" ", "") + "%H%M%S%f"[:clock_digits])
+        # Unix time has 9 or 10 digits, and 3 more for each smaller unit.
+        is_early_unix = count in (9, 12, 15, 18) and not re.match(_DATE_LIKE, self.example.strip())
+        if is_early_unix or self.is_recent_unix:
+            forms.append(list(COUNTS)[count // 3 - 3])
+        return forms
 
 
-def _dates(parts: re.Match[str]) -> dict[str, str]:
-    fields = parts["first"], parts["second"], parts["third"]
-    weekday = ""
-    if parts["weekday"]:
-        weekday = ("%a" if len(parts["weekday"]) == 3 else "%A") + parts["after_weekday"]
-    found = {}
-    for order in (YEAR_FIRST, "day-month-year", "month-day-year"):
-        written = dict(zip(order.split("-"), fields, strict=True))
-        year, month, day = written["year"], written["month"], written["day"]
-        is_named = month.isalpha()
-        if year not in ("99", "9999") or day not in ("9", "99") or month.startswith("999"):
-            continue
-        # Nobody writes 5 March 2024 as 24-Mar-05.
-        if is_named and order == YEAR_FIRST and year == "99":
-            continue
-        codes = {
-            "year": "%Y" if year == "9999" else "%y",
-            "month": "%m" if not is_named else "%b" if len(month) == 3 else "%B",
-            "day": "%d",
-        }
-        first, second, third = (codes[field] for field in written)
-        reading = order if year == "9999" else order.replace("year", "yy")
-        found[reading] = f"{weekday}{first}{parts['gap1']}{second}{parts['gap2']}{third}"
+def date_of(form: str) -> str:
+    """A format up to its time of day."""
+    return re.split(r"(?:[T_, -]+| at )?%-?[HITXc]", form)[0]
+
+
+@lru_cache(maxsize=1000)
+def _fitting(shape: str, dates: tuple[str, ...]) -> list[str]:
+    *pieces, rest = re.split("(9+|[A-Za-z]{3,}|[AaPp][Mm])", shape)
+    gaps, fields = pieces[::2], pieces[1::2]
+    found = []
+    for parts in product(("", "%a", "%A"), dates, _CLOCKS) if "9" in shape and not rest else ():
+        codes = " ".join(parts).split()
+        if len(codes) == len(fields) and all(
+            code in _FIELDS and re.fullmatch(_FIELDS[code], gap + field, re.IGNORECASE)
+            for code, gap, field in zip(codes, gaps, fields, strict=True)
+        ):
+            found.append("".join(gap + code for gap, code in zip(gaps, codes, strict=True)))
     return found
-
-
-def _clock(parts: re.Match[str]) -> str:
-    if not parts["gap3"]:
-        return ""
-    clock = f"{parts['gap3']}{'%I' if parts['half'] else '%H'}{parts['colon']}%M"
-    if parts["seconds"]:
-        clock += f"{parts['seconds'][0]}%S"
-    if parts["fraction"]:
-        clock += f"{parts['fraction'][0]}%f"
-    return clock + (f"{parts['half'][:-2]}%p" if parts["half"] else "")

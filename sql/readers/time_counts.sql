@@ -1,1 +1,0 @@
-SELECT [{{counts}}] AS counts FROM source_rows
