@@ -1,4 +1,4 @@
--- Each row with the fixed columns of events, and the reason why it is bad, if it is.
+-- Each of the source's rows with the fixed columns of events, and the reason why it is bad, if it is.
 CREATE TEMP VIEW source_checked AS
 WITH
 parsed AS (
@@ -28,8 +28,9 @@ SELECT
     *,
     CASE
         WHEN fault IS NOT NULL THEN fault
-        WHEN case_id IS NULL THEN 'it has no case'
-        WHEN activity IS NULL THEN 'it has no activity'
+        WHEN case_id IS NULL THEN concat('it has no case', only_null_word([{{case_cells}}]))
+        WHEN activity IS NULL
+            THEN concat('it has no activity', only_null_word([{{activity_cells}}]))
         WHEN NOT {{has_place}} THEN 'it has no value to order it by'
         WHEN NOT {{is_timed}} THEN NULL
         WHEN ended IS NULL AND {{end_written}} IS NOT NULL

@@ -15,6 +15,12 @@ timed_cases AS (
     FROM first_values
     WHERE is_time
     GROUP BY case_key
+),
+started_work AS (
+    SELECT bool_or(effect = 'complete') AS is_paired, bool_or(is_state) AS by_state
+    FROM first_values JOIN ({{include variants/transitions}}) USING (word)
+    GROUP BY case_key, activity
+    HAVING bool_or(effect = 'start')
 )
 SELECT
     count(*) = 0 AS is_empty,
@@ -30,9 +36,8 @@ SELECT
     count(*) FILTER (word LIKE '%:%' AND word NOT LIKE '%00:00:00%') > 0 AS shows_hours,
     EXISTS (FROM timed_cases WHERE varies) AS times_events,
     (SELECT count(*) FROM timed_cases WHERE events > 1) AS timed_cases,
-    EXISTS (
-        SELECT 1 FROM first_values
-        GROUP BY case_key, activity
-        HAVING bool_or(word IN ('start', 'started')) AND bool_or(word IN ('complete', 'completed', 'end'))
-    ) AS pairs_events
+    -- A state such as "in progress" may be that of a whole case, and then pairs only by chance.
+    (
+        SELECT bool_or(is_paired AND NOT by_state) OR avg(is_paired::INTEGER) >= 0.5 FROM started_work
+    ) IS TRUE AS pairs_events
 FROM first_values

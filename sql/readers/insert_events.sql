@@ -1,4 +1,5 @@
--- Bad rows go in too, without an id, and end the load. So a good source is read only once.
+-- Fills events from source_checked. Bad rows go in too, without an id, and end the load. So a good
+-- source is read only once.
 INSERT INTO events
 SELECT
     CASE WHEN reason IS NULL THEN number END,

@@ -1,8 +1,30 @@
--- A trace without a name, or with that of an earlier one, gets its number after a mark. The mark
--- is longer than any run of # in a name, so the new id cannot be taken.
+-- The case of each of source_traces, from its `name`. Exports overlap, so the n-th trace of a name
+-- in one file is the n-th in another. Any other trace without a name of its own gets its number
+-- after a mark, which is longer than any run of # in a name, so that the new id cannot be taken.
 CREATE TEMP TABLE source_trace_ids AS
-WITH named AS (
-    SELECT number AS trace, {{name}} AS name FROM source_traces
+WITH
+-- Without times, only the activities can show that two traces are one case: one goes on from the other.
+untimed_traces AS (
+    SELECT trace, string_agg({{activity}} || chr(0), '' ORDER BY number) AS activities
+    FROM source_rows
+    WHERE {{compares_activities}}
+    GROUP BY trace
+),
+named AS (
+    SELECT
+        number AS trace,
+        {{name}} AS name,
+        row_number() OVER (PARTITION BY name, file ORDER BY number) AS copy,
+        coalesce(activities, '') AS activities
+    FROM source_traces LEFT JOIN untimed_traces ON untimed_traces.trace = number
+),
+compared AS (
+    SELECT
+        *,
+        name IS NULL OR NOT starts_with(
+            arg_max(activities, (length(activities), -trace)) OVER (PARTITION BY name, copy), activities
+        ) AS stands_alone
+    FROM named
 ),
 mark AS (
     SELECT repeat('#', coalesce(max(length(regexp_extract(name, '(#*)\d+$', 1))), 0) + 1) AS mark
@@ -12,11 +34,12 @@ mark AS (
 SELECT
     trace,
     name,
+    if(stands_alone, trace, min(trace) OVER (PARTITION BY name, copy, stands_alone)) AS first_trace,
     CASE
-        WHEN name IS NOT NULL AND trace = min(trace) OVER (PARTITION BY name) THEN name
-        ELSE concat(name, mark, trace)
+        WHEN name NOTNULL AND first_trace = min(trace) OVER (PARTITION BY name) THEN name
+        ELSE concat(name, mark, first_trace)
     END AS case_id
-FROM named, mark;
+FROM compared, mark;
 
 SELECT
     count(*) FILTER (name IS NULL) AS unnamed,

@@ -9,7 +9,7 @@ CREATE TABLE runs (
 
 -- One row per row of the source, with all its other columns.
 CREATE TABLE events (
-    event_id BIGINT,  -- Counts from 1 in the order of the source.
+    event_id BIGINT,  -- Counts from 1 in the order of the sources, and skips their overlap.
     case_id VARCHAR,  -- The case; joins to cases.
     activity VARCHAR,  -- What was done.
     "timestamp" TIMESTAMPTZ,  -- When it happened or, beside a start column, when it ended.

@@ -77,6 +77,16 @@ def test_tables_equal_those_of_an_ordinary_load(spread, write, options):
     assert ids.to_list() == list(range(1, len(ids) + 1))
 
 
+def test_files_that_overlap_give_the_tables_of_an_ordinary_load(spread, write):
+    events = pl.concat(shuffled_events())
+    early, late = events.head(150), events.tail(150).with_columns(part=pl.lit("z"))
+    paths = write(early, late, early.head(9))
+    log = spread(paths, partitions=4)
+    assert_same(log, infixdb.load(paths))
+    assert log.totals()["events"] == len(events)
+    assert ("z",) in log.sql("SELECT part FROM cases").fetchall()
+
+
 @pytest.mark.parametrize("last", ["7", "seven"])
 def test_a_column_orders_events_across_files(spread, write, last):
     *frames, final = shuffled_events()
@@ -189,7 +199,7 @@ def test_dropping_or_loading_over_removes_the_files(spread, write, folder):
 def test_the_command(cli, client, write):
     paths, address = write(small(), small()), client.scheduler.address
     result = cli("distribute", "log.duckdb", *paths, "--scheduler", address, "--folder", "parts")
-    assert "2 cases, 4 events" in result.stdout
+    assert "2 cases, 2 events" in result.stdout
     assert cli("mine", "log.duckdb").exit_code == 0
 
 

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import polars as pl
 import pytest
 
@@ -83,7 +85,7 @@ def test_marked_and_constant_columns_describe_the_case(read):
     columns = {"case:Variant_ID": [None, 1, 2, 3], "kind": ["p", None, "p", "q"], "n": [1, 2, 2, 2]}
     log = read(log_with(case_id=["y", "y", "y", "x"], **columns))
     assert list(log.types("source_cases")) == ["case_id", "Variant_ID_2", "kind"]
-    assert log.rows("FROM source_cases") == [("y", 1, "p"), ("x", 3, "q")]
+    assert log.rows("FROM source_cases") == [("y", 2, "p"), ("x", 3, "q")]
 
 
 def test_column_names_stay_text(read_text):
@@ -181,7 +183,7 @@ def test_one_date_serves_a_start_and_an_end(read_text):
 def test_case_ids_that_are_floats_in_only_some_files(read, tmp_path):
     log_with(case_id=["1"]).write_parquet(tmp_path / "a.parquet")
     log_with(case_id=[1.0]).write_parquet(tmp_path / "b.parquet")
-    with pytest.raises(SourceError, match="floats in only some"):
+    with pytest.raises(SourceError, match="differs between the files"):
         read(tmp_path / "*.parquet")
 
 
@@ -211,3 +213,80 @@ def test_a_header_is_told_from_events(read_text):
 def test_dates_are_not_put_in_order_as_text(read):
     with pytest.raises(SourceError, match="holds dates"):
         read(log_with(created=["25/03/2024", "01/04/2024"]), order_by="created")
+
+
+@pytest.mark.parametrize("word", ["NULL", "\\N", "#N/A"])
+@pytest.mark.parametrize("role", ["case", "activity"])
+def test_a_null_word_is_no_name(read, role, word):
+    source = pl.DataFrame({"case": "NA", "activity": "NA", "time": DAY} | {role: ["NA", word]})
+    with pytest.raises(SourceError) as error:
+        read(source)
+    assert f"row 2: it has no {role}, only {word}." in str(error.value)
+    assert read(source, bad_rows="skip").column("case_id || activity") == ["NANA"]
+
+
+def test_whole_decimals_are_whole_ids(read):
+    log = read(log_with(case_id=[Decimal("1000.00"), Decimal("10.50")]))
+    assert log.column("case_id") == ["1000", "10.50"]
+
+
+def test_several_columns_name_a_case_and_stay(read):
+    parts = {"order": ["1+2", "1", '"1', "1"], "item": ["3", "2+3", '2"+3', "2"]}
+    log = read(log_with(**parts).drop("case_id"), case=["order", "item"])
+    assert log.column("case_id") == ['"1+2"+3', '1+"2+3"', '"""1"+"2""+3"', "1+2"]
+    assert log.rows("SELECT item FROM source_cases") == [(item,) for item in parts["item"]]
+    with pytest.raises(SourceError, match="row 2: it has no case"):
+        read(log_with(item=[1, None]), case=["case_id", "item"])
+
+
+def test_everyday_words_are_a_lifecycle_but_the_states_of_a_ticket_are_not(read):
+    assert read(log_with(phase=["Begin", "End"])).column("lifecycle") == ["Begin", "End"]
+    ticket = log_with(activity=[*"abc"], status=["Open", "In progress", "Closed"])
+    assert read(ticket).column("lifecycle") == [None] * 3
+    with pytest.raises(SourceError, match="--lifecycle"):
+        read(log_with(status=["running", "done"]))
+
+
+def test_a_transition_wins_over_a_state(read):
+    states = log_with(**{"lifecycle:state": "Closed", "lifecycle:transition": "start"})
+    assert read(states).column("lifecycle") == ["start"]
+    assert read(states.drop("lifecycle:transition")).column("lifecycle") == ["Closed"]
+
+
+def application_table(**columns):
+    times = [f"{DAY} 09:00", f"{DAY} 10:00", f"{DAY} 09:30"]
+    own = {"id": [1, 2, 3], "ticket": ["T1", "T1", "T2"], "what": [*"aba"], "logged": times}
+    return pl.DataFrame(own | {"amount": [5, 5, 6], "changed_by": [*"ppq"]} | columns)
+
+
+def test_own_names_are_taken_where_nothing_else_can_be_meant(read):
+    log = read(application_table())
+    roles = {"case": ["ticket"], "activity": ["what"], "timestamp": ["logged"]}
+    assert log.settings["columns"] == roles
+    assert "Took 'ticket' for the case" in log.notes
+
+
+@pytest.mark.parametrize(
+    ("columns", "option"),
+    [
+        ({"customer_id": [7, 7, 7]}, "--case"),
+        ({"ticket": ["north", "north", "south"]}, "--case"),
+        ({"case": [*"xxy"], "channel": ["web", "mail", "web"]}, "--activity"),
+        ({"seen": [f"{DAY} 11:00", f"{DAY} 12:00", None]}, "--timestamp"),
+        ({"logged": DAY}, "--timestamp"),
+    ],
+)
+def test_own_names_are_not_chosen_between(read, columns, option):
+    with pytest.raises(SourceError, match=option):
+        read(application_table(**columns))
+
+
+def test_xes_attributes_follow_the_rules_for_tables(read_text):
+    def strings(**values):
+        return "".join(f'<string key="{key}" value="{value}"/>' for key, value in values.items())
+
+    name = '<string key="concept:name" value="a"/>'
+    events = (strings(age=71, ward="n", code=1), strings(ward="s"))
+    trace = strings(amount=2500, code="007") + "".join(f"<event>{name}{e}</event>" for e in events)
+    log = read_text(f"<log><trace>{trace}</trace><trace/></log>", "log.xes")
+    assert log.rows("FROM source_cases") == [("#1", 2500, "007", 71), ("#2", None, None, None)]

@@ -37,7 +37,7 @@ def test_input_loads_or_is_refused(cli, arguments, case):
 @pytest.mark.parametrize(
     ("file", "options", "cases", "events"),
     [
-        ("bupar_patients.csv", {"case": "patient", "activity": "handling"}, 500, 5442),
+        ("bupar_patients.csv", {}, 500, 5442),
         ("celonis_Pizza_Event.csv", {}, 1826, 15809),
         ("celonis_Pizza_Event.xlsx", {}, 1826, 15809),
         ("disco_demo_PurchasingExample.csv", {}, 608, 9119),

@@ -108,13 +108,13 @@ def test_attributes_have_their_declared_types(read_xes):
         ("float", "1E3"),
         ("boolean", "1"),
         ("date", "2024-03-05"),
-        ("id", "1"),
+        ("id", "1f"),
     ]
     more = "".join(string(f"my {kind}", value, kind) for kind, value in values)
     log = read_xes(trace("x", string("n", "1.5", "int"), event("a", more)))
-    kinds = list(log.types().values())[-5:]
+    kinds = list(log.types().values())[-6:-1]
     assert kinds == ["BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP WITH TIME ZONE", "VARCHAR"]
-    assert log.rows("FROM source_cases") == [("x", "1.5")]
+    assert log.rows("SELECT n FROM source_cases") == [("1.5",)]
     assert "Kept 'n' as text" in log.notes
 
 
@@ -200,4 +200,4 @@ def test_mxml_is_read_with_the_keys_of_xes(read_text):
     assert log.rows("SELECT case_id, activity, lifecycle, hour(timestamp), note FROM events") == [
         ("x", "ab", "start", 9, "1 < 2\n& 3")
     ]
-    assert log.rows("FROM source_cases") == [("x", 12), ("y", None)]
+    assert log.rows("SELECT case_id, amount FROM source_cases") == [("x", 12), ("y", None)]

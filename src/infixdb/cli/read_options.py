@@ -10,7 +10,12 @@ def _column(option: str, help: str, *, multiple: bool = False) -> Decorator:
 
 
 read_options = together(
-    _column("--case", "The case id. Columns with usual names are found without options."),
+    _column(
+        "--case",
+        "The case id. Repeat it for a case that several columns name. Columns with usual names "
+        "are found without options.",
+        multiple=True,
+    ),
     _column("--activity", "The activity. Repeat it to join several columns by +.", multiple=True),
     _column(
         "--timestamp",

@@ -1,10 +1,11 @@
-"""The three rounds of a load on a cluster, and the merging between them."""
+"""The rounds of a load on a cluster, and the merging between them."""
 
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,11 @@ from distributed import Client, KilledWorker
 
 from infixdb.distributed import shares, tasks
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
-from infixdb.readers.cases import case_attributes
+from infixdb.readers.cases import Agreement, cases_from_events, find_case_attributes
+from infixdb.readers.events import store_notes
+from infixdb.readers.overlaps import Note
 from infixdb.storage.session import Session
-from infixdb.storage.templates import render
+from infixdb.storage.templates import Slot, Sql, render
 from infixdb.variants.derive import cut_variants
 
 logger = logging.getLogger(__name__)
@@ -41,53 +44,77 @@ class Coordinator:
     session: Session
     job: tasks.Job
 
-    def read(self, paths: list[Path], names: list[str], sizes: list[int]) -> list[shares.Reading]:
-        """The load step, but for the rows of `events`."""
+    def read(self, paths: list[Path], names: list[str], sizes: list[int]) -> list[tasks.Ordered]:
+        """The load step, but for the rows of `events`. Workers go on to order the cases."""
         session, dealt = self.session, shares.deal(paths, sizes, self.job.partitions)
-        readings = self._round("Reading files", tasks.split_share, len(dealt), shares=dealt)
+        named = dict(zip(paths, names, strict=True))
+        readings = self._round(
+            "Reading files", tasks.split_share, len(dealt), shares=dealt, names=named
+        )
         shares.refuse_disagreement(session, readings, self.job.options)
         for column in readings[0].attributes:
             session.add_column("events", *column)
-        for topic, note, count in shares.merged_notes(readings):
-            session.run("distributed/add_note", topic=topic, note=note, row_count=count)
         rejected = self.job.folder.scan("rejected_rows", range(len(dealt)))
-        merge = render("distributed/merge_rejected", rejected_rows=rejected)
-        session.run(merge, paths=list(map(str, paths)), names=names)
+        session.run(Sql(f"INSERT INTO rejected_rows FROM {rejected.text}"))
         session.settings.update(readings[0].settings)
-        return readings
 
-    def derive(self, readings: list[shares.Reading]) -> None:
-        """The variants step, but for the rows of `activity_instances` and `cases`."""
-        session, folder, count = self.session, self.job.folder, self.job.partitions
-        ordered = self._round(
+        *attributes, source_column = (column.name for column in readings[0].attributes)
+        events, has_several = self._partition_events(readings), len(paths) > 1
+        of_cases = session.settings["case_attributes"] = find_case_attributes(
+            attributes, source_column if has_several else None, partial(self._agreements, events)
+        )
+        compared = [name for name in attributes if name not in of_cases]
+        ordered: list[tasks.Ordered] = self._round(
             "Ordering activity instances",
             tasks.order_partition,
-            count,
-            first=readings[0],
-            events_before=_before([reading.event_count for reading in readings]),
-            sort_key=shares.sort_key(readings),
+            self.job.partitions,
+            events=events,
+            settings=session.settings,
+            compared=compared if has_several or session.settings["layout"] != "sequence" else None,
         )
+        notes: list[Note] = [note for part in (*readings, *ordered) for note in part.notes]
+        store_notes(session, shares.merged_notes(notes))
+        # `events` is empty here, so this only settles the columns of `cases`.
+        cases_from_events(session, of_cases)
+        return ordered
+
+    def derive(self, ordered: list[tasks.Ordered]) -> None:
+        """The variants step, but for the rows of `activity_instances` and `cases`."""
+        session, folder, count = self.session, self.job.folder, self.job.partitions
         merged = ("order_totals", "order_members", "pairing_counts")
         scans = {table: folder.scan(table, range(count)) for table in merged}
         session.run(render("distributed/merge_orders", **scans))
         cut_variants(session)
-        folder.write(session, "order_ids", 0, render("distributed/order_ids"))
-
-        columns = list(ordered[0].is_constant)
-        constant = [
-            name for name in columns if {p.is_constant[name] for p in ordered} - {None} == {True}
-        ]
-        attributes = case_attributes(session, columns, constant)
-        # `events` is empty here, so this only gives `cases` its columns.
-        session.run(render("readers/cases_from_events", attributes=attributes))
+        orders = "distinct_orders JOIN orders USING (order_id)"
+        order_ids = Sql(f"SELECT fingerprint::VARCHAR AS fingerprint, orders.* FROM {orders}")
+        folder.write(session, "order_ids", 0, order_ids)
         session.widen("cases", "source_cases", "A case attribute from the source.")
+        instances_before = _before([part.instance_count for part in ordered])
         self._round(
-            "Writing cases",
-            tasks.finish_partition,
-            count,
-            attributes=attributes,
-            instances_before=_before([part.instance_count for part in ordered]),
+            "Writing cases", tasks.finish_partition, count, instances_before=instances_before
         )
+
+    def _partition_events(self, readings: list[shares.Reading]) -> Sql:
+        """A query for the events of the partition in the variable `part`."""
+        counts = _before([reading.event_count for reading in readings])
+        events_before: list[Slot] = [Sql(str(count)) for count in counts]
+        return render(
+            "distributed/gather_events",
+            split=self.job.folder.scan("split_events", range(len(readings))),
+            events_before=events_before,
+            sort_key=shares.sort_key(readings),
+        )
+
+    def _agreements(self, events: Sql, columns: list[str], keys: list[str]) -> dict[str, Agreement]:
+        parts = self._round(
+            "Finding case attributes",
+            tasks.measure_partition,
+            self.job.partitions if columns else 0,
+            events=events,
+            columns=columns,
+            keys=keys,
+        )
+        return {name: max(part[name] for part in parts) for name in columns}
 
     def _round(
         self, stage: str, task: Callable[..., Any], count: int, **arguments: Any

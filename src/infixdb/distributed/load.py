@@ -72,9 +72,9 @@ def load_on_cluster(
         coordinator = Coordinator(cluster, session, Job(files, partitions, options, ordering))
         place = {"folder": str(files.path), "partitions": partitions}
         with log.store.within(session, "load", source=identity, **vars(options), **place):
-            readings = coordinator.read(paths, list(map(str, given)), sizes)
+            ordered = coordinator.read(paths, list(map(str, given)), sizes)
         with log.store.within(session, "variants", **vars(ordering)):
-            coordinator.derive(readings)
+            coordinator.derive(ordered)
         create_views(session, files, partitions)
     return log
 

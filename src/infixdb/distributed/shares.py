@@ -7,13 +7,13 @@ from typing import Any
 
 from infixdb.errors import SourceError
 from infixdb.readers.options import ReadOptions
+from infixdb.readers.overlaps import Note
 from infixdb.readers.parquet import SIZES, parquet_faults
+from infixdb.readers.profiles import holds_transitions
 from infixdb.readers.staging import Source
 from infixdb.storage.parquet_views import Column
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote, render
-
-Note = tuple[str, str, int | None]
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,11 @@ class Reading:
     title: str
     event_count: int
     settings: dict[str, Any]
-    # The columns that `events` gained.
+    # The columns that `events` gained. The last one names the file.
     attributes: list[Column]
     notes: list[Note]
     # Values of the attributes whose names suggest a lifecycle.
-    words: dict[str, list[str | None]]
+    words: dict[str, list[str]]
 
     def said(self, topic: str) -> list[str]:
         return [note for its_topic, note, _ in self.notes if its_topic == topic]
@@ -76,7 +76,7 @@ def refuse_disagreement(session: Session, readings: list[Reading], options: Read
     """The reader settles some things by the values that it sees, and saw only a share of them."""
     first, *others = readings
     # The notes that tell what was settled, and the option that would settle it for all.
-    open_topics = {"columns": "--lifecycle"}
+    open_topics = {"own_names": "--case, --activity and --timestamp", "columns": "--lifecycle"}
     if options.timestamp_format is None:
         open_topics["timestamp_format"] = "--timestamp-format"
     if options.time_zone is None:
@@ -93,20 +93,20 @@ def refuse_disagreement(session: Session, readings: list[Reading], options: Read
                 "Lay all the files out alike."
             )
     for name in first.words:
-        session.run("distributed/known_words", words=[w for it in readings for w in it.words[name]])
-        if session.row(render("readers/holds_transitions", column="word"))["holds_transitions"]:
+        words = quote([literal(word) for reading in readings for word in reading.words[name]])
+        if holds_transitions(session, "word", Sql(f"(SELECT unnest([{words}]) AS word)")):
             raise SourceError(
                 f"The starts and the completions in {name!r} lie in different files. Say that it "
                 "is the lifecycle with --lifecycle, or that there is none with --lifecycle ''."
             )
 
 
-def merged_notes(readings: list[Reading]) -> list[Note]:
+def merged_notes(notes: list[Note]) -> list[Note]:
     counts: dict[tuple[str, str], int | None] = {}
-    for topic, note, count in (note for reading in readings for note in reading.notes):
+    for topic, note, count in notes:
         if topic == "order_by":
             # Each share quotes an example of its own.
-            note = min(other for reading in readings for other in reading.said(topic))
+            note = min(other for its_topic, other, _ in notes if its_topic == topic)
         counts[topic, note] = count and count + (counts.get((topic, note)) or 0)
     return [(topic, note, count) for (topic, note), count in counts.items()]
 

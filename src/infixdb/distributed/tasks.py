@@ -13,15 +13,19 @@ from distributed import get_worker
 from infixdb import __version__
 from infixdb.distributed.shares import Reading
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
-from infixdb.readers.events import read_events
+from infixdb.readers.cases import Agreement, agreements, cases_from_events
+from infixdb.readers.events import store_events
 from infixdb.readers.names import clarity
 from infixdb.readers.options import ReadOptions
+from infixdb.readers.overlaps import Note, remove_repeats
+from infixdb.readers.sources import read_source
+from infixdb.readers.times import known_zone
 from infixdb.storage.database import connect, storage_faults
 from infixdb.storage.parquet_folder import Folder
 from infixdb.storage.parquet_views import columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.tables import declared
-from infixdb.storage.templates import Slot, Sql, render
+from infixdb.storage.templates import Sql, quote, render
 from infixdb.variants.derive import Ordering, order_instances
 
 # Partitions and fingerprints rest on DuckDB's hash, which may change between its releases.
@@ -44,8 +48,7 @@ class Ordered:
     """What one partition adds to the whole, beside the files of its distinct orders."""
 
     instance_count: int
-    # For each attribute, whether no case has two values. None if it is empty here.
-    is_constant: dict[str, bool | None]
+    notes: list[Note]
 
 
 def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, Any]) -> Any:
@@ -59,6 +62,7 @@ def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, 
                 "same path on all machines."
             )
         with _empty_log() as session:
+            session.run(Sql(f"SET VARIABLE part = {part}"))
             return task(session, job, part, **arguments)
     except InfixError as error:
         return type(error)(str(error))
@@ -66,76 +70,80 @@ def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, 
         return StorageError(f"A worker cannot use {error.filename}: {error.strerror}.")
 
 
-def split_share(session: Session, job: Job, part: int, shares: list[list[Path]]) -> Reading:
+def split_share(
+    session: Session, job: Job, part: int, shares: list[list[Path]], names: dict[Path, str]
+) -> Reading:
     """Read some files with all the usual checks, and sort their events into partitions."""
     fixed = len(columns_of(session, "events"))
-    read_events(session, shares[part], job.options)
-    split = render("distributed/split_events", partitions=_number(job.partitions))
-    job.folder.write(session, "split_events", part, split)
+    zone = known_zone(session, job.options.time_zone)
+    source = read_source(session, shares[part], job.options)
+    # Workers know a file by its absolute path, and the user by the name that they gave.
+    source.names = [names[Path(name)] for name in source.names]
+    roles, attributes = store_events(source, job.options, zone)
+    # Sorted, so that the reader of one partition skips the row groups of the others.
+    split = f"SELECT hash(case_id) % {job.partitions} AS part, events AS event FROM events"
+    job.folder.write(session, "split_events", part, Sql(f"{split} ORDER BY part"))
     job.folder.write(session, "rejected_rows", part)
 
-    attributes = columns_of(session, "events")[fixed:]
-    roles = session.settings["columns"]
-    seeks_lifecycle = job.options.lifecycle is None and not roles.keys() & {"lifecycle", "start"}
+    seeks_lifecycle = job.options.lifecycle is None and not (roles.lifecycle or roles.start)
     words = {
-        name: [
-            word for (word,) in session.query(render("distributed/words", column=name)).fetchall()
-        ]
-        for name, _, _ in attributes
+        name: _some_words(session, name)
+        for name in attributes.values()
         if seeks_lifecycle and clarity("lifecycle", name) is not None
     }
-    notes = session.cursor.table("load_notes").fetchall()
-    title = str(shares[part][0])
-    return Reading(title, _count(session, "events"), session.settings, attributes, notes, words)
+    return Reading(
+        source.names[0],
+        len(session.cursor.table("events")),
+        session.settings,
+        columns_of(session, "events")[fixed:],
+        source.notes,
+        words,
+    )
+
+
+def measure_partition(
+    session: Session, job: Job, part: int, events: Sql, columns: list[str], keys: list[str]
+) -> dict[str, Agreement]:
+    session.run(Sql(f"CREATE TEMP VIEW events AS {events.text}"))
+    return agreements(session, columns, keys)
 
 
 def order_partition(
-    session: Session, job: Job, part: int, first: Reading, events_before: list[int], sort_key: Sql
+    session: Session,
+    job: Job,
+    part: int,
+    events: Sql,
+    settings: dict[str, Any],
+    compared: list[str] | None,
 ) -> Ordered:
-    """Collect the events of a partition from all shares, and order its cases."""
-    folder = job.folder
-    events = render(
-        "distributed/gather_events",
-        split=folder.scan("split_events", range(len(events_before))),
-        part=_number(part),
-        events_before=[_number(count) for count in events_before],
-        sort_key=sort_key,
-    )
-    folder.write(session, "events", part, events)
-    _read_cases(session, folder, part, attributes=[])
-    order_instances(session, job.ordering, first.settings)
+    """Collect the events of a partition, remove repeats by the `compared` columns, and order."""
+    folder, source_column = job.folder, settings["source_column"]
+    session.run(Sql(f"CREATE TEMP TABLE events AS {events.text} ORDER BY event_id"))
+    cases_from_events(session, settings["case_attributes"])
+    notes = [] if compared is None else remove_repeats(session, source_column, compared)
+    order_instances(session, job.ordering, settings)
     folder.write(session, "unnumbered_instances", part, Sql("FROM activity_instances"))
-    folder.write(session, "pairing_counts", part)
+    for table in ("events", "source_cases", "pairing_counts"):
+        folder.write(session, table, part)
     for table in ("summed_cases", "order_totals", "order_members"):
-        folder.write(session, table, part, render("distributed/fingerprinted", table=table))
-
-    is_constant = {}
-    if names := [column.name for column in first.attributes]:
-        found = session.row(render("readers/constant_columns", columns=[*names]), events=2**62)
-        is_constant = dict(zip(names, found.values(), strict=True))
-    return Ordered(_count(session, "activity_instances"), is_constant)
+        # Parquet has no integer of 128 bits.
+        rows = Sql(f"SELECT * REPLACE (fingerprint::VARCHAR AS fingerprint) FROM {table}")
+        folder.write(session, table, part, rows)
+    return Ordered(len(session.cursor.table("activity_instances")), notes)
 
 
-def finish_partition(
-    session: Session, job: Job, part: int, attributes: list[Slot], instances_before: list[int]
-) -> None:
+def finish_partition(session: Session, job: Job, part: int, instances_before: list[int]) -> None:
     """Write the cases and instances with what only the whole log could settle."""
     folder = job.folder
-    _read_cases(session, folder, part, attributes)
-    scans = {
-        "summed_cases": folder.scan("summed_cases", [part]),
-        "order_ids": folder.scan("order_ids", [0]),
-    }
-    session.run(render("distributed/adopt_order_ids", **scans))
+    scans = {table: folder.scan(table, [part]) for table in ("source_cases", "summed_cases")}
+    order_ids = folder.scan("order_ids", [0])
+    session.run(render("distributed/adopt_order_ids", order_ids=order_ids, **scans))
     session.widen("cases", "source_cases", "")
     session.run("variants/cases")
     folder.write(session, "cases", part)
-    instances = render(
-        "distributed/number_instances",
-        instances=folder.scan("unnumbered_instances", [part]),
-        instances_before=_number(instances_before[part]),
-    )
-    folder.write(session, "activity_instances", part, instances)
+    numbered = f"SELECT * REPLACE (instance_id + {instances_before[part]} AS instance_id)"
+    instances = folder.scan("unnumbered_instances", [part])
+    folder.write(session, "activity_instances", part, Sql(f"{numbered} FROM {instances.text}"))
 
 
 @contextmanager
@@ -150,7 +158,7 @@ def _empty_log() -> Iterator[Session]:
         storage_faults(f"of the worker {worker.address}"),
         Session(connection) as session,
     ):
-        session.run("distributed/spill_to", folder=spill)
+        session.run(Sql("SET temp_directory = $folder"), folder=spill)
         for table in declared().values():
             if table.step in ("load", "variants") and table.kind == "TABLE":
                 session.run(table.definition)
@@ -163,15 +171,7 @@ def _empty_log() -> Iterator[Session]:
             ) from error
 
 
-def _read_cases(session: Session, folder: Folder, part: int, attributes: list[Slot]) -> None:
-    """Let `events` mean the partition's file, and make `source_cases` of it."""
-    session.run(render("distributed/stand_in", table="events", scan=folder.scan("events", [part])))
-    session.run(render("readers/cases_from_events", attributes=attributes))
-
-
-def _count(session: Session, table: str) -> int:
-    return len(session.cursor.table(table))
-
-
-def _number(value: int) -> Sql:
-    return Sql(str(value))
+def _some_words(session: Session, column: str) -> list[str]:
+    """Enough of a column's values to tell whether all are lifecycle values, which are fewer."""
+    words = f"SELECT DISTINCT lower(trim({quote(column)}::VARCHAR)) FROM events LIMIT 200"
+    return [word for (word,) in session.query(Sql(words)).fetchall() if word is not None]

@@ -6,17 +6,20 @@ from infixdb.readers.staging import UNDECLARED, Column, Source, Stage
 from infixdb.storage.templates import Slot, Sql, render
 
 # Most columns of text show within this many rows that they are text, and need no second look.
-_GLANCE = 2_048
+_FIRST_ROWS = 2_048
 
 
 def attribute_types(source: Source, stage: Stage, columns: list[Column]) -> dict[str, str]:
     """The type in which each column is to be stored, by its id."""
     types = {column.id: _storable(column.type) for column in columns}
-    undeclared = [column for column in columns if UNDECLARED in column.declared]
-    if stage.row_count > _GLANCE:
-        seen = _inferred(source, stage, undeclared, _GLANCE)
-        undeclared = [column for column in undeclared if seen.get(column.id) != "VARCHAR"]
-    types |= _inferred(source, stage, undeclared, stage.row_count)
+    # XES writers often declare every attribute a string, so there it says little about numbers.
+    strings = [it for it in columns if "VARCHAR" in it.declared] if source.traces else []
+    untyped = [column for column in columns if UNDECLARED in column.declared] + strings
+    if stage.row_count > _FIRST_ROWS:
+        seen = _inferred(source, stage, untyped, _FIRST_ROWS)
+        untyped = [column for column in untyped if seen.get(column.id) != "VARCHAR"]
+    types |= _inferred(source, stage, untyped, stage.row_count)
+    types |= {it.id: "VARCHAR" for it in strings if types[it.id] not in ("BIGINT", "DOUBLE")}
     return types | _declared(source, stage, columns)
 
 
@@ -40,11 +43,12 @@ def _declared(source: Source, stage: Stage, columns: list[Column]) -> dict[str, 
             claims.append((column, min(kinds)))
     if not claims:
         return {}
-    misfits: list[Slot] = [
-        render("readers/misfit", column=column.id, type=Sql(kind), shape=Sql(_SHAPES[kind]))
-        for column, kind in claims
-    ]
-    query = render("readers/misfits", stage=stage.table, misfits=misfits)
+    misfits = ", ".join(
+        f"min({it.id}) FILTER "
+        f"(try_cast({it.id} AS {kind}) IS NULL OR NOT regexp_matches({it.id}, {_SHAPES[kind]}))"
+        for it, kind in claims
+    )
+    query = Sql(f"SELECT [{misfits}] AS misfits FROM {stage.table}")
     types = {}
     for (column, kind), misfit in zip(claims, source.session.row(query)["misfits"], strict=True):
         if misfit is None:

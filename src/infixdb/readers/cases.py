@@ -1,5 +1,8 @@
 """The temporary table `source_cases`: one row for each case, with its attributes."""
 
+from collections.abc import Callable
+from enum import IntEnum
+
 from infixdb.readers.attributes import attribute_types, converted
 from infixdb.readers.names import free_names
 from infixdb.readers.staging import Column, Source, Stage
@@ -7,22 +10,90 @@ from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, quote, render
 
 # Most columns that vary within a case do so within this many events, and need no second look.
-_GLANCE = 20_000
+_FIRST_EVENTS = 20_000
 _MARK = "case:"
 
 
-def id_text(column: Column | None) -> Sql:
-    """An id as text, or NULL if it is blank."""
-    if column is None:
-        return Sql("NULL::VARCHAR")
-    if column.type in ("DOUBLE", "FLOAT"):
-        return Sql(f"text_of_float({column.id})")
-    return Sql(f"unless_blank({column.id}::VARCHAR)")
+class Agreement(IntEnum):
+    """How a column's values stand to each other in a group of events. The highest counts."""
+
+    NO_VALUE = 0
+    ONE_VALUE = 1
+    EQUAL_VALUES = 2
+    DIFFERENT_VALUES = 3
 
 
-def name_traces(source: Source, name: Column | None) -> None:
-    """Give each trace a case id of its own, in the temporary table `source_trace_ids`."""
-    found = source.session.row(render("readers/name_traces", name=id_text(name)))
+def agreements(session: Session, columns: list[str], keys: list[str]) -> dict[str, Agreement]:
+    """The agreement of each of these columns of `events`, among the rows with equal `keys`."""
+    found: dict[str, Agreement] = {}
+    for last_event in (_FIRST_EVENTS, 2**62):
+        if columns := [it for it in columns if found.get(it) != Agreement.DIFFERENT_VALUES]:
+            query = render("readers/agreement", columns=[*columns], keys=[*keys])
+            (row,) = session.query(query, last_event=last_event).fetchall()
+            found.update(zip(columns, map(Agreement, row), strict=True))
+    return found
+
+
+def find_case_attributes(
+    columns: list[str],
+    source_column: str | None,
+    measure: Callable[[list[str], list[str]], dict[str, Agreement]],
+) -> list[str]:
+    """Those columns of `events` that describe the case. `measure` works like `agreements`.
+
+    A later source may bring a new value. But where no source has two values for one case, only
+    the sources together can show that they agree.
+    """
+    marked = [name for name in columns if name.lower().startswith(_MARK)]
+    others = [name for name in columns if name not in marked]
+    found = measure(others, ["case_id", source_column] if source_column else ["case_id"])
+    unproven = [name for name in others if found[name] == Agreement.ONE_VALUE]
+    if source_column and unproven:
+        found |= measure(unproven, ["case_id"])
+    return marked + [
+        name for name in others if found[name] in (Agreement.ONE_VALUE, Agreement.EQUAL_VALUES)
+    ]
+
+
+def cases_from_events(session: Session, attributes: list[str], table: str = "source_cases") -> None:
+    """Each attribute has its latest value, so this comes before any repeats are removed."""
+    values = [
+        (name[len(_MARK) :] if name.lower().startswith(_MARK) else name, quote(name))
+        for name in attributes
+    ]
+    _create_cases(session, table, values, "events", "events.event_id")
+
+
+def cases_from_traces(
+    source: Source, traces: Stage, case: list[Column], attributes: list[str]
+) -> None:
+    """The attributes of the traces, and then those `attributes` of the events that they lack."""
+    session = source.session
+    columns = [column for column in traces.columns.values() if [column] != case]
+    types = attribute_types(source, traces, columns)
+    values = [(it.name, f"source_traces.{converted(it, types).text}") for it in columns]
+    of_traces = {column.name.lower() for column in columns}
+    cases_from_events(
+        session, [it for it in attributes if it.lower() not in of_traces], "of_events"
+    )
+    _, *names = session.cursor.table("of_events").columns
+    values += [(name, quote(("of_events", name))) for name in names]
+    rows = (
+        "source_traces JOIN source_trace_ids ON source_trace_ids.trace = source_traces.number "
+        "LEFT JOIN of_events USING (case_id)"
+    )
+    _create_cases(session, "source_cases", values, rows, "source_traces.number")
+    for table in ("of_events", "source_traces", "source_trace_ids"):
+        session.run(Sql(f"DROP TABLE temp.{table}"))
+
+
+def name_traces(source: Source, name: Sql, untimed_activity: Sql | None) -> None:
+    """Give each trace its case, in the temporary table `source_trace_ids`."""
+    slots: dict[str, Slot] = {
+        "activity": untimed_activity or Sql("''"),
+        "compares_activities": Sql(str(untimed_activity is not None and len(source.names) > 1)),
+    }
+    found = source.session.row(render("readers/name_traces", name=name, **slots))
     if count := found["unnamed"]:
         source.note(
             "unnamed_traces", "Traces without a name have their number as id, such as #1.", count
@@ -36,52 +107,13 @@ def name_traces(source: Source, name: Column | None) -> None:
         )
 
 
-def cases_from_traces(source: Source, traces: Stage, name: Column | None) -> None:
-    columns = [column for column in traces.columns.values() if column is not name]
-    types = attribute_types(source, traces, columns)
-    values = [(column.name, converted(column, types).text) for column in columns]
-    attributes = _as_attributes(source.session, values)
-    source.session.run(render("readers/cases_from_traces", attributes=attributes))
-
-
-def cases_from_events(source: Source, columns: list[str]) -> None:
-    """Of the other columns of `events`, those that are marked or constant describe the case."""
-    session, event_count = source.session, source.rows.row_count
-    constant = [name for name in columns if not _is_marked(name)]
-    if event_count > _GLANCE:
-        constant = _constant(session, constant, _GLANCE, keep_empty=True)
-    constant = _constant(session, constant, event_count, keep_empty=False)
-    attributes = case_attributes(session, columns, constant)
-    session.run(render("readers/cases_from_events", attributes=attributes))
-
-
-def case_attributes(session: Session, columns: list[str], constant: list[str]) -> list[Slot]:
-    """How to take the marked ones of these columns, and the `constant` ones, from the events."""
-    values = [
-        (name[len(_MARK) :], f"arg_min({quote(name)}, event_id)")
-        for name in columns
-        if _is_marked(name)
-    ]
-    values += [(name, f"any_value({quote(name)})") for name in constant if not _is_marked(name)]
-    return _as_attributes(session, values)
-
-
-def _is_marked(column: str) -> bool:
-    return column.lower().startswith(_MARK)
-
-
-def _constant(session: Session, columns: list[str], events: int, *, keep_empty: bool) -> list[str]:
-    if not columns:
-        return []
-    slots: list[Slot] = list(columns)
-    found = session.row(render("readers/constant_columns", columns=slots), events=events)
-    return [
-        name
-        for name, is_constant in zip(columns, found.values(), strict=True)
-        if is_constant or (is_constant is None and keep_empty)
-    ]
-
-
-def _as_attributes(session: Session, values: list[tuple[str, str]]) -> list[Slot]:
+def _create_cases(
+    session: Session, table: str, values: list[tuple[str, str]], rows: str, place: str
+) -> None:
     names = free_names((name for name, _ in values), session.cursor.table("cases").columns)
-    return [Sql(f"{sql} AS {quote(name)}") for name, (_, sql) in zip(names, values, strict=True)]
+    latest = "".join(
+        f", arg_max({value}, {place}) AS {quote(name)}"
+        for name, (_, value) in zip(names, values, strict=True)
+    )
+    cases = f"SELECT case_id{latest} FROM {rows} GROUP BY case_id ORDER BY min({place})"
+    session.run(Sql(f"CREATE TEMP TABLE {table} AS {cases}"))

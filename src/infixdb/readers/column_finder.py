@@ -30,9 +30,9 @@ class ColumnFinder:
         """Whether the options leave this role to be found."""
         return getattr(self.options, role) in (None, ()) and not self.given[role]
 
-    def required(self, role: str) -> Column:
+    def required(self, role: str) -> list[Column]:
         if found := self.optional(role):
-            return found
+            return self.given[role] or [found]
         raise SourceError(
             f"{self.source.title} has no column with a usual name for the {role}. "
             f"Name it with --{role}. {self.on_offer}"

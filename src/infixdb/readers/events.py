@@ -2,19 +2,28 @@
 
 import logging
 from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 
 from infixdb.errors import SourceError
 from infixdb.phrases import counted
 from infixdb.readers.attributes import attribute_types, converted
 from infixdb.readers.bad_rows import bad_rows_error, reject_bad_rows
-from infixdb.readers.cases import cases_from_events, cases_from_traces, id_text, name_traces
+from infixdb.readers.cases import (
+    agreements,
+    cases_from_events,
+    cases_from_traces,
+    find_case_attributes,
+    name_traces,
+)
 from infixdb.readers.names import bare, free_names
 from infixdb.readers.options import ReadOptions
+from infixdb.readers.overlaps import Note, remove_repeats
 from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.roles import Roles, find_roles
 from infixdb.readers.sort_key import sort_key
 from infixdb.readers.sources import read_source
-from infixdb.readers.staging import Source
+from infixdb.readers.staging import Column, Source
 from infixdb.readers.time_readings import TimeColumn
 from infixdb.readers.times import known_zone, note_repeated_hour, read_times
 from infixdb.storage.session import Session
@@ -22,89 +31,150 @@ from infixdb.storage.templates import Slot, Sql, literal, render
 
 logger = logging.getLogger(__name__)
 
+_GOOD_ROWS = Sql(
+    "(SELECT * REPLACE (row_number() OVER (ORDER BY number) AS number) "
+    "FROM source_checked WHERE reason IS NULL)"
+)
+
 
 def read_events(session: Session, data: object, options: ReadOptions) -> None:
     """Fill `events`, `load_notes`, `rejected_rows` and the temporary table `source_cases`."""
     zone = known_zone(session, options.time_zone)
     source = read_source(session, data, options)
+    roles, attributes = store_events(source, options, zone)
+    source_column, names = session.settings["source_column"], list(attributes.values())
+    has_several = len(source.names) > 1
+    of_cases = session.settings["case_attributes"] = find_case_attributes(
+        names, source_column if has_several else None, partial(agreements, session)
+    )
+    if source.traces:
+        cases_from_traces(source, source.traces, _trace_name(source, roles), of_cases)
+    else:
+        cases_from_events(session, of_cases)
+    # Without times, a case that does something twice has equal rows, and that is no news.
+    if has_several or roles.layout != "sequence":
+        absent = [(file, attributes[it]) for it in attributes for file in source.lacking(it.name)]
+        compared = [name for name in names if name not in of_cases]
+        source.notes += remove_repeats(session, source_column, compared, absent)
+    store_notes(session, source.notes)
+
+
+def store_events(
+    source: Source, options: ReadOptions, zone: str
+) -> tuple[Roles, dict[Column, str]]:
+    """Put each good row in `events`. Also returns the names that the other columns have there."""
+    session = source.session
     if not source.rows.row_count:
         raise SourceError(f"{source.title} holds no events.")
     logger.info("Checking and storing %s", counted(source.rows.row_count, "row"))
-    session.run(render("readers/begin", zone=literal(zone)))
+    # For as long as times are read, one without an offset is cast as one in the log's zone.
+    session.run(Sql(f"SET SESSION TimeZone = {literal(zone).text}"))
+    session.run("readers/id_macros")
     with parquet_faults(source) if source.rows.is_view else nullcontext():
         roles = find_roles(source, options)
         _note_columns(source, roles, options)
-        _store(source, roles, options, zone)
-    topics, notes, row_counts = map(list, zip(*source.notes, strict=True))
-    session.run("readers/finish", topics=topics, notes=notes, row_counts=row_counts)
-    source.rows.drop()
-    columns = {role: [c.name for c in found] for role, found in roles.columns().items()}
-    session.settings.update(layout=roles.layout, time_zone=zone, columns=columns)
-
-
-def _store(source: Source, roles: Roles, options: ReadOptions, zone: str) -> None:
-    # Each trace is a case, unless --case names an attribute of the events.
-    if source.traces and roles.case in source.rows.columns.values():
-        source.dissolve_traces()
-    end, start = read_times(source, roles, options, zone)
-    if source.traces:
-        trace_name = roles.case or source.traces.columns.get("concept:name")
-        name_traces(source, trace_name)
-        cases_from_traces(source, source.traces, trace_name)
-    _define_checked_rows(source, roles, end, start)
-    attributes = _store_events(source, roles, options)
-    if not source.traces:
-        cases_from_events(source, attributes)
+        columns = {role: [it.name for it in found] for role, found in roles.columns().items()}
+        session.settings.update(layout=roles.layout, time_zone=zone, columns=columns)
+        roles = _without_needless_traces(source, roles)
+        end, start = read_times(source, roles, options, zone)
+        _define_checked_rows(source, roles, end, start)
+        attributes = _insert_events(source, roles, options)
     if zone != "UTC" and (end.has_local_times or start.has_local_times):
         note_repeated_hour(source, zone)
+    session.run(Sql("SET SESSION TimeZone = 'UTC'"))
+    source.rows.drop()
+    return roles, attributes
+
+
+def store_notes(session: Session, notes: list[Note]) -> None:
+    for topic, note, count in notes:
+        insert = Sql("INSERT INTO load_notes VALUES ($topic, $note, $count)")
+        session.run(insert, topic=topic, note=note, count=count)
+
+
+def _without_needless_traces(source: Source, roles: Roles) -> Roles:
+    """Each trace is a case, unless --case names an attribute of the events."""
+    columns = source.rows.columns
+    of_events = [part for part in roles.case if part in columns.values()]
+    if not (source.traces and of_events):
+        return roles
+    source.dissolve_traces()
+    case = [it if it in of_events else columns[f"case:{it.name}"] for it in roles.case]
+    return replace(roles, case=case)
+
+
+def _trace_name(source: Source, roles: Roles) -> list[Column]:
+    name = source.trace_stage().columns.get("concept:name")
+    return roles.case or ([name] if name else [])
+
+
+def _id_text(columns: list[Column], joined: str = "") -> Sql:
+    """The id in some columns as text, or NULL if it is missing."""
+    parts = [
+        f"text_of_number({column.id})"
+        if column.type.startswith(("DOUBLE", "FLOAT", "DECIMAL")) and not column.type.endswith("]")
+        else f"unless_missing({column.id}::VARCHAR)"
+        for column in columns
+    ] or ["NULL::VARCHAR"]
+    return Sql(f"{joined}([{', '.join(parts)}])" if len(parts) > 1 else parts[0])
 
 
 def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: TimeColumn) -> None:
-    parts = [id_text(column).text for column in roles.activity]
-    activity = f"joined_parts([{', '.join(parts)}])" if len(parts) > 1 else parts[0]
-    is_timed = roles.layout != "sequence"
-    expressions = {
-        "activity": activity,
-        "lifecycle": id_text(roles.lifecycle).text,
-        "instance": id_text(roles.instance).text,
-        "has_place": "true" if is_timed or not roles.order_by else f"{roles.order_by.id} NOTNULL",
-        "is_timed": str(is_timed),
-        **end.slots("end"),
-        **start.slots("start"),
-    }
-    slots = {name: Sql(text) for name, text in expressions.items()}
-    rows, case = Sql("source_rows"), id_text(roles.case)
+    is_timed, activity = roles.layout != "sequence", _id_text(roles.activity, "joined_activity")
+    rows, case, case_cells = Sql("source_rows"), _id_text(roles.case, "joined_case"), roles.case
     if source.traces:
-        rows, case = render("readers/rows_with_cases"), Sql("source_trace_ids.case_id")
-    source.session.run(render("readers/checked_rows", case=case, rows=rows, **slots))
+        name = _id_text(_trace_name(source, roles), "joined_case")
+        name_traces(source, name, None if is_timed else activity)
+        rows = Sql("source_rows LEFT JOIN source_trace_ids USING (trace)")
+        case, case_cells = Sql("source_trace_ids.case_id"), []
+    has_place = "true" if is_timed or not roles.order_by else f"{roles.order_by[0].id} NOTNULL"
+    query = render(
+        "readers/checked_rows",
+        rows=rows,
+        case=case,
+        case_cells=[Sql(f"{column.id}::VARCHAR") for column in case_cells],
+        activity=activity,
+        activity_cells=[Sql(f"{column.id}::VARCHAR") for column in roles.activity],
+        lifecycle=_id_text(roles.lifecycle),
+        instance=_id_text(roles.instance),
+        has_place=Sql(has_place),
+        is_timed=Sql(str(is_timed)),
+        **{name: Sql(text) for name, text in (end.slots("end") | start.slots("start")).items()},
+    )
+    source.session.run(query)
 
 
-def _store_events(source: Source, roles: Roles, options: ReadOptions) -> list[str]:
-    """Returns the names of the columns that `events` gained."""
+def _insert_events(source: Source, roles: Roles, options: ReadOptions) -> dict[Column, str]:
     session, absorbed = source.session, roles.absorbed()
     columns = [column for column in source.rows.columns.values() if column not in absorbed]
     types = attribute_types(source, source.rows, columns)
-    names = free_names((c.name for c in columns), session.cursor.table("events").columns)
+    wanted = [*(column.name for column in columns), "source_file"]
+    *names, source_column = free_names(wanted, session.cursor.table("events").columns)
     for column, name in zip(columns, names, strict=True):
         session.add_column("events", name, types[column.id], f"The source's {column.name}.")
         if name != column.name:
             source.note("renamed", f"The column {column.name!r} is {name!r} in events.")
+    session.add_column(
+        "events", source_column, "VARCHAR", "The file or frame that the row came from."
+    )
+    session.settings["source_column"] = source_column
 
     rejected = reject_bad_rows(source) if options.bad_rows == "skip" else 0
     if rejected == source.rows.row_count:
         raise bad_rows_error(source, rejected)
     if rejected:
         source.note("bad_rows", "Set bad rows aside in rejected_rows.", rejected)
-    rows = render("readers/good_rows") if rejected else Sql("source_checked")
     attributes: list[Slot] = [converted(column, types) for column in columns]
-    key = sort_key(source, roles, options, types)
-    order = Sql("ORDER BY number" if roles.order_by else "")
     insert = render(
-        "readers/insert_events", rows=rows, sort_key=key, attributes=attributes, order=order
+        "readers/insert_events",
+        rows=_GOOD_ROWS if rejected else Sql("source_checked"),
+        sort_key=sort_key(source, roles, options, types),
+        attributes=[*attributes, Sql("$names[file + 1]" if source.names[1:] else "$names[1]")],
+        order=Sql("ORDER BY number" if roles.order_by else ""),
     )
-    if session.row(insert)["bad_rows"]:
+    if session.row(insert, names=source.names)["bad_rows"]:
         raise bad_rows_error(source, reject_bad_rows(source))
-    return names
+    return dict(zip(columns, names, strict=True))
 
 
 def _note_columns(source: Source, roles: Roles, options: ReadOptions) -> None:

@@ -1,9 +1,9 @@
 """Data that Python holds: Polars, pandas, Arrow, DuckDB relations and pm4py's logs."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import compress
+from itertools import accumulate, compress
 from typing import Any
 
 import duckdb
@@ -19,24 +19,50 @@ def read_frame(source: Source, data: Any) -> None:
     if _is(data, "pm4py.objects.log.obj", "EventLog"):
         _read_event_log(source, data)
         return
-    if _is(data, "pm4py.objects.log.obj", "EventStream"):
-        data = _table(_columns(list(data)))
-    elif _is(data, "pandas", "DataFrame"):
-        named = [level for level in data.index.names if level not in (None, *data.columns)]
-        data = _table((data.reset_index(named) if named else data).items())
-    elif _is(data, "polars", "LazyFrame") or _is(data, "polars", "DataFrame"):
-        data = _from_polars(data)
-    elif not hasattr(data, "__arrow_c_stream__"):
-        raise SourceError(
-            f"A {type(data).__name__} is not an event log. Give a path, a list of paths, a "
-            "Polars, pandas or Arrow frame, a DuckDB relation or a pm4py log."
-        )
     try:
-        # A relation runs on its own connection, where its temporary tables are.
-        is_relation = isinstance(data, duckdb.DuckDBPyRelation)
-        source.rows.append_typed(data.to_arrow_reader(100_000) if is_relation else data)
+        if isinstance(data, list | tuple):
+            _read_frames(source, data)
+        else:
+            source.rows.append_typed(_arrow(data))
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
         raise SourceError(f"{source.title} cannot be read: {error}") from error
+
+
+def _read_frames(source: Source, frames: Sequence[Any]) -> None:
+    """Each frame is a source of its own, as a file is."""
+    import pyarrow as pa
+
+    tables = [pa.table(_arrow(frame)) for frame in frames]
+    source.names = [f"<{type(it).__name__} {number}>" for number, it in enumerate(frames, 1)]
+    source.headers = [table.column_names for table in tables]
+    try:
+        source.rows.append_typed(pa.concat_tables(tables, promote_options="permissive"))
+    except pa.ArrowException as error:
+        raise SourceError(f"Give the frames the same types. {error}") from error
+    place = Sql(
+        "UPDATE source_rows SET file = $file, line = number - $before WHERE number > $before"
+    )
+    for file, before in enumerate(accumulate(map(len, tables[:-1])), 1):
+        source.session.run(place, file=file, before=before)
+
+
+def _arrow(data: Any) -> object:
+    if _is(data, "pm4py.objects.log.obj", "EventStream"):
+        return _table(_columns(list(data)))
+    if _is(data, "pandas", "DataFrame"):
+        named = [level for level in data.index.names if level not in (None, *data.columns)]
+        return _table((data.reset_index(named) if named else data).items())
+    if _is(data, "polars", "LazyFrame") or _is(data, "polars", "DataFrame"):
+        return _from_polars(data)
+    if isinstance(data, duckdb.DuckDBPyRelation):
+        # A relation runs on its own connection, where its temporary tables are.
+        return data.to_arrow_reader(100_000)
+    if not hasattr(data, "__arrow_c_stream__"):
+        raise SourceError(
+            f"A {type(data).__name__} is not an event log. Give a path, a Polars, pandas or Arrow "
+            "frame, a DuckDB relation, a list of paths or of frames, or a pm4py log."
+        )
+    return data
 
 
 def _is(data: object, module: str, name: str) -> bool:

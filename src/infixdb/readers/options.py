@@ -14,7 +14,7 @@ FORMATS = ("csv", "excel", "parquet", "jsonl", "xes", "mxml", "duckdb")
 class ReadOptions:
     """Columns that are left out are found by their usual names. docs/loading.md has the rules."""
 
-    case: str | None = None
+    case: str | tuple[str, ...] | None = None
     activity: tuple[str, ...] = ()
     timestamp: str | tuple[str, str] | None = None
     start: str | tuple[str, str] | None = None
@@ -73,6 +73,6 @@ def _texts(option: str, given: object) -> tuple[str, ...]:
             raise OptionError(f"{option} must be text, not {text!r}.")
     if option in ("timestamp", "start") and len(texts) > 2:
         raise OptionError(f"{option} takes one column, or a date and a time of day.")
-    if option not in ("activity", "timestamp", "start") and len(texts) > 1:
+    if option not in ("case", "activity", "timestamp", "start") and len(texts) > 1:
         raise OptionError(f"{option} takes one value, not {' and '.join(map(repr, texts))}.")
     return texts

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from infixdb.readers.staging import Column, Source
+from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, render
 
 
@@ -29,6 +30,11 @@ def profile(
         "readers/column_profile", case=case_key, activity=_as_texts(activity), column=column.sql
     )
     return Profile(**source.session.row(query))
+
+
+def holds_transitions(session: Session, column: str, rows: Slot = "source_rows") -> bool:
+    query = render("readers/holds_transitions", column=column, rows=rows)
+    return bool(session.row(query)["holds_transitions"])
 
 
 def _as_texts(columns: Sequence[Column]) -> list[Slot]:

@@ -6,31 +6,31 @@ from infixdb.errors import SourceError
 from infixdb.readers.column_finder import ColumnFinder
 from infixdb.readers.names import CLEAR
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.profiles import profile
+from infixdb.readers.own_names import OwnNames
+from infixdb.readers.profiles import holds_transitions, profile
 from infixdb.readers.staging import Column, Source
 from infixdb.readers.time_columns import TimeColumns
-from infixdb.storage.templates import render
 
 
 @dataclass(frozen=True)
 class Roles:
-    # None where each trace is a case.
-    case: Column | None
+    """The columns in each role. Several name one case or activity, or are a date and a time."""
+
+    # Empty where each trace is a case.
+    case: list[Column]
     activity: list[Column]
-    # Each is one column, or a date and a time of day, or none.
     timestamp: list[Column]
     start: list[Column]
-    lifecycle: Column | None
-    instance: Column | None
-    order_by: Column | None
+    lifecycle: list[Column]
+    instance: list[Column]
+    order_by: list[Column]
 
     @property
     def layout(self) -> str:
         return "intervals" if self.start else "events" if self.timestamp else "sequence"
 
     def columns(self) -> dict[str, list[Column]]:
-        given = {role: found for role, found in vars(self).items() if found}
-        return {role: it if isinstance(it, list) else [it] for role, it in given.items()}
+        return {role: found for role, found in vars(self).items() if found}
 
     def absorbed(self) -> list[Column]:
         """The columns that a fixed column of `events` takes over whole."""
@@ -40,19 +40,30 @@ class Roles:
 
 def find_roles(source: Source, options: ReadOptions) -> Roles:
     finder = ColumnFinder(source, options)
-    case = None if source.traces and not options.case else finder.required("case")
-    timestamp, start = TimeColumns(finder, [case] if case else []).found()
+    own_names = OwnNames(finder)
+    own_names.find_case_and_activity()
+    case = [] if source.traces and not options.case else finder.required("case")
+    timestamp, start = TimeColumns(finder, case).found()
     lifecycle = None if start else _lifecycle(finder)
-    activity = finder.given["activity"] or [finder.required("activity")]
+    activity = finder.required("activity")
     instance = finder.optional("instance") if lifecycle else None
     if not timestamp and not options.order_by and not source.traces:
-        raise SourceError(
-            f"{source.title} has no column with a usual name for the time. Name it with "
-            "--timestamp or, if there is none, give the order of the events with --order-by "
-            f"(`row`, or a column). {finder.on_offer}"
-        )
-    order_by = next(iter(finder.given["order_by"]), None)
-    roles = Roles(case, activity, timestamp, start, lifecycle, instance, order_by)
+        timestamp = own_names.find_timestamp(case) if finder.is_open("timestamp") else []
+        if not timestamp:
+            raise SourceError(
+                f"{source.title} has no column with a usual name for the time. Name it with "
+                "--timestamp or, if there is none, give the order of the events with --order-by "
+                f"(`row`, or a column). {finder.on_offer}"
+            )
+    roles = Roles(
+        case,
+        activity,
+        timestamp,
+        start,
+        [lifecycle] if lifecycle else [],
+        [instance] if instance else [],
+        finder.given["order_by"],
+    )
     if not lifecycle and finder.is_open("lifecycle"):
         _mind_unpaired(source, roles, finder.fitting("lifecycle"))
     _refuse_unlike_files(source, roles)
@@ -64,25 +75,19 @@ def _lifecycle(finder: ColumnFinder) -> Column | None:
     found = finder.optional("lifecycle", CLEAR)
     if found or not finder.is_open("lifecycle"):
         return found
-
-    def holds_transitions(column: Column) -> bool:
-        query = render("readers/holds_transitions", column=column.sql)
-        return bool(finder.source.session.row(query)["holds_transitions"])
-
-    return finder.only("lifecycle", list(filter(holds_transitions, finder.fitting("lifecycle"))))
+    session, named = finder.source.session, finder.fitting("lifecycle")
+    return finder.only("lifecycle", [it for it in named if holds_transitions(session, it.id)])
 
 
 def _mind_unpaired(source: Source, roles: Roles, columns: list[Column]) -> None:
     """Left unpaired, a start and its completion would count as two instances."""
     for column in columns:
-        if not profile(
-            source, column, [roles.case] if roles.case else [], roles.activity
-        ).pairs_events:
+        if not profile(source, column, roles.case, roles.activity).pairs_events:
             continue
         if not roles.start:
             raise SourceError(
-                f"In {source.title}, {column.name!r} has starts and completions among other "
-                "values. Pair them by naming it with --lifecycle, or say --lifecycle ''."
+                f"In {source.title}, some values of {column.name!r} look like starts and "
+                "completions. Pair them by naming it with --lifecycle, or say --lifecycle ''."
             )
         source.note(
             "unpaired",
@@ -93,11 +98,10 @@ def _mind_unpaired(source: Source, roles: Roles, columns: list[Column]) -> None:
 
 def _refuse_unlike_files(source: Source, roles: Roles) -> None:
     """A file without one of these columns would be read as if it were blank there."""
-    for columns in roles.columns().values():
-        for name in (column.name for column in columns if column is not roles.instance):
-            has = [name in header for header in source.headers]
-            if any(has) and not all(has):
-                raise SourceError(
-                    f"{source.names[has.index(False)]} has no column {name!r}, which "
-                    f"{source.names[has.index(True)]} has. Give every file the same header."
-                )
+    for column in (it for role, found in vars(roles).items() if role != "instance" for it in found):
+        if lacking := source.lacking(column.name):
+            other = next(name for name in source.names if name not in lacking)
+            raise SourceError(
+                f"{lacking[0]} has no column {column.name!r}, which {other} has. Give every file "
+                "the same header."
+            )

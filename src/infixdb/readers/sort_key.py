@@ -6,18 +6,19 @@ from infixdb.errors import SourceError
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.roles import Roles
 from infixdb.readers.staging import Source
-from infixdb.storage.templates import Sql, render
+from infixdb.storage.templates import Sql
 
 
 def sort_key(source: Source, roles: Roles, options: ReadOptions, types: dict[str, str]) -> Sql:
     """An expression over `source_checked`. `types` are those in which columns are stored."""
-    column = roles.order_by
-    if column is None:
+    if not roles.order_by:
         return Sql("number" if options.order_by or roles.layout == "sequence" else "NULL")
+    (column,) = roles.order_by
     kind = types.get(column.id, column.type)
     value = f"{column.id}::{kind}"
     if kind == "VARCHAR":
-        word = source.session.row(render("readers/first_non_number", value=Sql(value)))["value"]
+        words = f"FROM source_rows WHERE try_cast({value} AS DOUBLE) IS NULL"
+        word = source.session.row(Sql(f"SELECT min({value}) AS word {words}"))["word"]
         if word is None:
             # Long integers differ where their nearest doubles do not.
             value = f"{value}::DOUBLE, try_cast({value} AS HUGEINT)"

@@ -18,7 +18,7 @@ MAX_COLUMNS = 2_000
 UNDECLARED = "undeclared"
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     name: str
     # Its name in the temporary table. The source's names may differ only in letter case.
@@ -129,6 +129,12 @@ class Source:
     @property
     def title(self) -> str:
         return self.names[0] if len(self.names) == 1 else f"{self.names[0]} and the other files"
+
+    def lacking(self, column: str) -> list[str]:
+        """The files whose header does not have a column that another's has."""
+        files = zip(self.names, self.headers, strict=False)
+        found = [name for name, header in files if column not in header]
+        return found if len(found) < len(self.headers) else []
 
     def trace_stage(self) -> Stage:
         self.traces = self.traces or Stage(self.session, "source_traces", "t")

@@ -1,1 +1,0 @@
-INSERT INTO load_notes VALUES ($topic, $note, $row_count)

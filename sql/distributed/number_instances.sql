@@ -1,1 +1,0 @@
-SELECT * REPLACE (instance_id + {{instances_before}} AS instance_id) FROM {{instances}}

@@ -1,1 +1,0 @@
-SELECT fingerprint::VARCHAR AS fingerprint, orders.* FROM distinct_orders JOIN orders USING (order_id)

@@ -1,1 +1,0 @@
-CREATE TEMP VIEW {{table}} AS FROM {{scan}}

@@ -1,1 +1,0 @@
-source_rows LEFT JOIN source_trace_ids USING (trace)
