@@ -3,7 +3,7 @@ CREATE TABLE patterns (
     pattern_id INTEGER,  -- Counts from 1 by falling support, ties by text.
     pattern VARCHAR,  -- The tree as text, such as a -> (b || c).
     support BIGINT,  -- Its support, as the weight and count options define it.
-    share DOUBLE,  -- The support divided by the number of all cases, or of all variants.
+    share DOUBLE,  -- The share of all cases in which it matches or, by that weight, of all variants.
     case_count BIGINT,  -- How many cases it matches in.
     variant_count BIGINT,  -- How many variants it matches in.
     size INTEGER,  -- Its number of nodes, operators included.

@@ -109,3 +109,11 @@ def test_too_many_patterns_are_refused_and_the_old_ones_stay():
             log.mine(**options)
     assert log.sql("FROM patterns").pl().equals(pairs)
     assert len(log.mine(top=40)) >= 40
+
+
+@pytest.mark.parametrize(("weight", "share"), [("cases", 3 / 4), ("variants", 1 / 2)])
+def test_a_share_counts_a_case_once_however_many_roots_it_has(weight, share):
+    log = log_of([trace("a|b c a|b d a|b")] * 3 + [trace("x")])
+    (found,) = log.mine(count="root", weight=weight).filter(pattern="a || b").rows(named=True)
+    assert found["support"] == 3 * found["case_count" if weight == "cases" else "variant_count"]
+    assert found["share"] == share

@@ -1,8 +1,8 @@
 """Closed and maximal patterns.
 
-Both follow from one figure, a pattern's *rival*: the highest support of a larger pattern that it
-matches in. It is enough to look at patterns that are larger by one change. That is an extension on
-the right, which is a longer walk; a subtree added elsewhere; or more leaves in a block.
+Both follow from one figure, `larger_support`: the highest support of a larger pattern that a
+pattern matches in. It is enough to look at patterns that are larger by one change. That is an
+extension on the right, which is a longer walk; a subtree added elsewhere; or a wider block.
 """
 
 from collections import defaultdict
@@ -12,38 +12,40 @@ import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.multisets import Item, items_of
-from infixdb.mining.steps import steps_of
 from infixdb.mining.supersets import last_supersets
+from infixdb.mining.walks import steps_of
 from infixdb.trees.nodes import subtree_ends
 from infixdb.trees.ranges import unroll
 
-support, rival = pl.col("support"), pl.col("rival")
+support, larger_support = pl.col("support"), pl.col("larger_support")
 
 # A token is a step's depth and label in one integer.
 _DEPTH = 2**32
 
 
-def rival_supports(walks: pl.DataFrame, alphabet: Alphabet) -> pl.Series:
-    """Each walk's rival, or 0. For one that is not closed, just its own support."""
+def larger_supports(walks: pl.DataFrame, alphabet: Alphabet) -> pl.Series:
+    """Each walk's `larger_support`, or 0. For one that is not closed, just its own support."""
     supports, is_valid = walks["support"], walks["is_valid"]
     longer = walks.select("base", "support").filter(is_valid & walks["base"].is_not_null())
     longer = longer.group_by("base").max()
-    rivals = (supports * 0).scatter(longer["base"], longer["support"])
-    chosen = (is_valid & walks["is_widest"] & walks["is_extended"] & (rivals < supports)).arg_true()
+    highest = (supports * 0).scatter(longer["base"], longer["support"])
+    chosen = (
+        is_valid & walks["is_widest"] & walks["is_extended"] & (highest < supports)
+    ).arg_true()
     if chosen.is_empty():
         return supports
     candidates = pl.DataFrame(
-        {"walk": chosen, "support": supports[chosen], "rival": rivals[chosen]}
+        {"walk": chosen, "support": supports[chosen], "larger_support": highest[chosen]}
     )
     fragments = _fragments(candidates, steps_of(walks, chosen), alphabet)
-    judged = _with_wider_rivals(fragments, alphabet).drop_nulls("walk")
-    return supports.clone().scatter(judged["walk"], judged["rival"])
+    judged = _with_wider_blocks(fragments, alphabet).drop_nulls("walk")
+    return supports.clone().scatter(judged["walk"], judged["larger_support"])
 
 
 def _cuts(steps: pl.DataFrame) -> pl.DataFrame:
     """Ways to cut a subtree or a start from a walk, and first the way that cuts nothing.
 
-    Of the rows from `first` to `stop`, those from `gap` to `resume` go, and the rest rise `lift`.
+    Of the rows from `first` to `stop`, those from `gap` to `resume` go. The rest move up by `lift`.
     """
     row = pl.int_range(len(steps), dtype=pl.UInt32, eager=True)
     first, last, is_first, depth = (steps[name] for name in ("first", "last", "is_first", "depth"))
@@ -94,25 +96,25 @@ def _fragments(candidates: pl.DataFrame, steps: pl.DataFrame, alphabet: Alphabet
         .lazy()
         .with_columns(
             walk=pl.when(is_whole).then("walk"),
-            rival=pl.when(is_whole).then(rival).otherwise(support),
+            larger_support=pl.when(is_whole).then(larger_support).otherwise(support),
         )
         .group_by("token")
-        .agg(pl.col("shape").first(), pl.col("walk", "support", "rival").max())
+        .agg(pl.col("shape").first(), pl.col("walk", "support", "larger_support").max())
         .sort("support")
         .collect(engine="in-memory")
     )
 
 
-def _with_wider_rivals(fragments: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
-    """Also count as rivals the fragments of the same shape that have more leaves in blocks."""
-    rivals, supports = fragments["rival"].to_list(), fragments["support"].to_list()
+def _with_wider_blocks(fragments: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
+    """Also count as larger the fragments of the same shape that have more leaves in blocks."""
+    highest, supports = fragments["larger_support"].to_list(), fragments["support"].to_list()
     groups = fragments.with_row_index("row").group_by("shape").agg("row", "token")
     groups = groups.filter(groups["row"].list.len() > 1)
     bags = alphabet.labels["leaves"].to_list()
     for rows, tokens in zip(groups["row"].to_list(), groups["token"].to_list(), strict=True):
         for member, strongest in last_supersets(_items(tokens, bags)):
-            rivals[rows[member]] = max(rivals[rows[member]], supports[rows[strongest]])
-    return fragments.with_columns(rival=pl.Series(rivals))
+            highest[rows[member]] = max(highest[rows[member]], supports[rows[strongest]])
+    return fragments.with_columns(larger_support=pl.Series(highest))
 
 
 def _items(members: list[list[int]], bags: list[list[int]]) -> list[list[int]]:

@@ -44,12 +44,12 @@ class Origins(NamedTuple):
     depth: Array
     breadth: Array
     is_free: Array
-    least_rise: Array
+    least_change: Array
 
 
 class _Moves(NamedTuple):
     origin: Array
-    rise: Array
+    depth_change: Array
     unit: Array
     form: Array
 
@@ -57,8 +57,8 @@ class _Moves(NamedTuple):
 class Extender:
     """Its results are some steps, and for each of them a set of matches.
 
-    A step has `origin`, `rise`, `label`, the totals of `Support`, and in `low` and `high` the
-    128-bit sum of its units' random numbers, by which equal sets of matches are known.
+    A step has `origin`, `depth_change`, `label`, the totals of `Support`, and in `low` and `high`
+    the 128-bit sum of its units' random numbers, by which equal sets of matches are known.
     """
 
     def __init__(self, support: Support, alphabet: Alphabet, budget: Budget) -> None:
@@ -67,9 +67,9 @@ class Extender:
         self.random = np.random.default_rng(0).integers(
             2**64, size=(2, len(self.forest)), dtype="u8"
         )
-        # An origin, a rise, a label and a unit are packed in one integer, so one sort groups them.
+        # Origin, depth change, label and unit are packed in one integer, so one sort groups them.
         self.steepest = int(self.forest.depth.max(initial=0))
-        self.unit_bits, self.label_bits, self.rise_bits = (
+        self.unit_bits, self.label_bits, self.change_bits = (
             count.bit_length()
             for count in (len(self.forest), len(alphabet.labels), self.steepest + 2)
         )
@@ -83,13 +83,15 @@ class Extender:
     def extend(self, origins: Origins, matches: Matches) -> tuple[Columns, Matches]:
         origin, depth = np.arange(len(matches.sizes)).repeat(matches.sizes), self.forest.depth
         source, target = self.forest.moves(matches.units, origins.is_free.take(origin))
-        origin, rise = (
-            origin.take(source),
-            depth.take(target) - depth.take(matches.units).take(source),
+        origin = origin.take(source)
+        depth_change = depth.take(target) - depth.take(matches.units).take(source)
+        allowed = np.flatnonzero(depth_change >= origins.least_change.take(origin))
+        origin, depth_change, target = (
+            column.take(allowed) for column in (origin, depth_change, target)
         )
-        allowed = np.flatnonzero(rise >= origins.least_rise.take(origin))
-        origin, rise, target = (column.take(allowed) for column in (origin, rise, target))
-        return self._steps(origins, _Moves(origin, rise, target, self.forest.form.take(target)))
+        return self._steps(
+            origins, _Moves(origin, depth_change, target, self.forest.form.take(target))
+        )
 
     def _steps(self, origins: Origins, moves: _Moves) -> tuple[Columns, Matches]:
         steps, matches = [], []
@@ -107,7 +109,7 @@ class Extender:
         tries = self.fitting.counts.take(moves.form)
         self.budget.spend_tries(total := int(tries.sum()))
         # Counting each origin as this many tries keeps a batch's origins within the spare bits.
-        least = max(BATCH >> (63 - self.unit_bits - self.label_bits - self.rise_bits), 1)
+        least = max(BATCH >> (63 - self.unit_bits - self.label_bits - self.change_bits), 1)
         if total + least * origins <= BATCH:
             yield moves, self.fitting
             return
@@ -123,7 +125,9 @@ class Extender:
         self, origins: Origins, moves: _Moves, fitting: Fitting
     ) -> tuple[Columns, Matches]:
         first_origin = moves.origin.min(initial=len(origins.depth))
-        move = ((moves.origin - first_origin) << self.rise_bits) + moves.rise + self.steepest
+        move = (
+            ((moves.origin - first_origin) << self.change_bits) + moves.depth_change + self.steepest
+        )
         unlabelled = (move << self.label_bits + self.unit_bits) + moves.unit
         tried = np.concatenate(
             [
@@ -137,14 +141,18 @@ class Extender:
         starts = np.flatnonzero(starts_run(code))
         matches = Matches(np.diff(starts, append=len(units)), units)
         move, label = _split(code[starts], self.label_bits)
-        origin, rise = _split(move, self.rise_bits)
-        origin, rise = origin + first_origin, rise - self.steepest
+        origin, depth_change = _split(move, self.change_bits)
+        origin, depth_change = origin + first_origin, depth_change - self.steepest
         roots = None
         if self.support.counts_roots:
-            depth = origins.depth[origin] + rise
+            depth = origins.depth[origin] + depth_change
             has_root_sequence = origins.breadth[origin] + (depth == 0) > 1
             roots = self.forest.ancestors(units, (depth + has_root_sequence).repeat(matches.sizes))
-        steps = {"origin": origin, "rise": rise.astype(np.int32), "label": label.astype(np.uint32)}
+        steps = {
+            "origin": origin,
+            "depth_change": depth_change.astype(np.int32),
+            "label": label.astype(np.uint32),
+        }
         steps |= self.support.totals(starts, units, roots)
 
         is_frequent = steps["support"] >= self.support.min_count

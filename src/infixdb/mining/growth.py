@@ -2,7 +2,7 @@
 
 A walk is known by its parent and its last step, and a match by the unit at which it ends. Walks
 that differ only in the leaves of blocks have one *shape*. If they also match in the same places,
-they are *twins*: they share one set of matches, and only the widest of them can be closed.
+they are *equivalent*: they share one set of matches, and only the widest of them can be closed.
 """
 
 import logging
@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 
 NOWHERE = 2**30
 
-depth, rise, breadth, lone, short = map(pl.col, ("depth", "rise", "breadth", "lone", "short"))
+depth, depth_change, breadth = map(pl.col, ("depth", "depth_change", "breadth"))
+free_depth, incomplete_depth = pl.col("free_depth"), pl.col("incomplete_depth")
 size, needs_child, is_valid = map(pl.col, ("size", "needs_child", "is_valid"))
 
 # What is known of a walk, before its first step.
@@ -33,50 +34,52 @@ _BEGINNING = {
     "size": pl.lit(0, pl.Int32),
     "depth": pl.lit(0, pl.Int32),  # of the last unit, below the first
     "breadth": pl.lit(0, pl.Int32),  # the number of units at depth 0
-    "lone": pl.lit(0, pl.Int32),  # down to this depth, each sequence has only its first child
-    "short": pl.lit(NOWHERE, pl.Int32),  # the depth of the first inner sequence with one child
+    "free_depth": pl.lit(0, pl.Int32),  # down to here, each sequence has only its first child
+    "incomplete_depth": pl.lit(NOWHERE, pl.Int32),  # of the first inner sequence with one child
     "starts_flat": pl.lit(True),  # the first unit has no operator child
     "is_valid": pl.lit(False),
 }
 
-_reached = depth + rise
-_moves_on = (rise <= 0) & (breadth > 0)
-_enters_sequence = rise == 2
+_reached = depth + depth_change
+_moves_on = (depth_change <= 0) & (breadth > 0)
+_enters_sequence = depth_change == 2
 _enters_root_sequence = (_reached == 0) & (breadth == 1)
+_shape_with_move = pl.col("shape").cast(pl.Int64) * 2**10 + depth_change
+_shape_with_step = _shape_with_move * 2**28 + pl.col("label_shape")
 
 _AFTER_STEP = {
     "parent": pl.col("walk"),
     "base": pl.when(is_valid).then("walk").otherwise("base"),
-    "shape": ((pl.col("shape").cast(pl.Int64) * 2**10 + rise) * 2**28 + pl.col("label_shape")).rank(
-        "dense"
-    ),
+    "shape": _shape_with_step.rank("dense"),
     "length": pl.col("length") + 1,
     "size": size + pl.col("label_size") + (_enters_sequence | _enters_root_sequence),
     "depth": _reached,
     "breadth": breadth + (_reached == 0),
-    "lone": pl.when(_moves_on)
-    .then(pl.min_horizontal(lone, _reached - 2))
-    .when(_enters_sequence & (lone == depth))
+    "free_depth": pl.when(_moves_on)
+    .then(pl.min_horizontal(free_depth, _reached - 2))
+    .when(_enters_sequence & (free_depth == depth))
     .then(_reached)
-    .otherwise(lone),
-    "short": pl.when(_enters_sequence)
-    .then(pl.min_horizontal(short, _reached))
-    .when(_moves_on & (short >= _reached))
+    .otherwise(free_depth),
+    "incomplete_depth": pl.when(_enters_sequence)
+    .then(pl.min_horizontal(incomplete_depth, _reached))
+    .when(_moves_on & (incomplete_depth >= _reached))
     .then(NOWHERE)
-    .otherwise(short),
-    "starts_flat": pl.col("starts_flat") & ((breadth != 1) | (rise <= 0)),
+    .otherwise(incomplete_depth),
+    "starts_flat": pl.col("starts_flat") & ((breadth != 1) | (depth_change <= 0)),
 }
 
-_IS_VALID = (short == NOWHERE) & ~needs_child & (size > 1)
-_TWINS = ["shape", "low", "high"]
+_IS_VALID = (incomplete_depth == NOWHERE) & ~needs_child & (size > 1)
+_EQUIVALENCE_CLASS = ["shape", "low", "high"]
 _STANDING = {
     "is_valid": _IS_VALID,
-    "twin": pl.col("step").min().over(*_TWINS, "needs_child"),
-    # Unfinished twins compete only if they extend one pattern: `closure` has to see it extended.
-    "is_widest": size == size.max().over(*_TWINS, pl.when(~_IS_VALID).then("base")),
-    "is_free": lone == depth,
+    "representative": pl.col("step").min().over(*_EQUIVALENCE_CLASS, "needs_child"),
+    # Unfinished walks compete only if they extend one pattern: `closure` has to see it extended.
+    "is_widest": size == size.max().over(*_EQUIVALENCE_CLASS, pl.when(~_IS_VALID).then("base")),
+    "is_free": free_depth == depth,
     # The paper's tree pruning: a walk never leaves an operator that has just one child.
-    "least_rise": pl.when(needs_child).then(1).otherwise(pl.max_horizontal(lone, 0) - depth),
+    "least_change": pl.when(needs_child)
+    .then(1)
+    .otherwise(pl.max_horizontal(free_depth, 0) - depth),
     "is_plain_sequence": _IS_VALID & pl.col("starts_flat") & (depth == 0) & (breadth > 1),
 }
 # On most levels, planning would take longer than it saves.
@@ -113,13 +116,14 @@ class Growth:
         parents = origin = np.zeros(1, np.int64)
         while True:
             level = self._longer(level, parents, origin, steps)
-            is_extended, twin = self._is_extended(level, matches), level["twin"].to_numpy()
+            is_extended = self._is_extended(level, matches)
+            representative = level["representative"].to_numpy()
             parents = np.flatnonzero(is_extended)
             # One of the extended walks stands for all that share its matches.
             leaders = np.full(len(matches.sizes), -1)
-            leaders[twin[parents]] = parents
+            leaders[representative[parents]] = parents
             is_used = leaders >= 0
-            origin, matches = (is_used.cumsum() - 1)[twin], matches.only(is_used)
+            origin, matches = (is_used.cumsum() - 1)[representative], matches.only(is_used)
             level.hstack(
                 [
                     pl.Series("walk", np.arange(walks, walks + len(level), dtype=np.uint32)),
@@ -146,10 +150,11 @@ class Growth:
         self, level: pl.DataFrame, parents: Array, origin: Array, steps: Columns
     ) -> pl.DataFrame:
         """Each of the `parents` among the walks with each step that can follow its matches."""
-        twins = np.bincount(origin[parents])
-        counts = twins[steps["origin"]]
+        walks_per_origin = np.bincount(origin[parents])
+        counts = walks_per_origin[steps["origin"]]
         self.budget.check_formed(int(counts.sum()))
-        step, place = ranges_of((twins.cumsum() - twins)[steps["origin"]], counts)
+        starts = walks_per_origin.cumsum() - walks_per_origin
+        step, place = ranges_of(starts[steps["origin"]], counts)
         parent = pl.Series(parents[origin[parents].argsort()][place])
         label = steps["label"][step]
         columns = [

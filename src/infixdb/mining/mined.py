@@ -11,12 +11,12 @@ from infixdb.mining import spelling
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.extension import Matches
 from infixdb.mining.forest import Forest
-from infixdb.mining.steps import steps_of
 from infixdb.mining.variants import Variants
+from infixdb.mining.walks import steps_of
 from infixdb.trees.nodes import with_parents
 from infixdb.trees.tree import Operator
 
-support, rival = pl.col("support"), pl.col("rival")
+support, larger_support = pl.col("support"), pl.col("larger_support")
 
 _OPERATOR_NAMES = [operator.name.lower() for operator in Operator]
 _OPERATORS = pl.Series("operator", [None, *_OPERATOR_NAMES], pl.Enum(_OPERATOR_NAMES))
@@ -24,7 +24,7 @@ _OPERATORS = pl.Series("operator", [None, *_OPERATOR_NAMES], pl.Enum(_OPERATOR_N
 
 @dataclass(frozen=True)
 class Search:
-    walks: pl.DataFrame  # with `rival`
+    walks: pl.DataFrame  # with `larger_support`
     matches: Matches
     alphabet: Alphabet
 
@@ -36,7 +36,7 @@ class Mined:
     search: Search
     kept: pl.DataFrame  # some of the search's walks; a walk's place here is its `tree`
     min_count: int
-    total: int
+    weight: str
 
     @property
     def patterns(self) -> pl.DataFrame:
@@ -69,8 +69,10 @@ class Mined:
 
     @cached_property
     def _ranked(self) -> pl.DataFrame:
+        # Not the support, which may count several roots in one case.
+        matching = pl.col("case_count" if self.weight == "cases" else "variant_count")
         return (
-            self.kept.select("support", "case_count", "variant_count", "size", "rival")
+            self.kept.select("support", "case_count", "variant_count", "size", "larger_support")
             .hstack(spelling.described(self._steps, self.search.alphabet, self._leaves))
             .lazy()
             .with_row_index("tree")
@@ -80,15 +82,15 @@ class Mined:
                 pl.int_range(1, pl.len() + 1, dtype=pl.Int32).alias("pattern_id"),
                 "pattern",
                 "support",
-                (support / self.total).alias("share"),
+                (matching / self.variants.total(self.weight)).alias("share"),
                 "case_count",
                 "variant_count",
                 "size",
                 "activities",
                 "activity_count",
                 "kind",
-                is_closed=rival < support,
-                is_maximal=rival < self.min_count,
+                is_closed=larger_support < support,
+                is_maximal=larger_support < self.min_count,
             )
             .collect(engine="in-memory")
         )

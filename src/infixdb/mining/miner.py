@@ -5,7 +5,7 @@ import polars as pl
 from infixdb.errors import LimitError
 from infixdb.mining.alphabet import OversizeError, alphabet_of
 from infixdb.mining.budget import Budget
-from infixdb.mining.closure import rival_supports
+from infixdb.mining.closure import larger_supports
 from infixdb.mining.forest import Forest
 from infixdb.mining.growth import Growth
 from infixdb.mining.mined import Mined, Search
@@ -13,7 +13,8 @@ from infixdb.mining.options import MiningOptions
 from infixdb.mining.support import Support
 from infixdb.mining.variants import Variants
 
-support, rival = pl.col("support"), pl.col("rival")
+support, larger_support = pl.col("support"), pl.col("larger_support")
+is_closed = larger_support < support
 
 
 class Miner:
@@ -29,10 +30,10 @@ class Miner:
         else:
             min_count = self.options.threshold(self.total)
             search = self._search(min_count)
-        flags = {"all": pl.lit(True), "closed": rival < support, "maximal": rival < min_count}
+        flags = {"all": pl.lit(True), "closed": is_closed, "maximal": larger_support < min_count}
         kept = search.walks.filter("is_valid", support >= min_count, flags[self.options.keep])
         self._budget().check_kept(len(kept))
-        return Mined(self.variants, self.forest, search, kept, min_count, self.total)
+        return Mined(self.variants, self.forest, search, kept, min_count, self.options.weight)
 
     def _budget(self) -> Budget:
         return Budget(self.options.max_patterns, len(self.forest))
@@ -52,9 +53,8 @@ class Miner:
             alphabet = alphabet_of(counting, budget, only_closed=only_closed, max_size=max_size)
             growth = Growth(counting, alphabet, budget, only_closed=only_closed, max_size=max_size)
             walks, matches = growth.grow()
-            return Search(
-                walks.with_columns(rival=rival_supports(walks, alphabet)), matches, alphabet
-            )
+            walks = walks.with_columns(larger_support=larger_supports(walks, alphabet))
+            return Search(walks, matches, alphabet)
 
         try:
             return search(only_closed=options.keep != "all")
@@ -81,13 +81,13 @@ class Miner:
 
     def _highest_threshold(self, walks: pl.DataFrame, least: int, wanted: int) -> int | None:
         # As the threshold falls, a pattern comes in at its support. A maximal one goes again at
-        # that of its rival.
+        # that of a larger pattern.
         is_maximal = self.options.keep == "maximal"
-        counted = walks.filter("is_valid", (rival < support) | (self.options.keep == "all"))
+        counted = walks.filter("is_valid", is_closed | (self.options.keep == "all"))
         changes = pl.concat(
             [
                 counted.select(threshold=support, change=1),
-                counted.select(threshold=rival, change=-int(is_maximal)),
+                counted.select(threshold=larger_support, change=-int(is_maximal)),
             ]
         )
         threshold = pl.col("threshold")

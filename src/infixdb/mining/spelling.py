@@ -10,7 +10,7 @@ from infixdb.trees.ranges import unroll
 from infixdb.trees.tree import END, START, Operator
 
 _KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
-# What stands before a step: at the start, then by its rise in depth.
+# What stands before a step: at the start, then by its change in depth.
 _JOINTS = pl.Series(["", " -> ", " || ", " || ("])
 _LOW = 2**32
 
@@ -65,7 +65,7 @@ def nodes(steps: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
     )
 
     sizes, label, has_root = alphabet.labels["label_size"], steps["label"], steps["has_root"]
-    counts = sizes[label] + ((steps["rise"] == 2) | (steps["is_first"] & has_root))
+    counts = sizes[label] + ((steps["depth_change"] == 2) | (steps["is_first"] & has_root))
     step, row = unroll((sizes + 1).cum_sum()[label] - counts, counts)
     depths = (steps["depth"] + has_root)[step] + stock["below"][row]
     return pl.DataFrame([steps["tree"][step], depths, stock["operator"][row], stock["leaf"][row]])
@@ -87,7 +87,7 @@ def _texts(steps: pl.DataFrame, alphabet: Alphabet, spellings: pl.Series) -> pl.
     following = depth.shift(-1, fill_value=0)
     settings = steps.with_columns(labels["is_concurrent"][steps["label"]]).select(
         "label",
-        joint=(pl.col("rise").clip(lower_bound=0) + 1) * ~is_first,
+        joint=(pl.col("depth_change").clip(lower_bound=0) + 1) * ~is_first,
         opens=is_concurrent & (pl.col("has_root") | ~is_first),
         # Each level that ends is a sequence or a concurrent node. The root takes no parentheses.
         closes=(

@@ -17,7 +17,7 @@ from infixdb.mining.variants import Variants
 from infixdb.phrases import percent
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import render
+from infixdb.storage.templates import Sql, quote
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def _readable(variants: Variants, options: MiningOptions) -> tuple[MiningOptions
 def _store(session: Session, tables: Iterator[tuple[str, pl.DataFrame]]) -> None:
     def insert(table: str, rows: pl.DataFrame) -> None:
         session.register(found_rows=rows)
-        session.run(render("mining/store", table=table))
+        session.run(Sql(f"INSERT INTO {quote(table)} BY NAME FROM found_rows"))
 
     # DuckDB writes one table while Polars works out the next.
     with ThreadPoolExecutor(1) as writer:

@@ -6,7 +6,7 @@ from infixdb.trees.ranges import unroll
 
 
 def steps_of(walks: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:
-    """The `depth`, `rise` and `label` of each step of the chosen walks, in order.
+    """The `depth`, `depth_change` and `label` of each step of the chosen walks, in order.
 
     `tree` is the walk's place among the chosen, its steps are the rows from `first` to just before
     `last`, and `has_root` says that its root is a sequence.
@@ -27,6 +27,6 @@ def steps_of(walks: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:
             "last": last,
             "is_first": row == first,
             "has_root": (walks["breadth"][chosen] > 1)[tree],
-            **{name: walks[name][walk] for name in ("depth", "rise", "label")},
+            **{name: walks[name][walk] for name in ("depth", "depth_change", "label")},
         }
     )

@@ -1,1 +1,0 @@
-COMMENT ON MACRO TABLE {{macro}} IS {{comment}}
