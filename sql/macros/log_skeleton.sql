@@ -1,20 +1,30 @@
-CREATE OR REPLACE {{scope}} MACRO log_skeleton(
+-- A macro reads the caller's database, and cannot know its own. So a stored one holds the `stamps`
+-- of its database's logs, and refuses any other log that was named without a database.
+CREATE OR REPLACE {{scope}} MACRO {{name}}(
     log := {{default_log}},
     noise := 0, required := [], forbidden := [], split := [], boundary := []
 ) AS TABLE
-WITH
-given AS ({{include skeleton/options}}),
-orders AS (SELECT order_id, case_count FROM query_table(log || '.orders')),
+WITH RECURSIVE
+orders AS (SELECT order_id, case_count FROM query_table({{include macros/log_path}} || '.orders')),
 order_instances AS (
-    SELECT order_id, "position", activity, start_rank, end_rank
-    FROM query_table(log || '.order_instances')
+    SELECT order_id, "position", activity COLLATE C AS activity, start_rank, end_rank
+    FROM query_table({{include macros/log_path}} || '.order_instances')
 ),
-options AS (
-    SELECT given.*
-    FROM given, ({{include skeleton/unknown_name}}) AS mistake (name)
-    WHERE CASE WHEN name IS NULL THEN true ELSE error('The log has no activity ' || name || '.') END
+given AS (
+    SELECT
+        noise AS noise, required AS required, forbidden AS forbidden, split AS split,
+        boundary AS boundary
+    FROM query_table({{include macros/log_path}} || '.runs')
+    WHERE CASE
+        WHEN step <> 'variants' THEN false
+        WHEN {{stamps}} IS NULL OR list_contains({{stamps}}, epoch_us(run_at)) THEN true
+        WHEN log = {{include macros/log_path}} THEN true
+        ELSE error({{other_database}})
+    END
 ),
-{{include skeleton/steps}},
+{{include skeleton/options}},
+options AS MATERIALIZED ({{include skeleton/learning_options}}),
+{{include skeleton/traces}},
 rules AS ({{include skeleton/rules}})
 FROM rules
-ORDER BY relation, source, target
+ORDER BY relation ASC, source ASC, target ASC

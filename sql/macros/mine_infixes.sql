@@ -6,9 +6,9 @@ CREATE OR REPLACE TEMP MACRO mine_infixes(
     log := {{default_log}}
 ) AS TABLE
 WITH
-variants AS (FROM query_table(log || '.variants')),
-variant_nodes AS (FROM query_table(log || '.variant_nodes')),
-cases AS (FROM query_table(log || '.cases'))
+variants AS (FROM query_table({{include macros/log_path}} || '.variants')),
+variant_nodes AS (FROM query_table({{include macros/log_path}} || '.variant_nodes')),
+cases AS (FROM query_table({{include macros/log_path}} || '.cases'))
 SELECT unnest(infixdb_mine(mined_log, {
     'min_support': min_support::VARCHAR,
     'min_count': min_count,

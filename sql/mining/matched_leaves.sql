@@ -1,4 +1,6 @@
--- The leaves of each match in `chosen` (pattern_id, variant_id, last_node_id).
+-- The leaves of the variant that each chosen match covers.
+--
+-- Reads `chosen` (pattern_id, variant_id, last_node_id), `pattern_nodes` and `mined_nodes`.
 --
 -- A match is stored as the node at which it ends. From there the pattern is laid over the variant:
 -- up its right edge to the root, then down into the other operators. Children are counted from the
@@ -50,11 +52,11 @@ wanted AS (
     SELECT
         leaf.pattern_id,
         leaf.parent_id AS part_id,
-        leaf.activity,
+        leaf.activity COLLATE C AS activity,
         leaf.is_loop,
         CASE WHEN parent.operator = 'sequence' THEN leaf.reverse_position END AS place,
         row_number() OVER (
-            PARTITION BY leaf.pattern_id, leaf.parent_id, leaf.activity, leaf.is_loop
+            PARTITION BY leaf.pattern_id, leaf.parent_id, leaf.activity COLLATE C, leaf.is_loop
         ) - 1 AS copy
     FROM parts AS leaf
     JOIN parts AS parent ON parent.pattern_id = leaf.pattern_id AND parent.node_id = leaf.parent_id
@@ -87,7 +89,7 @@ SELECT
     root.operator = 'sequence' AS root_is_sequence,
     node_ids
 FROM (
-    SELECT pattern_id, variant_id, last_node_id, list_sort(list(node_id::INTEGER)) AS node_ids
+    SELECT pattern_id, variant_id, last_node_id, list_sort(list(node_id::INTEGER), 'ASC') AS node_ids
     FROM (SELECT *, unnest(range(first_id, first_id + run)) AS node_id FROM leaves)
     GROUP BY pattern_id, variant_id, last_node_id
 )

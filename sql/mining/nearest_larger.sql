@@ -1,4 +1,6 @@
--- The nearest larger patterns of the pattern `smaller`.
+-- The nearest larger patterns of the pattern `smaller`, for a lateral join.
+--
+-- Reads `patterns` and `pattern_matches`.
 --
 -- One pattern matches in another exactly if, at any one match of the other (its witness), it has a
 -- match on some of the same leaves. [start] and [end] are not among those, so `kind` decides on them.
@@ -12,7 +14,7 @@ candidates AS (
 witnesses AS (
     SELECT pattern_id, variant_id, last_node_id
     FROM pattern_matches JOIN candidates USING (pattern_id)
-    QUALIFY row_number() OVER (PARTITION BY pattern_id ORDER BY variant_id, last_node_id) = 1
+    QUALIFY row_number() OVER (PARTITION BY pattern_id ORDER BY variant_id ASC, last_node_id ASC) = 1
 ),
 chosen AS (
     SELECT pattern_matches.*

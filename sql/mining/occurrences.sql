@@ -1,4 +1,6 @@
 -- The positions in each case of one row of `patterns`, for a lateral join.
+--
+-- Reads `orders`, `order_instances`, `cases` and `activity_instances`.
 WITH
 placed AS (
     SELECT variant_id, occurrence, unnest(node_ids) AS node_id
@@ -13,12 +15,12 @@ instances AS (
         epoch_us(instance.end_time) AS ended,
         max(epoch_us(instance.end_time)) OVER (
             PARTITION BY cases.case_id, placed.occurrence
-            ORDER BY instance.start_time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+            ORDER BY instance.start_time ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
         ) AS busy_until
     FROM placed
     JOIN orders USING (variant_id)
     JOIN order_instances USING (order_id, node_id)
-    JOIN (SELECT case_id, order_id FROM cases) AS cases USING (order_id)
+    JOIN (SELECT case_id COLLATE C AS case_id, order_id FROM cases) AS cases USING (order_id)
     JOIN activity_instances AS instance USING (case_id, "position")
 ),
 totals AS (
@@ -28,12 +30,13 @@ totals AS (
         min(started) AS started,
         max(ended) AS ended,
         sum(greatest(ended, busy_until) - greatest(started, busy_until))::BIGINT AS busy,
-        list_sort(list(instance_id)) AS instance_ids
+        list_sort(list(instance_id), 'ASC') AS instance_ids
     FROM instances
     GROUP BY case_id, occurrence
 )
 SELECT
-    case_id,
+    -- Without the collation, which would refuse a join to a column that has another.
+    decode(encode(case_id)) AS case_id,
     occurrence,
     make_timestamptz(started) AS start_time,
     make_timestamptz(ended) AS end_time,

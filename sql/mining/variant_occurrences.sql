@@ -1,5 +1,7 @@
 -- The positions in each variant of one row of `patterns`, for a lateral join.
 --
+-- Reads `pattern_matches`.
+--
 -- A filter on pattern_id gets in here only if the view computes nothing above that join, and if
 -- the join is more than an equality, which DuckDB would answer for all patterns. So the unnest.
 WITH chosen AS (
@@ -7,7 +9,7 @@ WITH chosen AS (
 )
 SELECT
     variant_id,
-    row_number() OVER (PARTITION BY variant_id ORDER BY last_node_id)::INTEGER AS occurrence,
+    row_number() OVER (PARTITION BY variant_id ORDER BY last_node_id ASC)::INTEGER AS occurrence,
     node_ids
 FROM ({{include mining/matched_leaves}})
 -- A root that is not a sequence occurs once at a node, where its inner sequence matches first.

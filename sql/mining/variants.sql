@@ -1,14 +1,16 @@
--- What the miner needs of a log, as one row of lists. Reads `variants`, `variant_nodes` and `cases`.
+-- What the miner needs of a log, as one row of lists.
+--
+-- Reads `variants`, `variant_nodes` and `cases`.
 WITH
-named AS (SELECT activity FROM variant_nodes WHERE activity IS NOT NULL),
+named AS (SELECT activity COLLATE C AS activity FROM variant_nodes WHERE activity IS NOT NULL),
 names AS (
-    SELECT *, row_number() OVER (ORDER BY activity) - 1 AS code
+    SELECT *, row_number() OVER (ORDER BY activity ASC) - 1 AS code
     FROM ({{include variants/spellings}})
 )
 SELECT
-    (SELECT list(activity ORDER BY code) FROM names) AS activities,
-    (SELECT list(spelling ORDER BY code) FROM names) AS spellings,
-    (SELECT list(case_count ORDER BY variant_id) FROM variants) AS case_counts,
+    (SELECT list(activity ORDER BY code ASC) FROM names) AS activities,
+    (SELECT list(spelling ORDER BY code ASC) FROM names) AS spellings,
+    (SELECT list(case_count ORDER BY variant_id ASC) FROM variants) AS case_counts,
     (SELECT count(*) FROM cases) AS cases,
     (
         SELECT list({

@@ -1,4 +1,8 @@
--- Apply the skeleton in model_activities and model_rules, and say in `wording` what breaks it.
+-- Fills `order_violations` with what each order breaks, and `order_conformance` with its verdict.
+--
+-- Reads `orders` and `order_instances`, the skeleton in `model_activities` and `model_rules`, and
+-- the forms of sentences in `wording`.
+
 CREATE TEMP MACRO times(n) AS CASE n WHEN 1 THEN 'once' WHEN 2 THEN 'twice' ELSE n || ' times' END;
 
 -- Most of a check is one join on these four, and one small number can index an array. The
@@ -7,24 +11,62 @@ CREATE TEMP MACRO sighting_key(source_id, target_id, is_followed, is_preceded) A
     source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER;
 
 INSERT INTO order_violations BY NAME
-WITH
-options AS ({{include skeleton/bound_options}}),
-{{include skeleton/steps}},
-broken_rules AS ({{include skeleton/broken_rules}}),
-broken_counts AS ({{include skeleton/broken_counts}}),
-broken AS (
-    FROM broken_rules
-    UNION ALL BY NAME
-    -- An equivalence is listed in both directions, also from an activity that is missing.
+WITH RECURSIVE
+given AS (
     SELECT
-        order_id, relation, found.target AS source, found.source AS target, confidence,
-        found.target_count AS source_count, found.source_count AS target_count
-    FROM broken_rules AS found
-    WHERE relation = 'equivalence' AND found.target_count = 0
-    UNION ALL BY NAME
-    SELECT *, 1 AS confidence FROM broken_counts
+        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
+        $boundary AS boundary
 ),
-weighed AS ({{include skeleton/weights}})
+{{include skeleton/options}},
+options AS (FROM asked),
+{{include skeleton/traces}},
+broken AS ({{include skeleton/violations}}),
+-- One slip, such as a missing or a moved activity, breaks many rules that imply each other. So each
+-- broken rule is blamed on the more suspect of its activities, and of the rules with one culprit
+-- only the strongest has weight.
+suspects AS (
+    SELECT
+        order_id,
+        activity,
+        -- Most suspect is an activity whose count is wrong, then one in many broken rules.
+        row_number() OVER (
+            ORDER BY bool_or(target IS NULL), count(*), representative, activity, order_id
+        ) AS suspicion,
+        -- A class whose members all come too often, or where they must not, has slipped once.
+        CASE
+            WHEN bool_or(relation IN ('min_count', 'max_count', 'not_coexistence'))
+                AND NOT bool_or(relation = 'equivalence') THEN representative
+            ELSE activity
+        END AS culprit
+    FROM (SELECT order_id, relation, target, unnest([source, target]) AS activity FROM broken)
+    LEFT JOIN model_activities USING (activity)
+    WHERE activity NOT IN ('[start]', '[end]')
+    GROUP BY order_id, activity, representative
+),
+blamed AS (
+    SELECT
+        broken.*,
+        CASE WHEN coalesce(a.suspicion, 0) < b.suspicion THEN b.culprit ELSE a.culprit END
+            AS culprit
+    FROM broken
+    LEFT JOIN suspects AS a ON a.order_id = broken.order_id AND a.activity = source
+    LEFT JOIN suspects AS b ON b.order_id = broken.order_id AND b.activity = target
+),
+weighed AS (
+    SELECT
+        *,
+        CASE
+            WHEN (order_id, culprit) IS DISTINCT FROM lag((order_id, culprit)) OVER strongest_first
+                THEN confidence
+            ELSE 0
+        END AS weight
+    FROM blamed
+    -- One sort is much cheaper than a partition for each culprit.
+    WINDOW strongest_first AS (
+        ORDER BY
+            order_id, culprit, confidence DESC, list_position($by_strength, relation), source, target
+    )
+)
 SELECT
     order_id, weighed.relation, source, target, "position", weight,
     format(rule_form, source, coalesce(target, ''), $boundaries, coalesce(times(bound), ''))
@@ -37,8 +79,12 @@ JOIN wording ON wording.relation = weighed.relation AND is_exact = (confidence =
 
 INSERT INTO order_conformance BY NAME
 WITH
-options AS ({{include skeleton/bound_options}}),
-kept_orders AS ({{include skeleton/kept_orders}}),
+given AS (
+    SELECT
+        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
+        $boundary AS boundary
+),
+{{include skeleton/options}},
 -- Summed as decimals, so that a score does not depend on the order of the rows.
 penalties AS (
     SELECT order_id, sum(weight::DECIMAL(18, 15)) AS penalty FROM order_violations GROUP BY order_id

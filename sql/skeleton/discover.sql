@@ -1,8 +1,66 @@
--- The rows of both skeleton tables, in one pass over the log. A rule is a row with a relation.
-WITH
-options AS ({{include skeleton/bound_options}}),
-{{include skeleton/steps}},
+-- The log skeleton (Verbeek, Definition 3): the rows of both its tables, in one pass over the log.
+-- A rule is a row with a relation.
+--
+-- Reads `orders` and `order_instances`.
+WITH RECURSIVE
+given AS (
+    SELECT
+        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
+        $boundary AS boundary
+),
+{{include skeleton/options}},
+options AS MATERIALIZED ({{include skeleton/learning_options}}),
+{{include skeleton/traces}},
 rules AS ({{include skeleton/rules}}),
-activities AS ({{include skeleton/activities}})
+equivalent AS (SELECT source, target FROM rules WHERE relation = 'equivalence'),
+reached (origin, activity) AS (
+    -- Only a name that is smaller than all its neighbours can be the smallest.
+    SELECT source, source FROM equivalent GROUP BY source HAVING source < min(target)
+    UNION
+    SELECT origin, target FROM reached JOIN equivalent ON source = activity
+),
+-- The smallest name in each connected component of the equivalence, which noise makes intransitive.
+classes AS (
+    SELECT activity, min(origin) AS representative FROM reached GROUP BY activity
+),
+histogram AS (
+    SELECT activity_id, occurrences, sum(case_count)::BIGINT AS cases
+    FROM presence
+    GROUP BY activity_id, occurrences
+),
+tails AS (
+    SELECT
+        *,
+        (SELECT sum(case_count)::BIGINT FROM kept_orders) AS all_cases,
+        sum(cases) OVER (PARTITION BY activity_id)::BIGINT AS holding,
+        sum(cases) OVER (PARTITION BY activity_id ORDER BY occurrences DESC)::BIGINT AS at_least
+    FROM histogram
+),
+counts AS (
+    SELECT
+        activity_id,
+        sum(occurrences * cases)::BIGINT AS total,
+        holding AS case_count,
+        CASE WHEN holding = all_cases THEN min(occurrences) ELSE 0 END AS min_per_case,
+        max(occurrences) AS max_per_case,
+        coalesce(
+            max(occurrences) FILTER (all_cases - at_least <= options.noise * all_cases), 0
+        ) AS min_allowed,
+        -- A share of the cases that hold the activity, or noise would forbid every rare one.
+        max(occurrences) FILTER (at_least > options.noise * holding) AS max_allowed
+    FROM tails, options
+    GROUP BY activity_id, holding, all_cases
+),
+-- The three counting relations, and the bounds that a check applies.
+activities AS (
+    SELECT
+        activity, total, case_count, min_per_case, max_per_case,
+        least(min_allowed, max_allowed) AS min_allowed,  -- They can cross once noise reaches a half.
+        max_allowed,
+        coalesce(classes.representative, activity) AS representative
+    FROM counts
+    JOIN alphabet USING (activity_id)
+    LEFT JOIN classes USING (activity)
+)
 FROM activities UNION ALL BY NAME FROM rules
 ORDER BY relation, source, target, activity

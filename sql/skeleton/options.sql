@@ -1,18 +1,73 @@
--- One row with the options, which the macro has as parameters and bound_options as columns.
-SELECT
-    CASE
-        -- By way of text, so that a DOUBLE means the decimal that it prints as.
-        WHEN regexp_full_match(noise::VARCHAR, '\d?\d(\.\d{1,9})?%')
-            THEN (rtrim(noise::VARCHAR, '%') || 'e-2')::DECIMAL(19, 18)
-        WHEN try_cast(noise AS DOUBLE) >= 0 AND try_cast(noise AS DOUBLE) < 1
-            THEN noise::VARCHAR::DECIMAL(19, 18)
-        ELSE error('noise must be at least 0 and below 1.')
-    END AS noise,
-    coalesce(required::VARCHAR[], []) AS required,
-    coalesce(forbidden::VARCHAR[], []) AS forbidden,
-    CASE
-        WHEN len(list_filter(split::VARCHAR[][], lambda pair: list_count(pair) <> 2)) > 0
-            THEN error('split must be a list of pairs, as in [[''a'', ''b'']].')
-        ELSE coalesce(split::VARCHAR[][], [])
-    END AS split,
-    coalesce(boundary::VARCHAR[], []) AS boundary
+-- What a skeleton's options mean for a log: the stages `asked`, `spellings` and `kept_orders`.
+--
+-- Reads `orders`, `order_instances`, and one row of `given` (noise, required, forbidden, split,
+-- boundary). Its columns are always qualified, or a macro's parameters would take their place.
+asked AS (
+    SELECT
+        CASE
+            WHEN share >= 0 AND share < 1 THEN share::DECIMAL(19, 18)
+            ELSE error('OptionError: noise must be at least 0 and below 1, as 0.05 or 5%.')
+        END AS noise,
+        -- A single text is one name.
+        CASE typeof(given.required)
+            WHEN 'VARCHAR' THEN [given.required::VARCHAR]
+            ELSE coalesce(given.required::VARCHAR[], [])
+        END AS required,
+        CASE typeof(given.forbidden)
+            WHEN 'VARCHAR' THEN [given.forbidden::VARCHAR]
+            ELSE coalesce(given.forbidden::VARCHAR[], [])
+        END AS forbidden,
+        CASE typeof(given.boundary)
+            WHEN 'VARCHAR' THEN [given.boundary::VARCHAR]
+            ELSE coalesce(given.boundary::VARCHAR[], [])
+        END AS boundary,
+        CASE
+            WHEN given.split IS NULL THEN []
+            WHEN len(list_filter(pairs, lambda pair: list_count(pair) = 2)) = len(pairs) THEN pairs
+            ELSE error('OptionError: split takes pairs of activities, as in [[''a'', ''b'']].')
+        END AS split
+    FROM (
+        SELECT
+            *,
+            -- By way of text, so that a DOUBLE means the decimal that it prints as.
+            coalesce(
+                try_cast(given.noise::VARCHAR AS DECIMAL(22, 18)),
+                try_cast(regexp_replace(given.noise::VARCHAR, '%\s*$', '') AS DECIMAL(19, 16)) * 0.01
+            ) AS share,
+            try_cast(given.split AS VARCHAR[][]) AS pairs
+        FROM given
+    ) AS given
+),
+artificial_names AS (
+    SELECT unnest(['[start]', '[end]']) AS name
+    UNION ALL
+    SELECT replace(splitter[1], '"', '') || unnest(['.0', '.1'])
+    FROM (SELECT unnest(asked.split) AS splitter FROM asked)
+),
+-- Each activity of the log, and how the skeleton writes it. One that is really called [start], or
+-- a.1 while a is split, goes in quotes; so does one that already looks like the result.
+spellings AS (
+    SELECT
+        activity AS original,
+        CASE
+            WHEN replace(activity, '"', '') IN (SELECT name COLLATE C FROM artificial_names)
+                THEN '"' || replace(activity, '"', '""') || '"'
+            ELSE activity
+        END COLLATE C AS activity
+    FROM (SELECT DISTINCT activity FROM order_instances)
+),
+filtered_activities AS (
+    SELECT order_id, list(DISTINCT activity) AS activities
+    FROM order_instances, asked
+    WHERE list_contains(asked.required, activity) OR list_contains(asked.forbidden, activity)
+    GROUP BY order_id
+),
+-- The orders that hold every required activity and no forbidden one.
+kept_orders AS (
+    SELECT order_id, case_count
+    FROM orders
+    LEFT JOIN filtered_activities USING (order_id)
+    CROSS JOIN asked
+    WHERE list_has_all(coalesce(activities, []), asked.required)
+      AND NOT list_has_any(coalesce(activities, []), asked.forbidden)
+)

@@ -1,4 +1,6 @@
 -- The equivalence and the five binary relations (Verbeek, Definition 3), with their confidence.
+--
+-- Reads `options`, and `alphabet`, `presence` and `sightings` of traces.sql.
 WITH
 totals AS (
     SELECT

@@ -40,4 +40,4 @@ SELECT
 FROM order_violations AS broken
 JOIN cases ON cases.order_id = broken.order_id
 LEFT JOIN activity_instances AS offender
-    ON offender.case_id = cases.case_id AND offender."position" = broken."position";
+    ON offender.case_id = cases.case_id COLLATE C AND offender."position" = broken."position";

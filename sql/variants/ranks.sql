@@ -32,7 +32,7 @@ counted AS (
             by_end RANGE BETWEEN UNBOUNDED PRECEDING AND end_point - start_point PRECEDING
         )::INTEGER AS predecessors
     FROM pointed
-    WINDOW by_end AS (PARTITION BY case_key ORDER BY end_point)
+    WINDOW by_end AS (PARTITION BY case_key ORDER BY end_point ASC)
 )
 SELECT
     *,
@@ -41,7 +41,10 @@ SELECT
         by_start RANGE BETWEEN UNBOUNDED PRECEDING AND earlier_ends - predecessors FOLLOWING
     )::INTEGER AS end_rank,
     row_number() OVER (
-        PARTITION BY case_key ORDER BY predecessors, activity, start_time, earlier_ends, instance_key
+        PARTITION BY case_key
+        ORDER BY
+            predecessors ASC, activity ASC, start_time ASC NULLS LAST, earlier_ends ASC,
+            instance_key ASC
     )::INTEGER AS "position"
 FROM counted
-WINDOW by_start AS (PARTITION BY case_key ORDER BY predecessors)
+WINDOW by_start AS (PARTITION BY case_key ORDER BY predecessors ASC)

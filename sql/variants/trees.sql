@@ -27,8 +27,8 @@ brackets AS (
     WINDOW reading AS (
         PARTITION BY order_id
         ORDER BY
-            CASE WHEN step < 0 THEN end_rank ELSE start_rank END,
-            step < 0,
+            CASE WHEN step < 0 THEN end_rank ELSE start_rank END ASC,
+            step < 0 ASC,
             CASE WHEN step < 0 THEN start_rank ELSE end_rank END DESC
         ROWS UNBOUNDED PRECEDING
     )
@@ -41,7 +41,7 @@ pairs AS (
         is_first AND lead(is_last) OVER same_level AS is_only
     FROM brackets
     WHERE holds_more
-    WINDOW same_level AS (PARTITION BY order_id ORDER BY level, place)
+    WINDOW same_level AS (PARTITION BY order_id ORDER BY level ASC, place ASC)
     QUALIFY step = 1
     UNION ALL
     SELECT
@@ -54,7 +54,7 @@ fall_throughs AS (
     FROM pairs
     WHERE falls_through
     QUALIFY place > coalesce(max(closing_place) OVER (
-        PARTITION BY order_id ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        PARTITION BY order_id ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     ), 0)
 ),
 swallowed AS (
@@ -114,7 +114,9 @@ walked AS (
         -- How many operators end after this node. The root takes no parentheses.
         coalesce(tier - lead(tier) OVER preorder, depth - 1) AS endings
     FROM nodes
-    WINDOW preorder AS (PARTITION BY order_id ORDER BY place, tier, activity, "position")
+    WINDOW preorder AS (
+        PARTITION BY order_id ORDER BY place ASC, tier ASC, activity ASC NULLS LAST, "position" ASC
+    )
 )
 SELECT
     order_id,

@@ -8,6 +8,7 @@ import polars as pl
 from infixdb.arguments import names, require_known, require_text
 from infixdb.errors import OptionError, StorageError
 from infixdb.mining.search import Finder, activities_in
+from infixdb.storage.macros import store_macros
 from infixdb.storage.parquet_views import removing_files
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -69,6 +70,7 @@ def make_sublog(
             session.run(render("sublogs/copy_events", events=events), note=note)
             session.run(render("variants/stored_cases", cases=cases, chosen="chosen_cases"))
         derive_variants(store, session, ordering, loaded)
+        store_macros(session, store.catalog, is_new=False)
     return store
 
 

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infixdb.storage.templates import Sql, render
 from tests.logs import interval_cases, log_of, trace
 from tests.naive import skeleton as naive
 
@@ -41,10 +40,8 @@ def logs_with_options(draw):
 
 
 def macro_rows(log, options):
-    with log.store.session() as session:
-        session.run(render("macros/log_skeleton", scope=Sql("TEMP"), default_log=Sql("'main'")))
-        call = f"FROM log_skeleton({', '.join(f'{name} := ${name}' for name in options)})"
-        return session.query(Sql(call), **options).fetchall()
+    call = f"FROM log_skeleton({', '.join(f'{name} := ${name}' for name in options)})"
+    return log.sql(call, options).fetchall()
 
 
 @given(logs_with_options(), logs)

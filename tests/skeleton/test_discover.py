@@ -83,7 +83,7 @@ def test_a_case_without_instances_counts(tmp_path):
     [
         ({"required": ["pay"]}, "required: there is no activity 'pay'. Did you mean 'Pay'"),
         ({"forbidden": "zzz"}, "There are: 'Cancel', 'Close', 'Open', 'Pay'"),
-        ({"split": [("Pay", "Open"), ("Pay", "Close")]}, "Did you mean 'Pay.1' or 'Pay.0'"),
+        ({"split": [("Pay", "Open"), ("Pay", "Close")]}, "Did you mean 'Pay.0'"),
         ({"split": ("ab", "cd")}, "pairs of activities"),
         ({"boundary": ["Clse"]}, "boundary: .* 'Close'"),
         ({"required": ["Pay", "Cancel"]}, "No case is left"),
@@ -126,9 +126,9 @@ def test_the_macro_reads_the_named_log_of_an_attached_file(tmp_path):
         for mistake, message in [
             ("noise := 5", "noise must"),
             ("split := [['a']]", "pairs"),
-            ("forbidden := ['B']", "no activity B"),
-            ("required := ['c']", "no activity c"),
-            ("split := [['a', 'a'], ['a.1', 'z']]", "no activity z"),
+            ("forbidden := ['B']", "no activity 'B'"),
+            ("required := ['c']", "no activity 'c'"),
+            ("split := [['a', 'a'], ['a.1', 'z']]", "no activity 'z'"),
         ]:
             with pytest.raises(duckdb.Error, match=message):
                 client.sql(call.format(mistake)).fetchall()

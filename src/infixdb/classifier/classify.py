@@ -15,6 +15,7 @@ from infixdb.errors import LimitError, SourceError
 from infixdb.phrases import counted
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ def classify(store: Store, against: Store) -> pl.DataFrame:
         broken = pl.concat(_broken(session, model, activities))
         session.register(known=known, wordings=wordings.with_row_index("rule_id"), breaches=broken)
         session.run("classifier/store")
-        verdicts: pl.DataFrame = session.query("skeleton/conformance").pl()
+        verdicts: pl.DataFrame = session.query(Sql("FROM conformance ORDER BY case_id")).pl()
         return verdicts
 
 

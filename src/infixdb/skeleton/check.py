@@ -7,6 +7,7 @@ import polars as pl
 from infixdb.skeleton import sentences
 from infixdb.skeleton.discover import activity_limit, stored
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
 logger = logging.getLogger(__name__)
 
@@ -34,5 +35,5 @@ def check(store: Store, against: Store) -> pl.DataFrame:
             boundaries=sentences.boundaries(settings),
             by_strength=sentences.BY_STRENGTH,
         )
-        conformance: pl.DataFrame = session.query("skeleton/conformance").pl()
+        conformance: pl.DataFrame = session.query(Sql("FROM conformance ORDER BY case_id")).pl()
     return conformance

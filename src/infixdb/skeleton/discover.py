@@ -14,6 +14,7 @@ from infixdb.skeleton.settings import Settings
 from infixdb.storage.database import storage_faults
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,8 @@ def discover(store: Store, **options: Any) -> Skeleton:
     with store.step("skeleton", **settings.values()) as session:
         skeleton = _learn(session, settings)
         session.register(discovered_activities=skeleton.activities, discovered_rules=skeleton.rules)
-        session.run("skeleton/store")
+        session.run(Sql("INSERT INTO skeleton_activities BY NAME FROM discovered_activities"))
+        session.run(Sql("INSERT INTO skeleton_relations BY NAME FROM discovered_rules"))
     return skeleton
 
 
@@ -40,32 +42,25 @@ def stored(store: Store) -> Skeleton:
     """The skeleton that was last discovered for this log."""
     settings = Settings.of(**store.require("skeleton"))
     with store.session() as session:
-        activities = session.query("skeleton/stored_activities").pl()
-        return Skeleton(activities, session.query("skeleton/stored_rules").pl(), settings)
+        activities = session.query(Sql("FROM skeleton_activities ORDER BY activity")).pl()
+        return Skeleton(activities, session.query(Sql("FROM skeleton_relations")).pl(), settings)
 
 
 @contextmanager
 def activity_limit() -> Iterator[None]:
-    """Pass on the refusal in alphabet.sql, which is there so that the macro has it too."""
+    """Pass on a refusal that is in the SQL, so that the macro has it too."""
     try:
         yield
     except duckdb.Error as error:
-        if refusal := re.search("A log skeleton takes at most .*", str(error)):
-            raise LimitError(refusal[0]) from error
+        if refusal := re.search("(Option|Limit)Error: (.*)", str(error)):
+            raise (OptionError if refusal[1] == "Option" else LimitError)(refusal[2]) from error
         raise
 
 
 def _learn(session: Session, settings: Settings) -> Skeleton:
     logger.info("Discovering the log skeleton")
-    if settings != Settings(settings.noise):
-        spellings = session.query("skeleton/names", **settings.values()).fetchall()
-        settings.require_activities(dict(spellings))
     with activity_limit():
         rows = session.query("skeleton/discover", **settings.values()).pl()
-    if rows.is_empty() and (settings.required or settings.forbidden):
-        raise OptionError(
-            f"No case is left to learn from ({settings}). Require or forbid fewer activities."
-        )
     return Skeleton(
         rows.drop(_RULE_COLUMNS).drop_nulls("activity"),
         rows.select(_RULE_COLUMNS).drop_nulls("relation"),

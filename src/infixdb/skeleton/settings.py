@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from infixdb.arguments import names, require_known, share
+from infixdb.arguments import names, share
 from infixdb.errors import OptionError
 
 
@@ -38,16 +38,6 @@ class Settings:
             "split": list(map(list, self.split)),
             "boundary": list(self.boundary),
         }
-
-    def require_activities(self, spellings: dict[str, str]) -> None:
-        """Refuse a name that can match nothing. `spellings` maps the log's to the skeleton's."""
-        require_known("required", self.required, spellings)
-        require_known("forbidden", self.forbidden, spellings)
-        known = set(spellings.values())
-        for activity, over in self.split:
-            require_known("split", (activity, over), known)
-            known = known - {activity} | {f"{activity}.0", f"{activity}.1"}
-        require_known("boundary", self.boundary, known | set(spellings))
 
     def __str__(self) -> str:
         """Those that are not the default, as in "noise 5%; required a, b"."""

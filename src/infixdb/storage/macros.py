@@ -5,7 +5,7 @@ import duckdb
 from infixdb.errors import StorageError
 from infixdb.storage.session import Session
 from infixdb.storage.tables import MARK
-from infixdb.storage.templates import Sql, literal, render
+from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
 STORED = {
     "concurrency_variants": (
@@ -15,28 +15,71 @@ STORED = {
 }
 NEED_PYTHON = ("mine_infixes", "contains_infix")
 
+_OTHER_DATABASE = (
+    "OptionError: This log_skeleton is stored in another database than the current one. Name the "
+    "log with its database, as in alias.log_skeleton(log := 'alias.main')."
+)
+_LOGS = Sql("""
+    SELECT schema_name FROM duckdb_tables()
+    WHERE database_name = $catalog AND table_name = 'runs' AND starts_with(comment, $mark)
+""")
+_FOREIGN_MACROS = Sql("""
+    SELECT function_name FROM duckdb_functions()
+    WHERE database_name = $catalog AND schema_name = 'main'
+      AND list_contains($names, lower(function_name))
+      AND NOT starts_with(coalesce(comment, ''), $mark)
+""")
+
 
 def store_macros(
     session: Session, catalog: str, *, is_new: bool, default_log: str = "main"
 ) -> None:
-    """Write them to the main schema, which every search path includes."""
+    """Write them to the main schema, which every search path includes.
+
+    They know the database's logs by the time at which each one's variants were derived. So every
+    transaction that derives variants has to end with this call.
+    """
     # Listing functions is slow, and a new database has none.
     if not is_new:
         _refuse_clashes(session, catalog)
-    session.use(catalog, "main")
+    stamps = Sql(f"{_stamps(session, catalog)}::BIGINT[]")
     for name, comment in STORED.items():
-        session.run(render(f"macros/{name}", scope=Sql(""), default_log=literal(default_log)))
-        session.run(render("storage/comment_macro", macro=name, comment=literal(MARK + comment)))
+        macro = (catalog, "main", name)
+        session.run(_definition(name, macro, default_log, stamps, is_in_file=catalog != "memory"))
+        session.run(Sql(f"COMMENT ON MACRO TABLE {quote(macro)} IS {literal(MARK + comment).text}"))
 
 
 def define_temporary_macros(connection: duckdb.DuckDBPyConnection, default_log: str) -> None:
+    """These belong to no database, and read any."""
     for name in (*STORED, *NEED_PYTHON):
-        macro = render(f"macros/{name}", scope=Sql("TEMP"), default_log=literal(default_log))
-        connection.execute(macro.text)
+        connection.execute(_definition(name, name, default_log, None, is_in_file=False).text)
+
+
+def _definition(
+    file: str, name: Slot, default_log: str, stamps: Sql | None, *, is_in_file: bool
+) -> Sql:
+    return render(
+        f"macros/{file}",
+        scope=Sql("" if stamps else "TEMP"),
+        name=name,
+        default_log=literal(default_log),
+        stamps=stamps or Sql("NULL"),
+        is_in_file=Sql(str(is_in_file)),
+        other_database=literal(_OTHER_DATABASE),
+    )
+
+
+def _stamps(session: Session, catalog: str) -> list[int]:
+    stamps = []
+    for (log,) in session.query(_LOGS, catalog=catalog, mark=MARK).fetchall():
+        runs = quote((catalog, log, "runs"))
+        found = session.query(Sql(f"SELECT epoch_us(run_at) FROM {runs} WHERE step = 'variants'"))
+        stamps += [stamp for (stamp,) in found.fetchall()]
+    return stamps
 
 
 def _refuse_clashes(session: Session, catalog: str) -> None:
-    clashes = session.query("storage/macro_clashes", catalog=catalog, names=list(STORED), mark=MARK)
+    clashes = session.query(_FOREIGN_MACROS, catalog=catalog, names=list(STORED), mark=MARK)
     for (name,) in clashes.fetchall():
         raise StorageError(
             f"The database has a macro {name}, which infixdb did not make and will not replace. "

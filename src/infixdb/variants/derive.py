@@ -9,6 +9,7 @@ from typing import Any
 from infixdb.arguments import require_choice
 from infixdb.choices import BACK_TO_BACK, GRANULARITIES
 from infixdb.errors import LimitError, OptionError
+from infixdb.storage.macros import store_macros
 from infixdb.storage.parquet_views import refuse_deriving
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -67,6 +68,7 @@ def derive_again(store: Store, *, back_to_back: str | None, granularity: str | N
         refuse_deriving(session)
         session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
         derive_variants(store, session, ordering, loaded)
+        store_macros(session, store.catalog, is_new=False)
 
 
 def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]) -> None:

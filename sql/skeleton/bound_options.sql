@@ -1,6 +1,0 @@
-{{include skeleton/options}}
-FROM (
-    SELECT
-        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
-        $boundary AS boundary
-)

@@ -1,1 +1,0 @@
-FROM conformance ORDER BY case_id

@@ -1,1 +1,0 @@
-FROM skeleton_activities ORDER BY activity

@@ -1,1 +1,0 @@
-FROM skeleton_relations

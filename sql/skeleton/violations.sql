@@ -1,0 +1,98 @@
+-- One row per order and rule of a skeleton that it breaks. Rules are looked up from the activities
+-- that an order holds, so the work does not grow with the size of the skeleton.
+--
+-- Reads the skeleton in `model_activities` and `model_rules`, the stages of options.sql and
+-- traces.sql, and the macro sighting_key of check.sql.
+WITH
+-- A target that the log lacks has no number, and is missing from every order.
+numbered AS (
+    SELECT model_rules.*, a.activity_id AS source_id, b.activity_id AS target_id
+    FROM model_rules
+    JOIN alphabet AS a ON a.activity = source
+    LEFT JOIN alphabet AS b ON b.activity = target
+),
+-- The sightings that break each rule, so that finding them all is one equality join.
+offences AS MATERIALIZED (
+    SELECT relation, sighting_key(source_id, target_id, is_followed, is_preceded) AS offence_key
+    FROM numbered
+    JOIN (
+        VALUES
+            ('response', false, false), ('response', false, true),
+            ('precedence', false, false), ('precedence', true, false),
+            ('not_response', true, false), ('not_response', true, true),
+            ('not_precedence', false, true), ('not_precedence', true, true),
+            ('not_coexistence', false, false), ('not_coexistence', false, true),
+            ('not_coexistence', true, false), ('not_coexistence', true, true)
+    ) AS offence (relation, is_followed, is_preceded) USING (relation)
+),
+-- Materialized, or the planner groups all sightings before it finds the few that offend. Distinct
+-- keys let it join without hashing.
+offenders AS MATERIALIZED (
+    SELECT order_id, source_id, target_id, "position", offence_key
+    FROM sightings
+    JOIN (SELECT DISTINCT offence_key FROM offences)
+        ON offence_key = sighting_key(source_id, target_id, is_followed, is_preceded)
+),
+-- The rules between two activities.
+broken_rules AS (
+    -- The target is there, in the wrong place.
+    SELECT
+        order_id, relation, source, target, confidence, "position",
+        NULL::INTEGER AS source_count, NULL::INTEGER AS target_count
+    FROM (
+        SELECT order_id, relation, source_id, target_id, min("position") AS "position"
+        FROM offenders
+        JOIN offences USING (offence_key)
+        GROUP BY order_id, relation, source_id, target_id
+    )
+    JOIN numbered USING (relation, source_id, target_id)
+    UNION ALL
+    -- The target is missing, or there a different number of times.
+    SELECT
+        a.order_id, relation, source, target, confidence,
+        CASE
+            WHEN b.occurrences IS NULL THEN a.first_position
+            WHEN a.occurrences > b.occurrences THEN a.last_position
+        END,
+        a.occurrences, coalesce(b.occurrences, 0)
+    FROM presence AS a
+    JOIN numbered ON source_id = a.activity_id
+    LEFT JOIN presence AS b ON b.order_id = a.order_id AND b.activity_id = target_id
+    WHERE relation IN ('response', 'precedence', 'equivalence')
+      AND (b.occurrences IS NULL OR relation = 'equivalence' AND a.occurrences <> b.occurrences)
+),
+-- One row per order and activity that it holds too often, too seldom, or against all experience.
+broken_counts AS (
+    SELECT
+        order_id,
+        CASE WHEN max_allowed IS NULL THEN 'unknown_activity' ELSE 'max_count' END AS relation,
+        activity AS source,
+        CASE WHEN max_allowed IS NULL THEN first_position ELSE last_position END AS "position",
+        occurrences AS source_count,
+        max_allowed AS bound
+    FROM presence
+    JOIN alphabet USING (activity_id)
+    LEFT JOIN model_activities USING (activity)
+    WHERE occurrences > coalesce(max_allowed, 0)
+    UNION ALL
+    SELECT order_id, 'min_count', activity, NULL, coalesce(occurrences, 0), min_allowed
+    FROM kept_orders
+    CROSS JOIN (
+        SELECT activity, activity_id, min_allowed
+        FROM model_activities
+        LEFT JOIN alphabet USING (activity)
+        WHERE min_allowed > 0
+    )
+    LEFT JOIN presence USING (order_id, activity_id)
+    WHERE coalesce(occurrences, 0) < min_allowed
+)
+FROM broken_rules
+UNION ALL BY NAME
+-- An equivalence is listed in both directions, also from an activity that is missing.
+SELECT
+    order_id, relation, found.target AS source, found.source AS target, confidence,
+    found.target_count AS source_count, found.source_count AS target_count
+FROM broken_rules AS found
+WHERE relation = 'equivalence' AND found.target_count = 0
+UNION ALL BY NAME
+SELECT *, 1 AS confidence FROM broken_counts
