@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import re
 import shutil
 import subprocess
 
@@ -76,7 +75,16 @@ def test_a_filter_on_the_pattern_reaches_the_scan(lookalikes, view):
         ((_, plan),) = connection.sql(
             f"EXPLAIN (FORMAT json) FROM {view} WHERE pattern_id = 7"
         ).fetchall()
-    assert re.search(r'"Table": "[^"]*\bpatterns"[^}]*"Filters": "[^"]*pattern_id ?= ?7', plan)
+    (step,) = steps_that_mention("pattern_id = 7", json.loads(plan))
+    (scan,) = step["children"] or [step]
+    assert scan["extra_info"]["Table"].endswith(".patterns")
+
+
+def steps_that_mention(text, steps):
+    for step in steps:
+        if text in str(step["extra_info"]):
+            yield step
+        yield from steps_that_mention(text, step["children"])
 
 
 def test_times_with_and_without_a_zone_are_refused():
