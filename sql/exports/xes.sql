@@ -29,6 +29,8 @@ endpoints AS (
         start_event_id = end_event_id AS is_one_row
     FROM activity_instances, (VALUES (false), (true)) AS sides (is_end)
 ),
+-- A suspend or resume needs the id of its instance in order to load back.
+switches AS ({{include variants/switches}}),
 moments AS (
     SELECT
         event_id,
@@ -38,6 +40,11 @@ moments AS (
         is_one_row,
         start_rank,
         CASE
+            -- A bare date among times of day lasts that day, or it would come before them.
+            WHEN is_date_only AND is_end THEN epoch_us(timezone(
+                $time_zone::VARCHAR,
+                timezone($time_zone::VARCHAR, coalesce("timestamp", start_timestamp)) + INTERVAL 1 DAY
+            ))::HUGEINT * 1000 - 1000
             WHEN start_timestamp IS NOT NULL AND (NOT is_end OR "timestamp" IS NULL)
                 THEN epoch_us(start_timestamp)::HUGEINT * 1000 + coalesce(start_timestamp_nanos, 0)
             WHEN $is_timed
@@ -47,7 +54,7 @@ moments AS (
         min(moment) OVER instance = max(moment) OVER instance AS is_instant
     FROM (
         SELECT
-            event_id, case_id, sort_key,
+            event_id, case_id, sort_key, is_date_only,
             start_timestamp, start_timestamp_nanos, "timestamp", timestamp_nanos
         FROM events
     )
@@ -106,7 +113,9 @@ lines AS (
                     THEN 'complete'
                 ELSE events.lifecycle
             END),
-            xes_attribute('string', 'concept:instance', placed.instance_id::VARCHAR),
+            xes_attribute(
+                'string', 'concept:instance', coalesce(placed.instance_id, switches.instance_id)::VARCHAR
+            ),
             CASE WHEN $is_timed THEN xes_attribute('date', 'time:timestamp', xes_date(
                 make_timestamp(((placed.written - placed.nanos) // 1000)::BIGINT),
                 nanos := placed.nanos
@@ -121,6 +130,7 @@ lines AS (
         )
     FROM placed
     JOIN events ON events.event_id = placed.event_id
+    LEFT JOIN switches ON switches.event_id = placed.event_id
     JOIN traces ON traces.case_id = placed.case_id
     UNION ALL
     SELECT number, NULL, NULL, NULL, '</trace>' || chr(10) FROM traces

@@ -64,12 +64,10 @@ def test_lifecycle_events_load_back(reloaded, options):
     assert reloaded(infixdb.load(lifecycle_events(), **options)).totals()["events"] == 2000
 
 
-def test_logs_without_times(reloaded, caplog):
+def test_logs_without_times(reloaded):
     events = lifecycle_events().drop("timestamp").with_columns(date=pl.lit("soon"))
     reloaded(infixdb.load(events, order_by="row", timestamp=""))
-    assert not caplog.messages
-    reloaded(infixdb.load(events, order_by="key", timestamp=""), order_by="infixdb:order")
-    assert "--order-by infixdb:order" in caplog.text
+    reloaded(infixdb.load(events, order_by="key", timestamp=""))
 
 
 def test_granularity_keeps_the_times(reloaded, caplog):
@@ -80,6 +78,21 @@ def test_granularity_keeps_the_times(reloaded, caplog):
 @pytest.mark.parametrize("name", ["empty-trace.xes", "same-trace-name.xes", "nanoseconds.csv"])
 def test_odd_logs(reloaded, name):
     reloaded(infixdb.load(TESTS / "readers" / "inputs" / name))
+
+
+def test_suspended_time_loads_back(reloaded):
+    log = infixdb.load(TESTS / "readers" / "misreads" / "suspended.csv")
+    assert rows(reloaded(log), "SELECT active_seconds FROM activity_instances") == [(300,), (1200,)]
+
+
+def test_a_bare_date_stays_concurrent_with_its_day(tmp_path):
+    events = {"case_id": "x", "activity": ["a", "b", "c"], "day": ["04 15:00", "04", "05 00:00"]}
+    frame = pl.DataFrame(events).select("case_id", "activity", timestamp="2024-03-" + pl.col("day"))
+    log = infixdb.load(frame, time_zone="Asia/Tokyo")
+    log.sql("UPDATE events SET is_date_only = true WHERE activity = 'b'")
+    log.derive()
+    for it in (log, infixdb.load(log.export(tmp_path / "log.xes"))):
+        assert rows(it, "SELECT variant FROM variants") == [("(a || b) -> c",)]
 
 
 def test_odd_names_and_attributes(reloaded):

@@ -95,11 +95,6 @@ def _traces(store: Store) -> Iterator[pl.Series]:
     with store.session() as session:
         ties = Sql("SELECT 1 FROM events GROUP BY case_id, sort_key HAVING count(*) > 1 LIMIT 1")
         keeps_order = not is_timed and bool(session.query(ties).fetchall())
-        if keeps_order:
-            logger.warning(
-                "Without times, XES cannot say that events are concurrent. For the same variants, "
-                "load the file with --order-by infixdb:order."
-            )
         query = render(
             "exports/xes",
             case_attributes=_as_xml("cases", case_attributes(session)),
@@ -108,6 +103,7 @@ def _traces(store: Store) -> Iterator[pl.Series]:
         lines = session.query(
             query,
             is_timed=is_timed,
+            time_zone=loaded["time_zone"],
             keeps_order=keeps_order,
             breaks_ties=ordering["order_by"] is not None,
             is_strict=ordering["back_to_back"] == "concurrent",

@@ -55,6 +55,8 @@ def find_roles(source: Source, options: ReadOptions) -> Roles:
                 "--timestamp or, if there is none, give the order of the events with --order-by "
                 f"(`row`, or a column). {finder.on_offer}"
             )
+    # Our own XES export has this key where there are no times to say what is concurrent.
+    exported = None if timestamp or options.order_by else finder.columns.get("infixdb:order")
     roles = Roles(
         case,
         activity,
@@ -62,7 +64,7 @@ def find_roles(source: Source, options: ReadOptions) -> Roles:
         start,
         [lifecycle] if lifecycle else [],
         [instance] if instance else [],
-        finder.given["order_by"],
+        [exported] if exported else finder.given["order_by"],
     )
     if not lifecycle and finder.is_open("lifecycle"):
         _mind_unpaired(source, roles, finder.fitting("lifecycle"))

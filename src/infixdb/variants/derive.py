@@ -90,7 +90,7 @@ def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]
             "variants/ranked_instances",
             # Coarser time must never add order.
             is_strict=ordering.back_to_back == "concurrent" or ordering.granularity is not None,
-            breaks_ties=ordering.order_by is not None,
+            breaks_ties=ordering.order_by is not None or loaded["layout"] == "sequence",
             **batch,
         )
     if session.row(Sql("SELECT count(*) AS n FROM pairing_counts WHERE topic = 'suspended'"))["n"]:
