@@ -141,6 +141,19 @@ def test_globals_fill_in_attributes_but_make_up_no_event(read_xes):
     assert log.rows("SELECT reason FROM rejected_rows") == [("it has no activity",)]
 
 
+@pytest.mark.parametrize("others", [0, 25])
+def test_times_under_their_own_key_are_used_or_asked_for(read_xes, others):
+    def log(*keys, **options):
+        more = "".join(string(f"k{number}", "v") for number in range(others))
+        dates = ("".join(string(it, f"2024-03-0{day}", "date") for it in keys) for day in (6, 5))
+        return read_xes(trace("x", *(event("a", it + more) for it in dates)), **options)
+
+    assert log("Registered").column("day(timestamp)") == [6, 5]
+    with pytest.raises(SourceError, match=r"--timestamp.*'Registered', 'Signed'"):
+        log("Registered", "Signed")
+    assert log("Registered", "Signed", order_by="row").times() == [None, None]
+
+
 def test_a_classifier_can_name_the_activity(read_xes):
     header = """<classifier name="By team" keys="concept:name 'the team'"/>"""
     body = trace("x", event("a", string("the team", "t")))

@@ -44,14 +44,27 @@ class OwnNames:
 
     def find_timestamp(self, case: list[Column]) -> list[Column]:
         """The only column whose times differ within a case."""
-        seen = {it: profile(self.source, it, case) for it in self._candidates()}
-        times = [it for it in seen if seen[it].times_events and not has_word(it.name, _IDS)]
+        seen = self._event_times(case)
+        times = list(seen)
         if len(times) != 1 or has_word(times[0].name, _PLANS):
             return []
         if seen[times[0]].holds_clocks or not seen[times[0]].holds_times:
             return []
         self._choose("timestamp", times[0])
         return times
+
+    def has_unused_times(self, case: list[Column]) -> bool:
+        """Whether times might order a trace's events otherwise than as they are written."""
+        return self.finder.is_open("timestamp") and any(
+            seen.holds_times for seen in self._event_times(case).values()
+        )
+
+    def _event_times(self, case: list[Column]) -> dict[Column, Profile]:
+        dates = [it for it in self.finder.free if "TIMESTAMPTZ" in it.declared]
+        seen = {it: profile(self.source, it, case) for it in self._candidates() or dates}
+        return {
+            it: seen[it] for it in seen if seen[it].times_events and not has_word(it.name, _IDS)
+        }
 
     def _by_name(self, role: str) -> list[Column]:
         return self.finder.given[role] or self.finder.fitting(role)

@@ -47,9 +47,9 @@ def find_roles(source: Source, options: ReadOptions) -> Roles:
     lifecycle = None if start else _lifecycle(finder)
     activity = finder.required("activity")
     instance = finder.optional("instance") if lifecycle else None
-    if not timestamp and not options.order_by and not source.traces:
+    if not timestamp and not options.order_by:
         timestamp = own_names.find_timestamp(case) if finder.is_open("timestamp") else []
-        if not timestamp:
+        if not timestamp and (not source.traces or own_names.has_unused_times(case)):
             raise SourceError(
                 f"{source.title} has no column with a usual name for the time. Name it with "
                 "--timestamp or, if there is none, give the order of the events with --order-by "
@@ -69,6 +69,9 @@ def find_roles(source: Source, options: ReadOptions) -> Roles:
     if not lifecycle and finder.is_open("lifecycle"):
         _mind_unpaired(source, roles, finder.fitting("lifecycle"))
     _refuse_unlike_files(source, roles)
+    for column in (*timestamp, *start):
+        if column.time_fault:
+            raise SourceError(column.time_fault)
     return roles
 
 
