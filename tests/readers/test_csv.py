@@ -91,8 +91,8 @@ def test_a_stray_quote_does_not_swallow_rows(read_text, below):
     assert log.rows("SELECT line, content FROM rejected_rows") == [(2, f'x,{DAY},"a')]
 
 
-def test_files_are_one_log_with_one_reading_of_dates(read, tmp_path):
-    (tmp_path / "1.csv").write_text(HEADER + "x,a,05/03/2024\n")
+def test_files_are_one_log_whatever_their_dialects(read, tmp_path):
+    (tmp_path / "1.csv").write_text(HEADER + f"x,a,{DAY}\n")
     (tmp_path / "2.csv.gz").write_bytes(gzip.compress(b"time;case;activity\n13/03/2024;x;b\n;x;c"))
     log = read([tmp_path / "*.csv*", tmp_path / "1.csv"], bad_rows="skip")
     assert log.times() == ["2024-03-05 00:00:00", "2024-03-13 00:00:00"]

@@ -26,7 +26,9 @@ def sheet_cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None
         return pl.DataFrame(cells), others.errors if others else []
 
     texts, errors = load("string")
-    mended: list[tuple[tuple[int, int], str | None]] = [(cell.position, _unwritten(cell.detail)) for cell in errors]
+    mended: list[tuple[tuple[int, int], str | None]] = [
+        (cell.position, _unwritten(cell.detail)) for cell in errors
+    ]
     if names := [it.name for it in texts if it.str.contains(_MAY_BE_CHANGED).any()]:
         numbers, others = load("float", names)
         texts = texts.with_columns(_unrounded(texts[name], numbers[name]) for name in names)
