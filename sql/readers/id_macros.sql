@@ -6,8 +6,12 @@ text IN ('NULL', 'null', '\N')
 OR starts_with(text, '#')
     AND regexp_full_match(text, '#(N/A|NAME\?|GETTING_DATA|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)');
 
+-- The first branch only spares nearly all values the slower second.
 CREATE TEMP MACRO unless_missing(text) AS
-CASE WHEN (text >= '!' OR regexp_matches(text, '\S')) AND NOT is_null_word(text) THEN text END;
+CASE
+    WHEN text >= '$' AND text <> 'NULL' AND text <> 'null' AND text <> '\N' THEN text
+    WHEN regexp_matches(text, '\S') AND NOT is_null_word(text) THEN text
+END;
 
 -- pandas turns whole numbers into floats as soon as one is missing, and warehouses into decimals.
 CREATE TEMP MACRO text_of_number(number) AS

@@ -2,91 +2,92 @@
 --   overlap    another source has the same event
 --   finished   it has no end, and another source has it with one
 --   equal      its own source has an equal row, so it is an event of its own
--- `source` tells the sources apart, and `cells` are the attributes to compare, as text.
--- $absent lists the cells, by position, for which a source has no column.
+-- `source` tells the sources apart, and `cells` are the attributes to compare, as text. $absent lists
+-- the cells, by position, for which a source has no column. Repeats always agree in the `keys`.
 WITH
 hashed AS NOT MATERIALIZED (
     SELECT
         event_id, case_id, activity, lifecycle, start_timestamp, "timestamp", timestamp_nanos,
         start_timestamp_nanos,
-        hash(case_id, activity, lifecycle, coalesce(start_timestamp, "timestamp")) AS bucket,
+        hash(case_id, activity, lifecycle, coalesce(start_timestamp, "timestamp"), {{keys}}) AS bucket,
         {{source}} AS source,
         [lifecycle_instance, {{cells}}] AS cells
     FROM {{events}}
 ),
--- Only rows that collide are looked at closely. Those of one `work` differ at most in end and cells.
-colliding AS MATERIALIZED (
-    SELECT
-        event_id,
-        source,
-        cells,
-        (epoch_us("timestamp"), timestamp_nanos) AS ending,
-        start_timestamp NOTNULL AND "timestamp" IS NULL AS is_unfinished,
-        min(event_id) OVER (
-            PARTITION BY bucket, case_id, activity, lifecycle, start_timestamp, start_timestamp_nanos,
-                CASE WHEN start_timestamp IS NULL THEN "timestamp" END
-        ) AS work
-    FROM hashed
-    SEMI JOIN (SELECT bucket FROM hashed GROUP BY bucket HAVING count(*) > 1) USING (bucket)
+-- Only rows that collide are looked at closely.
+shared_buckets AS MATERIALIZED (
+    SELECT bucket FROM hashed GROUP BY bucket HAVING count(*) > 1
 ),
 absent_cells AS (
-    SELECT work, list(DISTINCT "position") AS absent
-    FROM colliding
+    SELECT bucket, list(DISTINCT "position") AS absent
+    FROM hashed
     JOIN (SELECT unnest($absent::STRUCT(source VARCHAR, "position" INTEGER)[], recursive := true))
         USING (source)
-    GROUP BY work
+    SEMI JOIN shared_buckets USING (bucket)
+    GROUP BY bucket
 ),
-digests AS (
+-- Rows are alike if they have one `work`, `ending` and `attributes`.
+colliding AS (
     SELECT
         event_id,
         source,
-        work,
-        is_unfinished,
+        start_timestamp NOTNULL AND "timestamp" IS NULL AS is_unfinished,
         list_count(cells) AS filled_cells,
-        md5_number(
-            list_filter(cells, lambda cell, i: list_contains(absent, i - 1) IS NOT TRUE)::VARCHAR
-        ) AS attributes,
-        ending
-    FROM colliding LEFT JOIN absent_cells USING (work)
+        md5_number(concat_ws(
+            ',', strlen(case_id), case_id, strlen(activity), activity, lifecycle,
+            epoch_us(start_timestamp), start_timestamp_nanos
+        )) AS work,
+        epoch_us("timestamp")::HUGEINT * 1000 + coalesce(timestamp_nanos, 0) AS ending,
+        md5_number(to_json(CASE WHEN absent IS NULL THEN cells
+            ELSE list_filter(cells, lambda cell, i: i - 1 NOT IN absent)
+        END)::VARCHAR) AS attributes
+    FROM hashed SEMI JOIN shared_buckets USING (bucket) LEFT JOIN absent_cells USING (bucket)
 ),
-copies AS (
-    SELECT
-        *,
-        row_number() OVER (PARTITION BY work, source, ending, attributes ORDER BY event_id) AS copy,
-        count(*) OVER (PARTITION BY work, source) AS rows_in_source,
-        count_if(NOT is_unfinished) OVER (PARTITION BY work, source) AS finished_in_source
-    FROM digests
+copies AS MATERIALIZED (
+    SELECT *, row_number() OVER (PARTITION BY work, ending, attributes, source ORDER BY event_id) AS copy
+    FROM colliding
 ),
 -- The n-th copy in one source is the n-th in another. The first stays, unless it lacks a column.
-matched AS MATERIALIZED (
+staying AS MATERIALIZED (
+    SELECT
+        work, ending, attributes, copy,
+        arg_min(event_id, event_id - (filled_cells << 48)) AS event_id
+    FROM copies
+    GROUP BY ALL
+),
+-- A status or a cost changes when work ends, so an unfinished row is matched by its start alone.
+begun AS (
     SELECT
         *,
-        event_id <> arg_min(event_id, (-filled_cells, event_id)) OVER same_event AS overlaps_earlier,
-        max(finished_in_source) OVER same_event AS finished_beside,
-        max(rows_in_source) OVER same_event AS rows_beside
-    FROM copies
-    WINDOW same_event AS (PARTITION BY work, ending, attributes, copy)
+        count(*) OVER (PARTITION BY work, source) AS source_rows,
+        count_if(NOT is_unfinished) OVER (PARTITION BY work, source) AS source_ends
+    FROM copies SEMI JOIN (FROM copies WHERE is_unfinished) USING (work)
 ),
--- A status or a cost changes when work ends, so these rows are matched by their start alone. As many
--- give way as there are rows beyond what any one source has.
+begun_events AS (
+    SELECT
+        work, ending, attributes, copy, is_unfinished,
+        max(source_rows) AS rows_beside,
+        max(source_ends) AS ends_beside
+    FROM begun
+    GROUP BY ALL
+),
+-- Each end closes one such row, unless a source has them side by side. Those most like it go first.
 endings AS (
     SELECT
         work,
-        least(count_if(NOT is_unfinished), count(*) - max(rows_beside)) AS ended_rows,
-        list(attributes) FILTER (NOT is_unfinished) AS finished_attributes
-    FROM matched
-    SEMI JOIN (FROM matched WHERE is_unfinished) USING (work)
-    WHERE NOT overlaps_earlier
+        least(count_if(NOT is_unfinished), count(*) - max(rows_beside)) AS closed_rows,
+        list(attributes) FILTER (NOT is_unfinished) AS end_attributes
+    FROM begun_events
     GROUP BY work
 )
-SELECT event_id, if(overlaps_earlier, 'overlap', 'equal') AS kind
-FROM matched
-WHERE overlaps_earlier OR copy > 1
+SELECT event_id, 'overlap' AS kind FROM copies ANTI JOIN staying USING (event_id)
+UNION ALL
+SELECT event_id, 'equal' FROM staying WHERE copy > 1
 UNION ALL
 SELECT event_id, 'finished'
-FROM matched JOIN endings USING (work)
-WHERE is_unfinished AND NOT overlaps_earlier
-QUALIFY ended_rows >= row_number() OVER (
+FROM begun_events JOIN staying USING (work, attributes, copy) JOIN endings USING (work)
+WHERE is_unfinished AND staying.ending IS NULL
+QUALIFY closed_rows >= row_number() OVER (
     PARTITION BY work
-    ORDER BY list_contains(finished_attributes, attributes) DESC, finished_beside, copy DESC, event_id
+    ORDER BY list_contains(end_attributes, attributes) DESC, ends_beside, copy DESC, event_id
 )

@@ -1,6 +1,6 @@
 """Sources that overlap: a row that several of them have is one event."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, quote, render
@@ -18,7 +18,7 @@ def remove_repeats(
     session: Session,
     source: Slot,
     compared: Sequence[str],
-    absent: Iterable[tuple[str, str]] = (),
+    absent: Sequence[tuple[str, str]] = (),
     events: Slot = "events",
 ) -> list[Note]:
     """Delete from the log those of `events` that repeat a row of another source among them.
@@ -29,7 +29,13 @@ def remove_repeats(
     """
     positions = {name: position for position, name in enumerate(compared, 1)}
     cells: list[Slot] = [Sql(f"{quote(name)}::VARCHAR") for name in compared]
-    repeats = render("readers/repeats", events=events, source=source, cells=cells)
+    # The more columns are hashed, the fewer rows collide. But in these, repeats may differ.
+    unsteady = {name for _, name in absent}
+    unfinished = 'start_timestamp NOTNULL AND "timestamp" IS NULL'
+    if session.query(Sql(f"SELECT 1 FROM {quote(events)} WHERE {unfinished} LIMIT 1")).fetchall():
+        unsteady.update(compared)
+    keys: list[Slot] = [Sql("0"), *(name for name in compared if name not in unsteady)]
+    repeats = render("readers/repeats", events=events, source=source, cells=cells, keys=keys)
     session.run(
         Sql(f"CREATE OR REPLACE TEMP TABLE repeated_rows AS {repeats.text}"),
         absent=[{"source": it, "position": positions[c]} for it, c in absent if c in positions],
