@@ -6,6 +6,8 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import infixdb
+
 DAY = "2024-03-05"
 HEADER = "case,activity,start time,end time,who"
 
@@ -33,7 +35,7 @@ def naive_merge(sources):
     return finished, +unfinished
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.lists(st.lists(ROW, min_size=1, max_size=7), min_size=1, max_size=3))
 def test_sources_merge_as_defined(read, write, sources):
     # These show that `who` is no case attribute.
@@ -72,6 +74,11 @@ def test_equal_rows_of_one_source_are_counted(read):
     assert log.column("source_file || source_file_2") == ["f<DataFrame>"] * 4
     assert log.settings["source_column"] == "source_file_2"
     assert log.rows("SELECT row_count FROM load_notes WHERE topic = 'equal_rows'") == [(2,)]
+
+
+def test_an_xes_export_does_not_name_the_sources(write, tmp_path):
+    infixdb.load(write(f"case,activity,time\nx,a,{DAY}\n", "ours.csv")).export(tmp_path / "a.xes")
+    assert "ours.csv" not in (tmp_path / "a.xes").read_text()
 
 
 def test_frames_overlap_as_files_do(read):

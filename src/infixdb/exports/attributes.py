@@ -1,7 +1,7 @@
 """The source's own columns of a log, under the keys that XES and pm4py give them."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from infixdb.readers.names import CLEAR, STANDARD, clarity, free_names
 from infixdb.storage.session import Session
@@ -18,7 +18,9 @@ def case_attributes(session: Session) -> list[Attribute]:
     return _keyed(_added(session, "cases"), lambda name: name == "concept:name")
 
 
-def event_attributes(session: Session, *, is_timed: bool) -> list[Attribute]:
+def event_attributes(
+    session: Session, loaded: dict[str, Any], *, is_timed: bool
+) -> list[Attribute]:
     def is_mistakable(name: str) -> bool:
         """Whether a reader would take the column for one that orders or names the events."""
         roles = ("case", "activity", "timestamp", "instance")
@@ -32,6 +34,8 @@ def event_attributes(session: Session, *, is_timed: bool) -> list[Attribute]:
 
     of_cases = {f"case:{name}" for name in _added(session, "cases")}
     columns = _added(session, "events")
+    # The paths of the sources are ours, and no attribute of the events.
+    columns.pop(loaded.get("source_column", ""), None)
     return _keyed({name: columns[name] for name in columns if name not in of_cases}, is_mistakable)
 
 

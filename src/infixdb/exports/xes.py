@@ -98,7 +98,9 @@ def _traces(store: Store) -> Iterator[pl.Series]:
         query = render(
             "exports/xes",
             case_attributes=_as_xml("cases", case_attributes(session)),
-            event_attributes=_as_xml("events", event_attributes(session, is_timed=is_timed)),
+            event_attributes=_as_xml(
+                "events", event_attributes(session, loaded, is_timed=is_timed)
+            ),
         )
         lines = session.query(
             query,

@@ -27,7 +27,7 @@ def to_pm4py(store: Store) -> Any:
         columns: list[Slot] = [
             Sql(f"{quote((table, column))} AS {quote(prefix + key)}")
             for table, prefix, attributes in [
-                ("events", "", event_attributes(session, is_timed=True)),
+                ("events", "", event_attributes(session, store.require("load"), is_timed=True)),
                 ("cases", "case:", case_attributes(session)),
             ]
             for column, key, _ in attributes
