@@ -23,7 +23,7 @@ CALLS = {
     ],
     "log_skeleton": [
         "FROM log_skeleton(noise := '10%', required := ['a', 'A'], forbidden := ['Z'])",
-        "FROM log_skeleton(split := [['a', 'á'], ['a.1', 'B']], boundary := ['b'])",
+        "FROM log_skeleton(split := [['a', 'á'], ['a.1', 'A']], boundary := ['b'])",
     ],
     "mine_infixes": ["FROM mine_infixes(min_count := 2, fold_loops := true)"],
     "contains_infix": ["SELECT variant_id, contains_infix(variant, 'a -> B') FROM variants"],

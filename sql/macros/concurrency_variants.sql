@@ -30,7 +30,7 @@ checked_rows AS MATERIALIZED (
         WHEN typeof(began) = 'VARCHAR'
             THEN error('OptionError: start_time and end_time are text. Cast them to a time type.')
         WHEN mixes_zones THEN error(
-            'OptionError: Only one of start_time and end_time has a time zone. Cast them to one type.'
+            'OptionError: Only one of start_time and end_time has a time zone. Cast them alike.'
         )
         WHEN ended < began THEN error(concat(
             'OptionError: An instance of ', activity, ' ends before it starts, in case ', case_text

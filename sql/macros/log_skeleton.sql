@@ -4,7 +4,7 @@ CREATE OR REPLACE {{scope}} MACRO {{name}}(
     log := {{default_log}},
     noise := 0, required := [], forbidden := [], split := [], boundary := []
 ) AS TABLE
-WITH RECURSIVE
+WITH
 orders AS (SELECT order_id, case_count FROM query_table({{include macros/log_path}} || '.orders')),
 order_instances AS (
     SELECT order_id, "position", activity COLLATE C AS activity, start_rank, end_rank

@@ -11,7 +11,7 @@ CREATE TEMP MACRO sighting_key(source_id, target_id, is_followed, is_preceded) A
     source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER;
 
 INSERT INTO order_violations BY NAME
-WITH RECURSIVE
+WITH
 given AS (
     SELECT
         $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
@@ -64,7 +64,8 @@ weighed AS (
     -- One sort is much cheaper than a partition for each culprit.
     WINDOW strongest_first AS (
         ORDER BY
-            order_id, culprit, confidence DESC, list_position($by_strength, relation), source, target
+            order_id, culprit, confidence DESC, list_position($by_strength, relation),
+            source, target
     )
 )
 SELECT

@@ -2,7 +2,7 @@
 -- A rule is a row with a relation.
 --
 -- Reads `orders` and `order_instances`.
-WITH RECURSIVE
+WITH
 given AS (
     SELECT
         $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
@@ -13,14 +13,14 @@ options AS MATERIALIZED ({{include skeleton/learning_options}}),
 {{include skeleton/traces}},
 rules AS ({{include skeleton/rules}}),
 equivalent AS (SELECT source, target FROM rules WHERE relation = 'equivalence'),
-reached (origin, activity) AS (
-    -- Only a name that is smaller than all its neighbours can be the smallest.
-    SELECT source, source FROM equivalent GROUP BY source HAVING source < min(target)
-    UNION
-    SELECT origin, target FROM reached JOIN equivalent ON source = activity
-),
 -- The smallest name in each connected component of the equivalence, which noise makes intransitive.
 classes AS (
+    WITH RECURSIVE reached (origin, activity) AS (
+        -- Only a name that is smaller than all its neighbours can be the smallest.
+        SELECT source, source FROM equivalent GROUP BY source HAVING source < min(target)
+        UNION
+        SELECT origin, target FROM reached JOIN equivalent ON source = activity
+    )
     SELECT activity, min(origin) AS representative FROM reached GROUP BY activity
 ),
 histogram AS (
@@ -55,7 +55,8 @@ counts AS (
 activities AS (
     SELECT
         activity, total, case_count, min_per_case, max_per_case,
-        least(min_allowed, max_allowed) AS min_allowed,  -- They can cross once noise reaches a half.
+        -- They can cross once noise reaches a half.
+        least(min_allowed, max_allowed) AS min_allowed,
         max_allowed,
         coalesce(classes.representative, activity) AS representative
     FROM counts

@@ -2,35 +2,46 @@
 -- names the first mistake. A log that is only checked may lack any activity.
 --
 -- Reads the stages of options.sql.
-WITH RECURSIVE
--- Round n has the first n splitters applied.
-split_names (round, name) AS (
-    SELECT 0, activity FROM spellings
-    UNION ALL
-    SELECT
-        round + 1,
-        name || unnest(CASE WHEN name = asked.split[round + 1][1] THEN ['.0', '.1'] ELSE [''] END)
-    FROM split_names, asked
-    WHERE round < len(asked.split)
+WITH
+log_names AS (
+    SELECT coalesce(list(original), []) AS originals, coalesce(list(activity), []) AS spelled
+    FROM spellings
 ),
-originals AS (SELECT coalesce(list(original), []) AS originals FROM spellings),
--- Each use of names, in the order of their effect, with the names that exist by then.
-uses (place, option, names, known) AS (
-    SELECT -2, 'required', asked.required, originals FROM asked, originals
-    UNION ALL
-    SELECT -1, 'forbidden', asked.forbidden, originals FROM asked, originals
-    UNION ALL
+-- Each use of names, in the order of their effect: the two filters, each splitter, the boundary.
+uses AS (
     SELECT
-        round,
-        CASE WHEN round < len(asked.split) THEN 'split' ELSE 'boundary' END,
-        coalesce(asked.split[round + 1], asked.boundary),
-        CASE WHEN round < len(asked.split) THEN known ELSE list_distinct(known || originals) END
-    FROM (SELECT round, list(name) AS known FROM split_names GROUP BY round), asked, originals
+        unnest(range(-2, len(asked.split) + 1)) AS place,
+        unnest(
+            ['required', 'forbidden'] || repeat(['split'], len(asked.split)) || ['boundary']
+        ) AS option,
+        unnest([asked.required, asked.forbidden] || asked.split || [asked.boundary]) AS names,
+        asked.split AS splitters,
+        log_names.*
+    FROM asked, log_names
+),
+-- A splitter takes the name of its activity away, and gives two new ones.
+scopes AS (
+    SELECT
+        place,
+        option,
+        unnest(names) COLLATE C AS name,
+        list_reduce(
+            splitters[:place],
+            lambda so_far, pair: list_filter(so_far, lambda other: other COLLATE C <> pair[1])
+                || [pair[1] || '.0', pair[1] || '.1'],
+            spelled
+        ) AS split_names,
+        CASE option
+            WHEN 'split' THEN split_names
+            WHEN 'boundary' THEN list_distinct(split_names || originals)
+            ELSE originals
+        END AS in_scope
+    FROM uses
 ),
 unknown AS (
-    SELECT place, option, name, list_sort(known, 'ASC') AS known
-    FROM (SELECT place, option, unnest(names) COLLATE C AS name, known FROM uses)
-    WHERE list_contains(known, name) IS NOT true
+    SELECT place, option, name, list_sort(in_scope, 'ASC') AS known
+    FROM scopes
+    WHERE list_contains(in_scope, name) IS NOT true
 ),
 hinted AS (
     SELECT
@@ -39,8 +50,9 @@ hinted AS (
             known, lambda other: jaro_winkler_similarity(lower(name), lower(other))
         ) AS likeness,
         CASE
-            WHEN list_max(likeness) >= 0.75
-                THEN format('Did you mean ''{}''?', known[list_position(likeness, list_max(likeness))])
+            WHEN list_max(likeness) >= 0.75 THEN concat(
+                'Did you mean ''', known[list_position(likeness, list_max(likeness))], '''?'
+            )
             ELSE concat(
                 'There are: ''', array_to_string(known[:12], ''', '''), '''',
                 CASE WHEN len(known) > 12 THEN format(' and {:,} more', len(known) - 12) END, '.'

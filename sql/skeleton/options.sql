@@ -2,6 +2,7 @@
 --
 -- Reads `orders`, `order_instances`, and one row of `given` (noise, required, forbidden, split,
 -- boundary). Its columns are always qualified, or a macro's parameters would take their place.
+
 asked AS (
     SELECT
         CASE
@@ -32,7 +33,8 @@ asked AS (
             -- By way of text, so that a DOUBLE means the decimal that it prints as.
             coalesce(
                 try_cast(given.noise::VARCHAR AS DECIMAL(22, 18)),
-                try_cast(regexp_replace(given.noise::VARCHAR, '%\s*$', '') AS DECIMAL(19, 16)) * 0.01
+                try_cast(regexp_replace(given.noise::VARCHAR, '%\s*$', '') AS DECIMAL(19, 16))
+                    * 0.01
             ) AS share,
             try_cast(given.split AS VARCHAR[][]) AS pairs
         FROM given
@@ -53,7 +55,7 @@ spellings AS (
             WHEN replace(activity, '"', '') IN (SELECT name COLLATE C FROM artificial_names)
                 THEN '"' || replace(activity, '"', '""') || '"'
             ELSE activity
-        END COLLATE C AS activity
+        END AS activity
     FROM (SELECT DISTINCT activity FROM order_instances)
 ),
 filtered_activities AS (

@@ -1,28 +1,28 @@
--- The extended traces (Verbeek) as stages, up to what discovery and checking count:
--- `alphabet`, `presence` and `sightings`.
+-- The log's traces, split and extended by [start] and [end], as stages that end in what discovery
+-- and checking count: `alphabet`, `presence` and `sightings`.
 --
 -- Reads `order_instances`, one row of `options`, and `spellings` and `kept_orders` of options.sql.
--- It belongs in a WITH RECURSIVE.
--- Round n has the first n splitters applied.
-rounds AS (
-    SELECT 0 AS round, order_id, "position", start_rank, end_rank, original, spellings.activity
-    FROM order_instances
-    JOIN spellings ON original = order_instances.activity
-    WHERE order_id IN (SELECT order_id FROM kept_orders)
-    UNION ALL
-    SELECT
-        round + 1, order_id, "position", start_rank, end_rank, original,
-        CASE
-            WHEN activity <> options.split[round + 1][1] THEN activity
-            WHEN start_rank > min(end_rank) FILTER (activity = options.split[round + 1][2])
-                OVER (PARTITION BY order_id) THEN activity || '.1'
-            ELSE activity || '.0'
-        END
-    FROM rounds, options
-    WHERE round < len(options.split)
-),
+
 -- The instances of the kept orders under their names in the skeleton, between [start] and [end].
 split_instances AS (
+    -- Round n has the first n splitters applied.
+    WITH RECURSIVE rounds AS (
+        SELECT 0 AS round, order_id, "position", start_rank, end_rank, original, spellings.activity
+        FROM order_instances
+        JOIN spellings ON original = order_instances.activity
+        WHERE order_id IN (SELECT order_id FROM kept_orders)
+        UNION ALL
+        SELECT
+            round + 1, order_id, "position", start_rank, end_rank, original,
+            CASE
+                WHEN activity <> options.split[round + 1][1] THEN activity
+                WHEN start_rank > min(end_rank) FILTER (activity = options.split[round + 1][2])
+                    OVER (PARTITION BY order_id) THEN activity || '.1'
+                ELSE activity || '.0'
+            END
+        FROM rounds, options
+        WHERE round < len(options.split)
+    )
     SELECT
         order_id, "position", start_rank, end_rank, activity,
         list_contains(options.boundary, activity)
@@ -39,7 +39,8 @@ alphabet AS (
     SELECT
         activity,
         CASE
-            WHEN count(*) OVER () - 2 <= 2000 THEN row_number() OVER (ORDER BY activity ASC)::INTEGER
+            WHEN count(*) OVER () - 2 <= 2000
+                THEN row_number() OVER (ORDER BY activity ASC)::INTEGER
             ELSE error(format(
                 'LimitError: A log skeleton takes at most 2,000 activities, and these cases have '
                     || '{:,}. Filter the cases, or load the log with a coarser --activity.',
@@ -104,11 +105,13 @@ sightings AS (
         order_id, a.case_count, "position", a.activity_id, b.activity_id,
         count(*) FILTER (a.activity_id = b.activity_id) OVER (
             PARTITION BY order_id, b.activity_id ORDER BY start_rank ASC
-            RANGE BETWEEN end_rank - start_rank + 1 FOLLOWING AND horizon_after - start_rank FOLLOWING
+            RANGE BETWEEN end_rank - start_rank + 1 FOLLOWING
+                AND horizon_after - start_rank FOLLOWING
         ) > 0,
         count(*) FILTER (a.activity_id = b.activity_id) OVER (
             PARTITION BY order_id, b.activity_id ORDER BY end_rank ASC
-            RANGE BETWEEN end_rank - horizon_before PRECEDING AND end_rank - start_rank + 1 PRECEDING
+            RANGE BETWEEN end_rank - horizon_before PRECEDING
+                AND end_rank - start_rank + 1 PRECEDING
         ) > 0
     FROM bounded AS a
     JOIN presence AS b USING (order_id)
