@@ -1,8 +1,11 @@
+from random import Random
+
 import duckdb
 import pytest
 
 import infixdb
 from benchmarks import classification
+from datasets.process_models import random_model
 from infixdb.classifier import classify
 from infixdb.errors import LimitError
 from tests.logs import frame_of, log_of, trace
@@ -46,6 +49,27 @@ def test_noise_in_a_fifth_of_the_cases_does_not_become_behaviour():
 def test_a_rare_path_of_a_clean_log_is_not_taken_for_noise():
     training = log_of(traces(["a b c d e"] * 490 + ["a b d e"] * 10))
     assert verdicts(["a b d e", "a c d e"], training) == [True, False]
+
+
+@pytest.mark.parametrize("skips", [4, 10, 20])
+def test_an_optional_last_step_is_not_taken_for_cut_off_cases(skips):
+    training = log_of(traces(["a b c d e z"] * (200 - skips) + ["a b c d e"] * skips))
+    assert verdicts(["a b c d e", "a b c d", "a b c d z"], training) == [True, False, False]
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_no_chance_condition_requires_an_optional_last_step(seed):
+    random = Random(seed)
+    model = random_model(random)
+    played = [" ".join(model.play(random)) for _ in range(200)]
+    training = log_of(traces(played[:10] + [f"{text} z" for text in played[10:]]))
+    assert all(verdicts(played[-50:], training))
+
+
+def test_cases_that_are_cut_off_anywhere_do_not_make_the_last_step_optional():
+    cut_off = ["a", "a b", "a b c", "a b c d", "a b c d e"]
+    training = log_of(traces(["a b c d e z"] * 160 + cut_off * 8))
+    assert verdicts(["a b c d e z", *cut_off], training) == [True] + [False] * 5
 
 
 def test_a_later_choice_can_depend_on_an_earlier_one():

@@ -108,7 +108,7 @@ def test_a_few_breaches_are_put_down_to_noise_only_in_a_noisy_log():
         evidence = Evidence(np.ones(len(SLIPS) + 1, int))
         evidence.bound(tally(broken, 1000))
         evidence.adopt(tally(broken, 1000)[0])
-        return evidence.weigh(tally(8, 100), chance=np.array([900.0]), size=np.array([1]))[0]
+        return evidence.weigh(tally(8, 100), np.array([900.0]), np.array([1]), np.zeros(1))[0]
 
     assert worth_after(80) > 0 > worth_after(0)
 

@@ -62,7 +62,7 @@ def shortlist(
     # A slip mostly breaks what its original breaks, which says nothing for the rule.
     tally[:, 1:] = np.maximum(tally[:, 1:] - tally[:, :1] * trial.copies[1:], 0)
     evidence.bound(tally)
-    worth, _ = evidence.weigh(tally, found.chance, found.size)
+    worth, _ = evidence.weigh(tally, found.chance, found.size, np.zeros(len(tally)))
 
     ranked = np.argsort(-worth, kind="stable")
     ranked = ranked[(worth[ranked] > _LEAST_WORTH) & tally[ranked, 1:].any(axis=1)]

@@ -13,8 +13,10 @@ from infixdb.classifier.slips import SLIPS
 # The odds against a rule before any case is seen, by its number of witnesses.
 _ODDS_AGAINST = np.array([1, 3, 10, 20, 40, 80, 160])
 MOST_WITNESSES = len(_ODDS_AGAINST) - 1
+# The odds that a rule only happens to miss the cases that skip its witness, since many are tried.
+_ODDS_OF_COINCIDENCE = 30
 # The suspected noise weighs as much as this many cases.
-_SUSPICION = 20.0
+_SUSPICION = 4.0
 # Real noise is not quite like the slips: the shape of a negative binomial, where more is closer.
 _LIKENESS = 30
 # What any rule costs, in misjudged cases per training log.
@@ -48,15 +50,19 @@ class Evidence:
         shares = at_most * self._copies / np.maximum(tally[:, 1:], 1)
         self._ceiling = np.minimum(self._ceiling, shares.min(axis=0, initial=1))
 
-    def weigh(self, tally: Ints, chance: Floats, size: Ints) -> tuple[Floats, Floats]:
+    def weigh(
+        self, tally: Ints, chance: Floats, size: Ints, skipped: Floats
+    ) -> tuple[Floats, Floats]:
         """Each rule's worth, and its certainty.
 
         Worth is the deviant cases that it would catch less the proper cases that it would reject,
-        in a log that holds as many of each as the training log has cases.
+        in a log that holds as many of each as the training log has cases. `skipped` is the share of
+        cases that lack the rule's witness, if that may be an optional step, and otherwise 0.
         """
         broken, slips = tally[:, 0], tally[:, 1:]
-        if_true = _probability(broken, mean=(slips * (self.noise / self._copies)).sum(axis=1))
-        if_false = _ODDS_AGAINST[size] / (chance + 1)
+        if_true = _negative_binomial(broken, mean=(slips * (self.noise / self._copies)).sum(axis=1))
+        if_false = _ODDS_AGAINST[size] / (chance * np.where(skipped > 0, skipped, 1) + 1)
+        if_false += _ODDS_OF_COINCIDENCE * _binomial(broken, chance.astype(int), skipped)
         certainty = if_true / (if_true + if_false)
         caught = slips.sum(axis=1) / self._copies.sum()
         return certainty * caught - (1 - certainty) * (broken + 1) - _RULE_COST, certainty
@@ -69,8 +75,17 @@ class Evidence:
         self._exposed += exposed
 
 
-def _probability(count: Ints, mean: Floats) -> Floats:
-    """Of a count, under the negative binomial distribution."""
+def _binomial(count: Ints, trials: Ints, share: Floats) -> Floats:
+    """The probability of a count, or 0 where the share is."""
+    trials, inner = np.maximum(trials, count), share.clip(1e-9, 1 - 1e-9)
+    log_factorial = np.append(0, np.log(np.arange(trials.max(initial=0)) + 1).cumsum())
+    log_choices = log_factorial[trials] - log_factorial[count] - log_factorial[trials - count]
+    log_shares = count * np.log(inner) + (trials - count) * np.log1p(-inner)
+    return np.where(share > 0, np.exp(log_choices + log_shares), 0)
+
+
+def _negative_binomial(count: Ints, mean: Floats) -> Floats:
+    """The probability of a count."""
     steps = np.arange(count.max(initial=0))
     log_choices = np.append(0, np.log((_LIKENESS + steps) / (steps + 1)).cumsum())
     share = (mean + 1e-3) / (mean + 1e-3 + _LIKENESS)

@@ -1,4 +1,4 @@
-"""Choosing rules: the worthiest first, each on the cases that the earlier ones let pass."""
+"""Choosing rules: the safest first, each on the cases that the earlier ones let pass."""
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from infixdb.classifier.slips import Trial
 
 # Simple rules go first. They set most noisy cases aside before the intricate ones are sought.
 _WITNESSES_BY_ROUND = (0, 1, MOST_WITNESSES)
+# Rules are ranked by their worth per breach. Adding so many to each evens out luck.
+_FEW_BREACHES = 3
 
 
 def learn(real: Cases) -> Model:
@@ -21,8 +23,8 @@ def learn(real: Cases) -> Model:
     for most in _WITNESSES_BY_ROUND:
         targets, found, breaks = _propose(trial, terms, most, evidence)
         # A rehearsal measures the noise, so that the first choices do not rest on suspicion.
-        _choose(found, breaks, trial, evidence)
-        chosen, passing = _choose(found, breaks, trial, evidence)
+        _choose(found, breaks, trial, terms, evidence)
+        chosen, passing = _choose(found, breaks, trial, terms, evidence)
         for rule, certainty in chosen.items():
             family, target = targets[rule]
             witnesses = tuple(int(term) for term in found.witnesses[rule] if term)
@@ -58,19 +60,28 @@ def _propose(
 
 
 def _choose(
-    found: Candidates, breaks: Flags, trial: Trial, evidence: Evidence
+    found: Candidates, breaks: Flags, trial: Trial, terms: Terms, evidence: Evidence
 ) -> tuple[dict[int, float], Flags]:
     """The rules to adopt, with their certainty, and the cases that break none of them."""
     passing = np.ones(len(breaks), bool)
-    tally, size = _tally(breaks, trial, passing), found.size
+    tally = _tally(breaks, trial, passing)
     chosen: dict[int, float] = {}
+    absent = ~terms.present(trial.cases.counts[:, : trial.real_count])
     while True:
         (useful,) = np.nonzero(tally[1:].any(axis=0))
-        worth, certainty = evidence.weigh(tally.T[useful], found.chance[useful], size[useful])
+        rules, real = found[useful], passing[: trial.real_count]
+        # Where a sole witness is also absent from cases that obey the rule, it may be optional.
+        lacking = np.count_nonzero(absent & real, axis=1)[rules.witnesses[:, 0]]
+        is_optional = (rules.size == 1) & (lacking > tally[0, useful])
+        skipped = is_optional * lacking / max(np.count_nonzero(real), 1)
+        worth, certainty = evidence.weigh(tally.T[useful], rules.chance, rules.size, skipped)
         if not np.any(worth > 0):
             return chosen, passing
-        best = int(useful[worth.argmax()])
-        chosen[best] = float(certainty[worth.argmax()])
+        # Were worth all that counts, "every case has the last step" would go first, claim all the
+        # cut-off slips, and make its own breaches the measure of that noise.
+        place = (worth / (tally[0, useful] + _FEW_BREACHES)).argmax()
+        best = int(useful[place])
+        chosen[best] = float(certainty[place])
         evidence.adopt(tally[:, best])
         failing = breaks[:, best].copy()
         failing = passing & (failing | failing[trial.original])
