@@ -64,7 +64,7 @@ def _first_page(log: "infixdb.Log") -> None:
     from infixdb.explorer.workspace import Workspace
 
     with closing(Workspace(log.store)) as workspace:
-        response = make_app(workspace).test_client().get("/", follow_redirects=True)
+        response = make_app(workspace, "token").test_client().get("/?token=token")
     if response.status_code != 200:
         raise BenchmarkError(f"The explorer answered {response.status}.")
 

@@ -1,10 +1,11 @@
+-- The rows of `patterns` that pass the explorer's filters.
 FROM patterns
 WHERE size BETWEEN coalesce($least_size, 0) AND coalesce($most_size, size)
   AND support >= coalesce($least_support, 0)
   AND (is_closed OR NOT $closed)
   AND (is_maximal OR NOT $maximal)
   AND list_contains($kinds, kind)
-  AND list_has_all(activities, $activities::VARCHAR[])
-  AND contains(lower(pattern), lower($words))
+  AND list_has_all(activities, $all_of::VARCHAR[])
+  AND coalesce(list_has_any(activities, $any_of::VARCHAR[]), true)
   AND CASE WHEN $search IS NULL THEN true ELSE contains_infix(pattern, $search::VARCHAR) END
 ORDER BY {{sort}} {{direction}}, pattern_id

@@ -2,9 +2,11 @@
 
 import shutil
 
+import polars as pl
 import pytest
 
 from infixdb.explorer.server import serving
+from tests.logs import log_of
 from tests.visual.samples import HOSTILE
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
@@ -50,6 +52,16 @@ def url(loans):
         yield address
 
 
+def at(url, path):
+    return url.replace("/?", f"/{path}{'&' if '?' in path else '?'}")
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        page.click(f"text={button}", delay=150)
+    return pl.read_csv(download.value.path())
+
+
 def fits_a_phone(page):
     page.set_viewport_size({"width": 380, "height": 800})
     return page.evaluate("document.documentElement.scrollWidth") <= 380
@@ -70,11 +82,52 @@ def test_the_report_sorts_and_filters(page, loans, tmp_path):
     expect(rows.first).to_have_attribute("data-size", str(patterns["size"].max()))
     page.click("#show-more")
     expect(rows).to_have_count(48)
-    page.fill("[name=words]", "FRAUD")
+    pick(page, "activity", "Check fraud")
     expect(rows).to_have_count(patterns["pattern"].str.contains("fraud").sum())
     assert fits_a_phone(page)
     page.click(".zoom")
     expect(page.locator(".graph.actual")).to_be_visible()
+
+
+def test_the_report_filters_by_whole_names(page, tmp_path):
+    cases = [["Release A", "CRP"], ["Release C", "Return"], ["Release CX", "Return"]]
+    log = log_of([[(name, time, time) for time, name in enumerate(case)] for case in cases])
+    log.mine()
+    page.goto(log.report(tmp_path / "log.html").as_uri())
+    pick(page, "activity", "Release C")
+    expect(page.locator(PATTERN_ROWS)).to_have_count(1)
+
+
+def test_a_link_uses_what_was_typed_without_enter(page, url):
+    page.goto(at(url, "skeleton"))
+    page.fill("#noise", "5%")
+    assert saved(page, "Save CSV")["confidence"].min() < 1
+    page.fill("#noise", "2%")
+    page.click("text=Compare two", delay=150)
+    expect(page.locator("#b_noise")).to_have_value("2%")
+    expect(page.locator("#differences")).to_contain_text("None")
+    page.fill("#b_noise", "")
+    assert saved(page, "Save CSV >> nth=1")["confidence"].min() == 1
+    expect(page.locator("#differences")).to_contain_text("usually")
+
+    page.click("nav >> text=Patterns")
+    page.fill("#threshold-value", "50%")
+    page.fill("#least_size", "4")
+    found = saved(page, "Save CSV")
+    assert found["share"].min() >= 0.5
+    assert found["size"].min() >= 4
+    expect(page.locator("#summary")).to_contain_text("(50%)")
+    page.fill("#threshold-value", "40%")
+    page.click("nav >> text=Variants")
+    page.wait_for_url("**/variants?min_support=40%25*")
+
+
+def test_a_local_page_can_hand_over_the_token(page, url, tmp_path):
+    (tmp_path / "open.html").write_text(f'<meta http-equiv="refresh" content="0; url={url}">')
+    page.goto((tmp_path / "open.html").as_uri(), wait_until="commit")
+    page.wait_for_url(url.split("?")[0])
+    page.reload()
+    expect(page.locator("h1")).to_have_text("loans")
 
 
 def test_from_mining_again_to_one_case(page, url):
@@ -107,7 +160,7 @@ def test_from_mining_again_to_one_case(page, url):
 
 
 def test_two_skeletons_side_by_side(page, url):
-    page.goto(f"{url}skeleton")
+    page.goto(at(url, "skeleton"))
     pick(page, "required", "Approve")
     page.click("text=Compare two")
     page.click("#b_split summary")
@@ -129,7 +182,7 @@ def test_two_skeletons_side_by_side(page, url):
 def test_names_stay_text_on_every_page(page, hostile, tmp_path):
     with serving(hostile.store, 0) as url:
         paths = ["", "patterns", "patterns/1", "variants", "variants/2", "case?id=c1", "skeleton"]
-        for address in [hostile.report(tmp_path / "a.html").as_uri(), *(url + p for p in paths)]:
+        for address in [hostile.report(tmp_path / "a.html").as_uri(), *(at(url, p) for p in paths)]:
             page.goto(address)
             assert set(HOSTILE[:-1]) <= set(page.locator("svg text").all_text_contents())
             assert not page.locator("img, main script").count()
@@ -140,7 +193,7 @@ def test_names_stay_text_on_every_page(page, hostile, tmp_path):
 @pytest.mark.slow
 def test_a_page_of_100_000_patterns_stays_small(page, public_log):
     with serving(public_log("sepsis").store, 0) as url:
-        page.goto(f"{url}patterns?keep=all&weight=variants&min_count=8", timeout=120_000)
+        page.goto(at(url, "patterns?keep=all&weight=variants&min_count=8"), timeout=120_000)
         page.click("text=Next")
         expect(page.locator(".pager")).to_contain_text("26 to 50 of 134,")
         expect(page.locator(PATTERN_ROWS)).to_have_count(25)

@@ -1,9 +1,12 @@
+import os
 import re
 from contextlib import closing
 from html import unescape
 from http.client import HTTPConnection
 from io import BytesIO
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
+from urllib.request import url2pathname
 
 import polars as pl
 import pytest
@@ -13,13 +16,16 @@ from infixdb.explorer.app import make_app
 from infixdb.explorer.server import serving
 from infixdb.explorer.workspace import KEPT_MININGS, Workspace
 from infixdb.mining import budget
+from infixdb.phrases import percent
+from infixdb.skeleton.discover import learn, stored
 from tests.logs import log_of, trace
 from tests.visual.samples import HOSTILE, elements, texts
 
 
 def fetch(url, path, headers=None, **state):
+    query = f"{urlsplit(url).query}&{urlencode(state, doseq=True)}"
     with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
-        connection.request("GET", f"{path}?{urlencode(state, doseq=True)}", headers=headers or {})
+        connection.request("GET", f"{path}?{query}", headers=headers or {})
         response = connection.getresponse()
         return response.status, response.read().decode("utf-8-sig")
 
@@ -55,6 +61,44 @@ def test_other_hosts_and_origins_are_refused(url, headers, status):
     assert fetch(url, "/variants/1", headers)[0] == status
 
 
+def test_every_route_needs_the_token_or_its_cookie(loans):
+    with closing(Workspace(loans.store)) as workspace:
+        app = make_app(workspace, "secret")
+        stranger, owner = app.test_client(), app.test_client()
+        stranger.set_cookie("infixdb-", "guess")
+        first = owner.get("/?token=secret")
+        assert "secret" not in first.text
+        assert "HttpOnly" in first.headers["Set-Cookie"]
+        for rule in app.url_map.iter_rules():
+            path = re.sub("<.*>", "1", rule.rule)
+            for query in ("", "?token=", "?token=secre", "?token=é", "?format=csv"):
+                assert stranger.get(path + query).status_code == 403
+            assert owner.get(path).status_code != 403
+
+
+def test_each_explorer_has_its_own_token(url, hostile):
+    with serving(hostile.store, 0) as other:
+        assert fetch(f"{other.split('?')[0]}?{urlsplit(url).query}", "/")[0] == 403
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+def test_the_token_reaches_the_browser_by_a_private_file(hostile, monkeypatch, capsys):
+    seen = {}
+
+    def browser(argument):
+        file = Path(url2pathname(urlsplit(argument).path))
+        seen.update(argument=argument, file=file, text=file.read_text())
+        assert file.parent.stat().st_mode & 0o077 == 0
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("webbrowser.open", browser)
+    hostile.explore(port=0)
+    token = re.search(r"token=(\w+)", capsys.readouterr().out)[1]
+    assert token in seen["text"]
+    assert token not in seen["argument"]
+    assert not seen["file"].exists()
+
+
 @pytest.mark.parametrize(
     ("state", "condition"),
     [
@@ -62,6 +106,8 @@ def test_other_hosts_and_origins_are_refused(url, headers, status):
         ({"least_support": 100, "closed": 1}, "support >= 100"),
         ({"maximal": 1, "kind": "infix"}, "is_maximal"),
         ({"activity": ["Approve", "Screen"]}, "pattern LIKE '%Screen%Approve%'"),
+        ({"search": '"Check fraud"'}, "pattern LIKE '%fraud%'"),
+        ({"search": "(Approve)"}, "pattern LIKE '%Approve%'"),
         ({"search": "FRAUD"}, "pattern LIKE '%fraud%'"),
         ({"search": "Verify income||Check credit"}, "pattern ~ '.*credit [^>]*Verify income.*'"),
     ],
@@ -70,6 +116,54 @@ def test_filters(url, loans, state, condition):
     expected = loans.sql(f"SELECT pattern_id FROM patterns WHERE {condition} ORDER BY 1").pl()
     assert 0 < len(expected) < loans.totals()["patterns"]
     assert list(rows(url, "/patterns", **state)["pattern_id"]) == list(expected["pattern_id"])
+
+
+def test_a_search_finds_loops_and_tells_a_name_from_its_parts():
+    with serving(log_of([trace("a a b"), trace("ab c++")] * 2).store, 0) as url:
+
+        def found(search, **state):
+            return list(rows(url, "/patterns", search=search, **state)["pattern"])
+
+        assert found("a+") == found('"a"+') == found('"a"') == ["a -> a -> b"]
+        assert found("a+", fold_loops=1) == found('"a"', fold_loops=1) == ["a+ -> b"]
+        assert found("c++") == found('"c++"') == ['ab -> "c++"']
+        assert len(found("a")) == 2
+        assert found("[start]", start_end=1) == found("", start_end=1, kind=["prefix", "variant"])
+
+
+def test_a_csv_has_the_rules_that_are_shown(url, loans):
+    state = {"activities": ["Submit", "Approve", "Pay out"], "relations": ["precedence"]}
+    skeleton = stored(loans.store)
+    assert sorted(rows(url, "/skeleton", **state).rows()) == sorted(
+        skeleton.view(**state).edges.rows()
+    )
+    assert len(rows(url, "/skeleton", rows="all", **state)) == len(skeleton.rules)
+
+
+@pytest.mark.parametrize("second", [{}, {"noise": "5%"}, {"forbidden": "Cancel"}])
+def test_two_skeletons_differ_where_their_rules_do(url, loans, second):
+    def facts(skeleton):
+        counts = skeleton.activities.select("activity", "min_allowed", "max_allowed").rows()
+        return {("count", name, f"{least}..{most}") for name, least, most in counts} | {
+            (relation, *(sorted(pair) if relation in ("equivalence", "not_coexistence") else pair))
+            for relation, *pair in skeleton.rules.drop("confidence").rows()
+        }
+
+    state = {"compare": 1} | {f"b_{key}": value for key, value in second.items()}
+    left, right = facts(learn(loans.store)), facts(learn(loans.store, **second))
+    found = rows(url, "/skeleton", rows="differences", **state).drop("confidence").rows()
+    for side, panel, own in (("first", "", left - right), ("second", "b_", right - left)):
+        assert {tuple(fact) for only_in, *fact in found if only_in == side} == own
+        state |= {"panel": panel, f"{panel}single_arcs": 1}
+        drawn = set(rows(url, "/skeleton", **state).drop("confidence").rows())
+        halos = fetch(url, "/skeleton", format="svg", **state)[1].count('class="highlight"')
+        assert halos == sum(1 + (rule[0] == "not_coexistence") for rule in drawn & own)
+
+
+def test_the_share_shown_is_the_stored_one(url):
+    first = rows(url, "/patterns", count="root").row(0, named=True)
+    cell = f"<b>{first['support']:,}</b> <small>{percent(first['share'])}</small>"
+    assert cell in fetch(url, "/patterns", count="root")[1]
 
 
 def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
@@ -94,7 +188,16 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
         ("/patterns/3", {}),
         ("/variants", {"search": "Submit ... Reject"}),
         ("/variants/2", {"pattern": 1}),
-        ("/skeleton", {"noise": "2%", "required": "Approve", "split": "Screen", "over": "Submit"}),
+        (
+            "/skeleton",
+            {
+                "noise": "2%",
+                "required": "Approve",
+                "split": "Screen",
+                "over": "Submit",
+                "rows": "all",
+            },
+        ),
     ],
 )
 def test_each_view_has_sql_that_gives_its_rows_and_a_picture(url, loans, path, state):
@@ -121,6 +224,7 @@ def test_the_timeline_outlines_the_instances_of_the_occurrence(url, loans):
         ("/patterns", {"least_size": "1 OR true"}, "must be a whole number"),
         ("/patterns", {"min_support": "200%"}, "min_support is a share"),
         ("/patterns", {"search": "a -> (b"}, "never closed"),
+        ("/patterns", {"search": "Aprove -> Pay out"}, "Did you mean"),
         ("/patterns/9999", {}, "no pattern 9999"),
         ("/variants", {"search": "a ->"}, "expected an activity"),
         ("/skeleton", {"required": "Aprove"}, "Did you mean"),
@@ -146,7 +250,7 @@ def test_a_log_without_times_or_stored_results():
     with serving(infixdb.load(frame, name="my log", order_by="row").store, 0) as url:
         for path in ("/", "/patterns", "/patterns/1", "/variants/1", "/case", "/skeleton"):
             assert fetch(url, path, id="1")[0] == 200
-        assert rows(url, "/patterns", search="nothing").is_empty()
+        assert rows(url, "/patterns", search="b -> a").is_empty()
         assert "Nothing matches" in fetch(url, "/variants", search="a -> a")[1]
         assert "Did you mean" in fetch(url, "/variants", search="A")[1]
 
@@ -154,6 +258,6 @@ def test_a_log_without_times_or_stored_results():
 def test_the_overview_opens_even_if_there_are_too_many_patterns(monkeypatch):
     monkeypatch.setattr(budget, "MAX_STEPS", 2)
     with closing(Workspace(log_of([trace("a b c d")]).store)) as workspace:
-        browser = make_app(workspace).test_client()
-        assert browser.get("/").status_code == 200
+        browser = make_app(workspace, "t").test_client()
+        assert browser.get("/?token=t").status_code == 200
         assert "longer than the limit" in browser.get("/patterns").text

@@ -58,7 +58,7 @@ def link(path: str, **state: object) -> str:
 
 def here(**changes: object) -> str:
     """This page, with some of its state changed. None removes a key."""
-    return _address(request.path, request.args.to_dict(flat=False) | changes)
+    return _address(request.path, request.args.to_dict(flat=False) | {"token": None} | changes)
 
 
 def _address(path: str, state: dict[str, Any]) -> str:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from importlib.resources import files
+from secrets import compare_digest
 from threading import Lock
 from typing import Any
 
-from flask import Flask, Response, request, send_from_directory
+from flask import Flask, Response, after_this_request, request, send_from_directory
 
 from infixdb.errors import InfixError
 from infixdb.explorer import address, case_views, pattern_views, skeleton_views
@@ -38,9 +39,10 @@ _HEADERS = {
 }
 
 
-def make_app(workspace: Workspace) -> Flask:
+def make_app(workspace: Workspace, token: str) -> Flask:
     app, busy, title = Flask(__name__), Lock(), workspace.overview["title"]
-    app.before_request(_refuse_strangers)
+    app.before_request(_refuse_other_sites)
+    app.before_request(lambda: _require_token(token))
 
     def serve(**ids: Any) -> Response:
         with busy, storage_faults(title):
@@ -73,7 +75,24 @@ def make_app(workspace: Workspace) -> Flask:
     return app
 
 
-def _refuse_strangers() -> Response | None:
+def _require_token(token: str) -> Response | None:
+    """Every account on this computer can reach loopback. The first address earns a cookie."""
+    # A browser shares a host's cookies among its ports, and two explorers may run at once.
+    cookie = f"infixdb-{request.host.partition(':')[2]}"
+    offered = (request.args.get("token", ""), request.cookies.get(cookie, ""))
+    if not any(compare_digest(given.encode(), token.encode()) for given in offered):
+        message = "Open the address that `infixdb explore` printed, with its token."
+        return Response(message, 403, mimetype="text/plain")
+
+    @after_this_request
+    def remember(response: Any) -> Any:
+        response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+        return response
+
+    return None
+
+
+def _refuse_other_sites() -> Response | None:
     """Other sites can make a browser call loopback, directly or under a name that they rebind."""
     headers = request.headers
     host = headers.get("Host", "")

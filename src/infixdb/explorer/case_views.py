@@ -10,13 +10,19 @@ from infixdb.explorer.workspace import Workspace
 from infixdb.mining.search import activities_in
 from infixdb.pictures.draw import draw_rows, stored_tree
 from infixdb.pictures.timeline import case_instances, timeline
+from infixdb.storage.templates import read
 
 
 def variants(workspace: Workspace) -> View:
     search = (address.text("search") or "").strip() or None
     # Here a mistake gets its own message, and inside SQL it would not.
     require_known("search", activities_in(search), workspace.activities)
-    query = Query.of("explorer/variants", search=search)
+    query = Query.of(
+        "SELECT variant_id, case_count, size, variant FROM variants\n"
+        + ("WHERE contains_infix(variant, $search)\n" if search else "")
+        + "ORDER BY variant_id",
+        search=search,
+    )
     rows = query.rows(workspace.searching(workspace.store))
     page = Page.of(rows)
     context = {"page": page, "cases": rows["case_count"].sum(), "log": workspace.overview}
@@ -27,7 +33,11 @@ def variants(workspace: Workspace) -> View:
 
 def variant(workspace: Workspace, variant_id: int) -> View:
     context = _variant_with_match(workspace, variant_id)
-    query = Query.of("explorer/variant_cases", variant_id=variant_id)
+    query = Query.of(
+        "SELECT * EXCLUDE (variant_id, order_id, instance_count) FROM cases\n"
+        "WHERE variant_id = $variant_id ORDER BY duration_seconds DESC NULLS LAST, case_id",
+        variant_id=variant_id,
+    )
     with workspace.store.session() as session:
         rows = query.rows(session)
     drawn, matched = [context["variant"]], {variant_id: context["matched"]}
@@ -38,13 +48,14 @@ def variant(workspace: Workspace, variant_id: int) -> View:
 def case(workspace: Workspace) -> View:
     case_id = address.text("id") or ""
     instances = case_instances(workspace.store, case_id)
+    attributes = "SELECT * EXCLUDE (order_id, instance_count) FROM cases WHERE case_id = $case_id"
     with workspace.store.session() as session:
-        (found,) = Query.of("explorer/case", case_id=case_id).rows(session).to_dicts()
+        (found,) = Query.of(attributes, case_id=case_id).rows(session).to_dicts()
     context = _variant_with_match(workspace, found["variant_id"])
     by_order = address.choice("scale", ("time", "order")) == "order"
     picture = timeline(instances, matched=context["matched"], by_order=by_order)
     context |= {"case": found, "timeline": picture, "by_order": by_order}
-    query = Query.of("pictures/case_instances", case_id=case_id)
+    query = Query.of(read("pictures/case_instances"), case_id=case_id)
     return View("case", query, instances, lambda: picture, context)
 
 

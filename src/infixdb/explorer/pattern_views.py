@@ -1,11 +1,11 @@
 """From the findings to the patterns, and to the variants in which one pattern matches."""
 
-import re
 from contextlib import suppress
 from typing import Any
 
 import polars as pl
 
+from infixdb.arguments import require_known
 from infixdb.choices import COUNTS, KEEPS, WEIGHTS
 from infixdb.errors import LimitError
 from infixdb.explorer import address
@@ -13,7 +13,7 @@ from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
 from infixdb.phrases import mining_summary
 from infixdb.pictures.draw import draw, draw_rows, stored_tree
-from infixdb.report.contents import with_durations
+from infixdb.report.contents import FREQUENT_VARIANTS, with_durations
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
 from infixdb.trees.parser import parse_search
@@ -21,7 +21,12 @@ from infixdb.trees.tree import END, START, leaves
 
 KINDS = ("infix", "prefix", "suffix", "variant")
 SORTS = ("support", "size")
-_OPERATOR = re.compile(r"->|\|\||\.\.\.|^\s*\{.*,")
+_FINDINGS = """SELECT pattern, pattern_contrast.*
+FROM pattern_contrast JOIN patterns USING (pattern_id)
+WHERE finding IS NOT NULL ORDER BY finding"""
+_VARIANTS_WITH_PATTERN = """SELECT variant_id, case_count, size, variant FROM variants
+WHERE variant_id IN (SELECT variant_id FROM pattern_variants WHERE pattern_id = $pattern_id)
+ORDER BY variant_id"""
 
 
 def overview(workspace: Workspace) -> View:
@@ -30,9 +35,9 @@ def overview(workspace: Workspace) -> View:
     with suppress(LimitError):
         contrast = workspace.mining(address.mining_options()).contrast
     rows = pl.DataFrame(workspace.overview["variants"])
-    query = Query.of("report/variants", limit=len(rows))
+    query = Query(FREQUENT_VARIANTS, {"limit": len(rows)})
     if contrast and contrast.findings():
-        rows, query = contrast.table.drop_nulls("finding"), Query.of("explorer/findings")
+        rows, query = contrast.table.drop_nulls("finding"), Query.of(_FINDINGS)
     context = {"log": workspace.overview, "contrast": contrast}
     return View("overview", query, rows, lambda: draw_rows(rows.to_dicts()), context)
 
@@ -41,7 +46,8 @@ def patterns(workspace: Workspace) -> View:
     mining = workspace.mining(address.mining_options())
     sort, order = address.choice("sort", SORTS), address.choice("order", ("falling", "rising"))
     direction = Sql("DESC" if order == "falling" else "ASC")
-    query = Query(render("explorer/patterns", sort=sort, direction=direction), _filters())
+    filters = _filters(workspace.activities)
+    query = Query(render("explorer/patterns", sort=sort, direction=direction), filters)
     session = workspace.searching(mining.store)
     rows, count = query.rows(session), len(session.cursor.table("patterns"))
     page = Page.of(rows)
@@ -64,7 +70,7 @@ def patterns(workspace: Workspace) -> View:
 def pattern(workspace: Workspace, pattern_id: int) -> View:
     store = workspace.mining(address.mining_options()).store
     (found,) = with_durations(store, pl.DataFrame([stored_tree(store, "pattern", pattern_id)]))
-    query = Query.of("explorer/pattern_variants", pattern_id=pattern_id)
+    query = Query.of(_VARIANTS_WITH_PATTERN, pattern_id=pattern_id)
     with store.session() as session:
         rows = query.rows(session)
     page = Page.of(rows)
@@ -76,8 +82,9 @@ def pattern(workspace: Workspace, pattern_id: int) -> View:
 
 def timings(store: Store, pattern_id: int) -> list[dict[str, Any]]:
     """These take longest, so the page fetches them once it is there."""
+    query = Query.of("FROM pattern_timings WHERE pattern_id = $pattern_id", pattern_id=pattern_id)
     with store.session() as session:
-        return Query.of("explorer/timings", pattern_id=pattern_id).rows(session).to_dicts()
+        return query.rows(session).to_dicts()
 
 
 def matched_nodes(store: Store, pattern_id: int, variant_ids: list[int]) -> dict[int, set[int]]:
@@ -88,24 +95,26 @@ def matched_nodes(store: Store, pattern_id: int, variant_ids: list[int]) -> dict
         return {variant_id: set(node_ids) for variant_id, node_ids in found.fetchall()}
 
 
-def _filters() -> dict[str, Any]:
-    """A search with an operator finds the patterns that it matches in. Any other is plain text."""
+def _filters(known: list[str]) -> dict[str, Any]:
+    """A search is part of an activity's name if it can be, and otherwise a pattern."""
     typed = (address.text("search") or "").strip()
-    search = typed if _OPERATOR.search(typed) else None
-    named = [leaf for tree in parse_search(search) for leaf in leaves(tree)] if search else []
+    partly_named = [name for name in known if typed and typed.casefold() in name.casefold()]
+    trees = parse_search(typed) if typed and not partly_named else []
+    named = [leaf for tree in trees for leaf in leaves(tree)]
+    activities = [leaf.activity for leaf in named if not leaf.is_artificial]
+    require_known("search", activities, known)
     kinds = set(address.texts("kind") or KINDS)
     for marker, kind in ((START, "prefix"), (END, "suffix")):
         if marker in named:
             kinds &= {kind, "variant"}
-    # Naming the search's activities spares most patterns the costly match.
-    activities = address.texts("activity") + [
-        leaf.activity for leaf in named if not leaf.is_artificial
-    ]
+    # One name needs no match, and is then found in its folded loop too.
+    needs_match = len(named) > 1 or any(leaf.is_loop for leaf in named)
     return {
         **{key: address.number(key) for key in ("least_size", "most_size", "least_support")},
         **{key: bool(address.text(key)) for key in ("closed", "maximal")},
         "kinds": sorted(kinds),
-        "activities": activities,
-        "words": "" if search else typed,
-        "search": search,
+        # Naming the search's activities spares most patterns the costly match.
+        "all_of": address.texts("activity") + activities,
+        "any_of": partly_named or None,
+        "search": typed if needs_match else None,
     }

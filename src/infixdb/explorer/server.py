@@ -1,9 +1,12 @@
 """Serving the explorer on loopback."""
 
+import secrets
 import socket
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
 from werkzeug.serving import WSGIRequestHandler, make_server
@@ -19,15 +22,22 @@ DEFAULT_PORT = 8642
 
 class _QuietHandler(WSGIRequestHandler):
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """Addresses hold case ids, and a line for each would only be noise."""
+        """Addresses hold case ids and the token, and a line for each would only be noise."""
 
 
 def explore(store: Store, *, port: int | None = None, browser: bool = True) -> None:
     """Serve until interrupted."""
-    with serving(store, DEFAULT_PORT if port is None else port) as url, suppress(KeyboardInterrupt):
+    with (
+        serving(store, DEFAULT_PORT if port is None else port) as url,
+        TemporaryDirectory(prefix="infixdb-") as private_folder,
+        suppress(KeyboardInterrupt),
+    ):
         print(f"Exploring at {url} (Ctrl+C stops)", flush=True)
         if browser:
-            webbrowser.open(url)
+            # Other accounts can read a browser's command line, so the token goes by a file.
+            redirect = Path(private_folder, "explorer.html")
+            redirect.write_text(f'<meta http-equiv="refresh" content="0; url={url}">', "utf-8")
+            webbrowser.open(redirect.as_uri())
         # With a timeout, since on Windows an endless wait cannot be interrupted.
         while not Event().wait(1):
             pass
@@ -35,7 +45,7 @@ def explore(store: Store, *, port: int | None = None, browser: bool = True) -> N
 
 @contextmanager
 def serving(store: Store, port: int) -> Iterator[str]:
-    """Serve in the background, and give the address."""
+    """Serve in the background, and give the address with its token."""
     try:
         listener = socket.create_server((HOST, port))
     except (OSError, OverflowError) as error:
@@ -43,14 +53,15 @@ def serving(store: Store, port: int) -> Iterator[str]:
             f"Port {port} is in use or not allowed. Choose another with --port; 0 takes a free one."
         ) from error
     with listener, closing(Workspace(store)) as workspace:
-        app = make_app(workspace)
+        token = secrets.token_hex(24)
+        app = make_app(workspace, token)
         server = make_server(
             HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
         )
         thread = Thread(target=server.serve_forever, args=[0.05], daemon=True)
         thread.start()
         try:
-            yield f"http://{HOST}:{listener.getsockname()[1]}/"
+            yield f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"
         finally:
             server.shutdown()
             thread.join()

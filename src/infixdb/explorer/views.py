@@ -15,21 +15,21 @@ from infixdb.exports.csv import write_csv
 from infixdb.pictures.svg import Picture
 from infixdb.report.pages import environment
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, read
+from infixdb.storage.templates import Sql
 
 PAGE_ROWS = 25
 
 
 @dataclass(frozen=True)
 class Query:
-    """One of our SQL files. What a request says reaches it only as a bound value."""
+    """SQL of our own. What a request says reaches it only as a bound value."""
 
     sql: Sql
     values: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, file: str, **values: Any) -> "Query":
-        return cls(Sql(read(file)), values)
+    def of(cls, text: str, **values: Any) -> "Query":
+        return cls(Sql(text), values)
 
     def rows(self, session: Session) -> pl.DataFrame:
         rows: pl.DataFrame = session.query(self.sql, **self.values).pl()
@@ -94,7 +94,7 @@ def respond(view: View, title: str) -> Response:
 
 
 def html(template: str, status: int = 200, **context: Any) -> Response:
-    page = environment().get_template(f"{template}.html")
+    page = environment("explorer/templates").get_template(f"{template}.html")
     return Response(page.render(context, address=address, request=request), status)
 
 

@@ -16,6 +16,7 @@ from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.settings import Settings
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 from infixdb.udfs.registry import register
 
 KEPT_MININGS = 3
@@ -43,11 +44,10 @@ class Workspace:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.overview = overview(store, variants=5, is_private=True)
+        self.overview = overview(store, variants=5, with_case_data=True)
         with store.session() as session:
-            self.activities: list[str] = (
-                session.query("explorer/activities").pl()["activity"].to_list()
-            )
+            names = session.query(Sql("SELECT DISTINCT activity FROM order_instances")).fetchall()
+        self.activities: list[str] = sorted(name for (name,) in names)
         self._console = store.session()
         register(self._console.cursor)
         self.skeleton = lru_cache(KEPT_SKELETONS)(self._skeleton)

@@ -1,7 +1,7 @@
 """Drawing patterns and variants from their text, a frame of them, or their id."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from infixdb.phrases import counted
 from infixdb.pictures.chevrons import chevrons, sheet
 from infixdb.pictures.svg import Picture
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
 
 def draw(trees: str | pl.DataFrame | pl.LazyFrame, *, limit: int = 20) -> Picture:
@@ -46,12 +47,13 @@ def draw_rows(
     return sheet(drawn, footnote)
 
 
-def stored_tree(store: Store, kind: str, number: int | str) -> dict[str, Any]:
+def stored_tree(
+    store: Store, kind: Literal["pattern", "variant"], number: int | str
+) -> dict[str, Any]:
     """The row of the `pattern` or `variant` with this id."""
     with store.session() as session:
-        rows: list[dict[str, Any]] = (
-            session.query(f"pictures/{kind}", id=str(number)).pl().to_dicts()
-        )
+        by_id = Sql(f"FROM {kind}s WHERE {kind}_id = try_cast($id AS INTEGER)")
+        rows: list[dict[str, Any]] = session.query(by_id, id=str(number)).pl().to_dicts()
     if not rows:
         raise OptionError(f"There is no {kind} {number}. The table {kind}s lists their ids.")
     return rows[0]

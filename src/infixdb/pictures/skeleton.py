@@ -14,6 +14,7 @@ from infixdb.skeleton.model import END, START
 
 _MARGIN, _NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 16, 44, 10, 430, 19
 _NAME_LENGTH, _NAME_ROW = 32, 14
+_HIGHLIGHT = "#ffc933"
 _PATTERNS = {"dashed": "5 3", "dotted": "1.5 3"}
 
 # Each mark starts at its node, and lies along the x axis.
@@ -107,7 +108,7 @@ def _swatch(name: str, x: float, y: float) -> Markup:
 
 def _line(line: Line, curve: list[Point]) -> Markup:
     marks = [
-        _mark(mark.relation, points)
+        _halo(points) * mark.is_highlighted + _mark(mark.relation, points)
         for mark, points in ((line.tail_mark, curve), (line.head_mark, curve[::-1]))
         if mark
     ]
@@ -141,9 +142,21 @@ def _stroke(relation: str, curve: list[Point]) -> Markup:
     )
 
 
+def _halo(curve: list[Point]) -> Markup:
+    """Around one mark, since the rule at the line's other end may not differ."""
+    (x, y), (to_x, to_y) = curve[0], _heading(curve)
+    step = 6 / (dist((x, y), (to_x, to_y)) or 1)
+    centre = {"cx": x + (to_x - x) * step, "cy": y + (to_y - y) * step}
+    return element("circle", **centre, r=10, fill=_HIGHLIGHT, opacity=".7", class_="highlight")
+
+
+def _heading(curve: list[Point]) -> Point:
+    return next((point for point in curve if dist(point, curve[0]) > 6), curve[-1])
+
+
 def _mark(relation: str, curve: list[Point]) -> Markup:
     (x, y) = start = curve[0]
-    to_x, to_y = next((point for point in curve if dist(point, start) > 6), curve[-1])
+    to_x, to_y = _heading(curve)
     turn = f"translate({svg.points(start)}) rotate({degrees(atan2(to_y - y, to_x - x)):.0f})"
     return element("path", d=_MARKS[relation][0], fill=COLOURS[relation], transform=turn)
 
@@ -154,10 +167,8 @@ def _legend(graph: Graph) -> Picture:
     for words in [*textwrap.wrap(subject, 64, max_lines=6), counts]:
         parts.append(svg.text(words, 0, y, font_weight=600))
         y += _LEGEND_ROW
-    marks = {
-        mark.relation for line in graph.lines for mark in (line.tail_mark, line.head_mark) if mark
-    }
-    for relation in filter(marks.__contains__, _MARKS):
+    marks = {mark for line in graph.lines for mark in (line.tail_mark, line.head_mark) if mark}
+    for relation in filter({mark.relation for mark in marks}.__contains__, _MARKS):
         curve = [(14.0, y), (34.0, y), (44.0, y), (64.0, y)]
         parts += [svg.text("A", 0, y), _stroke(relation, curve), _mark(relation, curve)]
         parts += [_mark(relation, curve[::-1])] * (relation == "not_coexistence")
@@ -169,6 +180,9 @@ def _legend(graph: Graph) -> Picture:
         "A dot ties each activity on one side to each on the other.": bool(graph.junctions),
         "A share is a rule's confidence; of two, the earlier activity's is first.": any(
             line.label for line in graph.lines
+        ),
+        "A mark on yellow is a rule that the other skeleton lacks.": any(
+            mark.is_highlighted for mark in marks
         ),
         "A dashed box is a neighbour.": any(a.is_neighbour for a in graph.activities),
     }

@@ -1,7 +1,7 @@
 """A skeleton as the nodes and marked lines of Verbeek's log skeleton graph (section 3.1)."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from typing import NamedTuple
@@ -45,6 +45,7 @@ class Mark(NamedTuple):
     relation: str
     confidence: str  # empty if it has no exception
     is_given: bool  # true if it only says that [start] comes first, or [end] last
+    is_highlighted: bool
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Line:
     head_mark: Mark | None
     relation: str  # whose colour and dashes it has
     label: str
+    rules: tuple[tuple[str, str, str, float], ...]  # as in `skeleton_relations`
     sentences: tuple[str, ...]
     is_faint: bool
 
@@ -74,6 +76,13 @@ class Graph:
     lines: list[Line]
     notes: list[str]  # what was left out
 
+    @property
+    def rules(self) -> pl.DataFrame:
+        """Those that are drawn."""
+        rules = sorted({rule for line in self.lines for rule in line.rules})
+        schema = dict.fromkeys(("relation", "source", "target"), pl.String)
+        return pl.DataFrame(rules, schema | {"confidence": pl.Float64}, orient="row")
+
 
 def graph_of(
     skeleton: Skeleton,
@@ -82,13 +91,15 @@ def graph_of(
     relations: Sequence[str] | None = None,
     neighbours: bool = False,
     hyper_arcs: bool = True,
+    highlighted: Collection[tuple[str, str, str]] = (),
 ) -> Graph:
+    """`highlighted` has the relation, source and target of the rules that are to stand out."""
     view, notes = _legible_view(skeleton, activities, relations, neighbours)
     nodes = _activities(view.nodes)
-    lines = _lines(view, skeleton)
-    if not relations and (telling := _telling(lines, nodes)) != lines:
+    lines = _lines(view, skeleton, highlighted)
+    if not relations and (informative := _informative(lines, nodes)) != lines:
         notes.append("Left out: most lines that only say that [start] is first, or [end] last.")
-        lines = telling
+        lines = informative
     junctions: list[str] = []
     if hyper_arcs:
         lines, junctions = _with_hyper_arcs(lines, len(nodes))
@@ -150,11 +161,13 @@ def _activities(nodes: pl.DataFrame) -> list[Activity]:
     ]
 
 
-def _lines(view: View, skeleton: Skeleton) -> list[Line]:
+def _lines(
+    view: View, skeleton: Skeleton, highlighted: Collection[tuple[str, str, str]]
+) -> list[Line]:
     """Two rules that put the same activities in the same order share a line."""
     place = {name: number for number, name in enumerate(view.nodes["activity"])}
     marks: dict[tuple[int, int, bool], list[Mark | None]] = defaultdict(lambda: [None, None])
-    words = defaultdict(list)
+    rules, words = defaultdict(list), defaultdict(list)
     for relation, source, target, confidence in view.edges.rows():
         share = "" if confidence == 1 else f"{min(confidence, 0.999):.1%}"
         at_head, excludes = (
@@ -163,10 +176,12 @@ def _lines(view: View, skeleton: Skeleton) -> list[Line]:
         )
         tail, head = (target, source) if at_head else (source, target)
         key = (place[tail], place[head], excludes)
+        is_given = target in (START, END) and not skeleton.settings.boundary
         for end in (0, 1) if excludes else (at_head,):
             marks[key][end] = Mark(
-                relation, share, target in (START, END) and not skeleton.settings.boundary
+                relation, share, is_given, (relation, source, target) in highlighted
             )
+        rules[key].append((relation, source, target, confidence))
         rule = sentence(relation, source, target, confidence, skeleton.settings)
         words[key].append(f"{rule} ({share})" if share else rule)
 
@@ -176,12 +191,13 @@ def _lines(view: View, skeleton: Skeleton) -> list[Line]:
         shares = dict.fromkeys(mark.confidence or "100%" for mark in present)
         label = " / ".join(shares) if any(mark.confidence for mark in present) else ""
         relation = min((mark.relation for mark in present), key=list(COLOURS).index)
-        said, is_faint = tuple(words[key]), all(mark.is_given for mark in present)
-        lines.append(Line(*key[:2], tail_mark, head_mark, relation, label, said, is_faint))
+        held, said = tuple(rules[key]), tuple(words[key])
+        is_faint = all(mark.is_given for mark in present)
+        lines.append(Line(*key[:2], tail_mark, head_mark, relation, label, held, said, is_faint))
     return lines
 
 
-def _telling(lines: list[Line], nodes: list[Activity]) -> list[Line]:
+def _informative(lines: list[Line], nodes: list[Activity]) -> list[Line]:
     """A faint line stays only if it is all that must come before an activity."""
     # A line that only says what follows may be the way back of a loop.
     reached = {
@@ -218,11 +234,13 @@ def _with_hyper_arcs(lines: list[Line], first_junction: int) -> tuple[list[Line]
 
 def _legs(members: list[Line], tails: list[int], heads: list[int], junction: int) -> list[Line]:
     legs: list[Line] = []
+    rules = tuple(rule for line in members for rule in line.rules)
     for end in tails + heads:
         said = [
             rule for line in members if end in (line.tail, line.head) for rule in line.sentences
         ]
-        leg = replace(members[0], sentences=tuple(said), label="" if legs else members[0].label)
+        label = "" if legs else members[0].label
+        leg = replace(members[0], rules=rules, sentences=tuple(said), label=label)
         if end in tails:
             legs.append(replace(leg, tail=end, head=junction, head_mark=None))
         else:

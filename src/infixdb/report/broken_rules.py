@@ -7,11 +7,17 @@ from infixdb.skeleton.check import check
 from infixdb.skeleton.discover import discover
 from infixdb.skeleton.model import Skeleton
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
 SHOWN = 12
 NEARLY_ALWAYS_NOISE = 0.05
 # Past this, a second skeleton would cost more than the rest of the report.
 MAX_ACTIVITIES = 200
+# Noise cuts off the highest counts of any activity that repeats. Those cases break no real rule.
+_FORGIVE_REPEATS = Sql(
+    "DELETE FROM order_violations WHERE relation = 'max_count' "
+    "AND source IN (SELECT activity FROM skeleton_activities WHERE max_allowed > 1)"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ def broken_rules(store: Store, skeleton: Skeleton | None) -> BrokenRules | None:
         discover(scratch, **skeleton.settings.values() | {"noise": noise})
         check(scratch, scratch)
         with scratch.session() as session:
-            session.run("report/forgive_repeats")
+            session.run(_FORGIVE_REPEATS)
         origin = f"Rules that hold at least {100 - noise * 100:g}% of the times that they apply."
         return _most_broken(scratch, origin)
 

@@ -6,7 +6,12 @@ from typing import Any
 import polars as pl
 
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
+FREQUENT_VARIANTS = Sql(
+    "SELECT variant_id, case_count, variant FROM variants ORDER BY variant_id LIMIT $limit"
+)
+_NOTES = Sql("SELECT note, row_count FROM load_notes WHERE topic NOT IN $hidden LIMIT 100")
 # These notes quote a case id or the value of an attribute.
 _QUOTING_TOPICS = ["attribute_type", "globals", "order_by", "repeated_trace_names"]
 
@@ -19,15 +24,15 @@ def title_of(store: Store) -> str:
     return name if store.name == "main" else f"{name}.{store.name}"
 
 
-def overview(store: Store, *, variants: int, is_private: bool = False) -> dict[str, Any]:
-    """Unless it `is_private`, it can be passed on: it has nothing of any one case."""
-    hidden = [] if is_private else _QUOTING_TOPICS
+def overview(store: Store, *, variants: int, with_case_data: bool = False) -> dict[str, Any]:
+    """Without case data, which is ids and attributes, it can be passed on."""
+    hidden = [] if with_case_data else _QUOTING_TOPICS
     with store.session() as session:
         return {
             "title": title_of(store),
             "totals": session.row("variants/totals"),
-            "notes": session.query("report/notes", hidden=hidden).pl().to_dicts(),
-            "variants": session.query("report/variants", limit=variants).pl().to_dicts(),
+            "notes": session.query(_NOTES, hidden=hidden).pl().to_dicts(),
+            "variants": session.query(FREQUENT_VARIANTS, limit=variants).pl().to_dicts(),
         }
 
 

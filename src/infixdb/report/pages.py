@@ -10,10 +10,10 @@ from infixdb.pictures.chevrons import chevrons
 
 
 @cache
-def environment() -> Environment:
-    folders = [("report", "templates"), ("report", "static"), ("explorer", "templates")]
+def environment(*more_folders: str) -> Environment:
+    folders = ["report/templates", "report/static", *more_folders]
     pages = Environment(
-        loader=ChoiceLoader([PackageLoader("infixdb", "/".join(folder)) for folder in folders]),
+        loader=ChoiceLoader([PackageLoader("infixdb", folder) for folder in folders]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

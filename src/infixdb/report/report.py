@@ -17,6 +17,7 @@ from infixdb.report.broken_rules import broken_rules
 from infixdb.report.pages import environment
 from infixdb.skeleton import discover
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
 logger = logging.getLogger(__name__)
 
@@ -50,12 +51,15 @@ def report_html(store: Store) -> str:
 def _stored_results(store: Store) -> dict[str, Any]:
     overview, mined = contents.overview(store, variants=MAX_VARIANTS), store.settings("mine")
     with store.session() as session:
-        patterns = session.query("report/patterns", limit=MAX_PATTERNS).pl()
+        patterns = session.query(Sql("FROM patterns ORDER BY pattern_id")).limit(MAX_PATTERNS).pl()
+    drawn = _drawn(contents.with_durations(store, patterns), "pattern")
+    activities = sorted({name for row in drawn for name in row["activities"]})
     return overview | {
         "contrast": leading(store),
         "variants": _drawn(overview["variants"], "variant"),
         "mining": mined and mining_summary(mined, overview["totals"]["patterns"]),
-        "patterns": _drawn(contents.with_durations(store, patterns), "pattern"),
+        "patterns": drawn,
+        "activity_numbers": {name: number for number, name in enumerate(activities)},
     }
 
 

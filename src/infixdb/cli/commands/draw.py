@@ -62,5 +62,6 @@ def _picture(log: "Log", pattern: str | None, variant: int | None, case: str | N
         return timeline.timeline(timeline.case_instances(log.store, case))
     if pattern is not None and not pattern.isdecimal():
         return draw.draw(pattern)
-    kind, number = ("pattern", pattern) if pattern else ("variant", str(variant))
-    return draw.draw_rows([draw.stored_tree(log.store, kind, number)])
+    if pattern:
+        return draw.draw_rows([draw.stored_tree(log.store, "pattern", pattern)])
+    return draw.draw_rows([draw.stored_tree(log.store, "variant", str(variant))])

@@ -1,11 +1,34 @@
 // Forms change the address, and the server draws the page for it. This swaps that page in, so that
 // open menus, the focus and the scroll position stay.
 const error = document.getElementById("error");
-let pending;
+let pending, pointerReleased;
+
+// `base` with the fields of the forms that were edited since the page was drawn.
+function withEdits(base, forms = "form") {
+  const url = new URL(base);
+  for (const form of document.querySelectorAll(`${forms}[data-edited]`)) {
+    for (const { name } of form.elements) url.searchParams.delete(name);
+    for (const { value } of form.querySelectorAll("[data-names] option")) url.searchParams.delete(value);
+    for (const [name, value] of new FormData(form)) if (value !== "") url.searchParams.append(name, value);
+  }
+  return url;
+}
+
+// Links follow each keystroke, since a click comes sooner than the next page. Those in a table's
+// rows stay, as their ids belong to the page that is shown.
+function noteEdit(form) {
+  form.dataset.edited = "";
+  for (const link of document.querySelectorAll("nav a")) link.href = withEdits(link.href, "#mining");
+  for (const link of document.querySelectorAll("main a:not(#reset)")) {
+    if (link.pathname === location.pathname) link.href = withEdits(link.href);
+  }
+}
 
 async function visit(form) {
-  const state = [...new FormData(form)].filter(([, value]) => value !== "");
-  const address = `${location.pathname}?${new URLSearchParams(state)}`;
+  noteEdit(form);
+  const url = withEdits(location.href);
+  url.searchParams.delete("page");
+  const address = url.pathname + url.search;
   // Enter can raise three events for one change.
   if (pending?.address === address) return;
   pending?.abort();
@@ -14,7 +37,10 @@ async function visit(form) {
   try {
     const response = await fetch(address, { signal: request.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    error.textContent = page.getElementById("error")?.textContent ?? response.statusText;
+    // Leaving a field by a click must not swap away what is being clicked.
+    await pointerReleased;
+    request.signal.throwIfAborted();
+    error.textContent = (page.getElementById("error") ?? page.body).textContent;
     if (response.ok) {
       if (address !== location.pathname + location.search) history.pushState(null, "", address);
       swapIn(page);
@@ -44,7 +70,10 @@ function swapIn(page) {
   const focused = id && document.getElementById(id);
   if (!focused) return;
   // What was typed while the page was on its way is kept.
-  if (focused.matches("input:not([type=checkbox])")) focused.value = value;
+  if (focused.matches("input:not([type=checkbox])") && focused.value !== value) {
+    focused.value = value;
+    noteEdit(focused.form);
+  }
   focused.focus({ preventScroll: true });
   if (selectionStart != null) focused.setSelectionRange(selectionStart, selectionStart);
 }
@@ -66,21 +95,32 @@ document.addEventListener("change", ({ target }) => {
     if (target.value) return;
     for (const half of splitter.querySelectorAll("select")) half.value = "";
   }
-  if (target.form?.matches("[data-live]")) visit(target.form);
+  if (target.form.matches("[data-live]")) visit(target.form);
+  else noteEdit(target.form);
+});
+
+document.addEventListener("input", ({ target }) => noteEdit(target.form));
+
+document.addEventListener("mousedown", ({ button, target }) => {
+  if (button || target.closest("select")) return;
+  pointerReleased = new Promise((resolve) => {
+    for (const end of ["mouseup", "dragend"]) addEventListener(end, () => setTimeout(resolve), { once: true });
+  });
 });
 
 document.addEventListener("keydown", ({ key, target }) => {
   // Without a button, a form with several fields ignores Enter.
   if (key === "Enter" && target.matches("[data-live] input")) visit(target.form);
-  if (key === "Escape") closeMenus();
 });
 
-function closeMenus(except) {
-  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
-}
-
-document.addEventListener("click", ({ target }) => closeMenus(target.closest(".menu")));
 addEventListener("popstate", () => location.reload());
+
+// The cookie has the token now. It need not be in bookmarks, or on a shared screen.
+const opened = new URL(location.href);
+if (opened.searchParams.has("token")) {
+  opened.searchParams.delete("token");
+  history.replaceState(null, "", opened);
+}
 
 for (const place of document.querySelectorAll("[data-fetch]")) {
   fetch(place.dataset.fetch)

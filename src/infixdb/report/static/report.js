@@ -7,15 +7,19 @@ if (filter) {
   const more = document.getElementById("show-more");
   const sorters = document.querySelectorAll("[data-sort]");
   const rows = [...body.rows];
-  const names = new Map(rows.map((row) => [row, row.querySelector(".tree").textContent.toLowerCase()]));
+  const menu = document.getElementById("activity");
+  const activities = [...menu.querySelectorAll("input")];
   let limit = FIRST_ROWS;
 
   const show = () => {
-    const { words, support, size, maximal } = filter.elements;
-    const wanted = words.value.toLowerCase().split(/\s+/);
+    const { support, size, maximal } = filter.elements;
+    const wanted = activities.filter((box) => box.checked);
+    const numbers = wanted.map((box) => String(activities.indexOf(box)));
+    menu.classList.toggle("set", wanted.length > 0);
+    menu.querySelector("summary span").textContent = wanted.map((box) => box.value).join(", ") || "any";
     const kept = rows.filter(
       (row) =>
-        wanted.every((word) => names.get(row).includes(word)) &&
+        numbers.every((number) => row.dataset.activities.split(" ").includes(number)) &&
         Number(row.dataset.support) >= Number(support.value) &&
         Number(row.dataset.size) >= Number(size.value) &&
         (!maximal.checked || "maximal" in row.dataset),

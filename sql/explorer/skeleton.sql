@@ -1,8 +1,0 @@
-FROM log_skeleton(
-    log := $log,
-    noise := $noise,
-    required := $required,
-    forbidden := $forbidden,
-    split := $split,
-    boundary := $boundary
-)

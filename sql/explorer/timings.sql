@@ -1,1 +1,0 @@
-FROM pattern_timings WHERE pattern_id = $pattern_id

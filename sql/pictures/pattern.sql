@@ -1,1 +1,0 @@
-FROM patterns WHERE pattern_id = try_cast($id AS INTEGER)

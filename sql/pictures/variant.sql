@@ -1,1 +1,0 @@
-FROM variants WHERE variant_id = try_cast($id AS INTEGER)

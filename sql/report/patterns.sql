@@ -1,1 +1,0 @@
-FROM patterns ORDER BY pattern_id LIMIT $limit
