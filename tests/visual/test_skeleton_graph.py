@@ -53,6 +53,15 @@ def test_the_marks_say_exactly_what_the_view_holds(noisy, data):
     assert len(elements(noisy.draw(**options).svg, "title")) == len(graph.lines + graph.activities)
 
 
+def test_a_class_has_one_colour_in_two_skeletons_side_by_side(loans, noisy):
+    exact = stored(loans.store)
+    first, second = (
+        {activity.name: activity.fill for activity in graph_of(one, beside=other).activities}
+        for one, other in ((exact, noisy), (noisy, exact))
+    )
+    assert first["Screen"] == second["Screen"] != second["Approve"] != first["Approve"]
+
+
 def test_a_hyper_arc_joins_two_pairs():
     skeleton = log_of([trace("a|b c|d")]).skeleton()
     assert len(graph_of(skeleton).junctions) == 1

@@ -48,7 +48,8 @@ class Panel:
 
     def against(self, other: "Panel") -> "Panel":
         own = rules_only_in(self.skeleton, other.skeleton).drop("confidence")
-        return replace(self, options=self.options | {"highlighted": set(own.rows())})
+        comparison = {"highlighted": set(own.rows()), "beside": other.skeleton}
+        return replace(self, options=self.options | comparison)
 
 
 def skeleton(workspace: Workspace) -> View:

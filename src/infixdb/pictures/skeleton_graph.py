@@ -92,10 +92,16 @@ def graph_of(
     neighbours: bool = False,
     hyper_arcs: bool = True,
     highlighted: Collection[tuple[str, str, str]] = (),
+    beside: Skeleton | None = None,
 ) -> Graph:
-    """`highlighted` has the relation, source and target of the rules that are to stand out."""
+    """`highlighted` has the relation, source and target of the rules that are to stand out.
+
+    A class has the same colour here as in the skeleton that is drawn `beside` this one.
+    """
     view, notes = _legible_view(skeleton, activities, relations, neighbours)
-    nodes = _activities(view.nodes)
+    nodes = _activities(
+        view.nodes, [skeleton.activities, beside.activities] if beside else [view.nodes]
+    )
     lines = _lines(view, skeleton, highlighted)
     if not relations and (informative := _informative(lines, nodes)) != lines:
         notes.append("Left out: most lines that only say that [start] is first, or [end] last.")
@@ -137,11 +143,9 @@ def _legible_view(
     return View(view.nodes, edges), notes
 
 
-def _activities(nodes: pl.DataFrame) -> list[Activity]:
-    shared = (
-        nodes.filter(pl.col("representative").is_duplicated())["representative"].unique().sort()
-    )
-    fills = {name: class_colour(number) for number, name in enumerate(shared)}
+def _activities(nodes: pl.DataFrame, coloured: list[pl.DataFrame]) -> list[Activity]:
+    classes = sorted(set().union(*map(_classes, coloured)))
+    fills = {name: class_colour(classes.index(name)) for name in _classes(nodes)}
     columns = (
         "activity",
         "representative",
@@ -159,6 +163,11 @@ def _activities(nodes: pl.DataFrame) -> list[Activity]:
         )
         for name, representative, total, least, most, is_neighbour in nodes.select(columns).rows()
     ]
+
+
+def _classes(nodes: pl.DataFrame) -> set[str]:
+    """The representatives of more than one activity."""
+    return set(nodes.filter(pl.col("representative").is_duplicated())["representative"])
 
 
 def _lines(
