@@ -14,7 +14,7 @@ from infixdb.classifier.slips import SLIPS
 _ODDS_AGAINST = np.array([1, 3, 10, 20, 40, 80, 160])
 MOST_WITNESSES = len(_ODDS_AGAINST) - 1
 # The odds that a rule only happens to miss the cases that skip its witness, since many are tried.
-_ODDS_OF_COINCIDENCE = 30
+_ODDS_OF_COINCIDENCE = 10
 # The suspected noise weighs as much as this many cases.
 _SUSPICION = 4.0
 # Real noise is not quite like the slips: the shape of a negative binomial, where more is closer.
