@@ -74,15 +74,15 @@ def stored(store: Store) -> Contrast | None:
         return Contrast(_ranked(session.query("analysis/stored_contrast").pl()), **settings)
 
 
-def leading(store: Store, *, is_private: bool = False) -> Contrast | None:
+def leading(store: Store, *, with_case_data: bool = False) -> Contrast | None:
     """What a summary leads with: the stored contrast, or else that of durations, if any differ.
 
-    Unless it `is_private`, it has no condition, and no figures of an attribute.
+    Without case data, it has no condition, and no figures of an attribute.
     """
     if store.settings("mine") is None:
         return None
     found = stored(store)
-    if found and (is_private or found.measure == DURATION):
+    if found and (with_case_data or found.measure == DURATION):
         return found
     if found and found.where:
         return replace(found, where="a chosen condition holds")

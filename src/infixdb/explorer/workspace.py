@@ -36,7 +36,7 @@ class Mining:
 
     @cached_property
     def contrast(self) -> Contrast | None:
-        return leading(self.store, is_private=True)
+        return leading(self.store, with_case_data=True)
 
 
 class Workspace:

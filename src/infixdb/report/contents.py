@@ -5,13 +5,13 @@ from typing import Any
 
 import polars as pl
 
+from infixdb.exports.redaction import redacted
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 
 FREQUENT_VARIANTS = Sql(
     "SELECT variant_id, case_count, variant FROM variants ORDER BY variant_id LIMIT $limit"
 )
-_NOTES = Sql("SELECT note, row_count FROM load_notes WHERE topic NOT IN $hidden LIMIT 100")
 # These notes quote a case id or the value of an attribute.
 _QUOTING_TOPICS = ["attribute_type", "globals", "order_by", "repeated_trace_names"]
 
@@ -26,12 +26,15 @@ def title_of(store: Store) -> str:
 
 def overview(store: Store, *, variants: int, with_case_data: bool = False) -> dict[str, Any]:
     """Without case data, which is ids and attributes, it can be passed on."""
-    hidden = [] if with_case_data else _QUOTING_TOPICS
     with store.session() as session:
+        source, hidden = Sql("FROM load_notes"), []
+        if not with_case_data:
+            source, hidden = redacted(session, store, "load_notes"), _QUOTING_TOPICS
+        notes = Sql(f"SELECT note, row_count FROM ({source.text}) WHERE topic NOT IN $hidden")
         return {
             "title": title_of(store),
             "totals": session.row("variants/totals"),
-            "notes": session.query(_NOTES, hidden=hidden).pl().to_dicts(),
+            "notes": session.query(notes, hidden=hidden).limit(100).pl().to_dicts(),
             "variants": session.query(FREQUENT_VARIANTS, limit=variants).pl().to_dicts(),
         }
 
