@@ -17,9 +17,10 @@ parsed AS (
 settled AS (
     SELECT
         *,
-        CASE WHEN ended NOTNULL THEN {{end_is_date}} ELSE {{start_is_date}} END AS is_date_only,
+        nullif(CASE WHEN ended NOTNULL THEN {{end_kind}} ELSE {{start_kind}} END = 'date', false)
+            AS is_date_only,
         -- In the hour that repeats when summer time ends, a row may start in its first run.
-        CASE WHEN ended < written_start AND is_date_only IS NULL AND {{start_is_local}}
+        CASE WHEN ended < written_start AND is_date_only IS NULL AND {{start_kind}} = 'local'
             THEN first_showing(written_start) ELSE written_start
         END AS started
     FROM parsed

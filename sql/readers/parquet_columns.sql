@@ -7,5 +7,6 @@ SELECT
         WHEN regexp_matches(duckdb_type, '^TIMESTAMP.*(TZ|WITH TIME ZONE)') THEN 'with a time zone'
         WHEN duckdb_type LIKE 'TIMESTAMP%' THEN 'without a time zone'
         WHEN duckdb_type IN ('FLOAT', 'DOUBLE') THEN 'float'
-    END AS kind
+    END AS kind,
+    duckdb_type = 'DATE' AS is_date
 FROM parquet_schema($paths)

@@ -91,6 +91,9 @@ CASE WHEN year(wall_clock) BETWEEN 1899 AND 2099 OR year(wall_clock) % 1000 = 99
 
 CREATE TEMP MACRO day_number(wall_clock) AS floor(epoch(wall_clock) / 86400)::INTEGER;
 
+CREATE TEMP MACRO typed_time(typed) AS
+CASE WHEN isfinite(typed) THEN make_timestamp(try(epoch_us(typed))) END;
+
 CREATE TEMP MACRO in_utc(wall_clock) AS make_timestamptz(epoch_us(wall_clock));
 
 CREATE TEMP MACRO at_offset(wall_clock, parts) AS
@@ -122,13 +125,21 @@ try(split_part(text, '.', 1)::HUGEINT * unit
     + (CASE WHEN text LIKE '%-%' THEN -1 ELSE 1 END)
     * rpad(split_part(trim(text), '.', 2), 9, '0')::BIGINT * unit // 1000000000);
 
-CREATE TEMP MACRO rough_time(text, unit) AS
-try(make_timestamp((try_cast(text AS DOUBLE) * unit / 1000)::BIGINT));
-
 CREATE TEMP MACRO spare_nanos(nanos) AS nullif((nanos % 1000 + 1000) % 1000, 0);
 
 CREATE TEMP MACRO time_of_nanos(nanos) AS
 try(make_timestamp(((nanos - (nanos % 1000 + 1000) % 1000) // 1000)::BIGINT));
+
+-- Whole microseconds need no wide integers, which are slow.
+CREATE TEMP MACRO is_finer(text, unit) AS unit = 1 OR contains(text, '.');
+
+CREATE TEMP MACRO unix_time(text, unit) AS
+CASE WHEN is_finer(text, unit) THEN time_of_nanos(counted_nanos(text, unit))
+    ELSE try(make_timestamp(text::BIGINT * (unit // 1000)))
+END;
+
+CREATE TEMP MACRO unix_nanos(text, unit) AS
+CASE WHEN is_finer(text, unit) THEN spare_nanos(counted_nanos(text, unit)) END;
 
 CREATE TEMP MACRO written_nanos(text) AS
 nullif(rpad(regexp_extract(text, '[.,]\d{6}(\d{1,3})', 1), 3, '0')::SMALLINT, 0);

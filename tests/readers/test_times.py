@@ -44,8 +44,8 @@ def test_dates_are_read_rightly_or_refused_with_the_right_format(read, moments, 
     try:
         log = read(source)
     except SourceError as error:
-        assert f"'{day + clock}'" in str(error)
-        log = read(source, timestamp_format=day + clock)
+        assert f"'{day}'" in str(error)
+        log = read(source, timestamp_format=day)
     assert log.column("make_timestamp(epoch_us(timestamp))") == moments
 
 
@@ -56,6 +56,7 @@ def test_dates_are_read_rightly_or_refused_with_the_right_format(read, moments, 
         (["2024-05-03", "05/03/2024"], "'05/03/2024' can"),
         (["25.03.2024", "05/03/2024"], "'05/03/2024' can"),
         (["2024-05-03", "123456789"], "row 2"),
+        (["3/25/24", "12/26/24", "12/11/2"], "are mixed"),
         (["2024-01-29", "2024-01-30", "30-01-24"], "'30-01-24' can"),
         (["2024-02-28T10:00:00+01:00", "2024-02-31T10:00:00+01:00"], "row 2"),
         (["28/02/2024 10:00 +01:00", "31/02/2024 10:00 +01:00"], "row 2"),
@@ -269,6 +270,10 @@ def test_doubtful_digits_do_not_pass_for_unix_time(read, values):
         read(timed(*values))
 
 
+def test_a_format_for_the_date_settles_a_run_of_digits(read):
+    assert read(timed(10320241405), timestamp_format="%d%m%Y").times() == ["2024-03-01 14:05:00"]
+
+
 def intervals(*rows):
     starts, ends = zip(*rows, strict=True)
     return log_at(*ends, start_time=starts)
@@ -372,3 +377,12 @@ def test_a_failed_formula_is_no_blank(read_text, error):
     rows = f"x,a,2024-03-25,2024-03-26\nx,b,{error},2024-03-27\n"
     with pytest.raises(SourceError, match=f"line 3: the start '{error}'"):
         read_text(f"case,activity,start time,end time\n{rows}")
+
+
+@pytest.mark.parametrize("zone", [None, UTC])
+def test_a_parquet_file_of_dates_beside_one_of_times_has_bare_dates(read, tmp_path, zone):
+    timed(date(2024, 3, 25)).write_parquet(tmp_path / "a.parquet")
+    timed(datetime(2024, 3, 26, tzinfo=zone)).write_parquet(tmp_path / "b.parquet")
+    log = read(tmp_path / "*.parquet", time_zone="Europe/Berlin")
+    assert log.column("is_date_only") == [True, None]
+    assert log.times()[0] == "2024-03-24 23:00:00"

@@ -77,8 +77,7 @@ def refuse_disagreement(session: Session, readings: list[Reading], options: Read
     first, *others = readings
     # The notes that tell what was settled, and the option that would settle it for all.
     open_topics = {"own_names": "--case, --activity and --timestamp", "columns": "--lifecycle"}
-    if options.timestamp_format is None:
-        open_topics["timestamp_format"] = "--timestamp-format"
+    open_topics["dates_only"] = "a load on one machine"
     if options.time_zone is None:
         open_topics["time_zone"] = "--time-zone"
     for other in others:

@@ -49,6 +49,9 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         if (column := stage.columns[name]).type == "TIMESTAMP":
             column.type = "TIMESTAMP WITH TIME ZONE"
             values[column.id] = f"make_timestamptz(epoch_us({column.id}))"
+    for name, dated in stored.filter("is_date").group_by("name").agg("file").rows():
+        if name in stage.columns and len(dated) < len(files):
+            stage.columns[name].files_of_dates = tuple(map(files.index, dated))
     *before, total = accumulate((sizes[file] for file in files), initial=0)
     query = render(
         "readers/parquet_rows",

@@ -37,9 +37,10 @@ class TextColumn:
         # One system writes 25.03.2024 and another 03/04/2024, so neither speaks for the other.
         self.spellings: dict[str, list[Shape]] = defaultdict(list)
         for shape, formats in self.candidates.items():
-            if len(formats) > 1:
-                spelling = _DIGITS if shape.is_number else re.sub("%[dmy]", "9", min(formats))
-                self.spellings[spelling].append(shape)
+            if len(formats) > 1 or (not self.given and "%y" in "".join(formats)):
+                self.spellings[_DIGITS if shape.is_number else _spelling(min(formats))].append(
+                    shape
+                )
         self.fits: dict[tuple[int, str], list[_Fit]] = defaultdict(list)
         for spelling, own in self.spellings.items():
             self._try_readings(spelling, own)
@@ -67,7 +68,7 @@ class TextColumn:
         given, usual = self.given, shape.formats()
         if given in COUNTS and shape.is_number:
             return {given: given}
-        if given is None or given in COUNTS or shape.is_blank or shape.text == ZERO:
+        if not given or given in COUNTS or shape.is_blank or (shape.text == ZERO and "%d" in given):
             return usual
         if "%Z" in given and (zone := re.search(_SHORT_ZONE, shape.text)):
             raise SourceError(
@@ -84,7 +85,7 @@ class TextColumn:
             return {date: given if is_blurred else form}
         # A format for a plain date leaves other spellings to speak for themselves.
         if usual and not shape.is_number and re.fullmatch(r"(%[aAYymbBd]\W*)+", date):
-            return usual
+            return {it: form for it, form in usual.items() if _spelling(it) != _spelling(date)}
         return {date: given} if "%Y" not in given or "9999" in shape.text else {}
 
     def _try_readings(self, spelling: str, shapes: list[Shape]) -> None:
@@ -136,16 +137,14 @@ class TextColumn:
             doubt = f"could be read in two ways, as {max(rival.example, best[0].example)!r} can"
         else:
             return best[0].reading if best and not rivals else ""
-        forms = {
-            reading: repr(form + "%z" * shape.has_offset)
-            for shape in reversed(self.spellings[spelling])
-            for reading, form in self.candidates[shape].items()
-            if shape.file == file
-        }
-        options = " or ".join(forms[it.reading] for it in (best[0], rival) if it.reading in forms)
         raise SourceError(
-            f"The dates in {self._place(file)} {doubt}. Choose with --timestamp-format {options}."
+            f"The dates in {self._place(file)} {doubt}. Choose with --timestamp-format "
+            f"{best[0].reading!r} or {rival.reading!r}."
         )
 
     def _place(self, file: int) -> str:
         return f"{self.name} of {self.source.names[file]}"
+
+
+def _spelling(reading: str) -> str:
+    return re.sub("%[dmy]", "9", reading)

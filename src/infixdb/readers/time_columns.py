@@ -54,11 +54,8 @@ class TimeColumns:
         return dates
 
     def _believed_start(self, start: Column, end: Column) -> Column | None:
-        if (
-            "end" not in hints(end.name)
-            and self._is_of_cases(start)
-            and self._profile(end).times_events
-        ):
+        is_plain = "end" not in hints(end.name)
+        if is_plain and self._is_of_cases(start) and self._profile(end).times_events:
             raise SourceError(
                 f"In {self.finder.source.title}, {start.name!r} is the same throughout each case. "
                 "If it is the start of each activity, name it with --start, or else say --start ''."

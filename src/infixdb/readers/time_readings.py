@@ -3,56 +3,52 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from infixdb.readers.staging import Column
 from infixdb.readers.time_shapes import COUNTS, ZERO, Shape, date_of
 from infixdb.storage.templates import literal
 
-# The parts of a TimeColumn that say something about one value.
-_PARTS = ("wall_clock", "moment", "nanos", "is_date", "is_local")
+# The kinds of time: a bare date, a time of day without an offset, and a moment.
+DATE, LOCAL, ABSOLUTE = "'date'", "'local'", "'absolute'"
 
 
-@dataclass(frozen=True)
-class TimeColumn:
+class TimeColumn(NamedTuple):
     # The value as text, or NULL if it is blank. Where `moment` is NULL and this is not, it is bad.
     written: str = "NULL::VARCHAR"
-    # The time in whichever zone is the cheapest to get.
-    wall_clock: str = "NULL::TIMESTAMP"
     # Values that sort by time and start with their year: the column itself, where it can be.
     by_year: str = "NULL"
+    # The time in whichever zone is the cheapest to get.
+    wall_clock: str = "NULL::TIMESTAMP"
     moment: str = "NULL::TIMESTAMPTZ"
     nanos: str = "NULL"
-    is_date: str = "NULL::BOOLEAN"
-    is_local: str = "NULL::BOOLEAN"
-    # Which of "date", "local" and "absolute" its values are.
-    kinds: frozenset[str] = frozenset()
+    kind: str = "NULL::VARCHAR"
 
     @property
     def has_local_times(self) -> bool:
-        return bool(self.kinds - {"absolute"})
+        return DATE in self.kind or LOCAL in self.kind
 
     def slots(self, edge: str) -> dict[str, str]:
-        return {f"{edge}_{part}": getattr(self, part) for part in ("written", *_PARTS)}
+        return {f"{edge}_{part}": sql for part, sql in self._asdict().items()}
 
-    def without_days(self, days: list[int]) -> "TimeColumn":
-        is_kept = f"coalesce(day_number({self.wall_clock}) NOT IN {tuple(days)}, true)"
-        written, moment = (
-            f"CASE WHEN {is_kept} THEN {it} END" for it in (self.written, self.moment)
-        )
-        return replace(self, written=written, moment=moment)
+    def without_days(self, days: tuple[int, ...]) -> "TimeColumn":
+        kept = f"CASE WHEN coalesce(day_number({self.wall_clock}) NOT IN {days}, true) THEN"
+        written, moment = f"{kept} {self.written} END", f"{kept} {self.moment} END"
+        return self._replace(written=written, moment=moment)
 
 
-def typed_times(column: str, column_type: str, zone: str) -> TimeColumn | None:
+def typed_times(column: Column, zone: str) -> TimeColumn | None:
     """A column that already has a type of time, or None if it has another type."""
-    if not re.fullmatch(r"DATE|TIMESTAMP[\w ]*", column_type):
+    if not re.fullmatch(r"DATE|TIMESTAMP[\w ]*", column.type):
         return None
-    finite, nanos = f"CASE WHEN isfinite({column}) THEN {column} END", "NULL"
-    clock = f"try(make_timestamp(epoch_us({finite})))"
-    if column_type.endswith("_NS"):
-        clock, nanos = f"time_of_nanos(epoch_ns({column}))", f"spare_nanos(epoch_ns({column}))"
-    has_zone = re.search("TZ|WITH TIME ZONE", column_type)
-    found = _absolute(clock) if has_zone else _local(clock, zone, is_date=column_type == "DATE")
-    return replace(found, written=f"{column}::VARCHAR", by_year=column, nanos=nanos)
+    clock, nanos = f"typed_time({column.id})", "NULL"
+    if column.type.endswith("_NS"):
+        clock, nanos = (f"{it}(epoch_ns({column.id}))" for it in ("time_of_nanos", "spare_nanos"))
+    kind = {"DATE": DATE}.get(column.type, ABSOLUTE if re.search("TZ|ZONE", column.type) else LOCAL)
+    found = _on_clock(clock, kind, zone, nanos)
+    if column.files_of_dates:
+        kind = f"CASE WHEN file IN {column.files_of_dates} THEN {DATE} ELSE {kind} END"
+    return found._replace(written=f"{column.id}::VARCHAR", by_year=column.id, kind=kind)
 
 
 def text_times(text: str, shapes: list[Shape], formats: dict[Shape, str], zone: str) -> TimeColumn:
@@ -66,14 +62,13 @@ def text_times(text: str, shapes: list[Shape], formats: dict[Shape, str], zone: 
     else:
         # The parsers are lenient: alone, they would take 30-01-24 for the year 30.
         tests = {reader: has_shape(text, own) for reader, own in readers.items()}
-        parts = {part: _chosen(part, tests) for part in _PARTS}
-        column = TimeColumn(**parts, kinds=frozenset().union(*(it.kinds for it in readers)))
+        column = TimeColumn(*(_chosen(part, tests) for part in TimeColumn._fields))
     is_iso = all(shape.is_iso for shape in formats)
     if blanks := [shape for shape in unread if shape.is_blank or shape.text == ZERO]:
         # Only zeros need a look at the shape, which takes time.
         key = f"time_shape({text})" if any(it.text == ZERO for it in blanks) else text
         text = f"CASE WHEN {key} NOT IN ({_list(it.text for it in blanks)}) THEN {text} END"
-    return replace(column, written=text, by_year=text if is_iso else column.wall_clock)
+    return column._replace(written=text, by_year=text if is_iso else column.wall_clock)
 
 
 def has_shape(text: str, shapes: Iterable[Shape]) -> str:
@@ -82,7 +77,7 @@ def has_shape(text: str, shapes: Iterable[Shape]) -> str:
 
 
 def _chosen(part: str, tests: dict[TimeColumn, str]) -> str:
-    default: str = getattr(TimeColumn, part)
+    default: str = TimeColumn._field_defaults[part]
     values = [(test, getattr(reader, part)) for reader, test in tests.items()]
     cases = " ".join(f"WHEN {test} THEN {value}" for test, value in values if value != default)
     return f"CASE {cases} END" if cases else default
@@ -90,13 +85,10 @@ def _chosen(part: str, tests: dict[TimeColumn, str]) -> str:
 
 def _parsed(text: str, shape: Shape, form: str, zone: str) -> TimeColumn:
     if form == "excel":
-        return _local(f"excel_time({text})", zone, is_date=False)
+        return _on_clock(f"excel_time({text})", LOCAL, zone)
     if form in COUNTS:
-        nanos = f"counted_nanos({text}, {COUNTS[form]})"
-        rough = _absolute(f"rough_time({text}, {COUNTS[form]})")
-        return replace(
-            rough, moment=f"in_utc(time_of_nanos({nanos}))", nanos=f"spare_nanos({nanos})"
-        )
+        count = f"{text}, {COUNTS[form]}"
+        return _on_clock(f"unix_time({count})", ABSOLUTE, zone, f"unix_nanos({count})")
     if shape.is_iso and date_of(form) == "%Y-%m-%d":
         # A cast is many times as fast as strptime.
         clock, zoned = f"try_cast({text} AS TIMESTAMP)", f"try_cast({text} AS TIMESTAMPTZ)"
@@ -107,24 +99,16 @@ def _parsed(text: str, shape: Shape, form: str, zone: str) -> TimeColumn:
         plain = f"date_digits({plain})" if shape.is_number and "%j" not in form else plain
         clock = f"try_strptime({plain}, {literal(form).text})"
         zoned = f"at_offset({clock}, offset_parts({text}))" if shape.has_offset else clock
+    nanos = f"written_nanos({text})" if shape.has_nanos else "NULL"
     if shape.has_offset or "%z" in form.lower():
-        column = replace(_absolute(f"({clock})::TIMESTAMP"), moment=zoned)
-    else:
-        column = _local(clock, zone, is_date=date_of(form) == form)
-    return replace(column, nanos=f"written_nanos({text})") if shape.has_nanos else column
+        return _on_clock(f"{clock}::TIMESTAMP", ABSOLUTE, zone, nanos)._replace(moment=zoned)
+    return _on_clock(clock, DATE if date_of(form) == form else LOCAL, zone, nanos)
 
 
-def _absolute(clock: str) -> TimeColumn:
-    return TimeColumn(wall_clock=clock, moment=f"in_utc({clock})", kinds=frozenset({"absolute"}))
-
-
-def _local(clock: str, zone: str, *, is_date: bool) -> TimeColumn:
+def _on_clock(clock: str, kind: str, zone: str, nanos: str = "NULL") -> TimeColumn:
     # Arithmetic is many times as fast as a calendar.
-    moment = f"in_utc({clock})" if zone == "UTC" else f"({clock})::TIMESTAMPTZ"
-    column = TimeColumn(
-        wall_clock=clock, moment=moment, is_local="true", kinds=frozenset({"local"})
-    )
-    return replace(column, is_date="true", kinds=frozenset({"date"})) if is_date else column
+    moment = f"in_utc({clock})" if kind == ABSOLUTE or zone == "UTC" else f"{clock}::TIMESTAMPTZ"
+    return TimeColumn(wall_clock=clock, moment=moment, nanos=nanos, kind=kind)
 
 
 def _list(texts: Iterable[str]) -> str:

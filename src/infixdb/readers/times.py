@@ -1,7 +1,7 @@
 """How a log's start and end are read: their zone, their placeholders and their bare dates."""
 
 import re
-from dataclasses import replace
+from contextlib import suppress
 
 import duckdb
 
@@ -10,7 +10,7 @@ from infixdb.readers.options import ReadOptions
 from infixdb.readers.roles import Roles
 from infixdb.readers.staging import Source
 from infixdb.readers.time_choices import TextColumn
-from infixdb.readers.time_readings import TimeColumn, typed_times
+from infixdb.readers.time_readings import ABSOLUTE, DATE, LOCAL, TimeColumn, typed_times
 from infixdb.readers.time_shapes import COUNTS
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, render
@@ -37,27 +37,29 @@ def read_times(
         _check_format(source.session, options.timestamp_format)
     found, texts = [TimeColumn(), TimeColumn()], {}
     for edge, columns in enumerate((roles.timestamp, roles.start)):
-        if len(columns) == 1 and (typed := typed_times(columns[0].id, columns[0].type, zone)):
+        for fault in filter(None, (column.time_fault for column in columns)):
+            raise SourceError(fault)
+        if len(columns) == 1 and (typed := typed_times(columns[0], zone)):
             found[edge] = typed
         elif columns:
             texts[edge] = TextColumn(source, columns, options.timestamp_format)
     for edge, text in texts.items():
         found[edge] = text.read(texts.get(1 - edge, text), zone)
-    kinds = found[0].kinds | found[1].kinds
-    if kinds - {"absolute"}:
-        if "absolute" in kinds and options.time_zone is None:
+    kinds = {kind for kind in (DATE, LOCAL, ABSOLUTE) for column in found if kind in column.kind}
+    if kinds - {ABSOLUTE}:
+        if ABSOLUTE in kinds and options.time_zone is None:
             raise SourceError(
                 f"In {source.title}, only some of the times have an offset from UTC. Name the "
                 "zone of the others with --time-zone."
             )
         remedy = "" if options.time_zone else " (--time-zone names another)"
         source.note("time_zone", f"Times without an offset are in {zone}{remedy}.")
-    if kinds == {"date"}:
-        found = [replace(column, is_date=TimeColumn.is_date) for column in found]
+    if kinds == {DATE}:
+        source.note("dates_only", "The times are dates, without a time of day.")
+        found = [column._replace(kind=LOCAL) for column in found]
     end, start = found
-    if source.session.row(Sql(f"FROM time_span({end.by_year}, {start.by_year})"))["is_long"]:
-        return _without_placeholders(source, end, start)
-    return end, start
+    days = _placeholder_days(source, end, start)
+    return (end.without_days(days), start.without_days(days)) if days else (end, start)
 
 
 def note_repeated_hour(source: Source, zone: str) -> None:
@@ -72,28 +74,21 @@ def note_repeated_hour(source: Source, zone: str) -> None:
 
 
 def _check_format(session: Session, form: str) -> None:
-    if not re.search("%[^zZ]", form) and form not in COUNTS:
-        raise OptionError(
-            f"--timestamp-format is written as '%d/%m/%Y %H:%M:%S', or is one of "
-            f"{', '.join(COUNTS)}. {form!r} is neither."
-        )
-    try:
+    with suppress(duckdb.Error):
         session.row(Sql(f"SELECT try_strptime('', {literal(form).text}) IS NULL"))
-    except duckdb.Error as error:
-        reason = str(error).splitlines()[0].rpartition(": ")[2]
-        raise OptionError(f"--timestamp-format {form!r} is not valid: {reason}.") from error
-
-
-def _without_placeholders(
-    source: Source, end: TimeColumn, start: TimeColumn
-) -> tuple[TimeColumn, TimeColumn]:
-    query = render(
-        "readers/time_placeholders", end=Sql(end.wall_clock), start=Sql(start.wall_clock)
+        if re.search("%[^zZ]", form) or form in COUNTS:
+            return
+    raise OptionError(
+        f"--timestamp-format is written in the codes of strptime, as '%d/%m/%Y %H:%M:%S', or is "
+        f"one of {', '.join(COUNTS)}. {form!r} is neither."
     )
-    days = []
-    for day, count, date in source.session.query(query).fetchall():
-        source.note(
-            "placeholders", f"Read {date} as no time: it is decades from all others.", count
-        )
-        days.append(day)
-    return (end.without_days(days), start.without_days(days)) if days else (end, start)
+
+
+def _placeholder_days(source: Source, end: TimeColumn, start: TimeColumn) -> tuple[int, ...]:
+    if not source.session.row(Sql(f"FROM time_span({end.by_year}, {start.by_year})"))["is_long"]:
+        return ()
+    clocks = {"end": Sql(end.wall_clock), "start": Sql(start.wall_clock)}
+    days = source.session.query(render("readers/time_placeholders", **clocks)).fetchall()
+    for _, count, date in days:
+        source.note("placeholders", f"Read {date}, decades from all else, as no time.", count)
+    return tuple(number for number, _, _ in days)
