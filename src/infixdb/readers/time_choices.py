@@ -130,17 +130,14 @@ class TextColumn:
         rivals = [it for it in best if it.fingerprint != best[0].fingerprint]
         # Values that look alike, but need different readings, put all the others in doubt.
         if spelling != _DIGITS and best[0].misfit:
-            rival = next(it for it in self.fits[file, spelling] if it is not best[0])
             doubt = f"are mixed: {best[0].misfit!r} has another order than others"
+            best = [it for it in self.fits[file, spelling] if it.share]
         elif rivals and not self.given:
-            rival = rivals[0]
-            doubt = f"could be read in two ways, as {max(rival.example, best[0].example)!r} can"
+            doubt = f"could be read in several ways, as {max(it.example for it in best)!r} can"
         else:
             return best[0].reading if best and not rivals else ""
-        raise SourceError(
-            f"The dates in {self._place(file)} {doubt}. Choose with --timestamp-format "
-            f"{best[0].reading!r} or {rival.reading!r}."
-        )
+        choice = f"--timestamp-format {' or '.join(repr(it.reading) for it in best)}"
+        raise SourceError(f"The dates in {self._place(file)} {doubt}. Choose with {choice}.")
 
     def _place(self, file: int) -> str:
         return f"{self.name} of {self.source.names[file]}"
