@@ -3,6 +3,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+import sqlalchemy
 
 import infixdb
 from tests.logs import log_of, trace
@@ -50,6 +51,17 @@ def test_attaching_reads_the_new_copy_in_a_process_that_holds_the_old(cli, datab
         with newest() as fresh:
             assert [len(it.table("cases")) for it in (direct, attached, fresh)] == [3, 3, 2]
             assert infixdb.open(fresh).table("cases").collect().height == 2
+
+
+def test_a_pool_reads_the_new_copy_once_it_is_disposed_of(cli, database):
+    engine = sqlalchemy.create_engine("duckdb:///bi.duckdb?access_mode=read_only")
+    for case_count in (3, 2):
+        cli("export", database, "bi.duckdb")
+        engine.dispose()
+        with engine.connect() as pooled:
+            assert pooled.exec_driver_sql("SELECT count(*) FROM cases").scalar() == case_count
+        cli("sql", database, "DELETE FROM cases WHERE case_id = 'c1'")
+    engine.dispose()
 
 
 def test_a_log_in_memory_is_published_and_its_connection_left_as_it_was(tmp_path):
