@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -78,7 +79,7 @@ def queries(prefix=""):
 def stored(tmp_path_factory):
     """A folder with a working database and its published copy, and what infixdb reads there."""
     folder = tmp_path_factory.mktemp("clients")
-    with infixdb.load(DATASETS / "loans.csv", folder / "working.duckdb") as log:
+    with chdir(DATASETS), infixdb.load("loans.csv", folder / "working.duckdb") as log:
         log.mine(min_support=0.2)
         log.skeleton(noise=0.02)
         log.check()

@@ -177,6 +177,7 @@ def test_a_published_copy_outlives_the_files(spread, write, tmp_path):
     log.export(tmp_path / "copy.duckdb")
     log.drop()
     ordinary = infixdb.load(paths)
+    ordinary.sql("UPDATE events SET source_file = parse_filename(source_file)")
     with infixdb.open(tmp_path / "copy.duckdb") as copy:
         assert_same(copy, ordinary)
         assert set(copy.sql(COLUMNS).fetchall()) >= set(ordinary.sql(COLUMNS).fetchall())

@@ -69,13 +69,23 @@ def test_no_export_has_conditions_or_paths(logs, tmp_path):
     assert is_in(path, "Gossip")
     assert not is_in(path, "hush")
     assert infixdb.logs(path) == ["few", "parent"]
-    tables = ["runs", "load_notes", "rejected_rows"]
+    tables = ["runs", "events", "load_notes", "rejected_rows"]
     for log in logs:
         for file in log.export(tmp_path / log.name, format="csv", tables=tables):
             assert not is_in(file, "hush")
         for file in log.export(tmp_path / log.name, tables=tables):
             assert "hush" not in pl.read_parquet(file).write_csv()
     assert pl.read_parquet(tmp_path / "parent/rejected_rows.parquet")["source"][0] == "log.csv"
+
+
+def test_a_large_table_leaves_no_path_in_free_blocks(tmp_path):
+    source = tmp_path / "hush" / "log.csv"
+    source.parent.mkdir()
+    frame_of([trace("a")]).write_csv(source)
+    with infixdb.load(source) as log:
+        log.sql("INSERT INTO events SELECT events.* FROM events, range(700000)")
+        for _ in range(2):
+            assert not is_in(*log.export(tmp_path / "all.duckdb", whole_database=True), "hush")
 
 
 def test_outputs_are_no_more_readable_than_the_database(cli, database):

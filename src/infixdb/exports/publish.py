@@ -1,7 +1,7 @@
 """Publishing a log, or its whole database, as a DuckDB file for dashboards.
 
 The copy is renamed over the old one, so a reader keeps the old data until it opens the file again.
-It is written in one transaction, so what is left out of it never reaches its bytes.
+It is written in one transaction, so that it has one checkpoint, and any change adds another.
 """
 
 import logging
@@ -43,30 +43,47 @@ def publish(store: Store, path: Path, *, whole_database: bool) -> None:
         is_replaceable = partial(_is_replaceable, store, whole_database=whole_database)
         with replacing(path, is_replaceable, store.file()) as draft:
             logger.info("Copying the %s", "database" if whole_database else "log")
-            with _writing(session, store, draft) as copy:
-                (_copy_database if whole_database else _copy_log)(session, store, copy)
-                _list_contents(session, copy, owner_of(store, path, whole_database=whole_database))
+            owner = owner_of(store, path, whole_database=whole_database)
+            with ExitStack() as attached:
+                if whole_database:
+                    # What is redacted stays in a file's free blocks, so that file is copied again.
+                    stage = attached.enter_context(_attached(session, store, Path(f"{draft}.all")))
+                    with _transaction(session):
+                        _copy_database(session, store, stage)
+                copy = attached.enter_context(_attached(session, store, draft))
+                with _transaction(session):
+                    if whole_database:
+                        session.run(Sql(f"COPY FROM DATABASE {stage} TO {copy}"))
+                    else:
+                        _copy_log(session, store, copy)
+                    _list_contents(session, copy, owner)
+                session.run(Sql(f"CHECKPOINT {copy}"))
     if not whole_database and len(store.logs()) > 1:
         logger.info("The copy holds the log %s alone. --whole-database copies all.", store.name)
 
 
 @contextmanager
-def _writing(session: Session, store: Store, file: Path) -> Iterator[str]:
-    """A transaction on a new database, and the name under which that is attached."""
-    copy = f"infixdb_{uuid4().hex}"
+def _attached(session: Session, store: Store, file: Path) -> Iterator[str]:
+    """The name of a new database in this file."""
+    name = f"infixdb_{uuid4().hex}"
     options = f"READ_WRITE, STORAGE_VERSION '{STORAGE_VERSION}'"
-    session.run(Sql(f"ATTACH {literal(str(file)).text} AS {copy} ({options})"))
-    with ExitStack() as afterwards:
-        afterwards.callback(session.run, Sql(f"DETACH {copy}"))
-        afterwards.callback(session.use, store.catalog, "main")
-        session.cursor.begin()
-        try:
-            yield copy
-        except BaseException:
-            session.cursor.rollback()
-            raise
-        session.cursor.commit()
-        session.run(Sql(f"CHECKPOINT {copy}"))
+    session.run(Sql(f"ATTACH {literal(str(file)).text} AS {name} ({options})"))
+    try:
+        yield name
+    finally:
+        session.use(store.catalog, "main")
+        session.run(Sql(f"DETACH {name}"))
+
+
+@contextmanager
+def _transaction(session: Session) -> Iterator[None]:
+    session.cursor.begin()
+    try:
+        yield
+    except BaseException:
+        session.cursor.rollback()
+        raise
+    session.cursor.commit()
 
 
 def _copy_log(session: Session, store: Store, copy: str) -> None:

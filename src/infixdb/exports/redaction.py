@@ -7,7 +7,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote
 
-REDACTED_TABLES = ("runs", "load_notes", "rejected_rows")
+REDACTED_TABLES = ("runs", "events", "load_notes", "rejected_rows")
 
 _PRIVATE_SETTINGS = {
     "load": ("source", "folder", "parent", "where", "containing", "required", "forbidden"),
@@ -27,7 +27,11 @@ def redacted(session: Session, store: Store, table: str) -> Sql:
     """A query for the rows of one of the log's tables or views."""
     source = quote((store.catalog, store.name, table))
     replaced = _REPLACED_COLUMNS.get(table)
-    if table == "runs":
+    if table == "events" and (column := store.require("load").get("source_column")):
+        # The user may have dropped it.
+        is_there = column in session.query(Sql(f"FROM {source}")).columns
+        replaced = f"parse_filename({quote(column)}) AS {quote(column)}" if is_there else None
+    elif table == "runs":
         runs = session.query(Sql(f"SELECT step, settings FROM {source}")).fetchall()
         branches = " ".join(
             f"WHEN {literal(step).text} THEN {literal(_public(store, step, settings)).text}"
