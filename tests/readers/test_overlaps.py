@@ -83,7 +83,8 @@ def test_an_xes_export_does_not_name_the_sources(write, tmp_path):
 
 def test_frames_overlap_as_files_do(read):
     frames = [pl.DataFrame({"case": "x", "activity": [*it], "time": DAY}) for it in ("ab", "bc")]
-    assert read(frames).column("activity") == ["a", "b", "c"]
+    log = read([frames[0], frames[1].to_pandas()])
+    assert log.column("activity || source_file")[1:] == ["b<DataFrame 1>", "c<DataFrame 2>"]
 
 
 def xes(state, *traces, is_timed=True):

@@ -32,7 +32,12 @@ def _read_frames(source: Source, frames: Sequence[Any]) -> None:
     """Each frame is a source of its own, as a file is."""
     import pyarrow as pa
 
-    tables = [pa.table(_arrow(frame)) for frame in frames]
+    def with_plain_text(table: Any) -> Any:
+        """Polars has a type of its own for text, which Arrow does not unite with the others."""
+        kinds = (pa.large_string() if it == pa.string_view() else it for it in table.schema.types)
+        return table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
+
+    tables = [with_plain_text(pa.table(_arrow(frame))) for frame in frames]
     source.names = [f"<{type(it).__name__} {number}>" for number, it in enumerate(frames, 1)]
     source.headers = [table.column_names for table in tables]
     try:
