@@ -9,7 +9,8 @@ import polars as pl
 
 import infixdb
 from infixdb.exports.selection import WORKING_TABLES
-from infixdb.storage.tables import MARK, declared
+from infixdb.steps.layout import declared, tables_by_step
+from infixdb.storage.tables import MARK
 
 PAGE = Path(__file__).with_name("tables.md")
 
@@ -47,9 +48,9 @@ def commented_columns() -> list[tuple[str, ...]]:
 def page() -> str:
     columns = {name: list(rows) for name, rows in groupby(commented_columns(), lambda row: row[0])}
     groups: dict[str, list[str]] = {}
-    for name, table in sorted(declared().items(), key=lambda item: item[0] in WORKING_TABLES):
-        title = _WORKING if name in WORKING_TABLES else f"Step `{table.step}`"
-        groups.setdefault(title, []).append(name)
+    for step, tables in tables_by_step().items():
+        groups[f"Step `{step}`"] = [it.name for it in tables if it.name not in WORKING_TABLES]
+    groups[_WORKING] = [name for name in declared() if name in WORKING_TABLES]
     lines = [_OPENING, "| Group | Tables and views |", "|---|---|"]
     for title, names in groups.items():
         lines.append(f"| {title} | {', '.join(f'[{name}](#{name})' for name in names)} |")

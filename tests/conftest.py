@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +9,8 @@ from hypothesis import HealthCheck, Phase, settings
 
 import infixdb
 from infixdb.cli import main
+
+RELEASE = "c39b1fe"
 
 settings.register_profile(
     "seeded",
@@ -54,3 +57,16 @@ def cli(tmp_path, monkeypatch):
     """Run a command in an empty folder. A traceback fails the test."""
     monkeypatch.chdir(tmp_path)
     return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """The files of the release whose programs and databases have to keep working."""
+    folder = tmp_path_factory.mktemp("release")
+    archive = subprocess.run(
+        ["git", "archive", RELEASE], cwd=Path(__file__).parents[1], capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip(f"this is no git checkout with the commit {RELEASE}")
+    subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
+    return folder

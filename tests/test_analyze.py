@@ -64,7 +64,7 @@ def test_a_database_that_is_the_source_is_left_as_it_is(cli):
 
 def test_a_glob_can_be_loaded_again_with_more_files(cli):
     for count, month in enumerate(("jan", "feb"), 1):
-        frame_of([trace("a")]).write_csv(f"{month}.csv")
+        frame_of([trace(month)]).write_csv(f"{month}.csv")
         assert f"{count} event" in cli("load", "log.duckdb", "*.csv").stdout
 
 

@@ -10,7 +10,7 @@ import pytest
 import infixdb
 from infixdb.explorer.app import make_app
 from infixdb.explorer.workspace import Workspace
-from infixdb.storage.tables import declared
+from infixdb.steps.layout import declared
 from tests.logs import frame_of, trace
 
 CASES = [trace("a b|c d"), trace("a b|c d"), trace("a d"), trace("a d d e"), trace("a d d e")]

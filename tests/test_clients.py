@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import infixdb
-from infixdb.storage.macros import STORED
-from infixdb.storage.tables import declared
+from infixdb.steps.functions import STORED
+from infixdb.steps.layout import declared
 
 DATASETS = Path(__file__).parents[1] / "datasets"
 

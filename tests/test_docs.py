@@ -18,7 +18,7 @@ from polars.testing import assert_frame_equal
 import infixdb
 from docs import make_tables
 from infixdb.cli import main
-from infixdb.storage.tables import declared
+from infixdb.steps.layout import declared
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

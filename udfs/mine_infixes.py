@@ -6,13 +6,13 @@ import pyarrow as pa
 def mine(variants: pa.ChunkedArray, options: pa.ChunkedArray) -> pa.ChunkedArray:
     import polars as pl
 
-    from infixdb.mining.miner import Miner
     from infixdb.mining.options import MiningOptions
+    from infixdb.mining.threshold import mined_with
     from infixdb.mining.variants import Variants
 
     logs = pl.Series(variants).struct.unnest()
     results = [
-        Miner(Variants.of(logs[row]), MiningOptions.of(**chosen)).mine().patterns.to_struct()
+        mined_with(Variants.of(logs[row]), MiningOptions(**chosen))[1].patterns.to_struct()
         for row, chosen in enumerate(options.to_pylist())
     ]
     return pa.chunked_array([result.implode().to_arrow() for result in results])

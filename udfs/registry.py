@@ -7,9 +7,11 @@ import duckdb
 from duckdb.func import PythonUDFType
 
 from infixdb.errors import OptionError
+from infixdb.steps.functions import define_temporary_macros
 from infixdb.storage.database import require_no_transaction
-from infixdb.storage.macros import define_temporary_macros
-from infixdb.udfs.contains_infix import contains
+from infixdb.storage.store import Store
+from infixdb.storage.templates import quote
+from infixdb.udfs.contains_infix import STORES, contains
 from infixdb.udfs.mine_infixes import mine
 
 _PATTERNS = """STRUCT(
@@ -21,7 +23,7 @@ _PATTERNS = """STRUCT(
 # Module-level functions outlive every connection, as DuckDB needs them to.
 _FUNCTIONS: dict[str, tuple[Callable[..., Any], list[Any] | None, str]] = {
     "infixdb_mine": (mine, None, _PATTERNS),
-    "infixdb_contains": (contains, ["VARCHAR", "VARCHAR", "BOOLEAN"], "BOOLEAN"),
+    "infixdb_contains": (contains, ["VARCHAR", "VARCHAR", "BOOLEAN", "UBIGINT"], "BOOLEAN"),
 }
 
 
@@ -33,10 +35,17 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
     if not isinstance(connection, duckdb.DuckDBPyConnection):
         raise OptionError(f"register takes a DuckDB connection, not a {type(connection).__name__}.")
     require_no_transaction(connection)
-    register_for(connection, default_log="main")
+    _define(connection, default_log="main")
 
 
-def register_for(connection: duckdb.DuckDBPyConnection, default_log: str) -> None:
+def register_for(cursor: duckdb.DuckDBPyConnection, store: Store) -> None:
+    """On a cursor of our own, on which the functions know the log."""
+    STORES[id(store)] = store
+    cursor.execute(f"SET VARIABLE infixdb_store = {id(store)}::UBIGINT")
+    _define(cursor, default_log=quote((store.catalog, store.name)))
+
+
+def _define(connection: duckdb.DuckDBPyConnection, default_log: str) -> None:
     for name, (function, parameters, returns) in _FUNCTIONS.items():
         try:
             connection.create_function(

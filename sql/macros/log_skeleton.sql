@@ -2,7 +2,7 @@
 -- of its database's logs, and refuses any other log that was named without a database.
 CREATE OR REPLACE {{scope}} MACRO {{name}}(
     log := {{default_log}},
-    noise := 0, required := [], forbidden := [], split := [], boundary := []
+    {{parameters}}
 ) AS TABLE
 WITH
 orders AS (SELECT order_id, case_count FROM query_table({{include macros/log_path}} || '.orders')),

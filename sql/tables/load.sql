@@ -4,7 +4,9 @@ CREATE TABLE runs (
     settings VARCHAR,  -- Its options and what it settled on, as JSON text.
     run_at TIMESTAMPTZ,  -- When it ran.
     infixdb_version VARCHAR,  -- The release that ran it.
-    format_version INTEGER  -- The version of the layout of these tables.
+    format_version INTEGER,  -- The version of the layout of these tables.
+    command VARCHAR,  -- What runs again to keep the results current. NULL for load and variants.
+    options VARCHAR  -- The options with which it does, as JSON text.
 );
 
 -- One row per row of the source, with all its other columns.

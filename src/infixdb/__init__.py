@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from infixdb.errors import InfixError
 
 if TYPE_CHECKING:
-    from infixdb.api import load, logs, open
-    from infixdb.distributed.load import load_on_cluster
+    from infixdb.api import analyze, load, load_on_cluster, logs, open
     from infixdb.log import Log
     from infixdb.models.bridge import to_petri_net, to_process_tree
     from infixdb.pictures.draw import draw
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 __all__ = [
     "InfixError",
     "Log",
+    "analyze",
     "draw",
     "load",
     "load_on_cluster",
@@ -29,9 +29,10 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
 _HOMES = {
+    "analyze": "api",
     "draw": "pictures.draw",
     "load": "api",
-    "load_on_cluster": "distributed.load",
+    "load_on_cluster": "api",
     "logs": "api",
     "open": "api",
     "Log": "log",

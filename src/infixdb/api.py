@@ -1,80 +1,115 @@
 """Loading a log, and opening a stored one."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import logging
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, cast
 
 import duckdb
 
-from infixdb.errors import StorageError
+from infixdb.analysis.options import ContrastOptions
+from infixdb.errors import LimitError, StorageError
 from infixdb.log import Log
-from infixdb.storage.database import connect, storage_faults
-from infixdb.storage.macros import store_macros
-from infixdb.storage.parquet_views import removing_files
-from infixdb.storage.session import Session
+from infixdb.mining.options import MiningOptions
+from infixdb.options import Keywords, Options, with_keywords
+from infixdb.skeleton.settings import Settings
+from infixdb.steps.load_options import AnalyzeOptions, DaskOptions, Limits, LoadOptions
+from infixdb.storage.database import connect, creating, hidden_spill_folder
+from infixdb.storage.faults import storage_faults
 from infixdb.storage.store import Store
-from infixdb.variants.derive import Ordering, derive_variants
+
+logger = logging.getLogger(__name__)
 
 Database: TypeAlias = str | PathLike[str] | duckdb.DuckDBPyConnection
 
 
+class Loader(Protocol[Keywords]):
+    def __call__(
+        self,
+        source: object,
+        database: Database | None = None,
+        name: str = "main",
+        *arguments: Keywords.args,
+        **options: Keywords.kwargs,
+    ) -> Log: ...
+
+
+def _takes(
+    options: Callable[Keywords, Options],
+) -> Callable[[Callable[..., Log]], Loader[Keywords]]:
+    return lambda function: cast(Loader[Keywords], with_keywords(cast(Any, options), function))
+
+
+@_takes(LoadOptions)
 def load(
-    source: object,
-    database: Database | None = None,
-    name: str = "main",
-    *,
-    back_to_back: str | None = None,
-    granularity: str | None = None,
-    replace: bool = False,
-    memory_limit: str | None = None,
-    threads: int | None = None,
-    **read_options: Any,
+    source: object, database: Database | None = None, name: str = "main", *, options: LoadOptions
 ) -> Log:
     """Load an event log, and work out its activity instances and concurrency variants.
 
     `source` is a path, a glob or a list of paths, a Polars, pandas or Arrow frame, or a DuckDB
     relation. `database` is a file or an open connection; without one, the log lives in memory.
-    `read_options` say which columns to use and how to read them: see `ReadOptions`.
+    The steps that were recorded for an earlier log of this name run again.
     """
-    from infixdb.readers.events import read_events
-    from infixdb.readers.options import ReadOptions
-    from infixdb.readers.sources import source_identity
+    from infixdb.steps import loading
 
-    options = ReadOptions.of(**read_options)
-    ordering = Ordering(back_to_back or Ordering.back_to_back, granularity, options.order_by)
-    identity = source_identity(source)
-    origin = {"source": identity, "table": options.table, "sheet": options.sheet}
-    limits = {"memory_limit": memory_limit, "threads": threads}
-    with loading(database, name, origin, replace=replace, **limits) as (log, session):
-        with log.store.within(session, "load", source=identity, **vars(options)):
-            read_events(session, source, options)
-        derive_variants(log.store, session, ordering, loaded=session.settings)
-    return log
+    return _loaded(database, name, options, lambda store: loading.load(store, source, options))
 
 
-@contextmanager
-def loading(
-    database: Database | None, name: str, origin: dict[str, Any], *, replace: bool, **limits: Any
-) -> Iterator[tuple[Log, Session]]:
-    """The transaction in which a log is loaded, unless that would replace one of another origin."""
-    is_new = not isinstance(database, duckdb.DuckDBPyConnection) and not (
-        database and Path(database).exists()
+@_takes(DaskOptions)
+def load_on_cluster(
+    source: object, database: Database | None = None, name: str = "main", *, options: DaskOptions
+) -> Log:
+    """Like `load`, for Parquet files, with the work on each case done by a Dask cluster.
+
+    The workers write `events`, `activity_instances` and `cases` under `folder`, and the database
+    gets views of these files. The sources and `folder` must have the same paths on all machines.
+    """
+    from infixdb.steps.distributing import distribute
+
+    file = _file_of(database)
+    return _loaded(database, name, options, lambda store: distribute(store, source, options, file))
+
+
+@_takes(AnalyzeOptions)
+def analyze(
+    source: object, database: Database | None = None, name: str = "main", *, options: AnalyzeOptions
+) -> Log:
+    """The main job: load a log, mine it, contrast it, learn its rules, and write a report.
+
+    By default a file's log goes to <its stem>.duckdb, with the report beside that. A frame's stays
+    in memory, and has a report only if `output` names one.
+    """
+    from infixdb.report.contents import report_beside
+    from infixdb.steps import loading
+
+    mining = MiningOptions.among(vars(options))
+    wanted: dict[str, Options] = {
+        "mine": replace(mining, readable=True),
+        "contrast": ContrastOptions(),
+        "skeleton": Settings.among(vars(options)),
+    }
+    failures = {}
+    log = _loaded(
+        database or default_database(source),
+        name,
+        options,
+        lambda store: failures.update(loading.load(store, source, options, wanted)),
     )
-    with _connected(database, **limits) as connection:
-        store = Store.on(connection, name, is_borrowed=connection is database)
-        with storage_faults(store.catalog):
-            if store.exists():
-                stored = store.opened().require("load")
-                if not replace and not (origin["source"] and origin.items() <= stored.items()):
-                    raise StorageError(
-                        f"The log {name!r} was loaded from {stored['source'] or 'another source'}. "
-                        "Use --replace to load over it, or --log to give the new log another name."
-                    )
-        with removing_files(store), store.transaction() as session:
-            yield Log(store, owns_connection=not store.is_borrowed), session
-            store_macros(session, store.catalog, is_new=is_new)
+    with ExitStack() as on_failure:
+        on_failure.enter_context(log)
+        # Past a limit, or with durations that do not differ, there is still much to say.
+        failures.pop("contrast", None)
+        for step, error in failures.items():
+            if not isinstance(error, LimitError) or (step == "mine" and mining != MiningOptions()):
+                raise error
+            logger.warning("There are no %s. %s", "patterns" if step == "mine" else "rules", error)
+        if output := options.output or report_beside(log.store):
+            log.report(output)
+        on_failure.pop_all()
+    return log
 
 
 def open(
@@ -87,42 +122,81 @@ def open(
 ) -> Log:
     """Open a stored log. Several programs can hold a file at once if all open it `read_only`."""
     _require(database)
-    limits: dict[str, Any] = {"memory_limit": memory_limit, "threads": threads}
-    with _connected(database, read_only=read_only, **limits) as connection:
-        with storage_faults(str(database)):
-            store = Store.on(connection, name, is_borrowed=connection is database).opened()
-        return Log(store, owns_connection=not store.is_borrowed)
+    with ExitStack() as held, storage_faults(str(database)):
+        limits = Limits(memory_limit=memory_limit, threads=threads)
+        store = _place(held, database, name, limits, read_only=read_only).opened()
+        return Log(store, held.pop_all())
 
 
 def logs(database: Database) -> list[str]:
     """The names of the logs in a database."""
     _require(database)
+    with ExitStack() as held:
+        try:
+            return _place(held, database, "main", Limits(), read_only=True).logs()
+        except StorageError:
+            # Within one process, all connections to a file have to be opened alike.
+            return _place(held, database, "main", Limits()).logs()
+
+
+def default_database(source: object) -> str | None:
+    """Named after the first file, without .gz, the format's ending, or a glob's wildcards."""
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if not isinstance(first, str | PathLike):
+        return None
+    stem = Path(Path(first).name.removesuffix(".gz")).stem
+    stem = stem.translate(dict.fromkeys(map(ord, "*?[]"))).strip("-_. ") or "log"
+    # A database that is the source is only to be read.
+    is_source = Path(f"{stem}.duckdb").resolve() == Path(first).resolve()
+    return f"{stem}_log.duckdb" if is_source else f"{stem}.duckdb"
+
+
+def _loaded(
+    database: Database | None, name: str, limits: Limits, fill: Callable[[Store], object]
+) -> Log:
+    file = _file_of(database)
+    if database is not None and file and not file.exists():
+        with creating(Path(cast(str, database))) as draft, ExitStack() as held:
+            fill(replace(_place(held, draft, name, limits), is_new=True))
+        return open(database, name, memory_limit=limits.memory_limit, threads=limits.threads)
+    with ExitStack() as held:
+        store = _place(held, database, name, limits)
+        fill(replace(store, is_new=not file and not store.is_borrowed))
+        return Log(store, held.pop_all())
+
+
+def _place(
+    held: ExitStack,
+    database: Database | None,
+    name: str,
+    limits: Limits,
+    *,
+    read_only: bool = False,
+) -> Store:
+    """`held` is given what has to be closed."""
     if isinstance(database, duckdb.DuckDBPyConnection):
-        return Store.on(database, "main").logs()
-    try:
-        connection = connect(database, read_only=True)
-    except StorageError:
-        # Within one process, all connections to a file have to be opened alike.
-        connection = connect(database)
-    with connection:
-        return Store.on(connection, "main").logs()
+        return Store.on(database, name, is_borrowed=True)
+    file = _file_of(database)
+    held.enter_context(hidden_spill_folder(file))
+    connection = connect(
+        file and database,
+        read_only=read_only,
+        memory_limit=limits.memory_limit,
+        threads=limits.threads,
+    )
+    return Store.on(held.enter_context(connection), name)
+
+
+def _file_of(database: Database | None) -> Path | None:
+    if (
+        database is None
+        or isinstance(database, duckdb.DuckDBPyConnection)
+        or database == ":memory:"
+    ):
+        return None
+    return Path(database).resolve()
 
 
 def _require(database: Database) -> None:
     if not isinstance(database, duckdb.DuckDBPyConnection) and not Path(database).is_file():
         raise StorageError(f"There is no database {database}. Make one with `infixdb load`.")
-
-
-@contextmanager
-def _connected(database: Database | None, **options: Any) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection that stays open on success. A failure leaves no new file behind."""
-    if isinstance(database, duckdb.DuckDBPyConnection):
-        yield database
-        return
-    path = None if database in (None, ":memory:") else database
-    new_file = None if path is None or Path(path).exists() else Path(path)
-    with ExitStack() as on_failure:
-        if new_file:
-            on_failure.callback(new_file.unlink, missing_ok=True)
-        yield on_failure.enter_context(connect(path, **options))
-        on_failure.pop_all()

@@ -43,10 +43,10 @@ def names(given: Iterable[str] | None) -> tuple[str, ...]:
 def require_known(option: str, given: Iterable[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known:
-            raise OptionError(f"{option}: there is no activity {name!r}. {_hint(name, known)}")
+            raise OptionError(f"{option}: there is no activity {name!r}. {nearest(name, known)}")
 
 
-def _hint(name: str, known: Collection[str]) -> str:
+def nearest(name: str, known: Collection[str]) -> str:
     folded = {other.casefold(): other for other in sorted(known)}
     if close := get_close_matches(name.casefold(), folded):
         return f"Did you mean {' or '.join(repr(folded[match]) for match in close)}?"

@@ -1,35 +1,40 @@
 """A stored log, and everything that can be asked of it."""
 
+import threading
 from collections.abc import Sequence
-from functools import cached_property
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import duckdb
 
-from infixdb.storage.parquet_views import removing_files
-from infixdb.storage.session import Session
+from infixdb.options import Options, Result, taking, taking_after_one
+from infixdb.steps.current import run_step
+from infixdb.steps.load_options import FilterOptions, OrderOptions
+from infixdb.steps.registry import Steps
+from infixdb.steps.step import Step
 from infixdb.storage.store import Store
-from infixdb.storage.templates import quote
-from infixdb.variants.derive import derive_again
+from infixdb.variants.stored import totals
 
 if TYPE_CHECKING:
     import polars as pl
 
     from infixdb.analysis.features import SparseFeatures
-    from infixdb.skeleton.model import Skeleton
+    from infixdb.console import Console
 
 
-class Log:
+class Log(Steps):
     """An event log in a DuckDB schema. Get one from `infixdb.load` or `infixdb.open`.
 
-    Each method imports its part of the engine when it is called, to keep start-up short.
+    Each step, such as `mine`, is a method too. Each method imports its part of the engine when it
+    is called, to keep start-up short.
     """
 
-    def __init__(self, store: Store, *, owns_connection: bool = False) -> None:
+    def __init__(self, store: Store, held: ExitStack | None = None) -> None:
         self.store = store
-        self._owns_connection = owns_connection
+        self._held = held or ExitStack()
+        self._of_thread = threading.local()
 
     def __enter__(self) -> "Log":
         return self
@@ -39,8 +44,7 @@ class Log:
 
     def close(self) -> None:
         """Release the database. A connection that you passed in stays open."""
-        if self._owns_connection:
-            self.store.connection.close()
+        self._held.close()
 
     @property
     def name(self) -> str:
@@ -49,11 +53,29 @@ class Log:
     def totals(self) -> dict[str, Any]:
         """How many cases, events, activities and variants there are, and when they happened."""
         with self.store.session() as session:
-            return session.row("variants/totals")
+            return totals(session)
 
     def sql(self, query: str, params: Any = None) -> duckdb.DuckDBPyRelation:
-        """Run SQL in which plain names mean this log's tables, with all functions loaded."""
-        return self._console.cursor.sql(query, params=params)
+        """Run SQL in which plain names mean this log's tables, with all functions loaded.
+
+        Temporary tables, settings and transactions last from call to call within a thread.
+        """
+        return self.console().sql(query, params)
+
+    def console(self) -> "Console":
+        """Where `sql` runs for this thread."""
+        from infixdb.console import Console
+
+        if not hasattr(self._of_thread, "console"):
+            self._of_thread.console = Console(self.store)
+        console: Console = self._of_thread.console
+        return console
+
+    def tables(self) -> "pl.DataFrame":
+        """The log's tables and views: the step that fills each, and whether it has."""
+        from infixdb.exports.catalog import described_tables
+
+        return described_tables(self.store)
 
     def table(self, name: str) -> "pl.LazyFrame":
         """A table or view of the log. DuckDB applies the frame's filters and column choices."""
@@ -61,137 +83,53 @@ class Log:
 
         return lazy_table(self.store, name)
 
-    def filter(
-        self,
-        name: str,
-        *,
-        where: str | None = None,
-        containing: str | None = None,
-        required: Sequence[str] = (),
-        forbidden: Sequence[str] = (),
-        replace: bool = False,
-    ) -> "Log":
-        """Copy the cases that meet all the conditions to a new log in the same database.
+    def run(self, step: Step[..., Result], options: Options) -> Result:
+        """What the method of each step calls."""
+        return run_step(self.store, step, options)
 
-        `where` is SQL on the columns of `cases`, and `containing` a search as for `contains_infix`.
-        """
-        from infixdb.sublogs import make_sublog
+    @taking_after_one(FilterOptions)
+    def filter(self, name: str, *, options: FilterOptions) -> "Log":
+        """Copy the cases that meet all the conditions to a new log in the same database."""
+        from infixdb.steps.sublog import make_sublog
 
-        conditions = {"required": required, "forbidden": forbidden}
-        return Log(
-            make_sublog(
-                self.store, name, where=where, containing=containing, replaces=replace, **conditions
-            )
-        )
+        return Log(make_sublog(self.store, name, options))
 
-    def derive(self, *, granularity: str | None = None, back_to_back: str | None = None) -> None:
-        """Work out instances and variants again from the stored events.
+    @taking(OrderOptions)
+    def derive(self, *, options: OrderOptions) -> None:
+        """Work out instances and variants again from the stored events, and then all results.
 
         Without `granularity`, times count exactly. Without `back_to_back`, that stays as it is.
         """
-        derive_again(self.store, back_to_back=back_to_back, granularity=granularity)
+        from infixdb.steps.loading import derive
+
+        derive(self.store, options)
 
     def drop(self) -> None:
         """Remove this log from its database."""
-        with removing_files(self.store):
-            self.store.drop()
+        from infixdb.steps.loading import drop
+
+        drop(self.store)
         # On its cursor, the names of the tables would now mean those of the main log.
-        vars(self).pop("_console", None)
-
-    def mine(self, **options: Any) -> "pl.DataFrame":
-        """Mine frequent infix patterns (Martini et al.), store them, and return `patterns`.
-
-        Give at most one threshold: `min_support` (a share, by default 0.05), `min_count` or `top`.
-        The other options are `weight`, `count`, `keep`, `max_size`, `max_patterns`, `start_end`
-        and `fold_loops`.
-        """
-        from infixdb.mining.options import MiningOptions
-        from infixdb.mining.step import mine
-
-        return mine(self.store, MiningOptions.of(**options))
-
-    def skeleton(
-        self,
-        *,
-        noise: float | str = 0,
-        required: Sequence[str] = (),
-        forbidden: Sequence[str] = (),
-        split: Sequence[tuple[str, str]] = (),
-        boundary: Sequence[str] = (),
-    ) -> "Skeleton":
-        """Discover the log skeleton (Verbeek), and store it in the skeleton tables."""
-        from infixdb.skeleton.discover import discover
-
-        return discover(
-            self.store,
-            noise=noise,
-            required=required,
-            forbidden=forbidden,
-            split=split,
-            boundary=boundary,
-        )
-
-    def check(self, against: "str | Log | None" = None) -> "pl.DataFrame":
-        """Check each case against a stored skeleton, by default this log's own.
-
-        Fills `conformance`, which is returned, and `violations`.
-        """
-        from infixdb.skeleton.check import check
-
-        return check(self.store, self._other(against))
-
-    def classify(self, against: "str | Log") -> "pl.DataFrame":
-        """Judge whether the process behind another log could have produced each case.
-
-        Fills `conformance`, which is returned, and `violations`.
-        """
-        from infixdb.classifier.classify import classify
-
-        return classify(self.store, self._other(against))
-
-    def contrast(
-        self, *, measure: str | None = None, where: str | None = None, top: int = 10
-    ) -> "pl.DataFrame":
-        """Find the patterns that set cases apart, by a numeric column of `cases` or a condition.
-
-        The default is the duration. Fills `pattern_contrast`, and returns it, findings first.
-        """
-        from infixdb.analysis.contrast import contrast
-
-        return contrast(self.store, measure=measure, where=where, top=top)
+        self._of_thread = threading.local()
 
     def features(
         self,
         *,
         patterns_of: "str | Log | None" = None,
-        values: str = "presence",
+        values: Literal["presence", "occurrences"] = "presence",
         sparse: bool = False,
     ) -> "pl.DataFrame | SparseFeatures":
         """A row per case, and a column per pattern of this log or of `patterns_of`.
 
-        `values` is presence or occurrences. `sparse` gives (matrix, case_ids, columns).
+        `sparse` gives (matrix, case_ids, columns).
         """
         from infixdb.analysis.features import features
 
-        return features(self.store, self._other(patterns_of), values=values, sparse=sparse)
-
-    def cluster(self, *, clusters: int | None = None) -> "pl.DataFrame":
-        """Group the variants by the patterns that they share.
-
-        Fills `variant_clusters`, which is returned, and `cluster_patterns`.
-        """
-        from infixdb.analysis.cluster import cluster
-
-        return cluster(self.store, clusters=clusters)
-
-    def fit(self, model: object, *, max_states: int | None = None) -> "pl.DataFrame":
-        """Judge which stored patterns a PNML, PTML, BPMN or pm4py model can perform.
-
-        Fills `pattern_fit`, and returns it with their text. Past `max_states`, `fits` is null.
-        """
-        from infixdb.models.fit import fit
-
-        return fit(self.store, model, max_states=max_states)
+        other = self.store.sibling(patterns_of) if isinstance(patterns_of, str) else None
+        other = patterns_of.store if isinstance(patterns_of, Log) else other or self.store
+        with self.store.session() as session, other.session() as source:
+            mined = session if other == self.store else source
+            return features(session, mined, values=values, sparse=sparse)
 
     def to_pm4py(self) -> Any:
         """A pandas frame for pm4py, with a row per activity instance.
@@ -236,16 +174,3 @@ class Log:
         from infixdb.report.notebook import log_html
 
         return log_html(self.store)
-
-    def _other(self, log: "str | Log | None") -> Store:
-        if isinstance(log, Log):
-            return log.store
-        return self.store if log is None else self.store.sibling(log)
-
-    @cached_property
-    def _console(self) -> Session:
-        from infixdb.udfs.registry import register_for
-
-        session = self.store.session()
-        register_for(session.cursor, default_log=quote((self.store.catalog, self.name)))
-        return session

@@ -3,7 +3,7 @@ from functools import partial
 import polars as pl
 import pytest
 
-from infixdb.distributed.load import load_on_cluster
+from infixdb import load_on_cluster
 
 
 @pytest.fixture(scope="package")

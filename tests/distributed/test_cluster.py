@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import infixdb
-from infixdb.distributed.load import load_on_cluster
+from infixdb import load_on_cluster
 from infixdb.errors import InfixError
 from tests.logs import EPOCH
 

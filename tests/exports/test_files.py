@@ -10,7 +10,7 @@ import pytest
 
 from infixdb.errors import StorageError
 from infixdb.exports.csv import write_csv
-from infixdb.exports.files import replacing
+from infixdb.storage.files import replacing
 
 
 def write(path, text, failure=None):
@@ -51,7 +51,7 @@ def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path):
 
 WRITER = """
 import pathlib, sys
-from infixdb.exports.files import drafts_in
+from infixdb.storage.files import drafts_in
 with drafts_in(pathlib.Path(sys.argv[1])) as drafts:
     (drafts / "half").touch()
     print(drafts, flush=True)

@@ -4,14 +4,14 @@ import pytest
 
 from infixdb.mining.miner import Miner
 from infixdb.mining.options import MiningOptions
-from infixdb.mining.step import read_variants
+from infixdb.mining.variants import Variants
 
 
 @pytest.mark.parametrize("name", ["bpi2012", "sepsis", "bpi2020_prepaid"])
 def test_published_counts(public_log, expected_rows, name):
     published = expected_rows("published_counts").filter(log=name)
     with public_log(name).store.session() as session:
-        variants = read_variants(session)
+        variants = Variants.of(session.query("mining/variants").pl())
     assert len(published) == 44
     for _, weight, count, min_count, *counts in published.rows():
         options = MiningOptions(min_count=min_count, weight=weight, count=count, keep="all")

@@ -67,7 +67,7 @@ def rows_of(tree, parent_id=None, position=1, rows=None):
 
 
 def paired(events):
-    """Instances from (case, activity, instance id, lifecycle, time), with is_unfinished and is_aborted."""
+    """Instances from (case, activity, instance id, lifecycle, time), with the two flags last."""
     turns = {"start": 0, "started": 0, "complete": 1, "end": 1, "finish": 1, "": 1, "ate_abort": 2}
     open_starts, instances = {}, []
     for case, activity, run, word, time in sorted(

@@ -3,8 +3,8 @@ import pytest
 
 import infixdb
 from infixdb.errors import LimitError, OptionError, StorageError
-from infixdb.skeleton.discover import learn, stored
 from tests.logs import frame_of, log_of, trace
+from tests.skeleton.skeletons import learn, stored
 
 
 def log_from(*traces, **options):

@@ -14,7 +14,8 @@ import duckdb
 import pytest
 
 import infixdb
-from tests.logs import log_of, trace
+from infixdb.errors import StorageError
+from tests.logs import frame_of, log_of, trace
 
 SAMPLE = Path("datasets/loans.csv").absolute()
 COMMAND = [sys.executable, "-m", "infixdb"]
@@ -62,7 +63,7 @@ def test_a_kill_or_ctrl_c_leaves_the_old_results(database, sign, moment):
         assert any(moment in line for line in process.stderr)
         process.send_signal(sign)
         assert "Traceback" not in process.stderr.read()
-    assert contents(database) in [(2, 2), (450, 0)]
+    assert contents(database) == (2, 2)
 
 
 def test_a_disk_that_takes_no_more_leaves_the_old_results(database):
@@ -83,7 +84,7 @@ def test_a_read_only_folder(tmp_path):
     # Root may write anywhere, unless it gives that up.
     as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     words = [*as_user, *COMMAND, "load", tmp_path / "new.duckdb", SAMPLE]
-    assert_refused(subprocess.run(words, capture_output=True, text=True), "permission denied")
+    assert_refused(subprocess.run(words, capture_output=True, text=True), "Permission denied")
 
 
 @pytest.mark.parametrize(
@@ -123,3 +124,52 @@ def test_no_extension_is_installed_on_demand(database):
     with infixdb.open(database) as log:
         setting = log.sql("SELECT current_setting('autoinstall_known_extensions')")
         assert setting.fetchall() == [(False,)]
+
+
+def test_of_two_first_loads_one_stands(tmp_path):
+    path = tmp_path / "new.duckdb"
+
+    class Overtaken:
+        """A source during whose reading another load makes the file."""
+
+        def __arrow_c_stream__(self, requested_schema=None):
+            if not path.exists():
+                log_of([trace("a")], database=path).close()
+            return frame_of([trace("a"), trace("b")]).__arrow_c_stream__()
+
+    with pytest.raises(StorageError, match="meanwhile"):
+        infixdb.load(Overtaken(), path)
+    with infixdb.open(path) as log:
+        assert log.totals()["cases"] == 1
+        tags = log.sql("SELECT tags FROM duckdb_databases() WHERE database_name = 'new'")
+        assert tags.fetchall() == [({"storage_version": "v1.4.0+"},)]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_opening_a_file_twice_keeps_other_writers_out(database):
+    with infixdb.open(database), infixdb.open(database):
+        assert_refused(run("mine", database), "in use by another program")
+
+
+def test_what_stands_beside_a_private_database_is_private(database):
+    database.chmod(0o600)
+    with infixdb.open(database) as log:
+        for write in (log.skeleton, lambda: log.sql("CREATE TABLE notes AS SELECT 1")):
+            log.sql("CHECKPOINT")
+            write()
+            modes = {path.suffix: path.stat().st_mode & 0o077 for path in database.parent.iterdir()}
+            assert modes == {".duckdb": 0, ".wal": 0, ".tmp": 0}
+    assert list(database.parent.iterdir()) == [database]
+
+
+def test_a_dropped_log_leaves_the_bytes_of_the_file(database):
+    log_of([trace("Confidential")], database=database, name="secret").close()
+    assert b"Confidential" in database.read_bytes()
+    database.chmod(0o640)
+    with infixdb.open(database) as other, infixdb.open(database, "secret") as log:
+        other.sql("CREATE TABLE notes (id INTEGER PRIMARY KEY); INSERT INTO notes VALUES (7)")
+        log.drop()
+        assert other.sql("FROM notes").fetchall() == [(7,)]
+        assert len(other.sql("FROM log_skeleton()")) == len(other.skeleton().rules)
+    assert b"Confidential" not in database.read_bytes()
+    assert (contents(database), database.stat().st_mode & 0o777) == ((2, 2), 0o640)

@@ -16,7 +16,6 @@ def count(log, table):
     "statement",
     [
         "CREATE TABLE Cases AS SELECT 1 AS mine",
-        "CREATE VIEW patterns AS SELECT 1 AS mine",
         "CREATE MACRO log_skeleton() AS TABLE SELECT 1 AS mine",
     ],
 )
@@ -41,17 +40,53 @@ def test_the_same_file_replaces_its_log_and_another_needs_replace(tmp_path):
         assert count(log, "cases") == 3
 
 
-def test_a_step_empties_what_builds_on_it():
-    log = log_of(CASES)
-    other = log.filter("other", required=["b"])
-    log.mine(min_count=1)
+def test_a_users_table_blocks_only_the_step_that_needs_its_name(tmp_path):
+    connection = duckdb.connect()
+    connection.execute("CREATE VIEW Patterns AS SELECT 1; CREATE TABLE waits AS SELECT 2")
+    log = log_of(CASES, database=connection)
+    with pytest.raises(StorageError, match=r"Patterns.*did not make"):
+        log.mine()
     log.skeleton()
-    other.check(against=log)
-    log.skeleton(noise=0.4)
-    assert (count(log, "patterns") > 0, count(other, "conformance")) == (True, 0)
-    log.derive(granularity="day")
-    assert (count(log, "pattern_cases"), count(log, "skeleton_relations")) == (0, 0)
-    assert log.sql("SELECT step FROM runs ORDER BY 1").fetchall() == [("load",), ("variants",)]
+    log.check()
+    log.report(tmp_path / "report.html")
+    log.export(tmp_path / "copy.duckdb")
+    assert "waits.parquet" not in [path.name for path in log.export(tmp_path / "tables")]
+    assert log.totals()["patterns"] == 0
+    log.drop()
+    assert connection.sql("FROM patterns, waits").fetchall() == [(1, 2)]
+
+
+def test_a_column_that_the_user_added_to_cases_outlives_a_load():
+    log = log_of(CASES)
+    log.sql("ALTER TABLE cases ADD team VARCHAR; UPDATE cases SET team = 't' || case_id")
+    again = {"database": log.store.connection, "replace": True}
+    log_of([*CASES[:2], trace("z"), trace("z")], **again).derive()
+    teams = log.sql("SELECT team FROM cases ORDER BY case_id").fetchall()
+    assert teams == [("tc1",), ("tc2",), ("tc3",), (None,)]
+    with pytest.raises(StorageError, match="team of cases"):
+        infixdb.load(frame_of(CASES).with_columns(team=7), **again)
+    assert count(log, "cases") == 4
+
+
+@pytest.mark.parametrize("table", ["events", "patterns", "variants"])
+def test_a_column_that_cannot_be_kept_is_refused(table):
+    log = log_of(CASES)
+    log.mine()
+    log.sql(f"ALTER TABLE {table} ADD label VARCHAR DEFAULT 'mine'")
+    with pytest.raises(StorageError, match=f"label of {table}"):
+        log_of(CASES, database=log.store.connection, replace=True)
+    assert log.sql(f"SELECT DISTINCT label FROM {table}").fetchall() == [("mine",)]
+
+
+@pytest.mark.parametrize("table", ["patterns", "variant_nodes"])
+def test_a_table_that_was_dropped_by_hand_is_named_or_made_again(table):
+    log = log_of(CASES)
+    log.mine()
+    log.sql(f"DROP TABLE {table}")
+    with pytest.raises(StorageError, match=f"lost its table {table}"):
+        log.cluster() if table == "patterns" else log.mine()
+    log.mine() if table == "patterns" else log.derive()
+    assert count(log, table) > 0
 
 
 @pytest.mark.parametrize("name", ["loans", 'odd "name"; --', "select"])

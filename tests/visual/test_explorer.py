@@ -17,8 +17,8 @@ from infixdb.explorer.server import serving
 from infixdb.explorer.workspace import KEPT_MININGS, Workspace
 from infixdb.mining import budget
 from infixdb.phrases import percent
-from infixdb.skeleton.discover import learn, stored
 from tests.logs import log_of, trace
+from tests.skeleton.skeletons import learn, stored
 from tests.visual.samples import HOSTILE, elements, texts
 
 

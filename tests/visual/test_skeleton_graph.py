@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import infixdb
 from infixdb.pictures import skeleton_graph
 from infixdb.pictures.skeleton_graph import graph_of
-from infixdb.skeleton.discover import learn, stored
 from infixdb.skeleton.view import PRIORITY
 from tests.logs import log_of, trace
+from tests.skeleton.skeletons import learn, stored
 from tests.visual.samples import HOSTILE, elements, texts
 
 

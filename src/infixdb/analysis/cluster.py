@@ -7,14 +7,14 @@ import polars as pl
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.cluster.vq import vq
 
-from infixdb.analysis.incidence import NEARLY_SAME, Array, Marks, read_incidence
+from infixdb.analysis.incidence import NEARLY_SAME, Array, Marks, read_incidence, read_patterns
 from infixdb.errors import OptionError
 from infixdb.phrases import counted
-from infixdb.storage.store import Store
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql
 
 logger = logging.getLogger(__name__)
 
-MAX_CLUSTERS = 100
 _SEED = 0
 _DIMENSIONS = 32
 _SAMPLED_CASES = 2_000
@@ -24,33 +24,25 @@ _TELLING_PATTERNS = 3
 _TELLING_GAP = 0.1
 
 
-def cluster(store: Store, *, clusters: int | None = None) -> pl.DataFrame:
-    """Fill `variant_clusters`, which is returned, and `cluster_patterns`."""
-    if clusters is not None and clusters not in range(2, MAX_CLUSTERS + 1):
-        raise OptionError(
-            f"clusters must be a whole number from 2 to {MAX_CLUSTERS}, not {clusters!r}."
-        )
-    store.require("mine")
+def clustered(session: Session, clusters: int | None) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows of `variant_clusters` and `cluster_patterns`."""
     logger.info("Clustering the variants")
-    with store.step("cluster", clusters=clusters) as session:
-        case_counts = session.query("analysis/case_counts").pl()["case_count"].to_numpy()
-        marks = Marks(read_incidence(session)[:, 1:], case_counts)
-        if not np.any(marks.cases_with * marks.cases_without):
-            raise OptionError(
-                "No pattern tells one variant from another, so there is nothing to cluster by. "
-                "Mine with a lower --min-support."
-            )
-        labels = _by_size(_labels(_points(marks), case_counts, clusters), case_counts)
-        if clusters and labels.max() < clusters:
-            logger.warning("The patterns tell only %s apart.", counted(labels.max(), "cluster"))
-        clustered = pl.select(
-            variant_id=pl.int_range(1, len(labels) + 1, dtype=pl.Int32),
-            cluster_id=pl.Series(labels, dtype=pl.Int32),
+    counts = Sql("SELECT case_count FROM variants ORDER BY variant_id")
+    case_counts = np.array(session.column(counts))
+    marks = Marks(read_incidence(session)[:, 1:], case_counts)
+    if not np.any(marks.cases_with * marks.cases_without):
+        raise OptionError(
+            "No pattern tells one variant from another, so there is nothing to cluster by. "
+            "Mine with a lower --min-support."
         )
-        sizes = session.query("analysis/patterns").pl()["size"].to_numpy()
-        session.register(clustered=clustered, telling=_telling(marks, labels, sizes))
-        session.run("analysis/store_clusters")
-    return clustered
+    labels = _by_size(_labels(_points(marks), case_counts, clusters), case_counts)
+    if clusters and labels.max() < clusters:
+        logger.warning("The patterns tell only %s apart.", counted(labels.max(), "cluster"))
+    members = pl.select(
+        variant_id=pl.int_range(1, len(labels) + 1, dtype=pl.Int32),
+        cluster_id=pl.Series(labels, dtype=pl.Int32),
+    )
+    return members, _telling(marks, labels, read_patterns(session)["size"].to_numpy())
 
 
 def _points(marks: Marks) -> Array:

@@ -1,93 +1,66 @@
 """Which patterns set some cases apart from the others."""
 
 import logging
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from infixdb.analysis import outcomes
 from infixdb.analysis.findings import DURATION, Contrast
-from infixdb.analysis.incidence import Array, Marks, read_incidence
+from infixdb.analysis.incidence import Array, Marks, read_incidence, read_patterns
 from infixdb.analysis.medians import medians
+from infixdb.analysis.options import ContrastOptions
 from infixdb.analysis.statistics import benjamini_hochberg, compare_ranks, compare_rates
 from infixdb.analysis.stories import choose_findings
-from infixdb.arguments import require_text
-from infixdb.errors import OptionError
+from infixdb.storage import runs
 from infixdb.storage.session import Session
-from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 
 logger = logging.getLogger(__name__)
 
-MAX_FINDINGS = 100
 _TIMED_CASES = 10_000
+_STORED = Sql(
+    "SELECT pattern_id, pattern, pattern_contrast.* EXCLUDE (pattern_id) "
+    "FROM pattern_contrast JOIN patterns USING (pattern_id)"
+)
 
 
-def contrast(store: Store, **options: Any) -> pl.DataFrame:
-    """Fill `pattern_contrast`, and return it with each pattern's text. Options: see `compute`."""
-    found = compute(store, **options)
-    settings = {"measure": found.measure, "where": found.where, "is_rate": found.is_rate}
-    with store.step("contrast", **settings) as session:
-        session.register(contrasted=found.table)
-        session.run("analysis/store_contrast")
-    return found.table
-
-
-def compute(
-    store: Store, *, measure: str | None = None, where: str | None = None, top: int = 10
-) -> Contrast:
-    """Contrast a column of `cases` (by default the duration) or a condition. Stores nothing."""
-    require_text(measure=measure, where=where)
-    if measure is not None and where is not None:
-        raise OptionError(
-            "Give only one of measure and where. To compare a measure among some of the cases, "
-            "make a sub-log with `infixdb filter`."
-        )
-    if top not in range(1, MAX_FINDINGS + 1):
-        raise OptionError(f"top must be a whole number from 1 to {MAX_FINDINGS}, not {top!r}.")
-    store.require("mine")
+def compute(session: Session, options: ContrastOptions) -> Contrast:
+    """Contrast a column of `cases` (by default the duration) or a condition."""
     logger.info("Contrasting the patterns")
-    with store.session() as session:
-        if where is None:
-            measure = outcomes.measure_named(session.cursor.table("cases"), measure or DURATION)
-            variants, values = outcomes.measured(session, measure)
-        else:
-            variants, values = outcomes.chosen(session, where)
-        is_rate = measure != DURATION and bool(np.isin(values, (0, 1)).all())
-        table = _compared(session, variants, values, is_rate=is_rate, top=top)
-        return Contrast(_ranked(_timed(session, table)), measure, where, is_rate)
+    measure, where = options.measure, options.where
+    if where is None:
+        measure = outcomes.measure_named(session.cursor.table("cases"), measure or DURATION)
+        variants, values = outcomes.measured(session, measure)
+    else:
+        variants, values = outcomes.chosen(session, where)
+    is_rate = measure != DURATION and bool(np.isin(values, (0, 1)).all())
+    table = _compared(session, variants, values, is_rate=is_rate, top=options.top)
+    return Contrast(_ranked(_timed(session, table)), measure, where, is_rate)
 
 
-def contrast_durations(store: Store) -> None:
-    """For `analyze`, which has other things to say about a log whose durations do not differ."""
-    with suppress(outcomes.NoDifferenceError):
-        contrast(store)
-
-
-def stored(store: Store) -> Contrast | None:
-    settings = store.settings("contrast")
-    if settings is None:
+def stored(session: Session) -> Contrast | None:
+    if (settings := runs.settings_of(session, "contrast")) is None:
         return None
-    with store.session() as session:
-        return Contrast(_ranked(session.query("analysis/stored_contrast").pl()), **settings)
+    table = _ranked(session.query(_STORED).pl())
+    return Contrast(table, settings["measure"], settings["where"], settings["is_rate"])
 
 
-def leading(store: Store, *, with_case_data: bool = False) -> Contrast | None:
+def leading(session: Session, *, with_case_data: bool = False) -> Contrast | None:
     """What a summary leads with: the stored contrast, or else that of durations, if any differ.
 
-    Without case data, it has no condition, and no figures of an attribute.
+    Only `with_case_data` does it have a condition, or the figures of an attribute.
     """
-    if store.settings("mine") is None:
+    if runs.settings_of(session, "mine") is None:
         return None
-    found = stored(store)
+    found = stored(session)
     if found and (with_case_data or found.measure == DURATION):
         return found
     if found and found.where:
         return replace(found, where="a chosen condition holds")
     try:
-        return compute(store)
+        return compute(session, ContrastOptions())
     except outcomes.NoDifferenceError:
         return None
 
@@ -95,7 +68,7 @@ def leading(store: Store, *, with_case_data: bool = False) -> Contrast | None:
 def _compared(
     session: Session, variants: Array, values: Array, *, is_rate: bool, top: int
 ) -> pl.DataFrame:
-    patterns: pl.DataFrame = session.query("analysis/patterns").pl()
+    patterns = read_patterns(session)
     incidence = read_incidence(session)
 
     def per_variant(quantity: Array | None = None) -> Array:

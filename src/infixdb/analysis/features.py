@@ -7,14 +7,18 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from infixdb.analysis.incidence import read_incidence
+from infixdb.analysis.incidence import read_incidence, read_patterns
 from infixdb.arguments import require_choice
 from infixdb.errors import LimitError
 from infixdb.mining.search import Finder
-from infixdb.storage.store import Store
+from infixdb.storage import runs
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql
+from infixdb.variants.stored import variant_texts
 
 VALUE_TYPES = {"presence": np.int8, "occurrences": np.int32}
 MAX_CELLS = 1_000_000_000
+_CASES = Sql("SELECT case_id, coalesce(variant_id, 0) AS variant_id FROM cases ORDER BY case_id")
 
 
 class SparseFeatures(NamedTuple):
@@ -24,22 +28,18 @@ class SparseFeatures(NamedTuple):
 
 
 def features(
-    store: Store, patterns_of: Store, *, values: str = "presence", sparse: bool = False
+    session: Session, mined: Session, *, values: str = "presence", sparse: bool = False
 ) -> pl.DataFrame | SparseFeatures:
-    """A row per case of `store`, by case_id, and a column per pattern of `patterns_of`."""
+    """A row per case of one log, by case_id, and a column per pattern of the `mined` one."""
     require_choice("values", values, VALUE_TYPES)
-    fold_loops = patterns_of.require("mine")["fold_loops"]
-    with patterns_of.session() as session:
-        patterns = session.query("analysis/patterns").pl()
-    with store.session() as session:
-        cases = session.query("analysis/cases").pl()
-        if not sparse:
-            _limit(len(cases) * len(patterns), "Use sparse=True, or mine fewer patterns.")
-        if patterns_of == store and values == "presence":
-            found = read_incidence(session)
-        else:
-            variants = session.query("variants/texts_by_id").pl()["variant"]
-            found = _occurrences(patterns["pattern"], variants, fold_loops=fold_loops)
+    fold_loops, patterns = runs.require(mined, "mine")["fold_loops"], read_patterns(mined)
+    cases = session.query(_CASES).pl()
+    if not sparse:
+        _limit(len(cases) * len(patterns), "Use sparse=True, or mine fewer patterns.")
+    if mined is session and values == "presence":
+        found = read_incidence(session)
+    else:
+        found = _occurrences(patterns["pattern"], variant_texts(session), fold_loops=fold_loops)
     found = (found.sign() if values == "presence" else found).astype(VALUE_TYPES[values])
     rows = cases["variant_id"].to_numpy()
     # A pattern's text has characters that several libraries refuse in a name.
@@ -52,7 +52,7 @@ def features(
     return pl.DataFrame({"case_id": cases["case_id"], **dense})
 
 
-def _occurrences(patterns: pl.Series, variants: pl.Series, *, fold_loops: bool) -> csr_array:
+def _occurrences(patterns: pl.Series, variants: list[str], *, fold_loops: bool) -> csr_array:
     """How often each pattern occurs in each variant, laid out as by `read_incidence`."""
     finder = Finder(variants)
     counts, variant_ids, ends = array("i"), array("i"), array("i", [0])

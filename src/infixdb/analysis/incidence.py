@@ -3,10 +3,12 @@
 from typing import Any, TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql
 
 Array: TypeAlias = NDArray[Any]
 
@@ -14,13 +16,19 @@ Array: TypeAlias = NDArray[Any]
 NEARLY_SAME = 0.7
 
 
+def read_patterns(session: Session) -> pl.DataFrame:
+    columns = "pattern_id, pattern, size, hash(activities) AS activities_hash"
+    found: pl.DataFrame = session.query(Sql(f"SELECT {columns} FROM patterns ORDER BY 1")).pl()
+    return found
+
+
 def read_incidence(session: Session) -> csr_array:
     """Ones at (pattern_id - 1, variant_id). Column 0 stands for the cases without a variant."""
-    shape = session.row("analysis/shape")
-    matches = session.query("analysis/matches").fetchnumpy()
+    patterns, variants = (len(session.cursor.table(name)) for name in ("patterns", "variants"))
+    matches = session.query(Sql("SELECT pattern_id, variant_id FROM pattern_matches")).fetchnumpy()
     places = (matches["pattern_id"] - 1, matches["variant_id"])
     found = np.ones(len(places[0]), bool)
-    return csr_array((found, places), (shape["patterns"], shape["variants"] + 1)).astype(float)
+    return csr_array((found, places), (patterns, variants + 1)).astype(float)
 
 
 class Marks:

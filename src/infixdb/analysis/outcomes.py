@@ -6,9 +6,9 @@ import duckdb
 
 from infixdb.analysis.incidence import Array
 from infixdb.errors import OptionError
+from infixdb.storage.conditions import cases_where
 from infixdb.storage.session import Session
-from infixdb.storage.templates import render
-from infixdb.sublogs import cases_where
+from infixdb.storage.templates import Sql, quote, render
 
 _NUMERIC = ("INT", "INTEGER", "FLOAT", "DOUBLE", "DECIMAL", "BOOLEAN")
 _IDS = ("variant_id", "order_id")
@@ -43,8 +43,8 @@ def measure_named(cases: duckdb.DuckDBPyRelation, name: str) -> str:
 
 def _holds_digits(cases: duckdb.DuckDBPyRelation, column: str) -> bool:
     """XES files often declare their amounts as text."""
-    check = render("analysis/holds_digits", column=column)
-    return column not in _IDS and bool(cases.aggregate(check.text).fetchall()[0][0])
+    check = rf"bool_and(regexp_full_match({quote(column)}::VARCHAR, '-?\d+'))"
+    return column not in _IDS and bool(cases.aggregate(check).fetchall()[0][0])
 
 
 def measured(session: Session, measure: str) -> Outcomes:
@@ -60,7 +60,9 @@ def measured(session: Session, measure: str) -> Outcomes:
 def chosen(session: Session, where: str) -> Outcomes:
     cases = cases_where(session.cursor.table("cases"), where)
     session.register(chosen_cases=cases)
-    outcomes = _read(session.query("analysis/chosen"))
+    outcomes = _read(
+        session.query(render("analysis/measured", measure=Sql("(case_id IN (FROM chosen_cases))")))
+    )
     if _are_equal(outcomes.values):
         raise NoDifferenceError(
             f"{'Every' if len(cases) else 'No'} case meets the condition, so there is nothing "

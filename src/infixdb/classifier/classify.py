@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -14,8 +15,7 @@ from infixdb.classifier.wording import Wording, wording
 from infixdb.errors import LimitError, SourceError
 from infixdb.phrases import counted
 from infixdb.storage.session import Session
-from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql
+from infixdb.variants.stored import activities_of
 
 logger = logging.getLogger(__name__)
 
@@ -26,33 +26,41 @@ MAX_CASES = 5_000
 MAX_CELLS = 3_000_000
 
 
-def classify(store: Store, against: Store) -> pl.DataFrame:
-    """Fill `conformance`, which is returned, and `violations`.
+@dataclass(frozen=True)
+class Classifier:
+    """The rules travel as data, so they can judge a log of any database."""
 
-    The rules travel as data, so `against` may be a log of any database.
-    """
-    logger.info("Learning rules from the log %s", against.name)
-    with against.session() as session:
-        known = session.query("classifier/activities").pl()
-        activities = known["activity"].to_list()
-        training = _read(session, _sample(session, against.name, len(activities)), activities)
-    model = learn(training)
-    if not model.rules:
-        logger.warning("No rule has enough evidence, so only unknown activities are rejected.")
-    wordings = pl.DataFrame(
-        [wording(rule, model.terms, activities) for rule in model.rules],
-        dict.fromkeys(Wording._fields, pl.String) | {"weight": pl.Float64},
-        orient="row",
-    )
+    model: Model
+    activities: list[str]
+    training_cases: int
 
-    logger.info("Classifying the cases")
-    learnt = {"cases": len(training), "rules": len(model.rules), "noisy_share": model.noisy_share}
-    with store.step("check", against=against.name_in(store), classifier=learnt) as session:
-        broken = pl.concat(_broken(session, model, activities))
-        session.register(known=known, wordings=wordings.with_row_index("rule_id"), breaches=broken)
-        session.run("classifier/store")
-        verdicts: pl.DataFrame = session.query(Sql("FROM conformance ORDER BY case_id")).pl()
-        return verdicts
+    @classmethod
+    def learnt_from(cls, session: Session) -> "Classifier":
+        logger.info("Learning rules from the log %s", session.log)
+        activities = activities_of(session)
+        training = _read(session, _sample(session, session.log, len(activities)), activities)
+        model = learn(training)
+        if not model.rules:
+            logger.warning("No rule has enough evidence, so only unknown activities are rejected.")
+        return cls(model, activities, len(training))
+
+    def summary(self) -> dict[str, float]:
+        rules, share = len(self.model.rules), self.model.noisy_share
+        return {"cases": self.training_cases, "rules": rules, "noisy_share": share}
+
+    def judge(self, session: Session) -> dict[str, pl.DataFrame]:
+        """What classifier/verdicts.sql reads."""
+        logger.info("Classifying the cases")
+        wordings = pl.DataFrame(
+            [wording(rule, self.model.terms, self.activities) for rule in self.model.rules],
+            dict.fromkeys(Wording._fields, pl.String) | {"weight": pl.Float64},
+            orient="row",
+        )
+        return {
+            "known": pl.DataFrame({"activity": self.activities}),
+            "wordings": wordings.with_row_index("rule_id"),
+            "breaches": pl.concat(_broken(session, self.model, self.activities)),
+        }
 
 
 def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:

@@ -12,17 +12,24 @@ import click
 
 from infixdb import __version__
 from infixdb.cli import commands
+from infixdb.cli.options import step_command
 from infixdb.cli.progress import reporting
 from infixdb.errors import InfixError
+from infixdb.steps.registry import registered
+
+
+def _modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+        return sorted({*_modules(), *registered()})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
+        if cmd_name not in _modules():
+            step = registered().get(cmd_name)
+            return step_command(step)(lambda _, result: click.echo(result)) if step else None
         command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
         return command
 

@@ -15,9 +15,10 @@ import pyarrow as pa
 from infixdb import api
 from infixdb.cli.results import print_result
 from infixdb.cli.statements import bare_text, is_complete, only_reads
+from infixdb.console import Console
 from infixdb.errors import InfixError, OptionError, StorageError
 from infixdb.log import Log
-from infixdb.storage.database import storage_faults
+from infixdb.storage.faults import storage_faults
 
 logger = logging.getLogger(__name__)
 
@@ -75,22 +76,22 @@ def _parse(script: str) -> list[duckdb.Statement]:
 
 def _run(log: Log, statement: duckdb.Statement, format: str) -> None:
     """A streaming result is deaf to Ctrl-C, so it runs in a thread while this one listens."""
-    cursor = log._console.cursor
+    console = log.console()
     with ThreadPoolExecutor(1) as worker:
-        work = worker.submit(_execute, log, statement, format)
+        work = worker.submit(_execute, console, statement, format)
         try:
             # Once Polars is imported, a signal does not end a wait that has no timeout.
             while wait([work], timeout=0.1).not_done:
                 pass
         except KeyboardInterrupt:
-            cursor.interrupt()
+            console.cursor.interrupt()
             raise
     work.result()
 
 
-def _execute(log: Log, statement: duckdb.Statement, format: str) -> None:
-    with _query_faults(), storage_faults(log.store.catalog):
-        rows: duckdb.DuckDBPyRelation | None = log.sql(bare_text(statement))
+def _execute(console: Console, statement: duckdb.Statement, format: str) -> None:
+    with _query_faults(), storage_faults(console.store.catalog):
+        rows: duckdb.DuckDBPyRelation | None = console.sql(bare_text(statement))
         if rows is None:
             return
         # A status is no result, and would spoil the CSV or JSON of a later query.

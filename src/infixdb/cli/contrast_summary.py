@@ -9,7 +9,8 @@ from infixdb.storage.store import Store
 
 def print_contrast(store: Store, limit: int | None = None) -> None:
     """The findings of the stored contrast, if there is one."""
-    contrast = stored(store)
+    with store.session() as session:
+        contrast = stored(session)
     if contrast is None:
         return
     output.heading(contrast.title)

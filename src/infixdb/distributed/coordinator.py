@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -43,6 +43,8 @@ class Coordinator:
     client: Client
     session: Session
     job: tasks.Job
+    # What the reading settled on.
+    settings: dict[str, Any] = field(default_factory=dict)
 
     def read(self, paths: list[Path], names: list[str], sizes: list[int]) -> list[tasks.Ordered]:
         """The load step, but for the rows of `events`. Workers go on to order the cases."""
@@ -56,11 +58,11 @@ class Coordinator:
             session.add_column("events", *column)
         rejected = self.job.folder.scan("rejected_rows", range(len(dealt)))
         session.run(Sql(f"INSERT INTO rejected_rows FROM {rejected.text}"))
-        session.settings.update(readings[0].settings)
+        self.settings.update(readings[0].settings)
 
         *attributes, source_column = (column.name for column in readings[0].attributes)
         events, has_several = self._partition_events(readings), len(paths) > 1
-        of_cases = session.settings["case_attributes"] = find_case_attributes(
+        of_cases = self.settings["case_attributes"] = find_case_attributes(
             attributes, source_column if has_several else None, partial(self._agreements, events)
         )
         compared = [name for name in attributes if name not in of_cases]
@@ -69,8 +71,8 @@ class Coordinator:
             tasks.order_partition,
             self.job.partitions,
             events=events,
-            settings=session.settings,
-            compared=compared if has_several or session.settings["layout"] != "sequence" else None,
+            settings=self.settings,
+            compared=compared if has_several or self.settings["layout"] != "sequence" else None,
         )
         notes: list[Note] = [note for part in (*readings, *ordered) for note in part.notes]
         store_notes(session, shares.merged_notes(notes))

@@ -11,7 +11,7 @@ from infixdb.readers.overlaps import Note
 from infixdb.readers.parquet import SIZES, parquet_faults
 from infixdb.readers.profiles import holds_transitions
 from infixdb.readers.staging import Source
-from infixdb.storage.parquet_views import Column
+from infixdb.storage.schema import Column
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote, render
 

@@ -20,11 +20,12 @@ from infixdb.readers.options import ReadOptions
 from infixdb.readers.overlaps import Note, remove_repeats
 from infixdb.readers.sources import read_source
 from infixdb.readers.times import known_zone
-from infixdb.storage.database import connect, storage_faults
+from infixdb.storage.database import connect
+from infixdb.storage.faults import storage_faults
 from infixdb.storage.parquet_folder import Folder
-from infixdb.storage.parquet_views import columns_of
+from infixdb.storage.schema import columns_of
 from infixdb.storage.session import Session
-from infixdb.storage.tables import declared
+from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote, render
 from infixdb.variants.derive import Ordering, order_instances
 
@@ -94,7 +95,7 @@ def split_share(
     return Reading(
         source.names[0],
         len(session.cursor.table("events")),
-        session.settings,
+        source.settled,
         columns_of(session, "events")[fixed:],
         source.notes,
         words,
@@ -159,8 +160,8 @@ def _empty_log() -> Iterator[Session]:
         Session(connection) as session,
     ):
         session.run(Sql("SET temp_directory = $folder"), folder=spill)
-        for table in declared().values():
-            if table.step in ("load", "variants") and table.kind == "TABLE":
+        for table in tables_in("load") + tables_in("variants"):
+            if table.kind == "TABLE":
                 session.run(table.definition)
         try:
             yield session

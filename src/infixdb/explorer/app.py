@@ -13,7 +13,7 @@ from infixdb.errors import InfixError
 from infixdb.explorer import address, case_views, pattern_views, skeleton_views
 from infixdb.explorer.views import View, html, respond
 from infixdb.explorer.workspace import Workspace
-from infixdb.storage.database import storage_faults
+from infixdb.storage.faults import storage_faults
 
 _ID = "int(max=2147483647)"
 _VIEWS: dict[str, Callable[..., View]] = {

@@ -1,23 +1,24 @@
 """The log that the explorer shows, and what it has worked out without storing it."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from infixdb.analysis.contrast import leading
 from infixdb.analysis.findings import Contrast
 from infixdb.mining.options import MiningOptions
-from infixdb.mining.step import mine
 from infixdb.report.contents import overview
-from infixdb.report.scratch import scratch_log
 from infixdb.skeleton import discover
 from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.settings import Settings
+from infixdb.steps.current import run_step
+from infixdb.steps.mining import mine
+from infixdb.steps.trial import trial_log
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql
-from infixdb.udfs.registry import register
+from infixdb.udfs.registry import register_for
+from infixdb.variants.stored import activities_of
 
 KEPT_MININGS = 3
 KEPT_SKELETONS = 4
@@ -25,7 +26,7 @@ KEPT_SKELETONS = 4
 
 @dataclass
 class Mining:
-    """One set of patterns: the stored one, or one in a scratch log."""
+    """One set of patterns: the stored one, or one in a trial log."""
 
     store: Store
     is_stored: bool
@@ -36,7 +37,8 @@ class Mining:
 
     @cached_property
     def contrast(self) -> Contrast | None:
-        return leading(self.store, with_case_data=True)
+        with self.store.session() as session:
+            return leading(session, with_case_data=True)
 
 
 class Workspace:
@@ -46,12 +48,11 @@ class Workspace:
         self.store = store
         self.overview = overview(store, variants=5, with_case_data=True)
         with store.session() as session:
-            names = session.query(Sql("SELECT DISTINCT activity FROM order_instances")).fetchall()
-        self.activities: list[str] = sorted(name for (name,) in names)
+            self.activities = activities_of(session)
         self._console = store.session()
-        register(self._console.cursor)
+        register_for(self._console.cursor, store)
         self.skeleton = lru_cache(KEPT_SKELETONS)(self._skeleton)
-        self.stored_skeleton_settings = Settings.of(**store.settings("skeleton") or {})
+        self.stored_skeleton_settings = Settings.among(store.settings("skeleton") or {})
         self._stored = Mining(store, is_stored=True) if store.settings("mine") else None
         self._mined: dict[MiningOptions, tuple[Mining, ExitStack]] = {}
 
@@ -66,7 +67,7 @@ class Workspace:
         return self._mined[options][0]
 
     def searching(self, store: Store) -> Session:
-        """A session on this log or a scratch one, with `contains_infix`. It stays open."""
+        """A session on this log or a trial one, with `contains_infix`. It stays open."""
         self._console.use(store.catalog, store.name)
         return self._console
 
@@ -76,9 +77,9 @@ class Workspace:
 
     def _mine(self, options: MiningOptions) -> tuple[Mining, ExitStack]:
         with ExitStack() as cleanup:
-            scratch = cleanup.enter_context(scratch_log(self.store))
-            mine(scratch, options, readable=True)
-            return Mining(scratch, is_stored=False), cleanup.pop_all()
+            trial = cleanup.enter_context(trial_log(self.store))
+            run_step(trial, mine, replace(options, readable=True))
+            return Mining(trial, is_stored=False), cleanup.pop_all()
 
     def _keep_latest(self, count: int) -> None:
         while len(self._mined) > count:
@@ -86,6 +87,7 @@ class Workspace:
             cleanup.close()
 
     def _skeleton(self, settings: Settings) -> Skeleton:
-        if settings == self.stored_skeleton_settings and self.store.settings("skeleton"):
-            return discover.stored(self.store)
-        return discover.learn(self.store, **settings.values())
+        with self.store.session() as session:
+            if settings == self.stored_skeleton_settings and self.store.settings("skeleton"):
+                return discover.stored(session)
+            return discover.learn(session, settings)

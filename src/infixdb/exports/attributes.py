@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from infixdb.readers.names import CLEAR, STANDARD, clarity, free_names
+from infixdb.steps.layout import declared
 from infixdb.storage.session import Session
-from infixdb.storage.tables import declared
 
 
 class Attribute(NamedTuple):

@@ -1,17 +1,37 @@
 """The tables and views in a log's schema, the user's own among them."""
 
 import duckdb
+import polars as pl
 
 from infixdb.errors import StorageError
+from infixdb.steps.layout import tables_by_step
+from infixdb.storage import runs
+from infixdb.storage.migrations import stand_ins
+from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import quote
 
 
+def described_tables(store: Store) -> pl.DataFrame:
+    """Our own, in the order of their steps."""
+    with store.session() as session:
+        schema, done = Schema(session), runs.recorded(session)
+    # An old log's session has stand-ins for the views and tables that it lacks.
+    present = schema.ours().keys() | {it.name for it in stand_ins(schema) if store.was_old}
+    rows = [
+        (table.name, table.kind.lower(), step, step in done, table.comment)
+        for step, tables in tables_by_step().items()
+        for table in tables
+        if table.name in present
+    ]
+    return pl.DataFrame(rows, ["name", "kind", "step", "is_filled", "comment"], orient="row")
+
+
 def table_names(store: Store) -> list[str]:
     with store.session() as session:
-        contents = session.query("exports/contents").fetchall()
-    return sorted(table for schema, table, _ in contents if schema == store.name)
+        names = {relation.name for relation in Schema(session).relations.values()}
+    return sorted(names.union(described_tables(store)["name"]) if store.was_old else names)
 
 
 def find_table(store: Store, name: str) -> str:

@@ -16,7 +16,6 @@ from infixdb.errors import StorageError
 from infixdb.exports.catalog import find_table
 from infixdb.exports.columns import flat
 from infixdb.exports.csv import write_csv
-from infixdb.exports.files import drafts_in, file_faults, put_in_place, replacing, restrict
 from infixdb.exports.ownership import (
     OWNER,
     TELLING_COLUMNS,
@@ -28,10 +27,11 @@ from infixdb.exports.ownership import (
 )
 from infixdb.exports.redaction import redacted
 from infixdb.exports.selection import default_tables
-from infixdb.storage.database import storage_faults
+from infixdb.steps.layout import declared
+from infixdb.storage.faults import storage_faults
+from infixdb.storage.files import drafts_in, file_faults, put_in_place, replacing, restrict
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.tables import declared
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ def _file_name(table: str, format: str) -> str:
 
 def _write(session: Session, store: Store, table: str, path: Path, format: str) -> None:
     try:
-        rows = session.query(redacted(session, store, table))
+        rows = session.query(redacted(store, table))
         if format == "parquet":
             flat(rows).write_parquet(str(path.absolute()))
         else:

@@ -19,14 +19,18 @@ import duckdb
 from infixdb.errors import StorageError
 from infixdb.exports.catalog import rows_of
 from infixdb.exports.columns import holds
-from infixdb.exports.files import drafts_in, replacing
 from infixdb.exports.ownership import Sample, owner_of, refuse_sources, require_own, telling_rows
 from infixdb.exports.redaction import REDACTED_TABLES, redacted
-from infixdb.storage.database import STORAGE_VERSION, connect, storage_faults
-from infixdb.storage.macros import store_macros
+from infixdb.steps.functions import store_macros
+from infixdb.steps.layout import create_tables, declared
+from infixdb.storage.database import STORAGE_VERSION, connect
+from infixdb.storage.files import drafts_in, replacing
+from infixdb.storage.migrations import migrate
+from infixdb.storage.parquet_views import parquet_views
+from infixdb.storage.schema import Schema, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.tables import MARK, Table, declared
+from infixdb.storage.tables import MARK, Table
 from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
 logger = logging.getLogger(__name__)
@@ -37,7 +41,8 @@ _CHECKPOINT_COUNTS = struct.Struct("<4104xQ4088xQ")
 
 def publish(store: Store, path: Path, *, whole_database: bool) -> None:
     """Copy the log and the stored macros or, with `whole_database`, all that the database has."""
-    with storage_faults(store.catalog), store.session() as session:
+    # The copy is migrated, so an old log is read as it stands.
+    with replace(store, was_old=False).session() as session:
         if store.file() == path.resolve():
             raise StorageError(f"{path} is the database itself. Give the copy another name.")
         is_replaceable = partial(_is_replaceable, store, whole_database=whole_database)
@@ -87,11 +92,15 @@ def _transaction(session: Session) -> Iterator[None]:
 
 
 def _copy_log(session: Session, store: Store, copy: str) -> None:
+    ours = Schema(session).ours()
     session.run(Sql(f"CREATE SCHEMA IF NOT EXISTS {quote((copy, store.name))}"))
     session.use(copy, store.name)
     for table in declared().values():
-        _copy_table(session, store, table)
-    store_macros(session, copy, is_new=True, default_log=store.name)
+        if table.kind == "TABLE" and table.name in ours:
+            _copy_table(session, store, table)
+    migrate(session)
+    create_tables(Schema(session))
+    store_macros(session, is_new=True, default_log=store.name)
 
 
 def _copy_database(session: Session, store: Store, copy: str) -> None:
@@ -102,36 +111,27 @@ def _copy_database(session: Session, store: Store, copy: str) -> None:
             f"A copy has to open in DuckDB {STORAGE_VERSION}. {str(error).split(' (database')[0]}. "
             "Make such columns JSON, or publish without --whole-database."
         ) from error
-    contents = _contents(session)
     for name in store.logs():
         session.use(copy, name)
         # A log that was loaded on a cluster has views of files, which the copy has to outlive.
-        views = [table for schema, table, size in contents if schema == name and size is None]
-        for table in declared().values():
-            if table.kind == "TABLE" and table.name in (*views, *REDACTED_TABLES):
-                kind = "VIEW" if table.name in views else "TABLE"
-                session.run(Sql(f"DROP {kind} {quote((copy, name, table.name))}"))
-                _copy_table(session, replace(store, name=name), table)
+        for table in {*parquet_views(session), *REDACTED_TABLES}:
+            Schema(session).drop([table])
+            _copy_table(session, replace(store, name=name), declared()[table])
 
 
 def _copy_table(session: Session, log: Store, table: Table) -> None:
-    """Make one of the log's tables or views in the current schema."""
+    """Make one of the log's tables in the current schema, with the columns that it has there."""
     session.run(table.definition)
-    if table.kind == "VIEW":
-        return
-    name, own = quote(table.name), rows_of(session, table.name).columns
-    columns = session.query(
-        "exports/columns", catalog=log.catalog, schema=log.name, table=table.name
-    )
-    for column, spelling, comment in columns.fetchall():
-        if column not in own:
+    name, columns = quote(table.name), columns_of(session, table.name, (log.catalog, log.name))
+    for column in table.columns.keys() - {it.name for it in columns}:
+        session.run(Sql(f"ALTER TABLE {name} DROP COLUMN {quote(column)}"))
+    for column, spelling, comment in columns:
+        if column not in table.columns:
             # DuckDB 1.4 has no such types.
             kind = "JSON" if holds(spelling, "VARIANT") else spelling
             kind = "VARCHAR" if holds(kind, "GEOMETRY") else kind
-            session.run(Sql(f"ALTER TABLE {name} ADD COLUMN {quote(column)} {kind}"))
-            text = "NULL" if comment is None else literal(comment).text
-            session.run(Sql(f"COMMENT ON COLUMN {name}.{quote(column)} IS {text}"))
-    session.run(Sql(f"INSERT INTO {name} BY NAME {redacted(session, log, table.name).text}"))
+            session.add_column(table.name, column, kind, comment)
+    session.run(Sql(f"INSERT INTO {name} BY NAME {redacted(log, table.name).text}"))
 
 
 def _list_contents(session: Session, copy: str, owner: str) -> None:

@@ -3,16 +3,17 @@
 import json
 from typing import Any
 
-from infixdb.storage.session import Session
+from infixdb.options import declared
+from infixdb.steps.load_options import FilterOptions
+from infixdb.steps.registry import registered
+from infixdb.storage import runs
+from infixdb.storage.migrations import with_command
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote
 
 REDACTED_TABLES = ("runs", "events", "load_notes", "rejected_rows")
 
-_PRIVATE_SETTINGS = {
-    "load": ("source", "folder", "parent", "where", "containing", "required", "forbidden"),
-    "fit": ("model",),
-}
+_ORIGIN = ("source", "folder", "database", "parent", *(it.name for it in declared(FilterOptions)))
 _REPLACED_COLUMNS = {
     "rejected_rows": "parse_filename(source) AS source",
     "load_notes": r"""CASE topic
@@ -23,29 +24,37 @@ _REPLACED_COLUMNS = {
 }
 
 
-def redacted(session: Session, store: Store, table: str) -> Sql:
+def redacted(store: Store, table: str) -> Sql:
     """A query for the rows of one of the log's tables or views."""
     source = quote((store.catalog, store.name, table))
-    replaced = _REPLACED_COLUMNS.get(table)
+    replaced = _public_runs(store) if table == "runs" else _REPLACED_COLUMNS.get(table)
     if table == "events" and (column := store.require("load").get("source_column")):
-        # The user may have dropped it.
-        is_there = column in session.query(Sql(f"FROM {source}")).columns
-        replaced = f"parse_filename({quote(column)}) AS {quote(column)}" if is_there else None
-    elif table == "runs":
-        runs = session.query(Sql(f"SELECT step, settings FROM {source}")).fetchall()
-        branches = " ".join(
-            f"WHEN {literal(step).text} THEN {literal(_public(store, step, settings)).text}"
-            for step, settings in runs
-        )
-        replaced = f"CASE step {branches} END AS settings"
+        with store.session() as session:
+            if column in session.cursor.table("events").columns:  # The user may have dropped it.
+                replaced = f"parse_filename({quote(column)}) AS {quote(column)}"
     return Sql(f"SELECT * REPLACE ({replaced}) FROM {source}" if replaced else f"FROM {source}")
 
 
-def _public(store: Store, step: str, text: str) -> str:
-    settings: dict[str, Any] = json.loads(text)
-    settings |= dict.fromkeys(settings.keys() & _PRIVATE_SETTINGS.get(step, ()))
-    if settings.get("where"):
-        settings["where"] = "a chosen condition holds"
-    if settings.get("against", store.name) != store.name:
-        settings["against"] = "(another)"
-    return json.dumps(settings)
+def _public_runs(store: Store) -> str:
+    with store.session() as session:
+        records = runs.recorded(session).values()
+    replaced = []
+    for column in ("settings", "options"):
+        if branches := [
+            f"WHEN {literal(it.step).text} THEN {literal(_public(store, it, values)).text}"
+            for it in records
+            if (values := getattr(it, column)) is not None
+        ]:
+            replaced.append(f"CASE step {' '.join(branches)} END AS {column}")
+    return ", ".join(replaced)
+
+
+def _public(store: Store, record: runs.Record, values: dict[str, Any]) -> str:
+    step = registered().get(with_command(record).command or "")
+    withheld = {it.name: it.about.withheld_as for it in declared(step.options)} if step else {}
+    public = values | {key: withheld[key] for key in withheld if withheld[key] and values.get(key)}
+    if record.step == "load":
+        public |= dict.fromkeys(values.keys() & _ORIGIN)
+    if values.get("against") not in (None, store.name):
+        public["against"] = "(another)"
+    return json.dumps(public)

@@ -2,9 +2,8 @@
 
 import logging
 
-from infixdb.exports.catalog import table_names
+from infixdb.exports.catalog import described_tables
 from infixdb.storage.store import Store
-from infixdb.storage.tables import STEPS, declared
 
 logger = logging.getLogger(__name__)
 
@@ -34,14 +33,15 @@ _LIMITS = {
 
 def default_tables(store: Store) -> list[str]:
     """The results of each step that has run, less the working tables and views that are huge."""
-    done = {step for step in STEPS if store.settings(step) is not None}
-    with store.session() as session:
-        sizes = session.row("exports/view_sizes")
-    huge = [view for view, (size, limit) in _LIMITS.items() if sizes[size] > limit]
+    filled = described_tables(store).filter("is_filled")["name"]
+    huge = []
+    if "patterns" in filled:
+        with store.session() as session:
+            sizes = session.row("exports/view_sizes")
+        huge = [view for view, (size, limit) in _LIMITS.items() if sizes[size] > limit]
     if huge:
         logger.warning(
             "Left out for their size: %s. Mine fewer patterns, or ask for them with --tables.",
             ", ".join(huge),
         )
-    wanted = set(table_names(store)).difference(WORKING_TABLES, huge)
-    return [name for name, table in declared().items() if table.step in done and name in wanted]
+    return [name for name in filled if name not in (*WORKING_TABLES, *huge)]

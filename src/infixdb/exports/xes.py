@@ -13,8 +13,8 @@ import polars as pl
 
 from infixdb.errors import StorageError
 from infixdb.exports.attributes import Attribute, case_attributes, event_attributes
-from infixdb.exports.files import head_of, replacing
 from infixdb.exports.ownership import OWNER, Sample, owner_of, refuse_sources, require_own
+from infixdb.storage.files import head_of, replacing
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote, render
 

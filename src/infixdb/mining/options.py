@@ -1,51 +1,52 @@
-"""The mining options, checked."""
+"""The options of mining."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil
-from numbers import Integral
-from typing import Any
+from typing import Annotated, Literal
 
-from infixdb.arguments import require_choice, share
-from infixdb.choices import COUNTS, KEEPS, WEIGHTS
+from infixdb.arguments import share
 from infixdb.errors import OptionError
+from infixdb.options import Option, Options, Share
 
 DEFAULT_SUPPORT = Fraction(5, 100)
 DEFAULT_MAX_PATTERNS = 1_000_000
 
 
-@dataclass(frozen=True)
-class MiningOptions:
-    min_support: float | str | None = None
-    min_count: int | None = None
-    top: int | None = None
-    weight: str = "cases"
-    count: str = "transaction"
-    keep: str = "closed"
-    max_size: int | None = None
-    max_patterns: int = DEFAULT_MAX_PATTERNS
-    start_end: bool = False
-    fold_loops: bool = False
-
-    @classmethod
-    def of(cls, **options: Any) -> "MiningOptions":
-        """From keywords, of which None means the default."""
-        known = [field.name for field in fields(cls)]
-        for name in options.keys() - known:
-            raise OptionError(f"{name} is not a mining option. They are: {', '.join(known)}.")
-        return cls(**{name: value for name, value in options.items() if value is not None})
+@dataclass(frozen=True, kw_only=True)
+class MiningOptions(Options):
+    min_support: Annotated[
+        Share | None, Option("The threshold as a share, such as 0.05 or 5%.", "SHARE", "5%")
+    ] = None
+    min_count: Annotated[int | None, Option("The threshold in cases or variants.")] = None
+    top: Annotated[
+        int | None, Option("Use the highest threshold that gives at least N patterns.")
+    ] = None
+    readable: Annotated[
+        bool,
+        Option("Given no threshold, move it from 5% until the patterns are few enough to read."),
+    ] = False
+    weight: Annotated[
+        Literal["cases", "variants"], Option("Whether a variant counts once per case, or once.")
+    ] = "cases"
+    count: Annotated[
+        Literal["transaction", "root"],
+        Option("Whether a match counts once per variant, or once per root node."),
+    ] = "transaction"
+    keep: Annotated[
+        Literal["closed", "maximal", "all"], Option("Which of the frequent patterns to store.")
+    ] = "closed"
+    max_size: Annotated[
+        int | None, Option("The most nodes in a pattern, operators included.", least=3)
+    ] = None
+    max_patterns: Annotated[int, Option("Stop, storing nothing, past N patterns.")] = (
+        DEFAULT_MAX_PATTERNS
+    )
+    start_end: Annotated[bool, Option("Find prefixes and suffixes too.")] = False
+    fold_loops: Annotated[bool, Option("Read a -> a -> a as a+.")] = False
 
     def __post_init__(self) -> None:
-        require_choice("weight", self.weight, WEIGHTS)
-        require_choice("count", self.count, COUNTS)
-        require_choice("keep", self.keep, KEEPS)
-        for name, least in {"min_count": 1, "top": 1, "max_size": 3, "max_patterns": 1}.items():
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
-                raise OptionError(f"{name} must be a whole number from {least} up, not {value!r}.")
-        for name in ("start_end", "fold_loops"):
-            if getattr(self, name) not in (True, False):
-                raise OptionError(f"{name} must be true or false, not {getattr(self, name)!r}.")
+        super().__post_init__()
         if len(self.thresholds) > 1:
             raise OptionError(f"Give only one of {' and '.join(self.thresholds)}.")
         self.share()

@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from infixdb.exports.files import replacing
+from infixdb.storage.files import replacing
 
 # A comment of this text is the first line of an SVG or DOT file.
 MARK = "Drawn by infixdb"

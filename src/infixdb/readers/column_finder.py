@@ -14,7 +14,7 @@ class ColumnFinder:
         self.columns = source.rows.columns
         self.on_offer = f"Its columns are {listed(self.columns)}."
         names = {role: options.names_for(role) for role in _ROLES}
-        names["activity"] = options.activity or self._classifier_keys()
+        names["activity"] = options.names_for("activity") or self._classifier_keys()
         if options.order_by == "row":
             names["order_by"] = ()
         self.given = {

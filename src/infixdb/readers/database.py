@@ -9,7 +9,8 @@ from infixdb.readers.frames import read_frame
 from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
-from infixdb.storage.database import connect, is_damage
+from infixdb.storage.database import connect
+from infixdb.storage.faults import is_damage
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote
 

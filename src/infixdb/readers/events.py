@@ -4,6 +4,7 @@ import logging
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from infixdb.errors import SourceError
 from infixdb.phrases import counted
@@ -37,14 +38,17 @@ _GOOD_ROWS = Sql(
 )
 
 
-def read_events(session: Session, data: object, options: ReadOptions) -> None:
-    """Fill `events`, `load_notes`, `rejected_rows` and the temporary table `source_cases`."""
+def read_events(session: Session, data: object, options: ReadOptions) -> dict[str, Any]:
+    """Fill `events`, `load_notes`, `rejected_rows` and the temporary table `source_cases`.
+
+    Returns what the reading settled on.
+    """
     zone = known_zone(session, options.time_zone)
     source = read_source(session, data, options)
     roles, attributes = store_events(source, options, zone)
-    source_column, names = session.settings["source_column"], list(attributes.values())
+    source_column, names = source.settled["source_column"], list(attributes.values())
     has_several = len(source.names) > 1
-    of_cases = session.settings["case_attributes"] = find_case_attributes(
+    of_cases = source.settled["case_attributes"] = find_case_attributes(
         names, source_column if has_several else None, partial(agreements, session)
     )
     if source.traces:
@@ -57,6 +61,7 @@ def read_events(session: Session, data: object, options: ReadOptions) -> None:
         compared = [name for name in names if name not in of_cases]
         source.notes += remove_repeats(session, source_column, compared, absent)
     store_notes(session, source.notes)
+    return source.settled
 
 
 def store_events(
@@ -74,7 +79,7 @@ def store_events(
         roles = find_roles(source, options)
         _note_columns(source, roles, options)
         columns = {role: [it.name for it in found] for role, found in roles.columns().items()}
-        session.settings.update(layout=roles.layout, time_zone=zone, columns=columns)
+        source.settled.update(layout=roles.layout, time_zone=zone, columns=columns)
         roles = _without_needless_traces(source, roles)
         end, start = read_times(source, roles, options, zone)
         _define_checked_rows(source, roles, end, start)
@@ -157,7 +162,7 @@ def _insert_events(source: Source, roles: Roles, options: ReadOptions) -> dict[C
     session.add_column(
         "events", source_column, "VARCHAR", "The file or frame that the row came from."
     )
-    session.settings["source_column"] = source_column
+    source.settled["source_column"] = source_column
 
     rejected = reject_bad_rows(source) if options.bad_rows == "skip" else 0
     if rejected == source.rows.row_count:

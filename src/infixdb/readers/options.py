@@ -1,59 +1,70 @@
 """What a user can say about how a source is to be read."""
 
 import re
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from infixdb.arguments import require_choice
+from infixdb.arguments import names
 from infixdb.errors import OptionError
+from infixdb.options import Names, Option, Options
 
-FORMATS = ("csv", "excel", "parquet", "jsonl", "xes", "mxml", "duckdb")
+
+def _column(help: str) -> Option:
+    return Option(help, "COLUMN")
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(Options):
     """Columns that are left out are found by their usual names. docs/loading.md has the rules."""
 
-    case: str | tuple[str, ...] | None = None
-    activity: tuple[str, ...] = ()
-    timestamp: str | tuple[str, str] | None = None
-    start: str | tuple[str, str] | None = None
-    lifecycle: str | None = None
-    instance: str | None = None
-    classifier: str | None = None
-    order_by: str | None = None
-    timestamp_format: str | None = None
-    time_zone: str | None = None
-    bad_rows: str = "error"
-    source_format: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    sheet: str | None = None
-    table: str | None = None
-
-    @classmethod
-    def of(cls, **options: Any) -> "ReadOptions":
-        """Checked options. None means the default, and a column can come in a list of one."""
-        known = [field.name for field in fields(cls)]
-        given = {name: value for name, value in options.items() if value is not None}
-        for name in options.keys() - known:
-            raise OptionError(f"There is no option {name!r}. For reading: {', '.join(known)}.")
-        given = {name: _texts(name, value) for name, value in given.items()}
-        activity = given.pop("activity", ())
-        given = {name: it if len(it) > 1 else it[0] for name, it in given.items() if it}
-        if given.get("separator") in ("tab", "\\t"):
-            given["separator"] = "\t"
-        return cls(activity=activity, **given)
+    case: Annotated[Names, _column("The case id, or each of its parts.")] = ()
+    activity: Annotated[Names, _column("The activity. Several columns are joined by +.")] = ()
+    timestamp: Annotated[
+        Names, _column("When an event happened, or ended. Two for a date and a time of day.")
+    ] = ()
+    start: Annotated[Names, _column("When an activity started, likewise. '' for none.")] = ()
+    lifecycle: Annotated[
+        str | None, _column("The transition, such as start or complete. '' for none.")
+    ] = None
+    instance: Annotated[
+        str | None, _column("The id that ties a start to its completion. '' for none.")
+    ] = None
+    classifier: Annotated[
+        str | None, Option("Take the activity from an XES classifier.", "NAME")
+    ] = None
+    order_by: Annotated[
+        str | None,
+        _column("Break ties in time by this column, or by `row` for the source's order."),
+    ] = None
+    timestamp_format: Annotated[str | None, Option("As '%d/%m/%Y %H:%M'.", "FORMAT")] = None
+    time_zone: Annotated[
+        str | None, Option("Of times without an offset, as Europe/Paris.", "ZONE", "UTC")
+    ] = None
+    bad_rows: Annotated[
+        Literal["error", "skip"], Option("Stop at bad rows, or set them aside in rejected_rows.")
+    ] = "error"
+    source_format: Annotated[
+        Literal["csv", "excel", "parquet", "jsonl", "xes", "mxml", "duckdb"] | None,
+        Option("If the file's name does not say."),
+    ] = None
+    encoding: Annotated[str | None, Option("Of a text file, as cp1252.", "NAME", "utf-8")] = None
+    separator: Annotated[str | None, Option("Between the cells of a CSV file.", "CHARACTER")] = None
+    sheet: Annotated[
+        str | None, Option("The sheet of a workbook that holds the events.", "NAME")
+    ] = None
+    table: Annotated[str | None, Option("The table or view of a DuckDB source.", "NAME")] = None
 
     def names_for(self, role: str) -> tuple[str, ...]:
         """The columns that an option names."""
-        given = getattr(self, role) or ()
-        return (given,) if isinstance(given, str) else given
+        return tuple(filter(None, names(getattr(self, role))))
 
     def __post_init__(self) -> None:
-        require_choice("bad_rows", self.bad_rows, ("error", "skip"))
-        if self.source_format is not None:
-            require_choice("source_format", self.source_format, FORMATS)
+        super().__post_init__()
+        for role in ("timestamp", "start"):
+            if len(self.names_for(role)) > 2:
+                raise OptionError(f"{role} takes one column, or a date and a time of day.")
+        if self.separator in ("tab", "\\t"):
+            object.__setattr__(self, "separator", "\t")
         if self.separator is not None and not re.fullmatch(r"[\t -!#-~]", self.separator):
             raise OptionError(f"separator must be one plain character, not {self.separator!r}.")
         if self.activity and self.classifier:
@@ -64,15 +75,3 @@ class ReadOptions:
             raise OptionError(
                 f"There is no encoding {self.encoding!r}. Usual ones are utf-8, cp1252 and utf-16."
             ) from None
-
-
-def _texts(option: str, given: object) -> tuple[str, ...]:
-    texts = tuple(given) if isinstance(given, list | tuple) else (given,)
-    for text in texts:
-        if not isinstance(text, str):
-            raise OptionError(f"{option} must be text, not {text!r}.")
-    if option in ("timestamp", "start") and len(texts) > 2:
-        raise OptionError(f"{option} takes one column, or a date and a time of day.")
-    if option not in ("case", "activity", "timestamp", "start") and len(texts) > 1:
-        raise OptionError(f"{option} takes one value, not {' and '.join(map(repr, texts))}.")
-    return texts

@@ -126,6 +126,8 @@ class Source:
         self.headers: list[list[str]] = []
         self.traces: Stage | None = None
         self.classifiers: dict[str, list[str]] = {}
+        # Such as the layout and the time zone. `runs` keeps it.
+        self.settled: dict[str, Any] = {}
         self.notes: list[tuple[str, str, int | None]] = []
 
     @property

@@ -28,7 +28,7 @@ class TimeColumns:
             return [dates[column.name], column] if column.name in dates else [column]
 
         end, start = finder.optional("timestamp"), None
-        if finder.options.timestamp != "":
+        if finder.options.timestamp != ("",):
             # Beside a plain timestamp, a "start date" may well be a contract's.
             is_plain = end and "end" not in hints(end.name)
             start = finder.optional("start", CLEAR if is_plain else VAGUE)

@@ -1,11 +1,11 @@
 """The rules that a log breaks most, whether or not a check is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from infixdb.report.scratch import scratch_log
-from infixdb.skeleton.check import check
-from infixdb.skeleton.discover import discover
 from infixdb.skeleton.model import Skeleton
+from infixdb.steps import conformance
+from infixdb.steps.current import run_step
+from infixdb.steps.trial import trial_log
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 
@@ -36,14 +36,14 @@ def broken_rules(store: Store, skeleton: Skeleton | None) -> BrokenRules | None:
     if skeleton is None or len(skeleton.activities) > MAX_ACTIVITIES:
         return None
     # Without noise, no case breaks the skeleton that was learnt from it.
-    noise = skeleton.settings.noise or NEARLY_ALWAYS_NOISE
-    with scratch_log(store) as scratch:
-        discover(scratch, **skeleton.settings.values() | {"noise": noise})
-        check(scratch, scratch)
-        with scratch.session() as session:
+    noise = float(skeleton.settings.noise) or NEARLY_ALWAYS_NOISE
+    with trial_log(store) as trial:
+        run_step(trial, conformance.skeleton, replace(skeleton.settings, noise=noise))
+        run_step(trial, conformance.check, conformance.CheckOptions())
+        with trial.session() as session:
             session.run(_FORGIVE_REPEATS)
         origin = f"Rules that hold at least {100 - noise * 100:g}% of the times that they apply."
-        return _most_broken(scratch, origin)
+        return _most_broken(trial, origin)
 
 
 def _most_broken(store: Store, origin: str) -> BrokenRules:

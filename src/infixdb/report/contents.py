@@ -1,6 +1,6 @@
 """What the report and the explorer say about a log."""
 
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
@@ -8,6 +8,7 @@ import polars as pl
 from infixdb.exports.redaction import redacted
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
+from infixdb.variants.stored import totals
 
 FREQUENT_VARIANTS = Sql(
     "SELECT variant_id, case_count, variant FROM variants ORDER BY variant_id LIMIT $limit"
@@ -24,16 +25,25 @@ def title_of(store: Store) -> str:
     return name if store.name == "main" else f"{name}.{store.name}"
 
 
+def report_beside(store: Store) -> Path | None:
+    """Where `analyze` writes the report. None for a log in memory."""
+    file = store.file()
+    if file is None:
+        return None
+    path = file.with_name(Path(f"{title_of(store)}.html").name)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
 def overview(store: Store, *, variants: int, with_case_data: bool = False) -> dict[str, Any]:
     """Without case data, which is ids and attributes, it can be passed on."""
     with store.session() as session:
         source, hidden = Sql("FROM load_notes"), []
         if not with_case_data:
-            source, hidden = redacted(session, store, "load_notes"), _QUOTING_TOPICS
+            source, hidden = redacted(store, "load_notes"), _QUOTING_TOPICS
         notes = Sql(f"SELECT note, row_count FROM ({source.text}) WHERE topic NOT IN $hidden")
         return {
             "title": title_of(store),
-            "totals": session.row("variants/totals"),
+            "totals": totals(session),
             "notes": session.query(notes, hidden=hidden).limit(100).pl().to_dicts(),
             "variants": session.query(FREQUENT_VARIANTS, limit=variants).pl().to_dicts(),
         }

@@ -9,13 +9,13 @@ from typing import Any
 from markupsafe import Markup
 
 from infixdb.analysis.contrast import leading
-from infixdb.exports.files import replacing
 from infixdb.phrases import mining_summary
 from infixdb.pictures.chevrons import chevrons
 from infixdb.report import contents
 from infixdb.report.broken_rules import broken_rules
 from infixdb.report.pages import environment
 from infixdb.skeleton import discover
+from infixdb.storage.files import replacing
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 
@@ -39,7 +39,8 @@ def write_report(store: Store, output: str | PathLike[str] | None = None) -> Pat
 
 
 def report_html(store: Store) -> str:
-    skeleton = discover.stored(store) if store.settings("skeleton") else None
+    with store.session() as session:
+        skeleton = discover.stored(session) if store.settings("skeleton") else None
     # DuckDB looks for the broken rules while Python draws.
     with ThreadPoolExecutor(1) as background:
         broken = background.submit(broken_rules, store, skeleton)
@@ -51,11 +52,13 @@ def report_html(store: Store) -> str:
 def _stored_results(store: Store) -> dict[str, Any]:
     overview, mined = contents.overview(store, variants=MAX_VARIANTS), store.settings("mine")
     with store.session() as session:
-        patterns = session.query(Sql("FROM patterns ORDER BY pattern_id")).limit(MAX_PATTERNS).pl()
-    drawn = _drawn(contents.with_durations(store, patterns), "pattern")
+        contrast, drawn = leading(session), []
+        if mined:
+            first = session.query(Sql("FROM patterns ORDER BY pattern_id")).limit(MAX_PATTERNS)
+            drawn = _drawn(contents.with_durations(store, first.pl()), "pattern")
     activities = sorted({name for row in drawn for name in row["activities"]})
     return overview | {
-        "contrast": leading(store),
+        "contrast": contrast,
         "variants": _drawn(overview["variants"], "variant"),
         "mining": mined and mining_summary(mined, overview["totals"]["patterns"]),
         "patterns": drawn,

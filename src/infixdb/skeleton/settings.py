@@ -1,33 +1,33 @@
 """The options of a skeleton: noise, filters, splitters and boundaries."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from infixdb.arguments import names, share
+from infixdb.arguments import share
 from infixdb.errors import OptionError
+from infixdb.options import Names, Option, Options, Pairs, Share
 
 
-@dataclass(frozen=True)
-class Settings:
-    noise: float = 0
-    required: tuple[str, ...] = ()
-    forbidden: tuple[str, ...] = ()
-    split: tuple[tuple[str, str], ...] = ()
-    boundary: tuple[str, ...] = ()
+@dataclass(frozen=True, kw_only=True)
+class Settings(Options):
+    noise: Annotated[
+        Share, Option("The share of exceptions that a rule may have, as 0.05 or 5%.", "SHARE")
+    ] = 0
+    required: Annotated[Names, Option("Learn only from cases in which A occurs.", "A")] = ()
+    forbidden: Annotated[Names, Option("Learn only from cases without A.", "A")] = ()
+    split: Annotated[Pairs, Option("Rename A to A.1 after a B, and to A.0 elsewhere.", "A B")] = ()
+    boundary: Annotated[
+        Names, Option("Order rules do not look past A, which restarts a loop.", "A")
+    ] = ()
 
-    @classmethod
-    def of(
-        cls,
-        noise: float | str = 0,
-        required: Sequence[str] = (),
-        forbidden: Sequence[str] = (),
-        split: Sequence[Sequence[str]] = (),
-        boundary: Sequence[str] = (),
-    ) -> "Settings":
-        """From what a user typed, or from what `runs` holds."""
-        splitters = tuple(map(_splitter, split))
-        return cls(_noise(noise), names(required), names(forbidden), splitters, names(boundary))
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        noise = share(self.noise)
+        if noise is None or noise == 1:
+            raise OptionError(
+                f"noise must be at least 0 and below 1, as 0.05 or 5%, not {self.noise!r}."
+            )
+        object.__setattr__(self, "noise", float(noise))
 
     def values(self) -> dict[str, Any]:
         """As SQL and JSON take them."""
@@ -42,24 +42,10 @@ class Settings:
     def __str__(self) -> str:
         """Those that are not the default, as in "noise 5%; required a, b"."""
         parts = {
-            "noise": f"{self.noise * 100:g}%" if self.noise else "",
+            "noise": f"{float(self.noise) * 100:g}%" if self.noise else "",
             "required": ", ".join(self.required),
             "forbidden": ", ".join(self.forbidden),
             "split": ", ".join(f"{activity} over {over}" for activity, over in self.split),
             "boundary": ", ".join(self.boundary),
         }
         return "; ".join(f"{option} {value}" for option, value in parts.items() if value)
-
-
-def _splitter(given: Sequence[str]) -> tuple[str, str]:
-    match given:
-        case (activity, over):
-            return str(activity), str(over)
-    raise OptionError(f"split takes pairs of activities, as in [('a', 'b')], not {given!r}.")
-
-
-def _noise(given: float | str) -> float:
-    noise = share(given)
-    if noise is None or noise == 1:
-        raise OptionError(f"noise must be at least 0 and below 1, as 0.05 or 5%, not {given!r}.")
-    return float(noise)

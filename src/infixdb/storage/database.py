@@ -1,46 +1,25 @@
-"""Opening database files, and saying plainly why one cannot be used."""
+"""Opening, making and rewriting database files."""
 
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
+from uuid import uuid4
 
 import duckdb
 
-from infixdb.errors import LimitError, OptionError, StorageError
+from infixdb.errors import OptionError, StorageError
+from infixdb.storage.faults import storage_faults
+from infixdb.storage.files import drafts_in, file_faults, put_in_place
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, literal, quote
 
 # The oldest DuckDB that can open our files. BI drivers lag behind the engine.
 STORAGE_VERSION = "v1.4.0"
 
 # Python, the libraries and the allocator need the rest of a memory limit.
 _DUCKDB_SHARE = 0.7
-
-_DAMAGED = "is damaged. Load the log again, into a new file."
-
-# What DuckDB says, and what the user can do about it.
-_FAULTS = {
-    "Could not set lock": (
-        "is in use by another program. Close it there, or let dashboards read a copy that "
-        "`infixdb export` publishes."
-    ),
-    "No such file": "cannot be made: its folder does not exist.",
-    "File too large": "cannot be written: it would be larger than this system allows.",
-    "version number": "was written by a DuckDB that this one cannot read. Upgrade duckdb.",
-    "No space left": "cannot be written: the disk is full. The earlier results are unchanged.",
-    "read-only mode": "is open read-only, so nothing can be stored in it.",
-    "Permission denied": "cannot be opened: permission denied.",
-    "Read-only file system": "cannot be written: its folder is read-only.",
-    "Corrupt database": _DAMAGED,
-    "Could not read enough bytes": _DAMAGED,
-    "Serialization Error": _DAMAGED,
-}
-_UNUSABLE = (
-    duckdb.ConnectionException,
-    duckdb.FatalException,
-    duckdb.IOException,
-    duckdb.TransactionException,
-    IsADirectoryError,
-)
 
 
 def connect(
@@ -50,15 +29,11 @@ def connect(
     memory_limit: str | None = None,
     threads: int | None = None,
 ) -> duckdb.DuckDBPyConnection:
-    """Connect to a file, which is made if need be, or to a new database in memory."""
+    """Connect to a file that exists, or to a new database in memory."""
     target = ":memory:" if path is None else str(Path(path).absolute())
     with storage_faults(str(path)):
-        if path is not None and Path(path).exists():
+        if path is not None:
             _require_duckdb_file(Path(path))
-        if path is not None and not read_only and not Path(path).exists():
-            # The file remembers its version. Reopened without it, other connections can share it.
-            config = {"storage_compatibility_version": STORAGE_VERSION}
-            duckdb.connect(target, config={**config}).close()
         connection = duckdb.connect(target, read_only=read_only)
     connection.execute("SET autoinstall_known_extensions = false")
     try:
@@ -75,13 +50,62 @@ def connect(
     return connection
 
 
-def _require_duckdb_file(path: Path) -> None:
-    # DuckDB would open a CSV file as a view in memory, and fetch an extension for an SQLite file.
-    with path.open("rb") as file:
-        if file.read(12)[8:] != b"DUCK":
-            raise StorageError(
-                f"{path} is not a DuckDB database. Name another as DB, or with --db."
-            )
+@contextmanager
+def creating(path: Path) -> Iterator[Path]:
+    """Give a new database to fill and close, which appears at `path` if the block ends well.
+
+    So no failure has to remove a file that another program may be opening.
+    """
+    target = path.resolve()
+    with file_faults(path), drafts_in(target.parent) as drafts:
+        draft = drafts / path.name
+        with storage_faults(str(path)):
+            duckdb.connect(draft, config={"storage_compatibility_version": STORAGE_VERSION}).close()
+        yield draft
+        try:
+            target.touch(exist_ok=False)
+        except FileExistsError:
+            raise StorageError(f"Another program has made {path} meanwhile. Try again.") from None
+        draft.replace(target)
+
+
+def rewrite(session: Session, path: Path, version: str) -> None:
+    """Copy the session's database and swap the file: its free blocks hold what was dropped."""
+    with file_faults(path), drafts_in(path.parent) as drafts:
+        draft = drafts / path.name
+        database, aside = quote(session.catalog), f"infixdb_{uuid4().hex}"
+        session.run(Sql(f"CHECKPOINT {database}"))
+        session.run(
+            Sql(f"ATTACH {literal(str(draft)).text} AS {aside} (STORAGE_VERSION '{version}')")
+        )
+        try:
+            session.run(Sql(f"COPY FROM DATABASE {database} TO {aside}"))
+        finally:
+            session.run(Sql(f"DETACH {aside}"))
+        put_in_place(draft, path, None)
+        # The database in use cannot be detached.
+        session.run(Sql(f"ATTACH ':memory:' AS {aside}; USE {aside}; DETACH {database}"))
+        session.run(Sql(f"ATTACH {literal(str(path)).text} AS {database}; USE {database}.main"))
+        session.run(Sql(f"DETACH {aside}"))
+
+
+def hide_write_ahead_file(path: Path | None) -> None:
+    """Before a write: DuckDB would make it readable for all, whoever may read the database."""
+    if path is not None and not (mode := stat.S_IMODE(path.stat().st_mode)) & stat.S_IROTH:
+        with suppress(OSError):  # DuckDB will say why.
+            Path(f"{path}.wal").touch(mode)
+
+
+@contextmanager
+def hidden_spill_folder(path: Path | None) -> Iterator[None]:
+    """Likewise for what DuckDB moves to disk, for as long as a connection is open."""
+    with ExitStack() as cleanup:
+        if path is not None and not path.stat().st_mode & stat.S_IROTH:
+            cleanup.enter_context(suppress(OSError))
+            with suppress(OSError):
+                Path(f"{path}.tmp").mkdir(0o700)
+                cleanup.callback(Path(f"{path}.tmp").rmdir)
+        yield
 
 
 def require_no_transaction(connection: duckdb.DuckDBPyConnection) -> None:
@@ -91,23 +115,15 @@ def require_no_transaction(connection: duckdb.DuckDBPyConnection) -> None:
         raise StorageError("The connection has an open transaction. Commit or roll it back first.")
 
 
-def is_damage(error: duckdb.Error) -> bool:
-    return any(sign in str(error) for sign, fault in _FAULTS.items() if fault == _DAMAGED)
-
-
-@contextmanager
-def storage_faults(database: str) -> Iterator[None]:
-    try:
-        yield
-    except duckdb.OutOfMemoryException as error:
-        raise LimitError(
-            "The work does not fit in the memory limit. Raise --memory-limit, or lower --threads."
-        ) from error
-    except (duckdb.Error, PermissionError, IsADirectoryError) as error:
-        for sign, explanation in _FAULTS.items():
-            if sign in str(error):
-                raise StorageError(f"The database {database} {explanation}") from error
-        if isinstance(error, _UNUSABLE):
-            cause = str(error).splitlines()[0]
-            raise StorageError(f"The database {database} cannot be used: {cause}") from error
-        raise
+def _require_duckdb_file(path: Path) -> None:
+    """DuckDB would open a CSV file as a view, and fetch an extension for an SQLite file."""
+    # Closing a file ends every lock that this process has on it, DuckDB's too.
+    for descriptor in Path("/dev/fd").glob("*"):
+        with suppress(OSError):
+            if descriptor.samefile(path):
+                return
+    with path.open("rb") as file:
+        if file.read(12)[8:] != b"DUCK":
+            raise StorageError(
+                f"{path} is not a DuckDB database. Name another as DB, or with --db."
+            )

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from infixdb.errors import StorageError
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, literal, render
+from infixdb.storage.templates import Sql, literal, quote
 
 # The tables that stay in the folder. All else is scratch, and goes when the load ends.
 KEPT = ("events", "activity_instances", "cases")
@@ -29,14 +29,13 @@ class Folder:
         return (self.path if table in KEPT else self.scratch) / f"{table}-{part}.parquet"
 
     def scan(self, table: str, parts: Iterable[int]) -> Sql:
-        patterns = (glob.escape(str(self.file(table, part))) for part in parts)
-        return render("storage/parquet/scan", files=[literal(pattern) for pattern in patterns])
+        return scan_of(self.file(table, part) for part in parts)
 
     def write(self, session: Session, table: str, part: int, rows: Sql | None = None) -> None:
         """Write a query's rows, or else the table's. The file appears whole or not at all."""
         draft = self.scratch / uuid4().hex
         rows = rows or Sql(f"FROM {table}")
-        session.run(render("storage/parquet/write", rows=rows, file=literal(str(draft))))
+        session.run(Sql(f"COPY ({rows.text}) TO {literal(str(draft)).text} (FORMAT parquet)"))
         draft.replace(self.file(table, part))
 
     def remove(self, partitions: int) -> None:
@@ -47,6 +46,11 @@ class Folder:
                     for part in range(partitions):
                         self.file(table, part).unlink(missing_ok=True)
                 self.path.rmdir()
+
+
+def scan_of(files: Iterable[Path]) -> Sql:
+    patterns = quote([literal(glob.escape(str(file))) for file in files])
+    return Sql(f"read_parquet([{patterns}], hive_partitioning = false)")
 
 
 @contextmanager

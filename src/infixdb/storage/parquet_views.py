@@ -1,87 +1,77 @@
 """Views of Parquet files in the place of a log's largest tables."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 
-from infixdb.errors import StorageError
+from infixdb.storage import runs
 from infixdb.storage.parquet_folder import KEPT, Folder
+from infixdb.storage.schema import Column, Schema, columns_of
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Slot, Sql, literal, quote, render
+from infixdb.storage.tables import tables_in
+from infixdb.storage.templates import Sql, quote
 
-if TYPE_CHECKING:
-    from infixdb.storage.store import Store
+logger = logging.getLogger(__name__)
 
-
-class Column(NamedTuple):
-    name: str
-    type: str
-    comment: str
+_DECLARED = {table.name: table for file in ("load", "variants") for table in tables_in(file)}
 
 
-def columns_of(session: Session, table: str) -> list[Column]:
-    return [
-        Column(*row) for row in session.query("storage/parquet/columns", table=table).fetchall()
-    ]
+def parquet_views(session: Session) -> list[str]:
+    ours = Schema(session).ours()
+    return [name for name in KEPT if name in ours and ours[name].kind == "VIEW"]
 
 
 def create_views(session: Session, folder: Folder, partitions: int) -> None:
     """Replace each of the empty tables by a view with its columns and types."""
     for table in KEPT:
         with _keeping_comments(session, table, "VIEW") as columns:
-            typed: list[Slot] = [Sql(f"{quote(n)}::{kind} AS {quote(n)}") for n, kind, _ in columns]
-            scan = folder.scan(table, range(partitions))
-            session.run(render("storage/parquet/view", table=table, columns=typed, scan=scan))
+            typed = ", ".join(
+                f"{quote(name)}::{kind} AS {quote(name)}" for name, kind, _ in columns
+            )
+            scan = folder.scan(table, range(partitions)).text
+            session.run(
+                Sql(f"DROP TABLE {table}; CREATE VIEW {table} AS SELECT {typed} FROM {scan}")
+            )
 
 
-def embed_files(session: Session) -> None:
-    """Turn the views into tables, in a copy that has to outlive the files."""
-    for table in parquet_views(session):
-        with _keeping_comments(session, table, "TABLE"):
-            session.run(render("storage/parquet/embed", table=table))
+def redefine(session: Session, view: str, query: Sql) -> None:
+    """Make a view a query, in which its name means what it has been so far."""
+    (statement,) = session.column(
+        Sql(
+            "SELECT sql FROM duckdb_views() WHERE view_name = $view "
+            "AND database_name = current_database() AND schema_name = current_schema()"
+        ),
+        view=view,
+    )
+    before = statement.partition(f"{view} AS ")[2].rstrip(";\n")
+    with _keeping_comments(session, view, "VIEW"):
+        rows = f"WITH {view} AS NOT MATERIALIZED ({before}) FROM ({query.text})"
+        session.run(Sql(f"CREATE OR REPLACE VIEW {view} AS {rows}"))
 
 
-def parquet_views(session: Session) -> list[str]:
-    return [name for (name,) in session.query("storage/parquet/views", names=list(KEPT)).fetchall()]
+def files_of(session: Session) -> dict[str, Any] | None:
+    """The settings of the load on a cluster. A sub-log has them too, but tables of its own."""
+    return runs.settings_of(session, "load") if parquet_views(session) else None
 
 
-def drop_views(session: Session) -> None:
-    for name in parquet_views(session):
-        session.run(render("storage/drop", kind=Sql("VIEW"), table=name))
-
-
-def refuse_deriving(session: Session) -> None:
-    if parquet_views(session):
-        raise StorageError(
-            "This log was loaded on a cluster, so its cases are ordered there. Run "
-            "`infixdb distribute` again with the new settings."
-        )
-
-
-@contextmanager
-def removing_files(store: "Store") -> Iterator[None]:
-    """Around replacing or dropping a log: once that has succeeded, remove its Parquet files."""
-    loaded = None
-    if store.exists():
-        # A sub-log has the settings of its parent, but tables of its own.
-        with store.session() as session:
-            loaded = store.settings("load") if parquet_views(session) else None
-    yield
-    if loaded:
+def remove_files(loaded: dict[str, Any] | None, database: Path | None) -> None:
+    """Once a log is gone. A copy of the database shares its files, and must leave them."""
+    if loaded is None:
+        return
+    if "database" in loaded and loaded["database"] == (database and str(database)):
         Folder(Path(loaded["folder"])).remove(loaded["partitions"])
+    else:
+        logger.warning("%s stays, since another database may read it.", loaded["folder"])
 
 
 @contextmanager
 def _keeping_comments(session: Session, table: str, new_kind: str) -> Iterator[list[Column]]:
     """Around making a table or view anew. Its comment holds our mark."""
-    columns = columns_of(session, table)
-    comments: list[tuple[str, Slot, str]] = [
-        (new_kind, table, session.row("storage/parquet/table_comment", table=table)["comment"]),
-        *(("COLUMN", (table, column.name), column.comment) for column in columns),
-    ]
+    columns, comment = columns_of(session, table), Schema(session).relations[table].comment
     yield columns
-    for kind, name, text in comments:
-        session.run(
-            render("storage/parquet/comment", kind=Sql(kind), name=name, comment=literal(text))
-        )
+    session.comment(new_kind, table, comment)
+    comments = _DECLARED[table].columns | {column.name: column.comment for column in columns}
+    for column in session.cursor.table(table).columns:
+        session.comment("COLUMN", (table, column), comments.get(column))

@@ -1,10 +1,15 @@
 """The one place that executes SQL."""
 
 import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
 
+from infixdb.errors import StorageError
+from infixdb.storage.faults import storage_faults
 from infixdb.storage.templates import Slot, Sql, literal, quote, read, render
 
 trace = logging.getLogger("infixdb.sql")
@@ -20,14 +25,30 @@ class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.cursor = connection.cursor()
         self.cursor.execute(read("storage/session"))
-        # What a step was asked to do, and what it settled on; `runs` keeps it.
-        self.settings: dict[str, Any] = {}
+        self.catalog = self.log = ""
 
     def __enter__(self) -> "Session":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.cursor.close()
+        if isinstance(error, duckdb.Error):
+            with self.explaining():
+                raise error
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn the errors that a user can cause in our SQL into messages with a remedy."""
+        try:
+            with storage_faults(self.catalog):
+                yield
+        except duckdb.CatalogException as error:
+            if missing := re.search(r"Table with name (\w+) does not exist", str(error)):
+                raise StorageError(
+                    f"The log {self.log!r} has lost its table {missing[1]}. Run the step that "
+                    "fills it again, or load the log again."
+                ) from error
+            raise
 
     def run(self, sql: str | Sql, /, **values: object) -> None:
         """Execute every statement of a file under sql/, or of a rendered one."""
@@ -48,24 +69,56 @@ class Session:
         (row,) = relation.fetchall()
         return dict(zip(relation.columns, row, strict=True))
 
+    def column(self, sql: str | Sql, /, **values: object) -> list[Any]:
+        """The only column of a query."""
+        return [value for (value,) in self.query(sql, **values).fetchall()]
+
     def register(self, **frames: object) -> None:
         """Let SQL read Polars frames or Arrow data under these names."""
         for name, frame in frames.items():
             self.cursor.register(name, frame)
 
-    def add_column(self, table: str, column: str, column_type: str, comment: str) -> None:
-        """Give one of the log's tables a column that came from the source."""
-        slots: dict[str, Slot] = {"table": table, "column": column, "type": Sql(column_type)}
-        self.run(render("storage/add_column", **slots, comment=literal(comment)))
+    def insert(self, table: str, frame: object) -> None:
+        self.register(inserted_rows=frame)
+        self.run(Sql(f"INSERT INTO {quote(table)} BY NAME FROM inserted_rows"))
+
+    def add_column(self, table: str, column: str, column_type: str, comment: str | None) -> None:
+        self.run(Sql(f"ALTER TABLE {quote(table)} ADD COLUMN {quote(column)} {column_type}"))
+        self.comment("COLUMN", (table, column), comment)
+
+    def comment(self, kind: str, name: Slot, text: str | None) -> None:
+        if text is not None:
+            self.run(Sql(f"COMMENT ON {kind} {quote(name)} IS {literal(text).text}"))
 
     def widen(self, table: str, source: Slot, comment: str) -> None:
         """Add the columns of `source` that one of the log's tables lacks."""
-        missing = self.query(render("storage/new_columns", table=table, source=source))
-        for column, column_type in missing.fetchall():
-            self.add_column(table, column, column_type, comment)
+        present, wanted = (self.query(Sql(f"FROM {quote(it)}")) for it in (table, source))
+        for column, column_type in zip(wanted.columns, wanted.types, strict=True):
+            if column not in present.columns:
+                self.add_column(table, column, str(column_type), comment)
 
-    def use(self, catalog: str, schema: str) -> None:
-        self.cursor.execute(f"USE {quote((catalog, schema))}")
+    def use(self, catalog: str, log: str) -> None:
+        self.cursor.execute(f"USE {quote((catalog, log))}")
+        self.catalog, self.log = catalog, log
+
+    @contextmanager
+    def using(self, log: str) -> Iterator["Session"]:
+        """For a while, plain names mean the tables of another log of this database."""
+        before = self.log
+        self.use(self.catalog, log)
+        try:
+            yield self
+        finally:
+            if not self.is_aborted():
+                self.use(self.catalog, before)
+
+    def is_aborted(self) -> bool:
+        """Whether an error has ended the transaction. DuckDB has no savepoints to return to."""
+        try:
+            self.cursor.execute("SELECT 1").fetchall()
+        except duckdb.Error:
+            return True
+        return False
 
     def _statements(self, sql: str | Sql) -> list[duckdb.Statement]:
         return self.cursor.extract_statements((render(sql) if isinstance(sql, str) else sql).text)

@@ -1,7 +1,8 @@
-"""Which step fills which tables, as declared in sql/tables/<step>.sql.
+"""The tables and views that a file under sql/tables/ declares.
 
 The comment above a CREATE statement becomes the comment of the table or view, and the comment at
-the end of a column's line becomes that of the column.
+the end of a column's line becomes that of the column. A view that none of our SQL reads is declared
+with IF NOT EXISTS: it gives way to the user's own of that name, and its step runs without it.
 """
 
 import re
@@ -13,19 +14,9 @@ from infixdb.storage.templates import Sql, literal, quote, read
 # Every comment on a table, view or macro of ours starts so: nothing without it is ever replaced.
 MARK = "infixdb: "
 
-# Each step, after the step whose results it reads.
-STEPS: dict[str, str | None] = {
-    "load": None,
-    "variants": "load",
-    "mine": "variants",
-    "skeleton": "variants",
-    "check": "variants",
-    "contrast": "mine",
-    "cluster": "mine",
-    "fit": "mine",
-}
-
-_DECLARATION = re.compile(r"((?:^-- .*\n)+)CREATE (TABLE|VIEW) (\w+)((?s:.*?);)$", re.MULTILINE)
+_DECLARATION = re.compile(
+    r"((?:^-- .*\n)+)CREATE (TABLE|VIEW) (IF NOT EXISTS )?(\w+)((?s:.*?);)$", re.MULTILINE
+)
 _COLUMN = re.compile(r'^(?:.*\bAS "?(\w+)"?| *"?(\w+)"? [A-Z][\w\[\] ]*),?  -- (.*)$', re.MULTILINE)
 
 
@@ -33,32 +24,36 @@ _COLUMN = re.compile(r'^(?:.*\bAS "?(\w+)"?| *"?(\w+)"? [A-Z][\w\[\] ]*),?  -- (
 class Table:
     name: str
     kind: str
-    step: str
-    definition: Sql
+    body: str
+    comment: str
+    # Each with its comment.
+    columns: dict[str, str]
+    gives_way: bool
+
+    @property
+    def definition(self) -> Sql:
+        statements = [
+            f"CREATE OR REPLACE {self.kind} {self.name}{self.body}",
+            f"COMMENT ON {self.kind} {self.name} IS {literal(MARK + self.comment).text};",
+            *(
+                f"COMMENT ON COLUMN {quote((self.name, column))} IS {literal(comment).text};"
+                for column, comment in self.columns.items()
+            ),
+        ]
+        return Sql("\n".join(statements))
 
 
 @cache
-def declared() -> dict[str, Table]:
-    tables = {}
-    for step in STEPS:
-        for header, kind, name, body in _DECLARATION.findall(read(f"tables/{step}")):
-            comment = MARK + " ".join(line[3:] for line in header.splitlines())
-            statements = [
-                f"CREATE OR REPLACE {kind} {name}{body}",
-                f"COMMENT ON {kind} {name} IS {literal(comment).text};",
-                *(
-                    f"COMMENT ON COLUMN {quote((name, alias or column))} IS {literal(text).text};"
-                    for alias, column, text in _COLUMN.findall(body)
-                ),
-            ]
-            tables[name] = Table(name, kind, step, Sql("\n".join(statements)))
-    return tables
-
-
-def outdated_by(step: str) -> list[str]:
-    """The step itself, and every step that builds on it."""
-    outdated = [step]
-    for later, source in STEPS.items():
-        if source in outdated:
-            outdated.append(later)
-    return outdated
+def tables_in(file: str | Sql) -> tuple[Table, ...]:
+    text = file.text if isinstance(file, Sql) else read(f"tables/{file}")
+    return tuple(
+        Table(
+            name,
+            kind,
+            body,
+            " ".join(line[3:] for line in header.splitlines()),
+            {alias or column: comment for alias, column, comment in _COLUMN.findall(body)},
+            bool(gives_way),
+        )
+        for header, kind, gives_way, name, body in _DECLARATION.findall(text)
+    )

@@ -1,4 +1,4 @@
-"""The step from `events` to instances, orders, variants and cases."""
+"""From `events` to instances, orders, variants and cases."""
 
 import logging
 from collections.abc import Iterator
@@ -6,14 +6,9 @@ from dataclasses import dataclass
 from math import ceil, inf
 from typing import Any
 
-from infixdb.arguments import require_choice
-from infixdb.choices import BACK_TO_BACK, GRANULARITIES
 from infixdb.errors import LimitError, OptionError
-from infixdb.storage.macros import store_macros
-from infixdb.storage.parquet_views import refuse_deriving
 from infixdb.storage.session import Session
-from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql, render
+from infixdb.storage.templates import Sql, read
 from infixdb.trees.tree import MAX_DEPTH
 
 logger = logging.getLogger(__name__)
@@ -34,41 +29,19 @@ class Ordering:
     order_by: str | None = None
 
     def __post_init__(self) -> None:
-        require_choice("back_to_back", self.back_to_back, BACK_TO_BACK)
-        if self.granularity is not None:
-            require_choice("granularity", self.granularity, GRANULARITIES)
-            if self.order_by is not None:
-                raise OptionError(
-                    "granularity cannot be combined with order_by: the one makes ties, and the "
-                    "other breaks them. Leave one out."
-                )
+        if self.granularity is not None and self.order_by is not None:
+            raise OptionError(
+                "granularity cannot be combined with order_by: the one makes ties, and the other "
+                "breaks them. Leave one out."
+            )
 
 
-def derive_variants(
-    store: Store, session: Session, ordering: Ordering, loaded: dict[str, Any]
-) -> None:
-    """Work from `events` and the temporary table `source_cases`, as the load step left them."""
-    with store.within(session, "variants", **vars(ordering)):
-        order_instances(session, ordering, loaded)
-        cut_variants(session)
-        session.widen("cases", "source_cases", "A case attribute from the source.")
-        session.run("variants/cases")
-
-
-def derive_again(store: Store, *, back_to_back: str | None, granularity: str | None) -> None:
-    """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
-    loaded, before = store.require("load"), Ordering(**store.require("variants"))
-    back_to_back = back_to_back or before.back_to_back
-    if before.granularity and not granularity:
-        logger.warning(
-            "No granularity was given, so times count exactly, not by the %s.", before.granularity
-        )
-    ordering = Ordering(back_to_back, granularity, None if granularity else loaded["order_by"])
-    with store.transaction() as session:
-        refuse_deriving(session)
-        session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
-        derive_variants(store, session, ordering, loaded)
-        store_macros(session, store.catalog, is_new=False)
+def derive_variants(session: Session, ordering: Ordering, loaded: dict[str, Any]) -> None:
+    """Work from `events` and the temporary table `source_cases`, as a reader leaves them."""
+    order_instances(session, ordering, loaded)
+    cut_variants(session)
+    session.widen("cases", "source_cases", "A case attribute from the source.")
+    session.run("variants/cases")
 
 
 def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]) -> None:
@@ -93,8 +66,14 @@ def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]
             breaks_ties=ordering.order_by is not None or loaded["layout"] == "sequence",
             **batch,
         )
-    if session.row(Sql("SELECT count(*) AS n FROM pairing_counts WHERE topic = 'suspended'"))["n"]:
-        session.run("variants/active_seconds")
+    if session.column(Sql("SELECT 1 FROM pairing_counts WHERE topic = 'suspended'")):
+        session.run(
+            Sql(
+                "UPDATE activity_instances SET active_seconds = suspended.active_seconds "
+                f"FROM ({read('variants/suspensions')}) AS suspended "
+                "WHERE suspended.instance_id = activity_instances.instance_id"
+            )
+        )
     session.run("variants/order_totals")
 
 
@@ -103,7 +82,7 @@ def cut_variants(session: Session) -> None:
     logger.info("Cutting variant trees")
     session.run("variants/pairing_notes")
     session.run("variants/variants")
-    depth = session.row("variants/depth")["depth"]
+    depth = session.column(Sql("SELECT coalesce(max(depth), 0) FROM variant_nodes"))[0]
     if depth > MAX_DEPTH:
         raise LimitError(
             f"A variant is nested {depth:,} levels deep, and the limit is {MAX_DEPTH}. Check "

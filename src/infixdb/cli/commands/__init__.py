@@ -1,1 +1,1 @@
-"""One module per command, holding a function of the same name."""
+"""One module per command, holding a function of the same name. A step need not have one."""

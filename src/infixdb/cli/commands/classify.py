@@ -1,30 +1,15 @@
 from typing import TYPE_CHECKING
 
-import click
-
-from infixdb.cli.options import opens_log
+from infixdb.cli.options import limit_option, step_command
+from infixdb.steps import conformance
 
 if TYPE_CHECKING:
     from infixdb.log import Log
 
 
-@click.command()
-@opens_log()
-@click.option("--against", metavar="LOG", required=True, help="The log to learn the process from.")
-@click.option(
-    "--limit",
-    type=click.IntRange(min=1),
-    default=20,
-    show_default=True,
-    help="How many broken rules to print.",
-)
-def classify(log: "Log", against: str, limit: int) -> None:
-    """Judge whether the process behind LOG could have produced each case.
-
-    LOG may be noisy, and needs no skeleton. Fills conformance and violations, and prints the
-    rules that are broken most.
-    """
+@step_command(conformance.classify)
+@limit_option(20, "broken rules")
+def classify(log: "Log", _: object, limit: int) -> None:
     from infixdb.cli.skeleton_summary import print_check
 
-    log.classify(against)
     print_check(log.store, limit)

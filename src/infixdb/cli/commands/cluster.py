@@ -1,24 +1,16 @@
 from typing import TYPE_CHECKING
 
-import click
-
 from infixdb.cli import output
-from infixdb.cli.options import opens_log
+from infixdb.cli.options import step_command
 from infixdb.phrases import counted, duration
+from infixdb.steps import analysis
 
 if TYPE_CHECKING:
     from infixdb.log import Log
 
 
-@click.command()
-@opens_log()
-@click.option("--clusters", type=int, help="How many. [default: as many as differ clearly]")
-def cluster(log: "Log", clusters: int | None) -> None:
-    """Group the variants by the patterns they share.
-
-    Fills variant_clusters and cluster_patterns, and prints what tells each cluster apart.
-    """
-    log.cluster(clusters=clusters)
+@step_command(analysis.cluster)
+def cluster(log: "Log", _: object) -> None:
     with log.store.session() as session:
         found = session.query("analysis/clusters").fetchall()
     for number, cases, variants, median, patterns in found:

@@ -44,7 +44,8 @@ def draw(
     if suffix not in ((".svg", ".dot", ".gv") if skeleton else (".svg",)):
         raise click.UsageError("--output must end in .svg or, with --skeleton, in .dot.")
     if skeleton:
-        found = stored(log.store)
+        with log.store.session() as session:
+            found = stored(session)
         view["activities"] = view["activities"] or None
         text = found.draw(**view).svg if suffix == ".svg" else found.to_dot(**view)
     else:

@@ -3,30 +3,17 @@ from typing import TYPE_CHECKING
 import click
 
 from infixdb.cli import output
-from infixdb.cli.options import opens_log
-from infixdb.cli.skeleton_options import limit_option
+from infixdb.cli.options import limit_option, step_command
 from infixdb.phrases import counted
+from infixdb.steps import models
 
 if TYPE_CHECKING:
-    from infixdb.log import Log
+    import polars as pl
 
 
-@click.command()
-@opens_log()
-@click.argument("model", type=click.Path(dir_okay=False))
-@click.option(
-    "--max-states",
-    type=int,
-    metavar="N",
-    help="Leave a pattern undecided past N states of a search.  [default: 100000]",
-)
+@step_command(models.fit)
 @limit_option(20, "patterns")
-def fit(log: "Log", model: str, max_states: int | None, limit: int) -> None:
-    """Find the patterns that a PNML, PTML or BPMN model lacks.
-
-    Fills pattern_fit. Needs pm4py.
-    """
-    verdicts = log.fit(model, max_states=max_states)
+def fit(_: object, verdicts: "pl.DataFrame", limit: int) -> None:
     fits = verdicts["fits"]
     click.echo(f"The model can perform {fits.sum():,} of {counted(len(fits), 'pattern')}.")
     for title, chosen in {"It lacks": ~fits, "Undecided:": fits.is_null()}.items():

@@ -1,18 +1,14 @@
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import click
-
-from infixdb.cli.mining_options import mining_options
-from infixdb.cli.options import opens_log
-from infixdb.cli.summaries import print_patterns
+from infixdb.cli.options import step_command
+from infixdb.steps import mining
 
 if TYPE_CHECKING:
     from infixdb.log import Log
 
 
-@click.command()
-@mining_options
-@opens_log()
-def mine(log: "Log", **options: Any) -> None:
-    """Mine and store the frequent infix patterns."""
-    print_patterns(log, log.mine(**options), limit=20)
+@step_command(mining.mine)
+def mine(log: "Log", _: object) -> None:
+    from infixdb.cli.summaries import print_patterns
+
+    print_patterns(log, limit=20)

@@ -1,17 +1,15 @@
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from infixdb.cli.options import opens_log
-from infixdb.cli.skeleton_options import limit_option, skeleton_options
+from infixdb.cli.options import limit_option, step_command
+from infixdb.steps import conformance
 
 if TYPE_CHECKING:
-    from infixdb.log import Log
+    from infixdb.skeleton.model import Skeleton
 
 
-@click.command()
-@opens_log()
-@skeleton_options
+@step_command(conformance.skeleton)
 @click.option(
     "--activities", metavar="A", multiple=True, help="Print only the rules among these. Repeatable."
 )
@@ -26,21 +24,15 @@ if TYPE_CHECKING:
 )
 @limit_option(50, "rules of each kind")
 def skeleton(
-    log: "Log",
+    _: object,
+    found: "Skeleton",
     activities: tuple[str, ...],
     relations: tuple[str, ...],
     neighbours: bool,
     limit: int,
-    **options: Any,
 ) -> None:
-    """Discover the rules that the log obeys.
-
-    Stores them all in skeleton_activities and skeleton_relations, and prints those that no others
-    imply.
-    """
     from infixdb.cli.skeleton_summary import print_skeleton
 
-    found = log.skeleton(**options)
     view = found.view(
         activities=activities or None, relations=relations or None, neighbours=neighbours
     )

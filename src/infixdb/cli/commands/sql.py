@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from infixdb.cli.options import database_argument, database_options
+from infixdb.cli.options import database_argument, log_option, options_of
+from infixdb.steps.load_options import Limits
 
 
 @click.command()
@@ -16,7 +17,8 @@ from infixdb.cli.options import database_argument, database_options
     show_default=True,
     help="csv and json give every row, and table the first 200.",
 )
-@database_options
+@log_option
+@options_of(Limits)
 def sql(database: str, query: str | None, format: str, **options: Any) -> None:
     """Run SQL, with all of infixdb's functions loaded.
 

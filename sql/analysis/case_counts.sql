@@ -1,1 +1,0 @@
-SELECT case_count FROM variants ORDER BY variant_id

@@ -1,1 +1,0 @@
-bool_and(regexp_full_match({{column}}::VARCHAR, '-?\d+'))

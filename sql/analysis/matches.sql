@@ -1,1 +1,0 @@
-SELECT pattern_id, variant_id FROM pattern_matches

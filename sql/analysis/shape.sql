@@ -1,1 +1,0 @@
-SELECT (SELECT count(*) FROM patterns) AS patterns, (SELECT count(*) FROM variants) AS variants

@@ -1,1 +1,0 @@
-INSERT INTO pattern_contrast BY NAME SELECT * EXCLUDE (pattern) FROM contrasted

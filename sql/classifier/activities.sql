@@ -1,1 +1,0 @@
-SELECT DISTINCT activity FROM order_instances ORDER BY activity

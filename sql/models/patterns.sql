@@ -1,1 +1,0 @@
-SELECT pattern_id, pattern FROM patterns ORDER BY pattern_id

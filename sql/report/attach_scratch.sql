@@ -1,1 +1,0 @@
-ATTACH ':memory:' AS {{catalog}} (READ_WRITE)

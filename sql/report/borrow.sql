@@ -1,2 +1,0 @@
-CREATE VIEW {{name}} AS FROM {{source}};
-COMMENT ON VIEW {{name}} IS {{mark}};

@@ -1,1 +1,0 @@
-INSERT INTO runs FROM {{runs}} WHERE list_contains($steps, step)

@@ -1,1 +1,0 @@
-SELECT max(format_version) AS format_version FROM runs

@@ -1,2 +1,0 @@
-DROP TABLE {{table}};
-CREATE VIEW {{table}} AS SELECT {{columns}} FROM {{scan}};

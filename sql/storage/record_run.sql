@@ -1,1 +1,0 @@
-INSERT INTO runs VALUES ($step, $settings, now(), $infixdb_version, $format_version)

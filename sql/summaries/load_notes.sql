@@ -1,1 +1,0 @@
-SELECT note, row_count FROM load_notes

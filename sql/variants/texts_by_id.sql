@@ -1,1 +1,0 @@
-SELECT variant_id, variant FROM variants ORDER BY variant_id

@@ -1,0 +1,109 @@
+"""The steps that learn rules, and judge cases by them."""
+
+import logging
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from infixdb.errors import OptionError
+from infixdb.options import LogName, Option, Options
+from infixdb.skeleton.settings import Settings
+from infixdb.steps.step import step
+from infixdb.storage.templates import Sql
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from infixdb.skeleton.model import Skeleton
+    from infixdb.steps.run import Run
+    from infixdb.storage.session import Session
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class CheckOptions(Options):
+    against: Annotated[LogName | None, Option("Use this log's skeleton.", "LOG", "its own")] = None
+
+
+@dataclass(frozen=True)
+class ClassifyOptions(Options):
+    against: Annotated[LogName, Option("The log to learn the process from.", "LOG")]
+
+
+@step(Settings, reads=["variants"], tables="skeleton")
+def skeleton(run: "Run", options: Settings) -> "Skeleton":
+    """Discover the rules that the log obeys: its log skeleton (Verbeek).
+
+    Fills skeleton_activities and skeleton_relations.
+    """
+    from infixdb.skeleton.discover import learn
+
+    found = learn(run.session, options)
+    run.session.insert("skeleton_activities", found.activities)
+    run.session.insert("skeleton_relations", found.rules)
+    return found
+
+
+@step(CheckOptions, reads=lambda it: ["variants", (it.against, "skeleton")], tables="check")
+def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
+    """Find the cases that break a stored skeleton.
+
+    Fills conformance and violations.
+    """
+    from infixdb.skeleton import sentences
+    from infixdb.skeleton.discover import stored
+
+    with run.reading(options.against) as source:
+        model, ordering = stored(source), _ordering(source)
+    _require_same_order(run, ordering)
+    logger.info("Checking the cases against the skeleton")
+    settings = model.settings
+    run.settled.update(against=run.name_of(options.against), skeleton=settings.values())
+    run.session.register(
+        model_activities=model.activities,
+        model_rules=model.rules,
+        wording=sentences.wording(settings),
+    )
+    words = {"boundaries": sentences.boundaries(settings), "by_strength": sentences.BY_STRENGTH}
+    run.session.run("skeleton/check", **settings.values(), **words)
+    return _verdicts(run)
+
+
+@step(ClassifyOptions, reads=lambda it: ["variants", (it.against, "variants")], tables="check")
+def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
+    """Judge whether the process behind another log could have produced each case.
+
+    That log may be noisy, and needs no skeleton. Fills conformance and violations.
+    """
+    from infixdb.classifier.classify import Classifier
+
+    with run.reading(options.against) as source:
+        classifier, ordering = Classifier.learnt_from(source), _ordering(source)
+    _require_same_order(run, ordering)
+    run.settled.update(against=run.name_of(options.against), classifier=classifier.summary())
+    run.session.register(**classifier.judge(run.session))
+    run.session.run("classifier/verdicts")
+    return _verdicts(run)
+
+
+def _ordering(session: "Session") -> str:
+    from infixdb.storage import runs
+
+    settings = runs.require(session, "variants")
+    if settings["granularity"]:
+        return f"--granularity {settings['granularity']}"
+    return f"--back-to-back {settings['back_to_back']}"
+
+
+def _require_same_order(run: "Run", of_rules: str) -> None:
+    """What is in order under one setting is concurrent under another, and would break rules."""
+    if (own := _ordering(run.session)) != of_rules:
+        raise OptionError(
+            f"The rules come from a log with {of_rules}, and this log has {own}. Order both alike, "
+            f"as by `infixdb derive {of_rules}` on this one."
+        )
+
+
+def _verdicts(run: "Run") -> "pl.DataFrame":
+    verdicts: pl.DataFrame = run.session.query(Sql("FROM conformance ORDER BY case_id")).pl()
+    return verdicts

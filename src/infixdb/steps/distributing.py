@@ -1,0 +1,57 @@
+"""Loading a log on a Dask cluster."""
+
+from importlib.util import find_spec
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from infixdb.distributed.shares import row_counts
+from infixdb.errors import OptionError, SourceError
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.sources import format_of, paths_of
+from infixdb.steps.load_options import DaskOptions
+from infixdb.steps.loading import checked_origin, ordering_of, replace_log
+from infixdb.storage.parquet_folder import new_folder
+from infixdb.storage.parquet_views import create_views
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+
+PARTITION_EVENTS = 5_000_000
+
+
+def distribute(store: Store, source: object, options: DaskOptions, file: Path | None) -> None:
+    """`file` is where a new database will be, which alone may remove the workers' files."""
+    if find_spec("distributed") is None:
+        raise OptionError("Loading on a cluster needs Dask: pip install 'infixdb[dask]'.")
+    from infixdb.distributed.coordinator import Coordinator, connected
+    from infixdb.distributed.tasks import Job
+
+    reading, ordering = ReadOptions.among(vars(options)), ordering_of(options)
+    given, owner = _parquet_files(source, reading), file or store.file()
+    paths, origin = [path.absolute() for path in given], checked_origin(store, source, options)
+
+    def fill(session: Session) -> dict[str, Any]:
+        sizes = row_counts(session, paths)
+        slots = sum(cluster.nthreads().values())  # type: ignore[no-untyped-call]
+        partitions = options.partitions or max(ceil(sum(sizes) / PARTITION_EVENTS), slots, 1)
+        coordinator = Coordinator(cluster, session, Job(folder, partitions, reading, ordering))
+        coordinator.derive(coordinator.read(paths, list(map(str, given)), sizes))
+        create_views(session, folder, partitions)
+        place = {"folder": str(folder.path), "partitions": partitions}
+        return origin | coordinator.settings | place | {"database": owner and str(owner)}
+
+    # The new folder outlives the transaction, so that a failed commit removes it too.
+    with (
+        connected(options.client) as cluster,
+        new_folder(Path(options.folder).expanduser().absolute()) as folder,
+    ):
+        replace_log(store, fill, ordering)
+
+
+def _parquet_files(source: object, options: ReadOptions) -> list[Path]:
+    paths = paths_of(source)
+    if paths is None or any((options.source_format or format_of(p)) != "parquet" for p in paths):
+        raise SourceError(
+            "A cluster loads only Parquet files. Write the log as such, or use `infixdb load`."
+        )
+    return paths

@@ -1,0 +1,105 @@
+"""The SQL functions. Those in pure SQL are stored in the file, for clients without Python."""
+
+import duckdb
+
+from infixdb.errors import StorageError
+from infixdb.mining.options import MiningOptions
+from infixdb.options import Declared, Names, Options, Pairs, Share, declared
+from infixdb.skeleton.settings import Settings
+from infixdb.storage.session import Session
+from infixdb.storage.store import logs_in
+from infixdb.storage.tables import MARK
+from infixdb.storage.templates import Slot, Sql, literal, quote, render
+
+STORED = {
+    "concurrency_variants": (
+        "The variant of each case in a table or view of case_id, activity, start_time and end_time."
+    ),
+    "log_skeleton": "The rules of a log's skeleton, with the columns of skeleton_relations.",
+}
+NEED_PYTHON = ("mine_infixes", "contains_infix")
+# Whose parameters are the options of a step.
+_OPTIONS: dict[str, type[Options]] = {"mine_infixes": MiningOptions, "log_skeleton": Settings}
+
+_OTHER_DATABASE = (
+    "OptionError: This log_skeleton is stored in another database than the current one. Name the "
+    "log with its database, as in alias.log_skeleton(log := 'alias.main')."
+)
+_FOREIGN_MACROS = Sql("""
+    SELECT function_name FROM duckdb_functions()
+    WHERE database_name = $catalog AND schema_name = 'main'
+      AND list_contains($names, lower(function_name))
+      AND NOT starts_with(coalesce(comment, ''), $mark)
+""")
+
+
+def store_macros(session: Session, *, is_new: bool = False, default_log: str = "main") -> None:
+    """Write them to the main schema, which every search path includes.
+
+    They know the database's logs by the time at which each one's variants were derived. So every
+    transaction that derives variants has to end with this call.
+    """
+    catalog = session.catalog
+    # Listing functions is slow, and a new database has none.
+    if not is_new:
+        _refuse_clashes(session, catalog)
+    stamps = Sql(f"{_stamps(session, catalog)}::BIGINT[]")
+    for name, comment in STORED.items():
+        macro = (catalog, "main", name)
+        session.run(_definition(name, macro, default_log, stamps, is_in_file=catalog != "memory"))
+        session.comment("MACRO TABLE", macro, MARK + comment)
+
+
+def define_temporary_macros(connection: duckdb.DuckDBPyConnection, default_log: str) -> None:
+    """These belong to no database, and read any."""
+    for name in (*STORED, *NEED_PYTHON):
+        connection.execute(_definition(name, name, default_log, None, is_in_file=False).text)
+
+
+def _definition(
+    file: str, name: Slot, default_log: str, stamps: Sql | None, *, is_in_file: bool
+) -> Sql:
+    options = declared(_OPTIONS.get(file, Options))
+    return render(
+        f"macros/{file}",
+        scope=Sql("" if stamps else "TEMP"),
+        name=name,
+        default_log=literal(default_log),
+        stamps=stamps or Sql("NULL"),
+        is_in_file=Sql(str(is_in_file)),
+        other_database=literal(_OTHER_DATABASE),
+        parameters=[Sql(f"{it.name} := {_default(it)}") for it in options],
+        options=[Sql(f"'{it.name}': {it.name}{_cast(it)}") for it in options],
+    )
+
+
+def _default(option: Declared) -> str:
+    if option.type in (Names, Pairs):
+        return "[]"
+    if isinstance(option.default, str):
+        return literal(option.default).text
+    return "NULL" if option.default is None else str(option.default)
+
+
+def _cast(option: Declared) -> str:
+    """A share goes as text, so that a DECIMAL keeps its digits."""
+    return {bool: "::BOOLEAN", Share: "::VARCHAR"}.get(option.type, "")
+
+
+def _stamps(session: Session, catalog: str) -> list[int]:
+    stamps = []
+    for log in logs_in(session, catalog):
+        runs = quote((catalog, log, "runs"))
+        stamps += session.column(
+            Sql(f"SELECT epoch_us(run_at) FROM {runs} WHERE step = 'variants'")
+        )
+    return stamps
+
+
+def _refuse_clashes(session: Session, catalog: str) -> None:
+    clashes = session.query(_FOREIGN_MACROS, catalog=catalog, names=list(STORED), mark=MARK)
+    for (name,) in clashes.fetchall():
+        raise StorageError(
+            f"The database has a macro {name}, which infixdb did not make and will not replace. "
+            "Rename it, or use another database."
+        )

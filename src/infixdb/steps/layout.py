@@ -1,0 +1,33 @@
+"""All the tables of a log, and bringing those of an old file up to date."""
+
+from infixdb.steps.functions import store_macros
+from infixdb.steps.registry import registered
+from infixdb.storage.migrations import migrate
+from infixdb.storage.schema import Schema
+from infixdb.storage.session import Session
+from infixdb.storage.tables import Table, tables_in
+
+
+def tables_by_step() -> dict[str, tuple[Table, ...]]:
+    own = {step: tables_in(step) for step in ("load", "variants")}
+    return own | {step.fills: step.tables for step in registered().values()}
+
+
+def declared() -> dict[str, Table]:
+    return {table.name: table for tables in tables_by_step().values() for table in tables}
+
+
+def create_tables(schema: Schema) -> None:
+    """Those that are missing, but none of a step for which the user has taken a name."""
+    for tables in tables_by_step().values():
+        if not schema.taken(tables):
+            schema.create(tables)
+
+
+def bring_up_to_date(session: Session) -> None:
+    """The first thing that a write does."""
+    if migrate(session):
+        schema = Schema(session)
+        schema.drop(name for name, table in declared().items() if table.kind == "VIEW")
+        create_tables(schema)
+        store_macros(session)

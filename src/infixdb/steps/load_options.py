@@ -1,0 +1,69 @@
+"""The options of what makes a log, or changes its cases."""
+
+from dataclasses import dataclass
+from os import PathLike
+from typing import Annotated, Any, Literal
+
+from infixdb.mining.options import MiningOptions
+from infixdb.options import Names, Option, Options
+from infixdb.readers.options import ReadOptions
+from infixdb.skeleton.settings import Settings
+
+Replace = Annotated[bool, Option("Replace a log of the same name.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits(Options):
+    memory_limit: Annotated[str | None, Option("How much memory to work in, as 4GB.", "SIZE")] = (
+        None
+    )
+    threads: Annotated[int | None, Option("How many cores to use.")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderOptions(Options):
+    back_to_back: Annotated[
+        Literal["sequential", "concurrent"] | None,
+        Option("How to read work that starts just as other work ends. At first it is sequential."),
+    ] = None
+    granularity: Annotated[
+        Literal["second", "minute", "hour", "day", "month"] | None,
+        Option("Treat what happens within one such unit of time as concurrent."),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadOptions(Limits, OrderOptions, ReadOptions):
+    replace: Replace = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DaskOptions(LoadOptions):
+    client: Annotated[
+        Any, Option("The Dask scheduler or, in Python, a client.", "ADDRESS", flag="--scheduler")
+    ]
+    folder: Annotated[
+        str | PathLike[str],
+        Option("Where the workers write events, instances and cases.", "FOLDER"),
+    ]
+    partitions: Annotated[
+        int | None, Option("Into how many parts the cases go.", default="by size", most=10_000)
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalyzeOptions(Settings, MiningOptions, LoadOptions):
+    output: Annotated[
+        str | PathLike[str] | None, Option("The report.", "FILE", "beside the database")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilterOptions(Options):
+    where: Annotated[str | None, Option("A condition on the columns of `cases`.", "SQL")] = None
+    containing: Annotated[str | None, Option("A search, as 'a -> (b || c) ... d'.", "PATTERN")] = (
+        None
+    )
+    required: Annotated[Names, Option("An activity that must occur.", "A")] = ()
+    forbidden: Annotated[Names, Option("An activity that must not.", "A")] = ()
+    replace: Replace = False

@@ -1,0 +1,123 @@
+"""Loading a log, in the place of any earlier one, and ordering its cases again."""
+
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from infixdb.errors import InfixError, StorageError
+from infixdb.options import Options
+from infixdb.readers.events import read_events
+from infixdb.readers.options import ReadOptions
+from infixdb.readers.sources import source_identity
+from infixdb.steps.current import change_log
+from infixdb.steps.layout import bring_up_to_date, create_tables, declared
+from infixdb.steps.load_options import LoadOptions, OrderOptions
+from infixdb.steps.own_columns import keeping_own_columns
+from infixdb.storage import runs
+from infixdb.storage.parquet_views import files_of, parquet_views, remove_files
+from infixdb.storage.schema import Schema
+from infixdb.storage.session import Session
+from infixdb.storage.store import Store
+from infixdb.storage.tables import tables_in
+from infixdb.storage.templates import Sql, render
+from infixdb.variants.derive import Ordering, derive_variants
+
+logger = logging.getLogger(__name__)
+
+
+def load(
+    store: Store, source: object, options: LoadOptions, wanted: Mapping[str, Options] | None = None
+) -> dict[str, InfixError]:
+    """Returns why any of the `wanted` steps could not run."""
+    reading, ordering = ReadOptions.among(vars(options)), ordering_of(options)
+    given = checked_origin(store, source, options)
+
+    def fill(session: Session) -> dict[str, Any]:
+        loaded = given | read_events(session, source, reading)
+        derive_variants(session, ordering, loaded)
+        return loaded
+
+    return replace_log(store, fill, ordering, wanted)
+
+
+def ordering_of(options: LoadOptions) -> Ordering:
+    back_to_back = options.back_to_back or Ordering.back_to_back
+    return Ordering(back_to_back, options.granularity, options.order_by)
+
+
+def checked_origin(store: Store, source: object, options: LoadOptions) -> dict[str, Any]:
+    """The source and how it is read, unless that would replace a log from another."""
+    given = {"source": source_identity(source), **vars(ReadOptions.among(vars(options)))}
+    if store.exists():
+        stored = store.opened().require("load")
+        is_same = all(given[key] == stored[key] for key in ("source", "table", "sheet"))
+        if not options.replace and not (given["source"] and is_same):
+            raise StorageError(
+                f"The log {store.name!r} was loaded from {stored['source'] or 'another source'}. "
+                "Use --replace to load over it, or --log to give the new log another name."
+            )
+    return given
+
+
+def replace_log(
+    store: Store,
+    fill: Callable[[Session], dict[str, Any]],
+    ordering: Ordering,
+    wanted: Mapping[str, Options] | None = None,
+) -> dict[str, InfixError]:
+    """`fill` gets empty tables, fills those of load and variants, and returns the settings."""
+    files = _files_of(store)
+
+    def change(session: Session) -> None:
+        schema = Schema(session)
+        schema.require_free(tables_in("load") + tables_in("variants"))
+        with keeping_own_columns(schema):
+            schema.drop(declared())
+            create_tables(schema)
+            runs.record(session, "load", fill(session))
+            runs.record(session, "variants", vars(ordering))
+
+    failures = change_log(store, change, wanted)
+    remove_files(files, store.file())
+    return failures
+
+
+def derive(store: Store, options: OrderOptions) -> None:
+    """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
+    loaded, before = store.require("load"), Ordering(**store.require("variants"))
+    if before.granularity and not options.granularity:
+        logger.warning(
+            "No granularity was given, so times count exactly, not by the %s.", before.granularity
+        )
+    order_by = None if options.granularity else loaded["order_by"]
+    ordering = Ordering(options.back_to_back or before.back_to_back, options.granularity, order_by)
+
+    def change(session: Session) -> None:
+        if parquet_views(session):
+            raise StorageError(
+                "This log was loaded on a cluster, so its cases are ordered there. Run "
+                "`infixdb distribute` again with the new settings."
+            )
+        bring_up_to_date(session)
+        session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
+        session.run(Sql("TRUNCATE cases"))
+        schema = Schema(session)
+        schema.empty(table for table in tables_in("variants") if table.name != "cases")
+        create_tables(schema)
+        derive_variants(session, ordering, loaded)
+        runs.record(session, "variants", vars(ordering))
+
+    change_log(store, change)
+
+
+def drop(store: Store) -> None:
+    files = _files_of(store)
+    store.drop()
+    remove_files(files, store.file())
+
+
+def _files_of(store: Store) -> dict[str, Any] | None:
+    if not store.exists():
+        return None
+    with store.session() as session:
+        return files_of(session)

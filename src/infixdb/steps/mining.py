@@ -1,0 +1,36 @@
+"""The step that mines patterns."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from infixdb.mining.options import MiningOptions
+from infixdb.steps.step import step
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from infixdb.steps.run import Run
+
+logger = logging.getLogger(__name__)
+
+
+@step(MiningOptions, reads=["variants"], tables="mine")
+def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
+    """Mine the frequent infix patterns (Martini et al.).
+
+    Fills patterns and the tables that build on it. Give at most one threshold.
+    """
+    from infixdb.mining.threshold import mined_with
+    from infixdb.mining.variants import Variants
+
+    options, mined = mined_with(Variants.of(run.session.query("mining/variants").pl()), options)
+    share = None if options.min_count or options.top else float(options.share())
+    run.settled.update(vars(options), min_count=mined.min_count, share=share)
+    logger.info("Storing %d patterns", len(mined.kept))
+    tables = mined.tables(is_rewritten=options.fold_loops or options.start_end)
+    # DuckDB writes one table while Polars works out the next.
+    with ThreadPoolExecutor(1) as writer:
+        for written in [writer.submit(run.session.insert, *table) for table in tables]:
+            written.result()
+    return mined.patterns

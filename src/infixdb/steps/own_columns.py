@@ -1,0 +1,59 @@
+"""The columns that a user has added to a log's tables, which loading again must not lose."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from infixdb.steps.layout import declared
+from infixdb.storage.parquet_views import parquet_views
+from infixdb.storage.schema import Column, Schema, added_columns, refuse_losing
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, quote
+
+logger = logging.getLogger(__name__)
+
+# How our comments start on the columns that a load adds.
+_OF_A_LOAD = (
+    "The source's ",
+    "A column of the source",
+    "A case attribute from",
+    "The file or frame",
+)
+
+
+@contextmanager
+def keeping_own_columns(schema: Schema) -> Iterator[None]:
+    """Those of `cases` stay, by case_id. No other table has rows that can be told again."""
+    session, ours = schema.session, schema.ours()
+    own = {
+        name: [it for it in added_columns(session, table) if not _is_of_a_load(it)]
+        for name, table in declared().items()
+        if name in ours and (ours[name].column_count or 0) > len(table.columns)
+    }
+    kept = own.pop("cases", [])
+    for name, columns in own.items():
+        refuse_losing(name, columns)
+    if kept:
+        names = quote([column.name for column in kept])
+        session.run(Sql(f"CREATE TEMP TABLE own_values AS SELECT case_id, {names} FROM cases"))
+    yield
+    for column in kept:
+        _restore(session, column)
+
+
+def _is_of_a_load(column: Column) -> bool:
+    return (column.comment or "").startswith(_OF_A_LOAD)
+
+
+def _restore(session: Session, column: Column) -> None:
+    is_in_source = column.name.lower() in map(str.lower, session.cursor.table("cases").columns)
+    # With a comment, it is a column of the source that the user has described.
+    if is_in_source and column.comment:
+        return
+    if is_in_source or parquet_views(session):
+        refuse_losing("cases", [column])
+    session.add_column("cases", *column)
+    name = quote(column.name)
+    matching = "FROM own_values AS own WHERE own.case_id = cases.case_id"
+    session.run(Sql(f"UPDATE cases SET {name} = own.{name} {matching}"))
+    logger.warning("Kept your column %s of cases, for the cases with the same ids.", column.name)

@@ -1,0 +1,25 @@
+"""The list of the steps."""
+
+from typing import Any
+
+from infixdb.steps import analysis, conformance, mining, models
+from infixdb.steps.step import Step
+
+
+class Steps:
+    """A line here makes a step a method of `Log` and a command, and keeps its results current.
+
+    Each comes after those that it reads.
+    """
+
+    mine = mining.mine.method()
+    skeleton = conformance.skeleton.method()
+    check = conformance.check.method()
+    classify = conformance.classify.method()
+    contrast = analysis.contrast.method()
+    cluster = analysis.cluster.method()
+    fit = models.fit.method()
+
+
+def registered() -> dict[str, Step[..., Any]]:
+    return {name: it.step for name, it in vars(Steps).items() if hasattr(it, "step")}

@@ -1,0 +1,64 @@
+"""What a step is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, TypeAlias, TypeVar, cast
+
+from infixdb.options import Keywords, Options, Result, taking
+from infixdb.storage.tables import Table, tables_in
+from infixdb.storage.templates import Sql
+
+if TYPE_CHECKING:
+    from infixdb.steps.run import Run
+
+Chosen = TypeVar("Chosen", bound=Options)
+
+# The results of a step in this log, or (log, step) for those in the log that an option names.
+Input: TypeAlias = str | tuple[Any, str]
+
+
+@dataclass(frozen=True)
+class Step(Generic[Keywords, Result]):
+    function: Callable[["Run", Any], Result]
+    options: type[Options]
+    reads: Sequence[Input] | Callable[[Any], Sequence[Input]]
+    tables: tuple[Table, ...]
+    # Its name in `runs`. Steps that fill the same tables share one, and replace each other.
+    fills: str
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def inputs(self, options: object) -> list[tuple[Any, str]]:
+        found = self.reads(options) if callable(self.reads) else self.reads
+        return [(None, it) if isinstance(it, str) else it for it in found]
+
+    def method(self) -> Callable[Concatenate[Any, Keywords], Result]:
+        """A method for `Steps`, with the options as its keywords."""
+
+        def call(log: Any, *, options: Options) -> Result:
+            return cast(Result, log.run(self, options))
+
+        call.__name__, call.__qualname__ = self.name, f"Log.{self.name}"
+        call.__doc__, vars(call)["step"] = self.function.__doc__, self
+        call.__annotations__["return"] = self.function.__annotations__.get("return")
+        return taking(cast(Callable[Keywords, Options], self.options))(call)
+
+
+def step(
+    options: Callable[Keywords, Chosen],
+    *,
+    reads: Sequence[Input] | Callable[[Chosen], Sequence[Input]],
+    tables: str | Sql,
+) -> Callable[[Callable[["Run", Chosen], Result]], Step[Keywords, Result]]:
+    """Declare a step by its function, whose name and docstring are those of the command.
+
+    `tables` names a file under sql/tables/, or is the text of one.
+    """
+
+    def declare(function: Callable[["Run", Chosen], Result]) -> Step[Keywords, Result]:
+        fills = tables if isinstance(tables, str) else function.__name__
+        return Step(function, cast(type[Options], options), reads, tables_in(tables), fills)
+
+    return declare

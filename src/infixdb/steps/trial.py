@@ -1,0 +1,37 @@
+"""A place to try steps on a log whose stored results have to stay as they are."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import uuid4
+
+from infixdb.steps.layout import create_tables
+from infixdb.storage import runs
+from infixdb.storage.schema import Schema
+from infixdb.storage.store import Store
+from infixdb.storage.tables import MARK, tables_in
+from infixdb.storage.templates import Sql, quote
+
+_BORROWED_STEPS = ("load", "variants")
+
+
+@contextmanager
+def trial_log(store: Store) -> Iterator[Store]:
+    """A log in memory that reads the cases and variants of `store`, and has its own results."""
+    trial = Store(store.connection, f"infixdb_trial_{uuid4().hex}", "main")
+    with store.session() as session:
+        present, records = Schema(session).ours(), runs.recorded(session)
+        session.run(Sql(f"ATTACH ':memory:' AS {trial.catalog} (READ_WRITE)"))
+    try:
+        with trial.session() as session:
+            for table in (table for step in _BORROWED_STEPS for table in tables_in(step)):
+                if table.kind == "TABLE" and table.name in present and table.name != "runs":
+                    source = quote((store.catalog, store.name, table.name))
+                    session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
+                    session.comment("VIEW", table.name, MARK)
+            create_tables(Schema(session))
+            for step in _BORROWED_STEPS:
+                runs.record(session, step, records[step].settings)
+        yield trial
+    finally:
+        with store.session() as session:
+            session.run(Sql(f"DETACH {trial.catalog}"))

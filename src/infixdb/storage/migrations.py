@@ -1,0 +1,105 @@
+"""Bringing the tables of an earlier format up to date. The caller makes the views again."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from infixdb.storage import runs
+from infixdb.storage.parquet_views import parquet_views, redefine
+from infixdb.storage.schema import Schema
+from infixdb.storage.session import Session
+from infixdb.storage.tables import Table, tables_in
+from infixdb.storage.templates import Sql, quote, render
+
+_EVENTS = "SELECT *, NULL::BOOLEAN AS is_date_only"
+
+
+def migrate(session: Session) -> bool:
+    """Within the transaction of a write. Returns whether the log was of an earlier format."""
+    pending = _MIGRATIONS[runs.format_of(session) - 1 :]
+    for migration in pending:
+        migration(session)
+    return bool(pending)
+
+
+def read_as_current(session: Session) -> None:
+    """Let one session read an old log as it stands, through temporary views and empty tables."""
+    if runs.format_of(session) < runs.FORMAT_VERSION:
+        events = quote((session.catalog, session.log, "events"))
+        session.run(Sql(f"CREATE TEMP VIEW events AS {_EVENTS} FROM {events}"))
+        for table in stand_ins(Schema(session)):
+            session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
+
+
+def stand_ins(schema: Schema) -> list[Table]:
+    ours = schema.ours()
+    return [
+        table
+        for table in tables_in("variants")
+        if table.name not in schema.relations or (table.name in ours and table.kind == "VIEW")
+    ]
+
+
+def with_command(record: runs.Record) -> runs.Record:
+    """Format 1 did not keep a step's options apart from what it settled on."""
+    if record.format_version > 1 or record.step in ("load", "variants"):
+        return record
+    command, options = record.step, dict[str, Any](record.settings)
+    if record.step == "mine" and (options.pop("share") is not None or options["top"]):
+        del options["min_count"]
+    elif record.step == "contrast":
+        del options["is_rate"]
+    elif record.step == "check":
+        command = "check" if "skeleton" in options else "classify"
+        options = {"against": options["against"]}
+    return replace(record, command=command, options=options)
+
+
+def _to_format_2(session: Session) -> None:
+    records = runs.recorded(session)
+    _add_columns(session, "load", "runs", command="VARCHAR", options="VARCHAR")
+    for record in map(with_command, records.values()):
+        session.run(
+            Sql(
+                "UPDATE runs SET (format_version, command, options) = (2, $command, $options) "
+                "WHERE step = $step"
+            ),
+            step=record.step,
+            command=record.command,
+            options=record.options and json.dumps(record.options),
+        )
+    if mined := records.get("mine"):
+        unit = "case" if mined.settings["weight"] == "cases" else "variant"
+        session.run(Sql(f"UPDATE patterns SET share = {unit}_count * share / support"))
+
+    if parquet_views(session):
+        redefine(session, "events", Sql(f"{_EVENTS} FROM events"))
+        redefine(session, "activity_instances", render("storage/format_2_instances"))
+    else:
+        _add_columns(session, "load", "events", is_date_only="BOOLEAN")
+        session.run(
+            Sql(f"CREATE TEMP TABLE migrated AS {render('storage/format_2_instances').text}")
+        )
+        new = {"active_seconds": "DOUBLE", "is_aborted": "BOOLEAN"}
+        _add_columns(session, "variants", "activity_instances", **new)
+        session.run(
+            Sql(
+                "UPDATE activity_instances AS old SET active_seconds = migrated.active_seconds, "
+                "is_aborted = migrated.is_aborted FROM migrated "
+                "WHERE migrated.instance_id = old.instance_id; DROP TABLE temp.migrated"
+            )
+        )
+
+
+def _add_columns(session: Session, file: str, name: str, **types: str) -> None:
+    (table,) = (table for table in tables_in(file) if table.name == name)
+    present = {column.lower() for column in session.cursor.table(quote(name)).columns}
+    for column in types.keys() & present:
+        session.run(Sql(f"ALTER TABLE {name} RENAME {column} TO {column}_2"))
+    for column, column_type in types.items():
+        session.add_column(name, column, column_type, table.columns[column])
+
+
+# The n-th leads from format n to the next.
+_MIGRATIONS: list[Callable[[Session], None]] = [_to_format_2]

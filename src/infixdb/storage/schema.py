@@ -1,0 +1,94 @@
+"""Making, emptying and dropping a log's tables, and never those of the user."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from infixdb.errors import StorageError
+from infixdb.storage.session import Session
+from infixdb.storage.tables import MARK, Table
+from infixdb.storage.templates import Sql, quote
+
+_COLUMNS = Sql(
+    "SELECT column_name, data_type, comment FROM duckdb_columns() WHERE table_name = $table "
+    "AND database_name = coalesce($catalog, current_database()) "
+    "AND lower(schema_name) = lower(coalesce($log, current_schema())) ORDER BY column_index"
+)
+
+
+class Relation(NamedTuple):
+    name: str
+    kind: str
+    is_ours: bool
+    comment: str | None
+    column_count: int | None
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    comment: str | None
+
+
+class Schema:
+    """The tables and views of a session's log, by their names in lower case."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        rows = session.query("storage/relations", mark=MARK).fetchall()
+        self.relations = {row[0].lower(): Relation(*row) for row in rows}
+
+    def ours(self) -> dict[str, Relation]:
+        return {name: relation for name, relation in self.relations.items() if relation.is_ours}
+
+    def taken(self, tables: Iterable[Table]) -> list[str]:
+        """The names that the user has given to tables or views of their own."""
+        found = (self.relations.get(table.name) for table in tables if not table.gives_way)
+        return [relation.name for relation in found if relation and not relation.is_ours]
+
+    def require_free(self, tables: Iterable[Table]) -> None:
+        if taken := self.taken(tables):
+            raise StorageError(
+                f"The schema {self.session.log!r} already has {', '.join(taken)}, which infixdb "
+                "did not make and will not replace. Rename it, give the log another name (--log), "
+                "or use another database."
+            )
+
+    def create(self, tables: Iterable[Table]) -> None:
+        """Those that are not there."""
+        for table in tables:
+            if table.name not in self.relations:
+                self.session.run(table.definition)
+                made = Relation(table.name, table.kind, True, table.comment, len(table.columns))
+                self.relations[table.name] = made
+
+    def empty(self, tables: Iterable[Table]) -> None:
+        for table in tables:
+            if table.kind == "TABLE" and table.name in self.ours():
+                if self.relations[table.name].column_count != len(table.columns):
+                    refuse_losing(table.name, added_columns(self.session, table))
+                self.session.run(Sql(f"TRUNCATE {quote(table.name)}"))
+
+    def drop(self, names: Iterable[str]) -> None:
+        for name in self.ours().keys() & set(names):
+            place = (self.session.catalog, self.session.log, name)
+            self.session.run(Sql(f"DROP {self.relations.pop(name).kind} {quote(place)}"))
+
+
+def columns_of(session: Session, table: str, place: tuple[str, str] | None = None) -> list[Column]:
+    """Of a table of the current schema, or of that at another `place`."""
+    catalog, log = place or (None, None)
+    rows = session.query(_COLUMNS, table=table, catalog=catalog, log=log).fetchall()
+    return [Column(*row) for row in rows]
+
+
+def added_columns(session: Session, table: Table) -> list[Column]:
+    """The columns of the source, and those that the user added."""
+    return [it for it in columns_of(session, table.name) if it.name not in table.columns]
+
+
+def refuse_losing(table: str, columns: list[Column]) -> None:
+    if columns:
+        raise StorageError(
+            f"infixdb did not make the column {columns[0].name} of {table}, and its values would "
+            "be lost. Move them to a table of your own, and drop the column."
+        )

@@ -1,0 +1,22 @@
+"""What many callers ask of a log's stored cases and variants."""
+
+from typing import Any
+
+from infixdb.storage import runs
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql
+
+
+def totals(session: Session) -> dict[str, Any]:
+    counted = Sql("SELECT count(*) FROM patterns")
+    patterns = session.column(counted)[0] if runs.settings_of(session, "mine") else 0
+    return session.row("variants/totals") | {"patterns": patterns}
+
+
+def activities_of(session: Session) -> list[str]:
+    return session.column(Sql("SELECT DISTINCT activity FROM order_instances ORDER BY activity"))
+
+
+def variant_texts(session: Session) -> list[str]:
+    """The n-th has the id n + 1."""
+    return session.column(Sql("SELECT variant FROM variants ORDER BY variant_id"))
