@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from infixdb.errors import InfixError
+from infixdb.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from infixdb.api import analyze, load, load_on_cluster, logs, open
@@ -25,7 +26,6 @@ __all__ = [
     "to_petri_net",
     "to_process_tree",
 ]
-__version__ = "0.1.0"
 
 # Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
 _HOMES = {

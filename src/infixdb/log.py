@@ -136,7 +136,7 @@ class Log(Steps):
 
         A log with an empty case, which no frame can hold, becomes pm4py's `EventLog`.
         """
-        from infixdb.models.bridge import to_pm4py
+        from infixdb.exports.pm4py import to_pm4py
 
         return to_pm4py(self.store)
 

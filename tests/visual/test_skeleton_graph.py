@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import infixdb
-from infixdb.pictures import skeleton_graph
-from infixdb.pictures.skeleton_graph import graph_of
+from infixdb.skeleton import graph as skeleton_graph
+from infixdb.skeleton.graph import graph_of
 from infixdb.skeleton.view import PRIORITY
 from tests.logs import log_of, trace
 from tests.skeleton.skeletons import learn, stored

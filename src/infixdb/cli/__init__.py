@@ -10,12 +10,12 @@ from importlib import import_module
 
 import click
 
-from infixdb import __version__
 from infixdb.cli import commands
 from infixdb.cli.options import step_command
 from infixdb.cli.progress import reporting
 from infixdb.errors import InfixError
 from infixdb.steps.registry import registered
+from infixdb.version import __version__
 
 
 def _modules() -> list[str]:

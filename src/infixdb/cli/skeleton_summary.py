@@ -7,7 +7,8 @@ import polars as pl
 
 from infixdb.cli import output
 from infixdb.phrases import counted, percent
-from infixdb.skeleton.model import END, START, Skeleton
+from infixdb.skeleton.model import Skeleton
+from infixdb.skeleton.rules import END, START
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.view import View
 from infixdb.storage.store import Store

@@ -10,7 +10,6 @@ from typing import Any
 import duckdb
 from distributed import get_worker
 
-from infixdb import __version__
 from infixdb.distributed.shares import Reading
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
 from infixdb.readers.cases import Agreement, agreements, cases_from_events
@@ -28,6 +27,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote, render
 from infixdb.variants.derive import Ordering, order_instances
+from infixdb.version import __version__
 
 # Partitions and fingerprints rest on DuckDB's hash, which may change between its releases.
 RELEASES = f"infixdb {__version__} and DuckDB {duckdb.__version__}"

@@ -47,9 +47,9 @@ def variant(workspace: Workspace, variant_id: int) -> View:
 
 def case(workspace: Workspace) -> View:
     case_id = address.text("id") or ""
-    instances = case_instances(workspace.store, case_id)
     attributes = "SELECT * EXCLUDE (order_id, instance_count) FROM cases WHERE case_id = $case_id"
     with workspace.store.session() as session:
+        instances = case_instances(session, case_id)
         (found,) = Query.of(attributes, case_id=case_id).rows(session).to_dicts()
     context = _variant_with_match(workspace, found["variant_id"])
     by_order = address.choice("scale", ("time", "order")) == "order"
@@ -63,8 +63,9 @@ def _variant_with_match(workspace: Workspace, variant_id: int) -> dict[str, Any]
     """The variant, and the leaves in it of the pattern that the visitor came from, if any."""
     pattern, matched = None, set[int]()
     if pattern_id := address.number("pattern"):
-        store = workspace.mining(address.mining_options()).store
-        pattern = stored_tree(store, "pattern", pattern_id)
-        matched = matched_nodes(store, pattern_id, [variant_id]).get(variant_id, matched)
-    found = stored_tree(workspace.store, "variant", variant_id)
+        with workspace.mining(address.mining_options()).store.session() as session:
+            pattern = stored_tree(session, "pattern", pattern_id)
+            matched = matched_nodes(session, pattern_id, [variant_id]).get(variant_id, matched)
+    with workspace.store.session() as session:
+        found = stored_tree(session, "variant", variant_id)
     return {"variant": found, "pattern": pattern, "matched": matched}

@@ -6,14 +6,16 @@ from typing import Any
 import polars as pl
 
 from infixdb.arguments import require_known
-from infixdb.choices import COUNTS, KEEPS, WEIGHTS
 from infixdb.errors import LimitError
 from infixdb.explorer import address
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
+from infixdb.mining.options import MiningOptions
+from infixdb.options import declared
 from infixdb.phrases import mining_summary
 from infixdb.pictures.draw import draw, draw_rows, stored_tree
 from infixdb.report.contents import FREQUENT_VARIANTS, with_durations
+from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
 from infixdb.trees.parser import parse_search
@@ -56,7 +58,7 @@ def patterns(workspace: Workspace) -> View:
         "is_stored": mining.is_stored,
         "summary": mining_summary(mining.settings, count),
         "activities": workspace.activities,
-        "choices": {"weight": WEIGHTS, "count": COUNTS, "keep": KEEPS},
+        "choices": {it.name: it.choices for it in declared(MiningOptions) if it.choices},
         "kinds": KINDS,
         "sorts": SORTS,
         "sort": sort,
@@ -69,12 +71,14 @@ def patterns(workspace: Workspace) -> View:
 
 def pattern(workspace: Workspace, pattern_id: int) -> View:
     store = workspace.mining(address.mining_options()).store
-    (found,) = with_durations(store, pl.DataFrame([stored_tree(store, "pattern", pattern_id)]))
     query = Query.of(_VARIANTS_WITH_PATTERN, pattern_id=pattern_id)
     with store.session() as session:
+        (found,) = with_durations(
+            store, pl.DataFrame([stored_tree(session, "pattern", pattern_id)])
+        )
         rows = query.rows(session)
-    page = Page.of(rows)
-    matched = matched_nodes(store, pattern_id, page.rows["variant_id"].to_list())
+        page = Page.of(rows)
+        matched = matched_nodes(session, pattern_id, page.rows["variant_id"].to_list())
     context = {"pattern": found, "page": page, "matched": matched, "log": workspace.overview}
     drawn = [found, *page.rows.to_dicts()]
     return View("pattern", query, rows, lambda: draw_rows(drawn, str(page), matched), context)
@@ -87,12 +91,9 @@ def timings(store: Store, pattern_id: int) -> list[dict[str, Any]]:
         return query.rows(session).to_dicts()
 
 
-def matched_nodes(store: Store, pattern_id: int, variant_ids: list[int]) -> dict[int, set[int]]:
-    with store.session() as session:
-        found = session.query(
-            "explorer/matched_nodes", pattern_id=pattern_id, variant_ids=variant_ids
-        )
-        return {variant_id: set(node_ids) for variant_id, node_ids in found.fetchall()}
+def matched_nodes(session: Session, pattern_id: int, variant_ids: list[int]) -> dict[int, set[int]]:
+    found = session.query("explorer/matched_nodes", pattern_id=pattern_id, variant_ids=variant_ids)
+    return {variant_id: set(node_ids) for variant_id, node_ids in found.fetchall()}
 
 
 def _filters(known: list[str]) -> dict[str, Any]:

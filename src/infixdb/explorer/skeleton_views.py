@@ -11,10 +11,10 @@ from infixdb.explorer import address
 from infixdb.explorer.differences import differences, rules_only_in
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
-from infixdb.pictures.skeleton import skeleton_picture
-from infixdb.pictures.skeleton_graph import Graph, graph_of
 from infixdb.pictures.svg import Picture
+from infixdb.skeleton.graph import Graph, graph_of
 from infixdb.skeleton.model import Skeleton
+from infixdb.skeleton.picture import skeleton_picture
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.settings import Settings
 from infixdb.skeleton.view import PRIORITY

@@ -1,1 +1,1 @@
-"""Variants, patterns, cases and skeletons as SVG. Reports, pages and notebooks all use these."""
+"""SVG, and variants, patterns and cases drawn in it. An engine keeps its own picture."""

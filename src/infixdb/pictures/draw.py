@@ -9,7 +9,7 @@ from infixdb.errors import OptionError
 from infixdb.phrases import counted
 from infixdb.pictures.chevrons import chevrons, sheet
 from infixdb.pictures.svg import Picture
-from infixdb.storage.store import Store
+from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
 
 
@@ -48,12 +48,11 @@ def draw_rows(
 
 
 def stored_tree(
-    store: Store, kind: Literal["pattern", "variant"], number: int | str
+    session: Session, kind: Literal["pattern", "variant"], number: int | str
 ) -> dict[str, Any]:
     """The row of the `pattern` or `variant` with this id."""
-    with store.session() as session:
-        by_id = Sql(f"FROM {kind}s WHERE {kind}_id = try_cast($id AS INTEGER)")
-        rows: list[dict[str, Any]] = session.query(by_id, id=str(number)).pl().to_dicts()
+    by_id = Sql(f"FROM {kind}s WHERE {kind}_id = try_cast($id AS INTEGER)")
+    rows: list[dict[str, Any]] = session.query(by_id, id=str(number)).pl().to_dicts()
     if not rows:
         raise OptionError(f"There is no {kind} {number}. The table {kind}s lists their ids.")
     return rows[0]

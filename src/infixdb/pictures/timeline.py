@@ -11,7 +11,7 @@ from infixdb.phrases import counted, duration
 from infixdb.pictures import svg
 from infixdb.pictures.colours import INK, MUTED, PANEL, activity_colour
 from infixdb.pictures.svg import Picture, element
-from infixdb.storage.store import Store
+from infixdb.storage.session import Session
 
 MAX_INSTANCES = 2_000
 
@@ -20,9 +20,8 @@ _MOST_TICKS = 8
 _TICKS = {"s": (1, (1, 5, 15)), "min": (60, (1, 5, 15)), "h": (3600, (1, 3, 6, 12))}
 
 
-def case_instances(store: Store, case_id: str) -> pl.DataFrame:
-    with store.session() as session:
-        instances: pl.DataFrame = session.query("pictures/case_instances", case_id=case_id).pl()
+def case_instances(session: Session, case_id: str) -> pl.DataFrame:
+    instances: pl.DataFrame = session.query("pictures/case_instances", case_id=case_id).pl()
     if instances.is_empty():
         raise OptionError(f"The log has no case {case_id!r} with activities to draw.")
     return instances

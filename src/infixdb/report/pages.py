@@ -4,9 +4,9 @@ from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from infixdb import __version__
 from infixdb.phrases import counted, duration, percent
 from infixdb.pictures.chevrons import chevrons
+from infixdb.version import __version__
 
 
 @cache

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from infixdb import __version__
 from infixdb.errors import StorageError
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
+from infixdb.version import __version__
 
 FORMAT_VERSION = 2
 

@@ -59,10 +59,11 @@ def draw(
 def _picture(log: "Log", pattern: str | None, variant: int | None, case: str | None) -> "Picture":
     from infixdb.pictures import draw, timeline
 
-    if case is not None:
-        return timeline.timeline(timeline.case_instances(log.store, case))
     if pattern is not None and not pattern.isdecimal():
         return draw.draw(pattern)
-    if pattern:
-        return draw.draw_rows([draw.stored_tree(log.store, "pattern", pattern)])
-    return draw.draw_rows([draw.stored_tree(log.store, "variant", str(variant))])
+    with log.store.session() as session:
+        if case is not None:
+            return timeline.timeline(timeline.case_instances(session, case))
+        if pattern:
+            return draw.draw_rows([draw.stored_tree(session, "pattern", pattern)])
+        return draw.draw_rows([draw.stored_tree(session, "variant", str(variant))])

@@ -11,7 +11,7 @@ import polars as pl
 from infixdb.arguments import names
 from infixdb.phrases import counted
 from infixdb.pictures.colours import class_colour
-from infixdb.skeleton.model import END, START, Skeleton
+from infixdb.skeleton.rules import END, START, Rules
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.view import View
 
@@ -85,14 +85,14 @@ class Graph:
 
 
 def graph_of(
-    skeleton: Skeleton,
+    skeleton: Rules,
     *,
     activities: Sequence[str] | None = None,
     relations: Sequence[str] | None = None,
     neighbours: bool = False,
     hyper_arcs: bool = True,
     highlighted: Collection[tuple[str, str, str]] = (),
-    beside: Skeleton | None = None,
+    beside: Rules | None = None,
 ) -> Graph:
     """`highlighted` has the relation, source and target of the rules that are to stand out.
 
@@ -113,7 +113,7 @@ def graph_of(
 
 
 def _legible_view(
-    skeleton: Skeleton,
+    skeleton: Rules,
     activities: Sequence[str] | None,
     relations: Sequence[str] | None,
     neighbours: bool,
@@ -171,7 +171,7 @@ def _classes(nodes: pl.DataFrame) -> set[str]:
 
 
 def _lines(
-    view: View, skeleton: Skeleton, highlighted: Collection[tuple[str, str, str]]
+    view: View, skeleton: Rules, highlighted: Collection[tuple[str, str, str]]
 ) -> list[Line]:
     """Two rules that put the same activities in the same order share a line."""
     place = {name: number for number, name in enumerate(view.nodes["activity"])}

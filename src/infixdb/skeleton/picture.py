@@ -7,10 +7,10 @@ from markupsafe import Markup
 
 from infixdb.pictures import svg
 from infixdb.pictures.colours import LINE, MUTED, activity_colour
-from infixdb.pictures.dot import DASHES, Point, laid_out
-from infixdb.pictures.skeleton_graph import COLOURS, Activity, Graph, Line
 from infixdb.pictures.svg import Picture, element
-from infixdb.skeleton.model import END, START
+from infixdb.skeleton.dot import DASHES, Point, laid_out
+from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line
+from infixdb.skeleton.rules import END, START
 
 _MARGIN, _NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 16, 44, 10, 430, 19
 _NAME_LENGTH, _NAME_ROW = 32, 14

@@ -6,8 +6,8 @@ from threading import Lock
 
 from infixdb.pictures import svg
 from infixdb.pictures.files import MARK
-from infixdb.pictures.skeleton_graph import COLOURS, Activity, Graph, Line, Mark
-from infixdb.skeleton.model import END, START
+from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line, Mark
+from infixdb.skeleton.rules import END, START
 
 Point = tuple[float, float]
 
