@@ -27,7 +27,7 @@ Slot: TypeAlias = "str | tuple[str, ...] | Sql | list[Slot]"
 
 @cache
 def read(file: str) -> str:
-    text = files("infixdb").joinpath(f"sql/{file}.sql").read_text(encoding="utf-8")
+    text = files("infixdb.sql").joinpath(f"{file}.sql").read_text(encoding="utf-8")
     return _INCLUDE.sub(lambda include: f"\n{read(include[1])}\n", text)
 
 

@@ -1,0 +1,1 @@
+"""Every relation, as a .sql file. This folder ships as `infixdb.sql`."""
