@@ -5,14 +5,14 @@ from typing import Any
 
 import duckdb
 from duckdb.func import PythonUDFType
+from infixdb.udfs.contains_infix import STORES, contains
+from infixdb.udfs.mine_infixes import mine
 
 from infixdb.errors import OptionError
 from infixdb.steps.functions import define_temporary_macros
 from infixdb.storage.database import require_no_transaction
 from infixdb.storage.store import Store
 from infixdb.storage.templates import quote
-from infixdb.udfs.contains_infix import STORES, contains
-from infixdb.udfs.mine_infixes import mine
 
 _PATTERNS = """STRUCT(
     pattern_id INTEGER, pattern VARCHAR, support BIGINT, share DOUBLE, case_count BIGINT,

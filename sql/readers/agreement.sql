@@ -6,7 +6,7 @@ hashes AS (
     SELECT
         {{keys}},
         CASE WHEN COLUMNS(* EXCLUDE ({{keys}})) NOTNULL THEN hash(COLUMNS(* EXCLUDE ({{keys}}))) END
-    FROM (SELECT {{keys}}, {{columns}} FROM events WHERE event_id <= $last_event)
+    FROM (SELECT {{keys}}, {{columns}} FROM {{events}} WHERE event_id <= $last_event)
 ),
 per_group AS (
     SELECT

@@ -1,7 +1,7 @@
 -- The events of one batch, each on the clock that orders it: nanoseconds, or else its place.
 -- A bare date among times of day may mean any moment from `moment` to `last_moment`.
 --
--- Reads `events` and `numbered_cases`.
+-- Reads some `events`, and `numbered_cases`.
 SELECT
     event_id,
     case_key,
@@ -21,7 +21,7 @@ FROM (
     SELECT
         event_id, case_id, activity, lifecycle, lifecycle_instance, sort_key,
         start_timestamp, start_timestamp_nanos, "timestamp", timestamp_nanos, is_date_only
-    FROM events
+    FROM {{events}}
     WHERE event_id BETWEEN $first_event AND $last_event
 )
 JOIN (FROM numbered_cases WHERE case_key BETWEEN $first_case AND $last_case) USING (case_id)

@@ -1,18 +1,5 @@
+-- Fills `cases` from the `source_cases`.
 INSERT INTO cases BY NAME
 SELECT source_cases.*, derived.* EXCLUDE (case_id, case_key)
-FROM source_cases
-JOIN (
-    SELECT
-        case_id,
-        case_key,
-        variant_id,
-        order_id,
-        start_time,
-        end_time,
-        (epoch_us(end_time) - epoch_us(start_time)) / 1e6 AS duration_seconds,
-        instance_count
-    FROM summed_cases
-    JOIN distinct_orders USING (fingerprint)
-    JOIN orders USING (order_id)
-) AS derived USING (case_id)
+FROM source_cases JOIN ({{include variants/derived_cases}}) AS derived USING (case_id)
 ORDER BY derived.case_key

@@ -1,3 +1,4 @@
+-- What the `pairing_counts` add up to, in words.
 INSERT INTO load_notes
 SELECT
     topic,
@@ -7,10 +8,11 @@ SELECT
         WHEN 'suspended' THEN 'The time from a suspend to its resume is not among active_seconds.'
         WHEN 'pairing_choice' THEN 'Completions with several open starts closed the oldest.'
         ELSE 'Events with an unknown lifecycle value are instants: '
-            || array_to_string(min(DISTINCT lifecycle, 5), ', ') || '.'
+            || array_to_string(list_sort(list_distinct(flatten(list(string_split(lifecycle, ', ')))))[:5], ', ') || '.'
     END,
     sum(row_count)
 FROM pairing_counts
-WHERE row_count > 0 AND topic NOT IN (SELECT topic FROM load_notes)
+WHERE topic NOT IN (SELECT topic FROM load_notes)
 GROUP BY topic
+HAVING sum(row_count) > 0
 ORDER BY topic

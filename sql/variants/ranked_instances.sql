@@ -10,21 +10,7 @@ SELECT
     start_rank, end_rank, start_event_id, end_event_id, is_aborted
 FROM ({{include variants/ranks}});
 
-CREATE OR REPLACE TEMP TABLE batch_summaries AS
-WITH digests AS (
-    SELECT activity, md5_number_lower(activity::VARCHAR) AS low, md5_number_upper(activity::VARCHAR) AS high
-    FROM (SELECT DISTINCT activity FROM ranked_instances)
-)
-SELECT
-    case_key,
-    -- hash() only XORs its last argument in, so the outer hash is needed.
-    (bit_xor(hash(hash(high, "position", start_rank, end_rank)))::UHUGEINT << 64)
-        | bit_xor(hash(hash(low, "position", start_rank, end_rank)))::UHUGEINT AS fingerprint,
-    min(start_time) AS start_time,
-    max(end_time) AS end_time,
-    count(*) AS instance_count
-FROM ranked_instances JOIN digests USING (activity)
-GROUP BY case_key;
+CREATE OR REPLACE TEMP TABLE batch_summaries AS {{include variants/fingerprints}};
 
 INSERT INTO activity_instances
 WITH batch_cases AS (

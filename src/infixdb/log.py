@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import duckdb
 
 from infixdb.options import Options, Result, taking, taking_after_one
+from infixdb.readers.options import ReadOptions
 from infixdb.steps.current import run_step
 from infixdb.steps.load_options import FilterOptions, OrderOptions
 from infixdb.steps.registry import Steps
@@ -93,6 +94,17 @@ class Log(Steps):
         from infixdb.steps.sublog import make_sublog
 
         return Log(make_sublog(self.store, name, options))
+
+    @taking_after_one(ReadOptions)
+    def append(self, source: object, *, options: ReadOptions) -> bool:
+        """Add the events of files or frames, and bring the results up to date.
+
+        They may overlap with what the log has, and are read with the options of the load unless
+        others are given. Returns whether the log has changed.
+        """
+        from infixdb.steps.appending import append
+
+        return append(self.store, source, options)
 
     @taking(OrderOptions)
     def derive(self, *, options: OrderOptions) -> None:

@@ -27,6 +27,7 @@ from infixdb.storage.database import STORAGE_VERSION, connect
 from infixdb.storage.files import drafts_in, replacing
 from infixdb.storage.migrations import migrate
 from infixdb.storage.parquet_views import parquet_views
+from infixdb.storage.recent_rows import RECENT
 from infixdb.storage.schema import Schema, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -117,6 +118,7 @@ def _copy_database(session: Session, store: Store, copy: str) -> None:
         for table in {*parquet_views(session), *REDACTED_TABLES}:
             Schema(session).drop([table])
             _copy_table(session, replace(store, name=name), declared()[table])
+        Schema(session).drop(RECENT.values())
 
 
 def _copy_table(session: Session, log: Store, table: Table) -> None:

@@ -13,7 +13,14 @@ from infixdb.storage.templates import Sql, literal, quote
 
 REDACTED_TABLES = ("runs", "events", "load_notes", "rejected_rows")
 
-_ORIGIN = ("source", "folder", "database", "parent", *(it.name for it in declared(FilterOptions)))
+_ORIGIN = (
+    "source",
+    "folder",
+    "database",
+    "stamps",
+    "parent",
+    *(it.name for it in declared(FilterOptions)),
+)
 _REPLACED_COLUMNS = {
     "rejected_rows": "parse_filename(source) AS source",
     "load_notes": r"""CASE topic

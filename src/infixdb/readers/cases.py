@@ -23,12 +23,14 @@ class Agreement(IntEnum):
     DIFFERENT_VALUES = 3
 
 
-def agreements(session: Session, columns: list[str], keys: list[str]) -> dict[str, Agreement]:
+def agreements(
+    session: Session, columns: list[str], keys: list[str], events: Slot = "events"
+) -> dict[str, Agreement]:
     """The agreement of each of these columns of `events`, among the rows with equal `keys`."""
     found: dict[str, Agreement] = {}
     for last_event in (_FIRST_EVENTS, 2**62):
         if columns := [it for it in columns if found.get(it) != Agreement.DIFFERENT_VALUES]:
-            query = render("readers/agreement", columns=[*columns], keys=[*keys])
+            query = render("readers/agreement", columns=[*columns], keys=[*keys], events=events)
             (row,) = session.query(query, last_event=last_event).fetchall()
             found.update(zip(columns, map(Agreement, row), strict=True))
     return found

@@ -1,9 +1,9 @@
 """From a source to `events`. Each format stages its rows, and all the rest is common."""
 
 import logging
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from infixdb.errors import SourceError
@@ -11,6 +11,7 @@ from infixdb.phrases import counted
 from infixdb.readers.attributes import attribute_types, converted
 from infixdb.readers.bad_rows import bad_rows_error, reject_bad_rows
 from infixdb.readers.cases import (
+    Agreement,
     agreements,
     cases_from_events,
     cases_from_traces,
@@ -43,14 +44,29 @@ def read_events(session: Session, data: object, options: ReadOptions) -> dict[st
 
     Returns what the reading settled on.
     """
-    zone = known_zone(session, options.time_zone)
     source = read_source(session, data, options)
-    roles, attributes = store_events(source, options, zone)
+
+    def measure(columns: list[str], keys: list[str]) -> dict[str, Agreement]:
+        found = agreements(session, columns, keys)
+        # Those within each source come first, and `append` goes on from them.
+        source.settled.setdefault("agreements", dict(found))
+        return found
+
+    def of_cases(names: list[str], source_column: str) -> list[str]:
+        return find_case_attributes(names, source_column if source.names[1:] else None, measure)
+
+    return read_rows(source, options, of_cases)
+
+
+def read_rows(
+    source: Source, options: ReadOptions, find_of_cases: Callable[[list[str], str], list[str]]
+) -> dict[str, Any]:
+    """`find_of_cases` says which attributes describe a case, given the column of their sources."""
+    session = source.session
+    roles, attributes = store_events(source, options, known_zone(session, options.time_zone))
     source_column, names = source.settled["source_column"], list(attributes.values())
     has_several = len(source.names) > 1
-    of_cases = source.settled["case_attributes"] = find_case_attributes(
-        names, source_column if has_several else None, partial(agreements, session)
-    )
+    of_cases = source.settled["case_attributes"] = find_of_cases(names, source_column)
     if source.traces:
         cases_from_traces(source, source.traces, _trace_name(source, roles), of_cases)
     else:

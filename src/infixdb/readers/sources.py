@@ -9,6 +9,7 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Sequence
+from hashlib import blake2b
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -57,6 +58,17 @@ def source_identity(source: object) -> str | None:
     # A path that names no file is refused here, before a database is opened for it.
     patterns = paths_of(source) and _patterns(source)
     return ", ".join(str(it.expanduser().resolve()) for it in patterns) if patterns else None
+
+
+def file_stamps(source: object, options: ReadOptions) -> dict[Path, str]:
+    """For each file, a digest that stays the same while it does."""
+    stamps = {}
+    for path in paths_of(source) or ():
+        status, unsaved = path.stat(), Path(f"{path}.wal")
+        facts = (path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        state = (*facts, options.sheet, options.table, unsaved.exists() and unsaved.stat())
+        stamps[path] = blake2b(ascii(state).encode(), digest_size=8).hexdigest()
+    return stamps
 
 
 def read_source(session: Session, data: object, options: ReadOptions) -> Source:

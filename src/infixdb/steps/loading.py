@@ -8,13 +8,14 @@ from infixdb.errors import InfixError, StorageError
 from infixdb.options import Options
 from infixdb.readers.events import read_events
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.sources import source_identity
+from infixdb.readers.sources import file_stamps, source_identity
 from infixdb.steps.current import change_log
 from infixdb.steps.layout import bring_up_to_date, create_tables, declared
 from infixdb.steps.load_options import LoadOptions, OrderOptions
 from infixdb.steps.own_columns import keeping_own_columns
 from infixdb.storage import runs
 from infixdb.storage.parquet_views import files_of, parquet_views, remove_files
+from infixdb.storage.recent_rows import RECENT
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -47,7 +48,9 @@ def ordering_of(options: LoadOptions) -> Ordering:
 
 def checked_origin(store: Store, source: object, options: LoadOptions) -> dict[str, Any]:
     """The source and how it is read, unless that would replace a log from another."""
-    given = {"source": source_identity(source), **vars(ReadOptions.among(vars(options)))}
+    reading = ReadOptions.among(vars(options))
+    given = {"source": source_identity(source), **vars(reading)}
+    given["stamps"] = list(file_stamps(source, reading).values())
     if store.exists():
         stored = store.opened().require("load")
         is_same = all(given[key] == stored[key] for key in ("source", "table", "sheet"))
@@ -72,7 +75,7 @@ def replace_log(
         schema = Schema(session)
         schema.require_free(tables_in("load") + tables_in("variants"))
         with keeping_own_columns(schema):
-            schema.drop(declared())
+            schema.drop([*declared(), *RECENT.values()])
             create_tables(schema)
             runs.record(session, "load", fill(session))
             runs.record(session, "variants", vars(ordering))

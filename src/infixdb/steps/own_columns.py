@@ -6,19 +6,11 @@ from contextlib import contextmanager
 
 from infixdb.steps.layout import declared
 from infixdb.storage.parquet_views import parquet_views
-from infixdb.storage.schema import Column, Schema, added_columns, refuse_losing
+from infixdb.storage.schema import Column, Schema, added_columns, is_of_a_load, refuse_losing
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote
 
 logger = logging.getLogger(__name__)
-
-# How our comments start on the columns that a load adds.
-_OF_A_LOAD = (
-    "The source's ",
-    "A column of the source",
-    "A case attribute from",
-    "The file or frame",
-)
 
 
 @contextmanager
@@ -26,7 +18,7 @@ def keeping_own_columns(schema: Schema) -> Iterator[None]:
     """Those of `cases` stay, by case_id. No other table has rows that can be told again."""
     session, ours = schema.session, schema.ours()
     own = {
-        name: [it for it in added_columns(session, table) if not _is_of_a_load(it)]
+        name: [it for it in added_columns(session, table) if not is_of_a_load(it)]
         for name, table in declared().items()
         if name in ours and (ours[name].column_count or 0) > len(table.columns)
     }
@@ -39,10 +31,6 @@ def keeping_own_columns(schema: Schema) -> Iterator[None]:
     yield
     for column in kept:
         _restore(session, column)
-
-
-def _is_of_a_load(column: Column) -> bool:
-    return (column.comment or "").startswith(_OF_A_LOAD)
 
 
 def _restore(session: Session, column: Column) -> None:

@@ -51,6 +51,13 @@ def redefine(session: Session, view: str, query: Sql) -> None:
         session.run(Sql(f"CREATE OR REPLACE VIEW {view} AS {rows}"))
 
 
+def embed(session: Session, view: str) -> None:
+    """Turn a view into a table of its rows."""
+    with _keeping_comments(session, view, "TABLE"):
+        session.run(Sql(f"CREATE TABLE infixdb_embedded AS FROM {view}; DROP VIEW {view}"))
+        session.run(Sql(f"ALTER TABLE infixdb_embedded RENAME TO {view}"))
+
+
 def files_of(session: Session) -> dict[str, Any] | None:
     """The settings of the load on a cluster. A sub-log has them too, but tables of its own."""
     return runs.settings_of(session, "load") if parquet_views(session) else None

@@ -86,6 +86,13 @@ def added_columns(session: Session, table: Table) -> list[Column]:
     return [it for it in columns_of(session, table.name) if it.name not in table.columns]
 
 
+def is_of_a_load(column: Column) -> bool:
+    """By how our comments start on the columns that a load adds."""
+    return (column.comment or "").startswith(
+        ("The source's ", "A column of the source", "A case attribute from", "The file or frame")
+    )
+
+
 def refuse_losing(table: str, columns: list[Column]) -> None:
     if columns:
         raise StorageError(

@@ -73,6 +73,16 @@ class Session:
         """The only column of a query."""
         return [value for (value,) in self.query(sql, **values).fetchall()]
 
+    def changed_rows(self, sql: Sql) -> int:
+        """Execute an INSERT, UPDATE or DELETE."""
+        self.run(sql)
+        ((count,),) = self.cursor.fetchall()
+        return int(count)
+
+    def qualified(self, table: str) -> tuple[str, str, str]:
+        """The log's own table, even while a temporary one has its name."""
+        return self.catalog, self.log, table
+
     def register(self, **frames: object) -> None:
         """Let SQL read Polars frames or Arrow data under these names."""
         for name, frame in frames.items():

@@ -8,10 +8,12 @@ from typing import Any
 
 from infixdb.errors import LimitError, OptionError
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, read
+from infixdb.storage.templates import Sql, read, render
 from infixdb.trees.tree import MAX_DEPTH
 
 logger = logging.getLogger(__name__)
+
+CASE_ATTRIBUTE = "A case attribute from the source."
 
 BATCH_EVENTS = 1_500_000
 # The memory to allow for each event of a batch, so that it is ordered without spilling.
@@ -40,19 +42,33 @@ def derive_variants(session: Session, ordering: Ordering, loaded: dict[str, Any]
     """Work from `events` and the temporary table `source_cases`, as a reader leaves them."""
     order_instances(session, ordering, loaded)
     cut_variants(session)
-    session.widen("cases", "source_cases", "A case attribute from the source.")
+    session.widen("cases", "source_cases", CASE_ATTRIBUTE)
     session.run("variants/cases")
 
 
-def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]) -> None:
-    """All the work that concerns one case at a time. Fills `activity_instances`."""
+def order_instances(
+    session: Session, ordering: Ordering, loaded: dict[str, Any], replaced: str | None = None
+) -> None:
+    """All the work that concerns one case at a time. Fills `activity_instances`.
+
+    `replaced` has the events that these cases had before, whose share of the notes is taken back.
+    """
     if ordering.granularity and loaded["layout"] == "sequence":
         raise OptionError("granularity needs timestamps, and this log has none.")
     if ordering.granularity in ("day", "month"):
         logger.warning("A %s begins at midnight in %s.", ordering.granularity, loaded["time_zone"])
+    instances = f"variants/{'interval' if loaded['layout'] == 'intervals' else 'paired'}_instances"
+    negated = Sql("UPDATE pairing_counts SET row_count = -row_count")
     for batch in _batches(session):
-        kind = "interval" if loaded["layout"] == "intervals" else "paired"
-        session.run(f"variants/{kind}_instances", time_zone=loaded["time_zone"], **batch)
+        if replaced:
+            session.run(negated)
+            session.run(
+                render(instances, events=replaced),
+                time_zone=loaded["time_zone"],
+                **batch | {"first_event": 0},
+            )
+            session.run(negated)
+        session.run(render(instances, events="events"), time_zone=loaded["time_zone"], **batch)
         if ordering.granularity:
             session.run(
                 "variants/coarse_instances",
@@ -66,7 +82,9 @@ def order_instances(session: Session, ordering: Ordering, loaded: dict[str, Any]
             breaks_ties=ordering.order_by is not None or loaded["layout"] == "sequence",
             **batch,
         )
-    if session.column(Sql("SELECT 1 FROM pairing_counts WHERE topic = 'suspended'")):
+    if session.column(
+        Sql("SELECT 1 FROM pairing_counts WHERE topic = 'suspended' AND row_count > 0")
+    ):
         session.run(
             Sql(
                 "UPDATE activity_instances SET active_seconds = suspended.active_seconds "
