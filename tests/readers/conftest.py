@@ -14,10 +14,10 @@ class Read:
         self.connection = duckdb.connect()
         self.session = Session(self.connection)
         self.session.cursor.begin()
-        for name in ("events", "load_notes", "rejected_rows", "cases"):
-            self.session.run(tables.declared()[name].definition)
-        read_events(self.session, source, ReadOptions.of(**options))
-        self.settings = self.session.settings
+        for table in tables.tables_in("load") + tables.tables_in("variants"):
+            if table.name in ("events", "load_notes", "rejected_rows", "cases"):
+                self.session.run(table.definition)
+        self.settings = read_events(self.session, source, ReadOptions.of(**options))
 
     def rows(self, query):
         return self.session.cursor.sql(query).fetchall()
