@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import pkgutil
 import sys
 from contextlib import ExitStack
 from importlib import import_module
@@ -11,7 +12,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import page
 from benchmarks.settings import ROOT, SIZES, BenchmarkError, Settings
 
-PARTS = ("peers", "sweeps", "wide", "scale", "classification")
+PARTS = [module.name for module in pkgutil.iter_modules([str(ROOT / "benchmarks" / "parts")])]
 
 
 def arguments() -> argparse.Namespace:

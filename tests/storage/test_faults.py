@@ -173,3 +173,12 @@ def test_a_dropped_log_leaves_the_bytes_of_the_file(database):
         assert len(other.sql("FROM log_skeleton()")) == len(other.skeleton().rules)
     assert b"Confidential" not in database.read_bytes()
     assert (contents(database), database.stat().st_mode & 0o777) == ((2, 2), 0o640)
+
+
+def test_a_kill_while_append_brings_the_patterns_up_to_date_leaves_the_old_log(database, tmp_path):
+    frame_of([trace("a b d")] * 3).write_csv(tmp_path / "more.csv")
+    words = [*COMMAND, "--trace", "append", database, tmp_path / "more.csv"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        assert any('INSERT INTO "patterns"' in line for line in process.stderr)
+        process.kill()
+    assert contents(database) in [(2, 2), (3, 4)]

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pytest
 
 import infixdb
@@ -95,3 +96,16 @@ def test_a_copy_leaves_the_files_of_a_log_that_was_loaded_on_a_cluster(written, 
         log.drop()
     with infixdb.open(written / "bank.duckdb", "spread", read_only=True) as log:
         assert log.totals()["events"] == 6
+
+
+@pytest.mark.parametrize("name", ["paused", "spread"])
+def test_an_old_log_takes_more_events(bank, name):
+    times = ["2024-03-04 13:05", "2024-03-05 09:00"]
+    more = {"case": "x", "activity": ["b", "c"], "timestamp": times, "source_file": "f"}
+    with infixdb.open(bank, name) as log:
+        log.append(pl.DataFrame(more | {"lifecycle": ["ate_abort", "complete"], "is_open": "no"}))
+        found = log.sql(
+            "SELECT variant, is_open, source_file FROM cases JOIN variants USING (variant_id)"
+        )
+        assert found.fetchall() == [("a -> b -> c", "no", "f")]
+        assert log.totals()["events"] == 7
