@@ -11,9 +11,10 @@ from infixdb.readers.overlaps import Note
 from infixdb.readers.parquet import SIZES, parquet_faults
 from infixdb.readers.profiles import holds_transitions
 from infixdb.readers.staging import Source
+from infixdb.storage.parquet_folder import scan_of
 from infixdb.storage.schema import Column
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, literal, quote, render
+from infixdb.storage.templates import Sql, literal, quote
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def row_counts(session: Session, paths: list[Path]) -> list[int]:
         source.names, pattern = [str(path)], glob.escape(str(path))
         with parquet_faults(source):
             sizes.append(session.row(SIZES, paths=[pattern])["num_rows"])
-            scan = render("storage/parquet/scan", files=literal(pattern))
+            scan = scan_of([path])
             rows = session.query(Sql(f"FROM {scan.text}"))
         columns = [f"{name!r} {kind}" for name, kind in zip(rows.columns, rows.types, strict=True)]
         first = first or columns

@@ -57,9 +57,9 @@ def creating(path: Path) -> Iterator[Path]:
     So no failure has to remove a file that another program may be opening.
     """
     target = path.resolve()
-    with file_faults(path), drafts_in(target.parent) as drafts:
-        draft = drafts / path.name
-        with storage_faults(str(path)):
+    with ExitStack() as held:
+        with file_faults(path), storage_faults(str(path)):
+            draft = held.enter_context(drafts_in(target.parent)) / path.name
             duckdb.connect(draft, config={"storage_compatibility_version": STORAGE_VERSION}).close()
         yield draft
         try:
