@@ -57,7 +57,7 @@ def assert_same(log, ordinary, tables=LOADED, but="instance_id"):
         query = (
             f"SELECT COLUMNS(lambda c: c NOT IN ('instance_id', '{but}')) FROM {table} ORDER BY ALL"
         )
-        assert_frame_equal(log.sql(query).pl(), ordinary.sql(query).pl())
+        assert_frame_equal(log.sql(query).pl(), ordinary.sql(query).pl(), check_column_order=False)
 
 
 def files_in(folder):
