@@ -49,23 +49,14 @@ def test_differing_patterns_disagree(other):
         same_patterns([pattern()], [other], unfinished_cases=1)
 
 
-@pytest.mark.parametrize(
-    ("support", "seconds", "peak", "ratio", "result"),
-    [
-        (5, 30, 8, "30.0x", "goal met"),
-        (5, 15, 8, "15.0x", "floor met"),
-        (5, 5, 8, "5.00x", "**below the floor**"),
-        (5, 30, 2, "30.0x", "**too much memory**"),
-        (6, 30, 8, "none", "**disagree**"),
-    ],
-)
-def test_verdicts(support, seconds, peak, ratio, result):
+@pytest.mark.parametrize(("support", "ratio"), [(5, "30.0x"), (6, "**disagree**")])
+def test_a_ratio_needs_equal_results(support, ratio):
     def check():
         return same_patterns([pattern()], [pattern(support=support)])
 
-    our, their = {"seconds": 1, "peak_bytes": 1}, {"seconds": seconds, "peak_bytes": peak}
-    row, _ = peers.reported(peers.Comparison("work", "peer", our, their, check, 10, 20, 0.25))
-    assert (row[4], row[7]) == (ratio, result)
+    our, their = {"seconds": 1}, {"seconds": 30}
+    row, _ = peers.reported(peers.Comparison("work", "peer", our, their, check))
+    assert row[4] == ratio
 
 
 def test_a_job_that_does_not_finish_says_why():

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sysconfig
 import textwrap
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from polars.testing import assert_frame_equal
 
 import infixdb
-from docs import make_tables
+from docs import generate
 from infixdb.cli import main
 from infixdb.steps.layout import declared
 
@@ -34,16 +34,18 @@ def analyzed(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def fresh_folder(analyzed, tmp_path, monkeypatch):
+@contextmanager
+def fresh_folder(analyzed, tmp_path):
     # Each page gets the same path, so that loading the sample again counts as the same source.
     shutil.copytree(analyzed, tmp_path / "before")
-    with monkeypatch.context() as patch:
-        patch.chdir(analyzed)
-        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-        yield
-    shutil.rmtree(analyzed)
-    shutil.move(tmp_path / "before", analyzed)
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(analyzed)
+            patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+            yield
+    finally:
+        shutil.rmtree(analyzed)
+        shutil.move(tmp_path / "before", analyzed)
 
 
 def run_command(command):
@@ -56,6 +58,7 @@ def run_command(command):
     else:
         result = subprocess.run(command, shell=True, capture_output=True, text=True, timeout=120)
         assert result.returncode == 0, f"{command}\n{result.stderr}"
+    return result.stdout
 
 
 def run_sql(script):
@@ -67,11 +70,23 @@ def run_sql(script):
     return result
 
 
-def run_page(page):
+def run_console(block):
+    """What stands under a command is a part of its output, with `...` for what is left out."""
+    for command, shown in re.findall(
+        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block.replace("\\\n", ""), re.M
+    ):
+        printed = " ".join(run_command(command).split())
+        parts = re.split(r"^ *\.\.\.$", shown, flags=re.MULTILINE)
+        assert re.search(".*".join(re.escape(" ".join(it.split())) for it in parts), printed), (
+            f"{command}\n{printed}"
+        )
+
+
+def run_page(page, until=None):
     """The result of each SQL block, paired with the `answer` that the next Python block leaves."""
     text, names, pairs, queried = page.read_text("utf-8"), {"__name__": "__main__"}, [], None
     try:
-        for block in BLOCK.finditer(text):
+        for block in BLOCK.finditer(text[:until]):
             language, code = block[2], textwrap.dedent(block[3])
             if language == "sql":
                 queried = run_sql(code)
@@ -83,8 +98,7 @@ def run_page(page):
                     pairs.append((queried, names.get("answer")))
                 queried = None
             else:
-                for command in re.findall(r"^\$ (.*)", code.replace("\\\n", ""), re.MULTILINE):
-                    run_command(command)
+                run_console(code)
     finally:
         for value in names.values():
             if isinstance(value, infixdb.Log | duckdb.DuckDBPyConnection):
@@ -93,8 +107,9 @@ def run_page(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, fresh_folder):
-    pairs = run_page(page)
+def test_examples_run(page, analyzed, tmp_path):
+    with fresh_folder(analyzed, tmp_path):
+        pairs = run_page(page)
     if page.name == "cookbook.md":
         assert len(pairs) >= 10
         for in_sql, in_polars in pairs:
@@ -102,13 +117,45 @@ def test_examples_run(page, fresh_folder):
             assert_frame_equal(in_sql, in_polars, check_dtypes=False)
 
 
+def test_the_examples_of_the_release_still_run(release, analyzed, tmp_path):
+    """A page runs up to its last block that today's page lacks. The test above runs the rest."""
+    pages = [release / "README.md", *(release / "docs").rglob("*.md")]
+    assert len(pages) > 10
+    for page in pages:
+        today = ROOT / page.relative_to(release)
+        kept = today.read_text("utf-8") if today.exists() else ""
+        if ends := [
+            it.end() for it in BLOCK.finditer(page.read_text("utf-8")) if it[0] not in kept
+        ]:
+            with fresh_folder(analyzed, tmp_path):
+                run_page(page, until=ends[-1])
+
+
 def test_every_table_and_column_has_a_comment():
-    columns = make_tables.commented_columns()
+    columns = generate.commented_columns()
     assert {table for table, *_ in columns} == set(declared())
     assert [column for column in columns if not all(column)] == []
 
 
-def test_table_reference_is_current():
-    assert make_tables.PAGE.read_text("utf-8") == make_tables.page(), (
-        "Run `python -m docs.make_tables`."
-    )
+@pytest.mark.parametrize("page", generate.PAGES, ids=lambda page: page.name)
+def test_generated_pages_are_current(page):
+    assert page.read_text("utf-8") == generate.PAGES[page](), "Run `python -m docs.generate`."
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
+            ]
+
+
+def test_the_architecture_page_leads_to_each_definition_of_the_papers():
+    text = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    numbers = re.findall(r"^\| Definitions? ([\d., ]+) \|.*\]\(\.\./\S+\) \|$", text, re.MULTILINE)
+    infix_paper = [f"{section}.{number}" for section in (3, 4) for number in range(1, 8)]
+    assert sorted(", ".join(numbers).split(", ")) == sorted([*infix_paper, "1", "2", "3"])

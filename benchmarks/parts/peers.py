@@ -19,10 +19,7 @@ class Comparison(NamedTuple):
     our: Figures
     their: Figures
     check: Callable[[], str]
-    floor: float | None = None
-    goal: float | None = None
-    # The share of the peer's peak memory that the floor allows.
-    memory: float | None = None
+    shows_memory: bool = False
 
 
 def run(settings: Settings) -> str:
@@ -38,8 +35,8 @@ def run(settings: Settings) -> str:
             if found.check not in checks:
                 checks.add(found.check)
                 notes.append(f"- {found.work}: {note}.")
-    header = ["Work", "Peer", "Its time", "infixdb", "Ratio", "Floor", "Goal", "Result"]
-    table = page.table([*header, "Its memory", "infixdb's"], rows)
+    header = ["Work", "Peer", "Its time", "infixdb", "Ratio", "Its memory", "infixdb's"]
+    table = page.table(header, rows)
     return "\n".join([table, "", "What was compared:", "", *notes])
 
 
@@ -47,22 +44,14 @@ def reported(found: Comparison) -> tuple[list[str], str]:
     our, their = found.our, found.their
     ratio = their["seconds"] / our["seconds"]
     try:
-        note, shown, result = found.check(), f"{ratio:,.{2 if ratio < 10 else 1}f}x", ""
+        note, shown = found.check(), f"{ratio:,.{2 if ratio < 10 else 1}f}x"
     except agreement.DisagreementError as error:
-        note, shown, result = f"**the results disagree**: {error}", "none", "**disagree**"
-    floor = f"{found.floor:g}x" if found.floor else ""
-    if found.memory:
-        floor += f", within {found.memory:.0%} of its memory"
-    if found.floor and not result:
-        result = "goal met" if ratio >= found.goal else "floor met"
-        if ratio < found.floor:
-            result = "**below the floor**"
-        elif found.memory and our["peak_bytes"] > found.memory * their["peak_bytes"]:
-            result = "**too much memory**"
+        note, shown = f"**the results disagree**: {error}", "**disagree**"
     times = [page.seconds(side["seconds"]) for side in (their, our)]
-    peaks = [page.megabytes(side["peak_bytes"]) if found.memory else "" for side in (their, our)]
-    goal = f"{found.goal:g}x" if found.goal else ""
-    return [found.work, found.peer, *times, shown, floor, goal, result, *peaks], note
+    peaks = [
+        page.megabytes(side["peak_bytes"]) if found.shows_memory else "" for side in (their, our)
+    ]
+    return [found.work, found.peer, *times, shown, *peaks], note
 
 
 def _cortado(settings: Settings, log: str, miner: str, min_count: int) -> Figures:
@@ -102,11 +91,11 @@ def _bpi_mining(settings: Settings) -> Iterator[Comparison]:
 
     our = median_run(ours.mine, database, "all", 39)
     work = "`log.mine()`, BPI 2012, all patterns, 39 variants"
-    yield Comparison(work, "Cortado", our, their, partial(agree, our["patterns"]), 60, 100)
+    yield Comparison(work, "Cortado", our, their, partial(agree, our["patterns"]))
 
     cutting = {"seconds": their["loading"]["variants"] + their["loading"]["treebank"]}
     check = partial(agreement.same_counts, cut["counts"], their["counts"])
-    yield Comparison("BPI 2012, events to variants", "Cortado", cut, cutting, check, 40, 100)
+    yield Comparison("BPI 2012, events to variants", "Cortado", cut, cutting, check)
 
     in_memory = median_run(ours.variants_in_memory, source)
     yield Comparison("The same, in a database in memory", "Cortado", in_memory, cutting, check)
@@ -114,20 +103,19 @@ def _bpi_mining(settings: Settings) -> Iterator[Comparison]:
     our = median_run(ours.file_to_patterns, source, 39)
     whole = {"seconds": sum(their["loading"].values()) + their["seconds"]}
     work = "BPI 2012, from the XES file to stored patterns"
-    yield Comparison(work, "Cortado", our, whole, partial(agree, our["patterns"]), 15, 20)
+    yield Comparison(work, "Cortado", our, whole, partial(agree, our["patterns"]))
 
 
 def _sepsis_mining(settings: Settings) -> Iterator[Comparison]:
     database = settings.scratch / "sepsis.duckdb"
     alone(ours.store, settings.public_log("sepsis"), database)
-    for keep, peer, targets in [
-        ("all", "Cortado", (100, 200, 0.25)),
-        ("closed", "Cortado's closed miner", (25, 50)),
-    ]:
+    for keep, peer in {"all": "Cortado", "closed": "Cortado's closed miner"}.items():
         their = _cortado(settings, "sepsis", keep, 8)
         our = median_run(ours.mine, database, keep, 8)
         check = partial(agreement.same_patterns, our["patterns"], their["patterns"])
-        yield Comparison(f"Sepsis, {keep} patterns, 8 variants", peer, our, their, check, *targets)
+        yield Comparison(
+            f"Sepsis, {keep} patterns, 8 variants", peer, our, their, check, keep == "all"
+        )
 
 
 def _skeletons(settings: Settings) -> Iterator[Comparison]:
@@ -139,11 +127,11 @@ def _skeletons(settings: Settings) -> Iterator[Comparison]:
         our = median_run(ours.skeleton, events)
         peer, check = f"pm4py {their['version']}", partial(agreement.same_skeleton, our, their)
         work = f"Skeleton, discover and check, {name} ({count:,} events)"
-        yield Comparison(work, peer, our, their, check, 10, 20)
+        yield Comparison(work, peer, our, their, check)
         discovery = [{"seconds": side["discovery_seconds"]} for side in (our, their)]
         checking = [{"seconds": s["seconds"] - s["discovery_seconds"]} for s in (our, their)]
-        yield Comparison(f"Discovery alone, {name}", peer, *discovery, check, 10, 20)
-        yield Comparison(f"Checking alone, {name}", peer, *checking, check, 10, 20)
+        yield Comparison(f"Discovery alone, {name}", peer, *discovery, check)
+        yield Comparison(f"Checking alone, {name}", peer, *checking, check)
         with_loading = {"seconds": our["loading_seconds"] + our["seconds"]}
         yield Comparison(
             f"Skeleton with loading the frame, {name}", peer, with_loading, their, check
@@ -160,4 +148,4 @@ def _reading(settings: Settings) -> Iterator[Comparison]:
         "Reading BPI 2012's XES, with all checks",
         partial(agreement.same_events, our, their),
     )
-    yield Comparison(work, f"r4pm {their['version']}", our, their, check, 0.5, 1, memory=1)
+    yield Comparison(work, f"r4pm {their['version']}", our, their, check, shows_memory=True)

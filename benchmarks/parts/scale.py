@@ -11,7 +11,6 @@ from benchmarks.settings import Settings, progress
 
 # DuckDB caches as much as it may, so only a low limit shows how much XES needs.
 MEMORY_LIMITS = {".parquet": "4GB", ".xes": "1GB"}
-MOST_GROWTH = 1.5  # of the time per event, from the smaller Parquet log to the larger
 STEPS = ("load", "mine", "skeleton")
 
 
@@ -30,10 +29,7 @@ def run(settings: Settings) -> str:
     verdict = "**A Parquet log did not finish.**"
     if all(rates):
         growth = rates[1] / rates[0]
-        verdict = (
-            f"With ten times the events, an event takes {growth:.2f} times as long. The floor is "
-            f"{MOST_GROWTH} at most: {'met' if growth <= MOST_GROWTH else '**missed**'}."
-        )
+        verdict = f"With ten times the events, an event takes {growth:.2f} times as long."
     return f"{page.table(header, rows)}\n\n{verdict}"
 
 
