@@ -55,10 +55,10 @@ def run_command(command):
         words = shlex.split(command, comments=True)[1:]
         result = CliRunner().invoke(main, words, catch_exceptions=False)
         assert result.exit_code == 0, f"{command}\n{result.output}"
-    else:
-        result = subprocess.run(command, shell=True, capture_output=True, text=True, timeout=120)
-        assert result.returncode == 0, f"{command}\n{result.stderr}"
-    return result.stdout
+        return result.output
+    ran = subprocess.run(command, shell=True, capture_output=True, text=True, timeout=120)
+    assert ran.returncode == 0, f"{command}\n{ran.stderr}"
+    return ran.stdout
 
 
 def run_sql(script):
