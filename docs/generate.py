@@ -42,7 +42,7 @@ and `duckdb_columns()`. To change it, edit `sql/tables/` and run `python -m docs
 _WORKING = "Working tables"
 _SHARED_FLAGS = ("--log", "--memory-limit", "--threads")
 # The commands whose options another one takes too.
-_BUILDS_ON = {"analyze": ("load", "mine", "skeleton"), "distribute": ("load",)}
+_BUILDS_ON = {"analyze": ("load", "mine", "skeleton"), "append": ("load",), "distribute": ("load",)}
 _INTERNAL_METHODS = ("console", "run")
 _COLUMNS = """
     SELECT table_name, owner.comment, column_name, data_type, columns.comment
