@@ -12,11 +12,7 @@ CREATE OR REPLACE TEMP MACRO sighting_key(source_id, target_id, is_followed, is_
 
 INSERT INTO order_violations BY NAME
 WITH
-given AS (
-    SELECT
-        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
-        $boundary AS boundary
-),
+given AS (SELECT unnest($options)),
 {{include skeleton/options}},
 options AS (FROM asked),
 {{include skeleton/traces}},
@@ -80,11 +76,7 @@ JOIN wording ON wording.relation = weighed.relation AND is_exact = (confidence =
 
 INSERT INTO order_conformance BY NAME
 WITH
-given AS (
-    SELECT
-        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
-        $boundary AS boundary
-),
+given AS (SELECT unnest($options)),
 {{include skeleton/options}},
 -- Summed as decimals, so that a score does not depend on the order of the rows.
 penalties AS (

@@ -3,11 +3,7 @@
 --
 -- Reads `orders` and `order_instances`.
 WITH
-given AS (
-    SELECT
-        $noise AS noise, $required AS required, $forbidden AS forbidden, $split AS split,
-        $boundary AS boundary
-),
+given AS (SELECT unnest($options)),
 {{include skeleton/options}},
 options AS MATERIALIZED ({{include skeleton/learning_options}}),
 {{include skeleton/traces}},

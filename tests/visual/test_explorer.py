@@ -16,7 +16,10 @@ from infixdb.explorer.app import make_app
 from infixdb.explorer.server import serving
 from infixdb.explorer.workspace import KEPT_MININGS, Workspace
 from infixdb.mining import budget
+from infixdb.mining.options import MiningOptions
+from infixdb.options import declared
 from infixdb.phrases import percent
+from infixdb.skeleton.settings import Settings
 from tests.logs import log_of, trace
 from tests.skeleton.skeletons import learn, stored
 from tests.visual.samples import HOSTILE, elements, texts
@@ -154,7 +157,7 @@ def test_two_skeletons_differ_where_their_rules_do(url, loans, second):
     found = rows(url, "/skeleton", rows="differences", **state).drop("confidence").rows()
     for side, panel, own in (("first", "", left - right), ("second", "b_", right - left)):
         assert {tuple(fact) for only_in, *fact in found if only_in == side} == own
-        state |= {"panel": panel, f"{panel}single_arcs": 1}
+        state |= {"panel": panel, f"{panel}no_hyper_arcs": 1}
         drawn = set(rows(url, "/skeleton", **state).drop("confidence").rows())
         halos = fetch(url, "/skeleton", format="svg", **state)[1].count('class="highlight"')
         assert halos == sum(1 + (rule[0] == "not_coexistence") for rule in drawn & own)
@@ -194,7 +197,7 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
                 "noise": "2%",
                 "required": "Approve",
                 "split": "Screen",
-                "over": "Submit",
+                "split_over": "Submit",
                 "rows": "all",
             },
         ),
@@ -261,3 +264,10 @@ def test_the_overview_opens_even_if_there_are_too_many_patterns(monkeypatch):
         browser = make_app(workspace, "t").test_client()
         assert browser.get("/?token=t").status_code == 200
         assert "longer than the limit" in browser.get("/patterns").text
+
+
+def test_the_forms_have_a_field_for_each_declared_option(url):
+    for path, options in [("/patterns", MiningOptions), ("/skeleton", Settings)]:
+        _, page = fetch(url, path)
+        for name in {it.name for it in declared(options)} - {"readable", "min_count", "top"}:
+            assert f'name="{name}"' in page

@@ -7,11 +7,15 @@ from hypothesis import strategies as st
 
 import infixdb
 from infixdb.skeleton import graph as skeleton_graph
-from infixdb.skeleton.graph import graph_of
+from infixdb.skeleton.settings import GraphOptions
 from infixdb.skeleton.view import PRIORITY
 from tests.logs import log_of, trace
 from tests.skeleton.skeletons import learn, stored
 from tests.visual.samples import HOSTILE, elements, texts
+
+
+def graph_of(skeleton, beside=None, **options):
+    return skeleton_graph.graph_of(skeleton, GraphOptions(**options), beside)
 
 
 def rules_read_from(graph):

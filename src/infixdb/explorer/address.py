@@ -8,10 +8,8 @@ from flask import request
 from infixdb.arguments import require_choice
 from infixdb.errors import OptionError
 from infixdb.mining.options import MiningOptions
+from infixdb.options import Declared, Names, Options, Pairs, declared
 
-_NUMBERS = ("min_count", "top", "max_size")
-_SWITCHES = ("start_end", "fold_loops")
-MINING_KEYS = ("min_support", "weight", "count", "keep", *_NUMBERS, *_SWITCHES)
 _LARGEST = 2**31 - 1
 
 
@@ -37,23 +35,36 @@ def choice(key: str, choices: tuple[str, ...]) -> str:
     return given
 
 
+def keywords(options: type[Options], prefix: str = "") -> dict[str, Any]:
+    """Those of the options that the address gives, as `controls.fields` writes them."""
+    found = {it.name: _value(it, prefix) for it in declared(options)}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _value(option: Declared, prefix: str) -> Any:
+    key = prefix + option.name
+    if option.default is True:
+        return False if text(f"{prefix}no_{option.name}") else None
+    if option.type is Pairs:
+        # A pair that is half filled in does nothing yet.
+        halves = (request.args.getlist(half) for half in (key, f"{key}_over"))
+        return list(filter(all, zip(*halves, strict=False))) or None
+    if option.type is Names:
+        return texts(key) or None
+    return number(key) if option.type is int else text(key) and (option.type is bool or text(key))
+
+
 def mining_keywords() -> dict[str, Any]:
-    """The mining options in the address, as `log.mine` takes them."""
-    return {
-        key: number(key) if key in _NUMBERS else key in _SWITCHES or text(key)
-        for key in MINING_KEYS
-        if text(key)
-    }
+    return keywords(MiningOptions)
 
 
 def mining_options() -> MiningOptions | None:
-    keywords = mining_keywords()
-    return MiningOptions.of(**keywords) if keywords else None
+    return MiningOptions(**given) if (given := mining_keywords()) else None
 
 
 def link(path: str, **state: object) -> str:
     """To another page, on the same patterns."""
-    return _address(path, {key: texts(key) for key in MINING_KEYS} | state)
+    return _address(path, {it.name: texts(it.name) for it in declared(MiningOptions)} | state)
 
 
 def here(**changes: object) -> str:

@@ -11,20 +11,11 @@ _RULE = ["relation", "source", "target"]
 _SYMMETRIC = ["equivalence", "not_coexistence"]
 
 
-def rules_only_in(skeleton: Skeleton, other: Skeleton) -> pl.DataFrame:
-    """A symmetric rule comes in one direction, the one that is drawn."""
-    is_mirrored = pl.col("relation").is_in(_SYMMETRIC) & (pl.col("source") > pl.col("target"))
-    return skeleton.rules.filter(~is_mirrored).join(other.rules, _RULE, "anti")
-
-
 def differences(first: Skeleton, second: Skeleton) -> pl.DataFrame:
     """What holds in one only: the bounds on an activity's count, and then the rules."""
     sides = {"first": (first, second), "second": (second, first)}
     found = pl.concat(
-        pl.concat(
-            [_bounds(own).join(_bounds(other), _RULE, "anti"), rules_only_in(own, other)],
-            how="diagonal",
-        ).with_columns(only_in=pl.lit(side))
+        _held(own).join(_held(other), _RULE, "anti").with_columns(only_in=pl.lit(side))
         for side, (own, other) in sides.items()
     )
     # The rules of an activity that one side lacks are many, and no surprise.
@@ -36,9 +27,9 @@ def differences(first: Skeleton, second: Skeleton) -> pl.DataFrame:
     )
 
 
-def _bounds(skeleton: Skeleton) -> pl.DataFrame:
-    return skeleton.activities.select(
-        relation=pl.lit("count"),
-        source="activity",
-        target=pl.format("{}..{}", "min_allowed", "max_allowed"),
-    )
+def _held(skeleton: Skeleton) -> pl.DataFrame:
+    """A symmetric rule comes in one direction, the one that is drawn."""
+    span = pl.format("{}..{}", "min_allowed", "max_allowed")
+    bounds = skeleton.activities.select(relation=pl.lit("count"), source="activity", target=span)
+    is_mirrored = pl.col("relation").is_in(_SYMMETRIC) & (pl.col("source") > pl.col("target"))
+    return pl.concat([bounds, skeleton.rules.filter(~is_mirrored)], how="diagonal")

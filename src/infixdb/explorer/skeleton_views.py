@@ -2,33 +2,30 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import polars as pl
 from flask import request
 
 from infixdb.explorer import address
-from infixdb.explorer.differences import differences, rules_only_in
+from infixdb.explorer.differences import differences
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
+from infixdb.options import declared
 from infixdb.pictures.svg import Picture
 from infixdb.skeleton.graph import Graph, graph_of
 from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.picture import skeleton_picture
 from infixdb.skeleton.sentences import sentence
-from infixdb.skeleton.settings import Settings
+from infixdb.skeleton.settings import GraphOptions, Settings
 from infixdb.skeleton.view import PRIORITY
 from infixdb.storage.templates import quote
 
 # The keys of the second skeleton start so.
 SECOND = "b_"
-# The form sends `chosen`, so that emptying every field does not bring back the stored settings.
-_SETTING_KEYS = ("chosen", "noise", "required", "forbidden", "split", "over", "boundary")
-_VIEW_KEYS = ("activities", "relations", "neighbours", "single_arcs")
-_EVERY_RULE = """-- Every rule, also those that the picture leaves out.
+_ARGUMENTS = "".join(f",\n    {it.name} := ${it.name}" for it in declared(Settings))
+_EVERY_RULE = f"""-- Every rule, also those that the picture leaves out.
 FROM log_skeleton(
-    log := $log, noise := $noise, required := $required, forbidden := $forbidden,
-    split := $split, boundary := $boundary
+    log := $log{_ARGUMENTS}
 )"""
 
 
@@ -36,20 +33,16 @@ FROM log_skeleton(
 class Panel:
     prefix: str
     skeleton: Skeleton
-    options: dict[str, Any]  # of its picture
+    options: GraphOptions
     query: Query
+    beside: Skeleton | None = None
 
     @cached_property
     def graph(self) -> Graph:
-        return graph_of(self.skeleton, **self.options)
+        return graph_of(self.skeleton, self.options, self.beside)
 
     def picture(self) -> Picture:
         return skeleton_picture(self.graph)
-
-    def against(self, other: "Panel") -> "Panel":
-        own = rules_only_in(self.skeleton, other.skeleton).drop("confidence")
-        comparison = {"highlighted": set(own.rows()), "beside": other.skeleton}
-        return replace(self, options=self.options | comparison)
 
 
 def skeleton(workspace: Workspace) -> View:
@@ -59,7 +52,7 @@ def skeleton(workspace: Workspace) -> View:
         # The second starts as a copy of the first.
         first = panels[0]
         second = _panel(workspace, SECOND) if second_keys else replace(first, prefix=SECOND)
-        panels = [first.against(second), second.against(first)]
+        panels = [replace(first, beside=second.skeleton), replace(second, beside=first.skeleton)]
         differing = differences(first.skeleton, second.skeleton)
     toggled = {"compare": None if panels[1:] else 1, "page": None, **dict.fromkeys(second_keys)}
     context = {
@@ -77,24 +70,13 @@ def skeleton(workspace: Workspace) -> View:
 
 
 def _panel(workspace: Workspace, prefix: str) -> Panel:
-    given = {key: address.texts(prefix + key) for key in _SETTING_KEYS + _VIEW_KEYS}
-    settings = workspace.stored_skeleton_settings
-    if any(given[key] for key in _SETTING_KEYS):
-        # A splitter that is half filled in does nothing yet.
-        halves = (request.args.getlist(prefix + key) for key in ("split", "over"))
-        settings = Settings.of(
-            noise=address.text(prefix + "noise") or 0,
-            split=list(filter(all, zip(*halves, strict=False))),
-            **{key: given[key] for key in ("required", "forbidden", "boundary")},
-        )
-    found = workspace.skeleton(settings)
+    settings, given = workspace.stored_skeleton_settings, address.keywords(Settings, prefix)
+    # The form sends `chosen`, so that emptying every field does not bring back the stored settings.
+    if given or address.text(prefix + "chosen"):
+        settings = Settings(**given)
+    found, shown = workspace.skeleton(settings), address.keywords(GraphOptions, prefix)
     # A filter or a splitter can take away an activity that was chosen before.
     known = set(found.activities["activity"])
-    options = {
-        "activities": [name for name in given["activities"] if name in known] or None,
-        "relations": given["relations"] or None,
-        "neighbours": bool(given["neighbours"]),
-        "hyper_arcs": not given["single_arcs"],
-    }
-    query = Query.of(_EVERY_RULE, log=quote(workspace.store.name), **settings.values())
-    return Panel(prefix, found, options, query)
+    shown["activities"] = [name for name in shown.get("activities", ()) if name in known] or None
+    query = Query.of(_EVERY_RULE, log=quote(workspace.store.name), **vars(settings))
+    return Panel(prefix, found, GraphOptions(**shown), query)

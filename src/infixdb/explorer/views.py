@@ -10,6 +10,7 @@ import duckdb
 import polars as pl
 from flask import Response, request, send_file
 
+from infixdb import options
 from infixdb.explorer import address
 from infixdb.exports.csv import write_csv
 from infixdb.pictures.svg import Picture
@@ -95,10 +96,12 @@ def respond(view: View, title: str) -> Response:
 
 def html(template: str, status: int = 200, **context: Any) -> Response:
     page = environment("explorer/templates").get_template(f"{template}.html")
-    return Response(page.render(context, address=address, request=request), status)
+    return Response(
+        page.render(context, address=address, request=request, declarations=options), status
+    )
 
 
 def _literal(value: object) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(_literal, value))}]"
     return repr(value) if isinstance(value, float) else str(duckdb.ConstantExpression(value))

@@ -15,7 +15,7 @@ _RULE_COLUMNS = ("relation", "source", "target", "confidence")
 
 def learn(session: Session, settings: Settings) -> Skeleton:
     logger.info("Discovering the log skeleton")
-    rows = session.query("skeleton/discover", **settings.values()).pl()
+    rows = session.query("skeleton/discover", options=vars(settings)).pl()
     return Skeleton(
         rows.drop(_RULE_COLUMNS).drop_nulls("activity"),
         rows.select(_RULE_COLUMNS).drop_nulls("relation"),

@@ -1,7 +1,7 @@
 """A skeleton as the nodes and marked lines of Verbeek's log skeleton graph (section 3.1)."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from infixdb.phrases import counted
 from infixdb.pictures.colours import class_colour
 from infixdb.skeleton.rules import END, START, Rules
 from infixdb.skeleton.sentences import sentence
+from infixdb.skeleton.settings import GraphOptions
 from infixdb.skeleton.view import View
 
 MAX_ACTIVITIES = 60
@@ -84,45 +85,32 @@ class Graph:
         return pl.DataFrame(rules, schema | {"confidence": pl.Float64}, orient="row")
 
 
-def graph_of(
-    skeleton: Rules,
-    *,
-    activities: Sequence[str] | None = None,
-    relations: Sequence[str] | None = None,
-    neighbours: bool = False,
-    hyper_arcs: bool = True,
-    highlighted: Collection[tuple[str, str, str]] = (),
-    beside: Rules | None = None,
-) -> Graph:
-    """`highlighted` has the relation, source and target of the rules that are to stand out.
-
-    A class has the same colour here as in the skeleton that is drawn `beside` this one.
-    """
-    view, notes = _legible_view(skeleton, activities, relations, neighbours)
+def graph_of(skeleton: Rules, options: GraphOptions, beside: Rules | None = None) -> Graph:
+    """The rules that the skeleton `beside` it lacks stand out, and a class has its colour there."""
+    view, notes = _legible_view(skeleton, options)
     nodes = _activities(
         view.nodes, [skeleton.activities, beside.activities] if beside else [view.nodes]
     )
-    lines = _lines(view, skeleton, highlighted)
-    if not relations and (informative := _informative(lines, nodes)) != lines:
+    own = (
+        view.edges.join(beside.rules, ["relation", "source", "target"], "anti") if beside else None
+    )
+    lines = _lines(view, skeleton, () if own is None else set(own.drop("confidence").rows()))
+    if not options.relations and (informative := _informative(lines, nodes)) != lines:
         notes.append("Left out: most lines that only say that [start] is first, or [end] last.")
         lines = informative
     junctions: list[str] = []
-    if hyper_arcs:
+    if options.hyper_arcs:
         lines, junctions = _with_hyper_arcs(lines, len(nodes))
     return Graph(str(skeleton), nodes, junctions, lines, notes)
 
 
-def _legible_view(
-    skeleton: Rules,
-    activities: Sequence[str] | None,
-    relations: Sequence[str] | None,
-    neighbours: bool,
-) -> tuple[View, list[str]]:
+def _legible_view(skeleton: Rules, options: GraphOptions) -> tuple[View, list[str]]:
     """The view, cut down to what a picture can hold, and a note on each cut."""
+    activities, relations = options.activities, options.relations
     notes, shown = [], relations or USUAL_RELATIONS
     nodes, view = skeleton.activities, None
     if activities is not None:
-        view = skeleton.view(activities=activities, relations=shown, neighbours=neighbours)
+        view = skeleton.view(activities=activities, relations=shown, neighbours=options.neighbours)
         nodes = view.nodes
     if (surplus := len(nodes) - MAX_ACTIVITIES) > 0:
         is_wanted = pl.col("activity").is_in(names(activities or (START, END)))

@@ -1,12 +1,12 @@
 """A log skeleton as plain data."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from infixdb.options import taking
 from infixdb.phrases import counted
-from infixdb.skeleton.settings import Settings
+from infixdb.skeleton.settings import Settings, ViewOptions
 from infixdb.skeleton.view import View, view_of
 
 START, END = "[start]", "[end]"
@@ -28,18 +28,10 @@ class Rules:
         """How many cases it was learnt from."""
         return int(self.activities.filter(activity=START)["total"].sum())
 
-    def view(
-        self,
-        *,
-        activities: Sequence[str] | None = None,
-        relations: Sequence[str] | None = None,
-        neighbours: bool = False,
-    ) -> View:
-        """What to show of these activities and relations, by default of all.
-
-        With `neighbours`, also the activities that a rule ties directly to the chosen ones.
-        """
-        return view_of(self.activities, self.rules, activities, relations, neighbours)
+    @taking(ViewOptions)
+    def view(self, *, options: ViewOptions) -> View:
+        """What is worth showing: the rules that no other outranks or implies."""
+        return view_of(self.activities, self.rules, options)
 
     def __str__(self) -> str:
         real = self.activities.filter(~pl.col("activity").is_in([START, END]))

@@ -1,7 +1,7 @@
-"""The options of a skeleton: noise, filters, splitters and boundaries."""
+"""The options of a skeleton (noise, filters, splitters and boundaries), and of what it shows."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from infixdb.arguments import share
 from infixdb.errors import OptionError
@@ -29,16 +29,6 @@ class Settings(Options):
             )
         object.__setattr__(self, "noise", float(noise))
 
-    def values(self) -> dict[str, Any]:
-        """As SQL and JSON take them."""
-        return {
-            "noise": self.noise,
-            "required": list(self.required),
-            "forbidden": list(self.forbidden),
-            "split": list(map(list, self.split)),
-            "boundary": list(self.boundary),
-        }
-
     def __str__(self) -> str:
         """Those that are not the default, as in "noise 5%; required a, b"."""
         parts = {
@@ -49,3 +39,16 @@ class Settings(Options):
             "boundary": ", ".join(self.boundary),
         }
         return "; ".join(f"{option} {value}" for option, value in parts.items() if value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewOptions(Options):
+    activities: Annotated[Names | None, Option("Show the rules among these.", "A", "all")] = None
+    relations: Annotated[Names | None, Option("Show R, such as response.", "R", "all")] = None
+    neighbours: Annotated[bool, Option("Add what the activities are directly tied to.")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphOptions(ViewOptions):
+    relations: Annotated[Names | None, Option("Draw R, such as response.", "R", "usual")] = None
+    hyper_arcs: Annotated[bool, Option("Bundle like rules.")] = True

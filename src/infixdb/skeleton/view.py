@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from infixdb.arguments import names, require_choice, require_known
+from infixdb.arguments import require_choice, require_known
 from infixdb.skeleton.reduction import transitive_reduction
+from infixdb.skeleton.settings import ViewOptions
 
 # Of the rules from one activity to another, only those with the first priority are shown.
 PRIORITY = {
@@ -36,23 +37,17 @@ class View:
     edges: pl.DataFrame
 
 
-def view_of(
-    nodes: pl.DataFrame,
-    rules: pl.DataFrame,
-    activities: Sequence[str] | None,
-    relations: Sequence[str] | None,
-    neighbours: bool,
-) -> View:
-    chosen = tuple(nodes["activity"]) if activities is None else names(activities)
+def view_of(nodes: pl.DataFrame, rules: pl.DataFrame, options: ViewOptions) -> View:
+    chosen = tuple(nodes["activity"]) if options.activities is None else options.activities
     require_known("activities", chosen, set(nodes["activity"]))
-    relations = tuple(PRIORITY) if relations is None else names(relations)
+    relations = tuple(PRIORITY) if options.relations is None else options.relations
     for relation in relations:
         require_choice("relations", relation, PRIORITY)
 
     nodes = nodes.with_columns(is_neighbour=~pl.col("activity").is_in(chosen))
     touches_chosen = pl.any_horizontal(pl.col(_PAIR).is_in(chosen))
     shown = set(chosen)
-    if neighbours:
+    if options.neighbours:
         direct = _reduced(nodes, rules, relations).filter(touches_chosen)
         shown.update(direct["source"].unique(), direct["target"].unique())
     nodes = nodes.filter(pl.col("activity").is_in(shown))

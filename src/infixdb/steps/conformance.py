@@ -58,14 +58,14 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
     _require_same_order(run, ordering)
     logger.info("Checking the cases against the skeleton")
     settings = model.settings
-    run.settled.update(against=run.name_of(options.against), skeleton=settings.values())
+    run.settled.update(against=run.name_of(options.against), skeleton=vars(settings))
     run.session.register(
         model_activities=model.activities,
         model_rules=model.rules,
         wording=sentences.wording(settings),
     )
     words = {"boundaries": sentences.boundaries(settings), "by_strength": sentences.BY_STRENGTH}
-    run.session.run("skeleton/check", **settings.values(), **words)
+    run.session.run("skeleton/check", options=vars(settings), **words)
     return _verdicts(run)
 
 
