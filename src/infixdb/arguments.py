@@ -26,12 +26,6 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
         raise OptionError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
 
 
-def require_text(**options: object) -> None:
-    for option, text in options.items():
-        if not isinstance(text, str | None):
-            raise OptionError(f"{option} must be text, not {type(text).__name__}.")
-
-
 def names(given: Iterable[str] | None) -> tuple[str, ...]:
     """A single string is one name, not a sequence of letters."""
     if given is None:

@@ -1,7 +1,6 @@
 """A stored log, and everything that can be asked of it."""
 
 import threading
-from collections.abc import Sequence
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import duckdb
 
+from infixdb.explorer.options import ExploreOptions
+from infixdb.exports.options import ExportOptions
 from infixdb.options import Options, Result, taking, taking_after_one
 from infixdb.readers.options import ReadOptions
 from infixdb.steps.current import run_step
@@ -152,23 +153,15 @@ class Log(Steps):
 
         return to_pm4py(self.store)
 
-    def export(
-        self,
-        target: str | PathLike[str],
-        *,
-        format: str | None = None,
-        tables: Sequence[str] = (),
-        whole_database: bool = False,
-    ) -> list[Path]:
+    @taking_after_one(ExportOptions)
+    def export(self, target: str | PathLike[str], *, options: ExportOptions) -> list[Path]:
         """Write a folder of Parquet or CSV files, a DuckDB file, or an XES file.
 
         A DuckDB file holds this log alone, unless `whole_database` is set.
         """
         from infixdb.exports.export import export
 
-        return export(
-            self.store, target, format=format, tables=tables, whole_database=whole_database
-        )
+        return export(self.store, target, options)
 
     def report(self, output: str | PathLike[str] | None = None) -> Path:
         """Write one offline HTML file on the stored results, without case ids or attributes."""
@@ -176,11 +169,12 @@ class Log(Steps):
 
         return write_report(self.store, output)
 
-    def explore(self, *, port: int | None = None, browser: bool = True) -> None:
+    @taking(ExploreOptions)
+    def explore(self, *, options: ExploreOptions) -> None:
         """Serve the explorer on 127.0.0.1 until interrupted. It stores nothing."""
         from infixdb.explorer.server import explore
 
-        explore(self.store, port=port, browser=browser)
+        explore(self.store, options)
 
     def _repr_html_(self) -> str:
         from infixdb.report.notebook import log_html

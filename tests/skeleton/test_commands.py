@@ -38,5 +38,6 @@ def test_check_prints_what_is_broken_most(cli, database):
         "The skeleton's filter excludes 1 other case.",
         "Rules broken most",
         "cases share rule",
+        "----- ----- -------------------------",
         "2 66.7% b is always followed by c",
     ]

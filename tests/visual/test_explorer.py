@@ -178,7 +178,7 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
     assert set(prefixes["pattern"]) == {p for p in found["pattern"] if p.startswith("[start]")}
     for count in range(KEPT_MININGS):
         assert rows(url, "/patterns", min_count=300 + count)["support"].min() >= 300
-    scratch = loans.sql("FROM duckdb_databases() WHERE database_name LIKE '%scratch%'")
+    scratch = loans.sql("FROM duckdb_databases() WHERE database_name LIKE '%trial%'")
     assert len(scratch.fetchall()) == KEPT_MININGS
     assert (loans.sql("FROM patterns").fetchall(), loans.sql("FROM runs").pl().rows()) == before
 

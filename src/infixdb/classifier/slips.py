@@ -62,7 +62,7 @@ def _cut_off(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
     return cases.rows((cases.start <= cut[cases.case]) | (cases.activity < FIRST))
 
 
-def _cut_short(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
+def _cut_near_end(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
     starts, ends = (np.flatnonzero(cases.activity == edge)[cases.case[at]] for edge in (START, END))
     return _cut_off(cases, random.integers(np.maximum(ends - _TAIL, starts + 1), ends), random)
 
@@ -89,12 +89,12 @@ SLIPS = (
     Slip(_swapped, 1, 0.02),
     Slip(_replaced, 1, 0.02),
     Slip(_cut_off, 1, 0.1),
-    Slip(_cut_short, 1, 0.1),
+    Slip(_cut_near_end, 1, 0.1),
 )
 # A log that is smaller on both counts gets more slips of each case.
 _ENOUGH_CASES = 1000
 _ENOUGH_CELLS = 1_000_000
-# A case that is cut short lacks up to so many instances.
+# A case that is cut near its end lacks up to so many instances.
 _TAIL = 4
 
 

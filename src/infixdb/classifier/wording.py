@@ -29,7 +29,7 @@ def wording(rule: Rule, terms: Terms, activities: Sequence[str]) -> Wording:
 
     parts = [term for term in (rule.source, rule.target) if term not in (START, END)]
     relation, text, breach = _say(rule, [*map(phrase, parts)], [*map(phrase, rule.witnesses)])
-    # A lone witness takes the place of an artificial source or target.
+    # A single witness takes the place of an artificial source or target.
     named = [*parts, *rule.witnesses] if len(rule.witnesses) == 1 else parts
     source, target, *_ = *map(name, named), None, None
     return Wording(relation, source, target, text, f"{text}, but here {breach}.", rule.certainty)

@@ -1,4 +1,4 @@
-"""The command line. Each module in `commands` is one command, and a thin caller of the API.
+"""The command line. Each command is a thin caller of the API.
 
 Commands import the engine only when they run, so that `--help` answers at once.
 """
@@ -18,20 +18,14 @@ from infixdb.steps.registry import registered
 from infixdb.version import __version__
 
 
-def _modules() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
-
-
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted({*_modules(), *registered()})
+        return sorted({*self.commands, *registered()})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _modules():
-            step = registered().get(cmd_name)
-            return step_command(step)(lambda _, result: click.echo(result)) if step else None
-        command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
-        return command
+        if cmd_name not in self.commands and (step := registered().get(cmd_name)):
+            return step_command(step)(lambda _, result: click.echo(result))
+        return self.commands.get(cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -66,3 +60,9 @@ class Commands(click.Group):
 @click.option("--trace", is_flag=True, help="Print each SQL statement to standard error.")
 def main(trace: bool) -> None:
     """Process mining in DuckDB. Start with `infixdb analyze LOG_FILE`."""
+
+
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    for defined in vars(import_module(module.name)).values():
+        if isinstance(defined, click.Command):
+            main.add_command(defined)

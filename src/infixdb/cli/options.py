@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import click
 
+import infixdb
 from infixdb.options import Declared, Names, Options, Pairs, declared
 from infixdb.steps.load_options import Limits
 from infixdb.steps.step import Step
@@ -47,10 +48,9 @@ def opens_log(*, read_only: bool = False) -> Decorator:
         def with_log(
             database: str, name: str, memory_limit: str | None, threads: int | None, **options: Any
         ) -> None:
-            from infixdb import api
             from infixdb.storage.faults import storage_faults
 
-            log = api.open(
+            log = infixdb.open(
                 database, name, read_only=read_only, memory_limit=memory_limit, threads=threads
             )
             with log, storage_faults(database):
@@ -83,14 +83,16 @@ def _parameter(option: Declared) -> Decorator:
         return click.argument(option.name, required=is_required)
     repeats, is_flag = option.type in (Names, Pairs), option.type is bool
     default = about.default or (None if is_required or is_flag or repeats else option.default)
+    flag = about.flag or f"--{option.name.replace('_', '-')}"
+    if option.default is True:
+        return click.option(f"{flag}/--no-{flag[2:]}", option.name, default=True, help=about.help)
+    kind = int if option.type is int else None
     return click.option(
-        about.flag or f"--{option.name.replace('_', '-')}",
+        flag,
         option.name,
-        type=click.Choice(option.choices)
-        if option.choices
-        else int
-        if option.type is int
-        else None,
+        type=click.Choice(option.choices) if option.choices else kind,
+        # One that may be repeated, and was not given, has its default too.
+        callback=lambda _, __, value: None if value == () else value,
         is_flag=is_flag,
         multiple=repeats,
         nargs=2 if option.type is Pairs else 1,

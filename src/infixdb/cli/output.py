@@ -9,6 +9,8 @@ import click
 
 # Of one text, such as a long variant. `infixdb sql` shows it whole.
 MAX_LINES = 8
+# A longer cell is printed whole, but does not widen its column for the other rows.
+_WIDEST_COLUMN = 80
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -22,13 +24,33 @@ def heading(text: str) -> None:
     click.secho(f"\n{printable(text)}", bold=True)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Figures on the left, aligned right, and one column of text last, wrapped to fit."""
-    lines = [header, *([_cell(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)][:-1]
-    for *figures, text in lines:
-        left = "".join(f"  {cell:>{width}}" for cell, width in zip(figures, widths, strict=True))
-        click.echo(f"{left}  " + wrapped(text, len(left) + 4))
+def paragraph(label: str, text: str, *, bold: bool = False) -> None:
+    if text:
+        click.secho(label + wrapped(printable(text), len(label)), bold=bold)
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], is_figure: Sequence[bool] = ()
+) -> None:
+    """Figures are aligned right. By default those are all columns but the last, which wraps."""
+    head, *body = ([_cell(value) for value in row] for row in (header, *rows))
+    widths = [min(max(map(len, cells)), _WIDEST_COLUMN) for cells in zip(head, *body, strict=True)]
+    pads = [str.rjust if it else str.ljust for it in is_figure or [True] * len(head[1:]) + [False]]
+    for line in (head, ["-" * width for width in widths], *body):
+        *left, last = (pad(cell, n) for pad, cell, n in zip(pads, line, widths, strict=True))
+        last = last if is_figure else wrapped(last, sum(len(cell) + 2 for cell in left) + 2)
+        click.echo("  ".join([*left, last]).rstrip())
+
+
+def section(
+    title: str, header: Sequence[str], rows: Sequence[Sequence[object]], total: int = 0
+) -> None:
+    """The first rows of a `total`, if there are any."""
+    if rows:
+        heading(title)
+        table(header, rows)
+    if total > len(rows):
+        click.echo(f"... and {total - len(rows):,} more")
 
 
 def wrapped(text: str, indent: int) -> str:

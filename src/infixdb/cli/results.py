@@ -5,15 +5,13 @@ import sys
 import click
 import duckdb
 
-from infixdb.cli.output import printable
+from infixdb.cli.output import printable, table
 from infixdb.exports.columns import as_text, is_number
 from infixdb.exports.csv import write_csv
 from infixdb.exports.json import write_json
 from infixdb.phrases import counted
 
 TABLE_ROWS = 200
-# A longer cell is printed whole, but does not widen its column for the other rows.
-_WIDEST_COLUMN = 80
 
 
 def print_result(rows: duckdb.DuckDBPyRelation, format: str) -> None:
@@ -32,17 +30,8 @@ def print_result(rows: duckdb.DuckDBPyRelation, format: str) -> None:
 
 def _print_table(rows: duckdb.DuckDBPyRelation) -> None:
     found = [row for batch in as_text(rows.limit(TABLE_ROWS + 1)) for row in batch.rows()]
-    header, *body = (
-        ["NULL" if cell is None else printable(cell) for cell in row]
-        for row in (rows.columns, *found[:TABLE_ROWS])
-    )
-    widths = [
-        min(max(map(len, cells)), _WIDEST_COLUMN) for cells in zip(header, *body, strict=True)
-    ]
-    pads = [str.rjust if is_number(kind) else str.ljust for kind in rows.types]
-    for line in (header, ["-" * width for width in widths], *body):
-        cells = zip(pads, line, widths, strict=True)
-        click.echo("  ".join(pad(cell, width) for pad, cell, width in cells).rstrip())
+    cells = [["NULL" if cell is None else cell for cell in row] for row in found[:TABLE_ROWS]]
+    table(rows.columns, cells, list(map(is_number, rows.types)))
     if len(found) > TABLE_ROWS:
         click.echo(f"(the first {TABLE_ROWS} rows; --format csv or json gives all)")
     else:

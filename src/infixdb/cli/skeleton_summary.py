@@ -1,17 +1,14 @@
-"""A skeleton's rules, and the outcome of a check, as text for a terminal."""
+"""A skeleton's rules as text for a terminal."""
 
-from collections.abc import Sequence
+from typing import Any
 
-import click
 import polars as pl
 
 from infixdb.cli import output
-from infixdb.phrases import counted, percent
+from infixdb.phrases import percent
 from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.rules import END, START
 from infixdb.skeleton.sentences import sentence
-from infixdb.skeleton.view import View
-from infixdb.storage.store import Store
 
 _HEADINGS = {
     "response": "What must follow",
@@ -22,9 +19,9 @@ _HEADINGS = {
 }
 
 
-def print_skeleton(skeleton: Skeleton, limit: int, view: View | None = None) -> None:
+def print_skeleton(skeleton: Skeleton, limit: int, **shown: Any) -> None:
     """The reduced rules as sentences: of each kind, the `limit` that concern the most cases."""
-    view = view or skeleton.view()
+    view = skeleton.view(**shown)
     output.heading(str(skeleton))
     _print_classes(view.nodes, limit)
     reach = view.nodes.select(source="activity", cases="case_count")
@@ -36,22 +33,7 @@ def print_skeleton(skeleton: Skeleton, limit: int, view: View | None = None) -> 
             (cases, percent(share), sentence(relation, source, target, share, skeleton.settings))
             for cases, source, target, share in rules.head(limit).rows()
         ]
-        _print_section(heading, ("cases", "confidence", "rule"), rows, len(rules))
-
-
-def print_check(store: Store, limit: int) -> None:
-    """How many cases fit, and the `limit` rules broken most, after `check` or `classify`."""
-    with store.session() as session:
-        fitting, deviating, excluded = session.row("skeleton/verdicts").values()
-        broken = session.query("skeleton/most_broken", limit=limit).fetchall()
-    checked = fitting + deviating
-    share = f" ({percent(fitting / checked)})" if checked else ""
-    output.heading(f"Fitting: {fitting:,} of {counted(checked, 'case')}{share}")
-    if excluded:
-        click.echo(f"The skeleton's filter excludes {counted(excluded, 'other case')}.")
-    rows = [(cases, percent(cases / checked), rule) for rule, cases, _ in broken]
-    total = broken[0][-1] if broken else 0
-    _print_section("Rules broken most", ("cases", "share", "rule"), rows, total)
+        output.section(heading, ("cases", "confidence", "rule"), rows, len(rules))
 
 
 def _print_classes(nodes: pl.DataFrame, limit: int) -> None:
@@ -62,17 +44,7 @@ def _print_classes(nodes: pl.DataFrame, limit: int) -> None:
         .sort(-pl.col("case_count"), "representative")
     )
     rows = [(cases, ", ".join(members)) for _, cases, members in classes.head(limit).rows()]
-    _print_section("What occurs equally often", ("cases", "activities"), rows, len(classes))
-
-
-def _print_section(
-    heading: str, header: Sequence[str], rows: Sequence[Sequence[object]], total: int
-) -> None:
-    if rows:
-        output.heading(heading)
-        output.table(header, rows)
-        if total > len(rows):
-            click.echo(f"  ... and {total - len(rows):,} more")
+    output.section("What occurs equally often", ("cases", "activities"), rows, len(classes))
 
 
 def _goes_without_saying() -> pl.Expr:

@@ -1,9 +1,9 @@
-"""What the commands say about a log, its variants and its patterns."""
+"""What the commands say about a log, and about the results that it holds."""
 
 import click
 
+import infixdb
 from infixdb.cli import output
-from infixdb.log import Log
 from infixdb.phrases import counted, duration, mining_summary, percent
 from infixdb.storage.templates import Sql
 
@@ -14,14 +14,13 @@ _VARIANTS = Sql(
 _PATTERNS = Sql("SELECT pattern_id, support, share, pattern FROM patterns ORDER BY pattern_id")
 
 
-def print_analysis(log: Log) -> None:
-    from infixdb.cli.contrast_summary import print_contrast
+def print_analysis(log: "infixdb.Log") -> None:
     from infixdb.cli.skeleton_summary import print_skeleton
     from infixdb.skeleton.discover import stored
 
     print_load(log)
     if log.store.settings("mine"):
-        print_contrast(log.store, limit=3)
+        print_contrast(log, limit=3)
         print_patterns(log, limit=10)
     print_variants(log, limit=3)
     if log.store.settings("skeleton"):
@@ -29,7 +28,7 @@ def print_analysis(log: Log) -> None:
             print_skeleton(stored(session), limit=2)
 
 
-def print_load(log: Log) -> None:
+def print_load(log: "infixdb.Log") -> None:
     with log.store.session() as session:
         for note, rows in session.query(Sql("SELECT note, row_count FROM load_notes")).fetchall():
             count = "" if rows is None else f" ({counted(rows, 'row')})"
@@ -37,7 +36,7 @@ def print_load(log: Log) -> None:
     print_totals(log)
 
 
-def print_totals(log: Log) -> None:
+def print_totals(log: "infixdb.Log") -> None:
     totals = log.totals()
     counts = [
         counted(totals["cases"], "case"),
@@ -53,26 +52,49 @@ def print_totals(log: Log) -> None:
         )
 
 
-def print_variants(log: Log, limit: int) -> None:
+def print_variants(log: "infixdb.Log", limit: int) -> None:
     with log.store.session() as session:
         rows = session.query(_VARIANTS).limit(limit).fetchall()
-    output.heading("Most frequent variants")
-    output.table(
-        ["cases", "share", "variant"],
-        [(cases, percent(share), variant) for cases, share, variant in rows],
-    )
+    shown = [(cases, percent(share), variant) for cases, share, variant in rows]
+    output.section("Most frequent variants", ["cases", "share", "variant"], shown)
 
 
-def print_patterns(log: Log, limit: int) -> None:
+def print_patterns(log: "infixdb.Log", limit: int) -> None:
     with log.store.session() as session:
         patterns = session.query(_PATTERNS)
         count, rows = len(patterns), patterns.limit(limit).fetchall()
     found = mining_summary(log.store.require("mine"), count)
     if not rows:
         output.heading(f"{found}. Try a lower --min-support, or --top 20.")
+    title = found + (f"; the first {limit}" if count > limit else "")
+    shown = [(number, support, percent(share), text) for number, support, share, text in rows]
+    output.section(title, ["id", "support", "share", "pattern"], shown)
+
+
+def print_contrast(log: "infixdb.Log", limit: int | None = None) -> None:
+    """The findings of the stored contrast, if there is one."""
+    from infixdb.analysis.contrast import stored
+
+    with log.store.session() as session:
+        contrast = stored(session)
+    if contrast is None:
         return
-    output.heading(found + (f"; the first {limit}" if count > limit else ""))
-    output.table(
-        ["id", "support", "share", "pattern"],
-        [(number, support, percent(share), text) for number, support, share, text in rows],
-    )
+    output.heading(contrast.title)
+    for finding in contrast.findings()[:limit]:
+        output.paragraph(f"{finding['finding']:>3}. ", finding["pattern"], bold=True)
+        for part in ("headline", "inside", "evidence"):
+            output.paragraph(" " * 5, finding[part])
+    output.paragraph("  ", contrast.note)
+
+
+def print_check(log: "infixdb.Log", limit: int) -> None:
+    """How many cases fit, and the `limit` rules broken most, after `check` or `classify`."""
+    with log.store.session() as session:
+        found = session.row("skeleton/verdicts", limit=limit)
+    fitting, checked, excluded, broken, total = found.values()
+    share = f" ({percent(fitting / checked)})" if checked else ""
+    output.heading(f"Fitting: {fitting:,} of {counted(checked, 'case')}{share}")
+    if excluded:
+        click.echo(f"The skeleton's filter excludes {counted(excluded, 'other case')}.")
+    rows = [(cases, percent(cases / checked), rule) for rule, cases in broken]
+    output.section("Rules broken most", ("cases", "share", "rule"), rows, total)

@@ -13,11 +13,11 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from infixdb.errors import OptionError
 from infixdb.explorer.app import make_app
+from infixdb.explorer.options import ExploreOptions
 from infixdb.explorer.workspace import Workspace
 from infixdb.storage.store import Store
 
 HOST = "127.0.0.1"
-DEFAULT_PORT = 8642
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -25,15 +25,15 @@ class _QuietHandler(WSGIRequestHandler):
         """Addresses hold case ids and the token, and a line for each would only be noise."""
 
 
-def explore(store: Store, *, port: int | None = None, browser: bool = True) -> None:
+def explore(store: Store, options: ExploreOptions) -> None:
     """Serve until interrupted."""
     with (
-        serving(store, DEFAULT_PORT if port is None else port) as url,
+        serving(store, options.port) as url,
         TemporaryDirectory(prefix="infixdb-") as private_folder,
         suppress(KeyboardInterrupt),
     ):
         print(f"Exploring at {url} (Ctrl+C stops)", flush=True)
-        if browser:
+        if options.browser:
             # Other accounts can read a browser's command line, so the token goes by a file.
             redirect = Path(private_folder, "explorer.html")
             redirect.write_text(f'<meta http-equiv="refresh" content="0; url={url}">', "utf-8")
@@ -48,7 +48,7 @@ def serving(store: Store, port: int) -> Iterator[str]:
     """Serve in the background, and give the address with its token."""
     try:
         listener = socket.create_server((HOST, port))
-    except (OSError, OverflowError) as error:
+    except OSError as error:
         raise OptionError(
             f"Port {port} is in use or not allowed. Choose another with --port; 0 takes a free one."
         ) from error

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import duckdb
 
-from infixdb.arguments import require_choice
 from infixdb.errors import StorageError
 from infixdb.exports.catalog import find_table
 from infixdb.exports.columns import flat
@@ -43,7 +42,6 @@ _UNFIT_FOR_FILE_NAMES = re.compile(r'[\\/:*?"<>|%\x00-\x1f]')
 
 def write_folder(store: Store, folder: Path, format: str, tables: Sequence[str]) -> list[Path]:
     """The earlier export stays whole until every new file has been written."""
-    require_choice("format", format, ("parquet", "csv"))
     chosen = [find_table(store, name) for name in tables] or default_tables(store)
     files = {_file_name(table, format): table for table in chosen}
     with storage_faults(store.catalog), file_faults(folder), store.session() as session:

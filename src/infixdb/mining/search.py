@@ -102,13 +102,13 @@ class _Walker:
             if not walks:
                 break
             depth, operator, bag = steps[index]
-            rise, is_free = depth - steps[index - 1].depth, depth == 2 * index
-            moves = self.on if rise <= 0 else self.down
+            depth_change, is_free = depth - steps[index - 1].depth, depth == 2 * index
+            moves = self.on if depth_change <= 0 else self.down
             walks = [
                 (first, target, max(end, self.end[target]))
                 for first, unit, end in walks
                 if (reached := moves[unit]) != NO_UNIT
-                and self.depth[reached] - self.depth[unit] == rise
+                and self.depth[reached] - self.depth[unit] == depth_change
                 for target in (self._siblings(reached) if is_free else (reached,))
                 if (form := self.forms[self.form[target]])[0] == operator and bag <= form[1]
             ]

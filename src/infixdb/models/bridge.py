@@ -10,7 +10,9 @@ from infixdb.trees.tree import Leaf, Operator, Tree
 
 def to_process_tree(pattern: str) -> Any:
     """A pattern or variant as a pm4py process tree, whose traces are its orderings."""
-    tree = parse(_text(pattern))
+    if not isinstance(pattern, str):
+        raise OptionError(f"Give the text of a pattern or variant, not {pattern!r}.")
+    tree = parse(pattern)
     import_pm4py()
     from pm4py.objects.process_tree import obj
 
@@ -41,9 +43,3 @@ def to_petri_net(pattern: str) -> Any:
         return import_pm4py().convert_to_petri_net(to_process_tree(pattern))
     except RecursionError:
         raise LimitError("The pattern is nested too deeply for pm4py to convert.") from None
-
-
-def _text(pattern: object) -> str:
-    if not isinstance(pattern, str):
-        raise OptionError(f"Give the text of a pattern or variant, not {pattern!r}.")
-    return pattern

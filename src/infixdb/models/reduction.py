@@ -23,7 +23,7 @@ def reduced(net: Net, labels: Collection[Leaf]) -> Net:
     while True:
         transitions = _useful(transitions)
         arcs = _Arcs(transitions, marked)
-        change = arcs.fusion() or arcs.twins()
+        change = arcs.fusion() or arcs.parallel_branches()
         if change is None:
             return net._replace(transitions=tuple(transitions))
         transitions = change
@@ -83,14 +83,14 @@ class _Arcs:
                 return [t for t in self.transitions if t not in givers + takers] + fused
         return None
 
-    def twins(self) -> list[Transition] | None:
+    def parallel_branches(self) -> list[Transition] | None:
         """Of branches that hold one other activity between the same split and join, keep one."""
         branches = defaultdict(list)
         for t in self.transitions:
             if t.label == _OTHER and len(t.takes) == len(t.gives) == 1:
                 (entry,), (exit_,) = t.takes, t.gives
-                is_private = self.takers[entry] == [t] == self.givers[exit_]
-                if is_private and self.marked.isdisjoint((entry, exit_)):
+                has_own_places = self.takers[entry] == [t] == self.givers[exit_]
+                if has_own_places and self.marked.isdisjoint((entry, exit_)):
                     branches[tuple(self.givers[entry]), tuple(self.takers[exit_])].append(t)
         for _, *spare in branches.values():
             if spare:

@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike
+from pathlib import Path
 
 from markupsafe import Markup, escape
 
 from infixdb.pictures.colours import INK
-from infixdb.pictures.files import MARK, save_text
+from infixdb.storage.files import replacing
 
+# A comment of this text is the first line of an SVG or DOT file, so that it may be replaced.
+MARK = "Drawn by infixdb"
 # These fonts have the same widths, so text can be measured without opening any.
 FONT = "Helvetica,Arial,Liberation Sans,sans-serif"
 FONT_SIZE = 12
@@ -77,6 +80,14 @@ class Picture:
             font_size=FONT_SIZE,
             fill=INK,
         )
+
+
+def save_text(path: str | PathLike[str], text: str, database: Path | None = None) -> None:
+    """Without a `database` to say who may see the picture, a new file is its owner's alone."""
+    with replacing(path, MARK, database) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        if database is None:
+            draft.chmod(0o600)
 
 
 def element(tag: str, *children: str, **attributes: object) -> Markup:

@@ -1,6 +1,7 @@
 """The rules that a log breaks most, whether or not a check is stored."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 from infixdb.skeleton.model import Skeleton
 from infixdb.steps import conformance
@@ -20,15 +21,7 @@ _FORGIVE_REPEATS = Sql(
 )
 
 
-@dataclass(frozen=True)
-class BrokenRules:
-    origin: str  # a sentence on where the rules come from
-    rules: list[tuple[str, int]]  # each in words, with the number of cases that break it
-    total: int
-    checked_cases: int
-
-
-def broken_rules(store: Store, skeleton: Skeleton | None) -> BrokenRules | None:
+def broken_rules(store: Store, skeleton: Skeleton | None) -> dict[str, Any] | None:
     """Those of the stored check, or else the exceptions to rules that nearly always hold."""
     if checked := store.settings("check"):
         step = "check" if "skeleton" in checked else "classification"
@@ -46,9 +39,6 @@ def broken_rules(store: Store, skeleton: Skeleton | None) -> BrokenRules | None:
         return _most_broken(trial, origin)
 
 
-def _most_broken(store: Store, origin: str) -> BrokenRules:
+def _most_broken(store: Store, origin: str) -> dict[str, Any]:
     with store.session() as session:
-        fitting, deviating, _ = session.row("skeleton/verdicts").values()
-        rows = session.query("skeleton/most_broken", limit=SHOWN).fetchall()
-    rules = [(rule, cases) for rule, cases, _ in rows]
-    return BrokenRules(origin, rules, rows[0][-1] if rows else 0, fitting + deviating)
+        return session.row("skeleton/verdicts", limit=SHOWN) | {"origin": origin}

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from threading import Lock
 
 from infixdb.pictures import svg
-from infixdb.pictures.files import MARK
 from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line, Mark
 from infixdb.skeleton.rules import END, START
 
@@ -47,7 +46,7 @@ def to_dot(graph: Graph) -> str:
         "  node [fontname=Helvetica fontsize=12 shape=plain]\n"
         "  edge [fontname=Helvetica fontsize=10]"
     )
-    return f"// {MARK}\n{_source(graph, style, nodes, lines)}"
+    return f"// {svg.MARK}\n{_source(graph, style, nodes, lines)}"
 
 
 def laid_out(graph: Graph, sizes: Sequence[Point]) -> Layout:

@@ -1,1 +1,1 @@
-"""One module per command, holding a function of the same name. A step need not have one."""
+"""The commands. Each one that a module here defines is found by itself."""

@@ -1,0 +1,112 @@
+"""The commands that make, change and remove logs."""
+
+import shlex
+from typing import Any
+
+import click
+
+import infixdb
+from infixdb.cli import output
+from infixdb.cli.options import (
+    database_argument,
+    log_option,
+    opens_log,
+    options_of,
+    sources_argument,
+)
+from infixdb.cli.summaries import (
+    print_analysis,
+    print_load,
+    print_totals,
+)
+from infixdb.steps.load_options import (
+    AnalyzeOptions,
+    DaskOptions,
+    FilterOptions,
+    LoadOptions,
+    OrderOptions,
+)
+
+
+@click.command()
+@sources_argument
+@click.option("--db", "database", metavar="FILE", help="[default: <SOURCE's stem>.duckdb]")
+@log_option
+@options_of(AnalyzeOptions, without=["readable"])
+def analyze(sources: tuple[str, ...], database: str | None, **options: Any) -> None:
+    """Load a log, mine it, sum it up and write a report.
+
+    This is the main job. Given no threshold, the support moves from 5% until the patterns are few
+    enough to read.
+    """
+    from infixdb.api import default_database
+    from infixdb.report.contents import report_beside
+
+    database = database or str(default_database(sources))
+    with infixdb.analyze(list(sources), database, **options) as log:
+        print_analysis(log)
+        report = options["output"] or report_beside(log.store)
+    output.heading(f"The tables are in {database}, and the report is {report}")
+    click.echo(output.printable(f"Look further with: infixdb explore {shlex.quote(database)}"))
+
+
+@click.command()
+@database_argument
+@sources_argument
+@log_option
+@options_of(LoadOptions)
+def load(database: str, sources: tuple[str, ...], **options: Any) -> None:
+    """Load an event log, and work out its variants.
+
+    Several files, or a glob, make one log. The steps of a log that it replaces run again.
+    """
+    with infixdb.load(list(sources), database, **options) as log:
+        print_load(log)
+
+
+@click.command()
+@database_argument
+@sources_argument
+@log_option
+@options_of(DaskOptions)
+def distribute(database: str, sources: tuple[str, ...], **options: Any) -> None:
+    """Load Parquet files on a Dask cluster.
+
+    The sources and the folder must have the same paths on all machines.
+    """
+    with infixdb.load_on_cluster(list(sources), database, **options) as log:
+        print_load(log)
+
+
+@click.command()
+@options_of(OrderOptions)
+@opens_log()
+def derive(log: "infixdb.Log", **options: Any) -> None:
+    """Work out the variants again, with other settings.
+
+    It needs no source file. The recorded steps run again.
+    """
+    log.derive(**options)
+    print_totals(log)
+
+
+@click.command()
+@opens_log()
+@click.argument("new_log")
+@options_of(FilterOptions)
+def filter(log: "infixdb.Log", new_log: str, **options: Any) -> None:
+    """Copy some of the cases to a new log."""
+    print_totals(log.filter(new_log, **options))
+
+
+@click.command()
+@database_argument
+@click.option("--log", "name", required=True, help="The log to remove.")
+def drop(database: str, name: str) -> None:
+    """Remove a log from a database.
+
+    Its sub-logs stay, and so does any table that infixdb did not make.
+    """
+    with infixdb.open(database, name) as log:
+        log.drop()
+    click.echo(f"Dropped the log {output.printable(name)}.")

@@ -1,0 +1,91 @@
+"""How the commands of the steps print their results. A step need not be here."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import infixdb
+from infixdb.cli import output
+from infixdb.cli.options import (
+    limit_option,
+    options_of,
+    step_command,
+)
+from infixdb.cli.summaries import (
+    print_check,
+    print_contrast,
+    print_patterns,
+)
+from infixdb.phrases import counted, duration
+from infixdb.skeleton.settings import ViewOptions
+from infixdb.steps import analysis, conformance, mining, models
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from infixdb.skeleton.model import Skeleton
+
+
+@step_command(mining.mine)
+def mine(log: "infixdb.Log", _: object) -> None:
+
+    print_patterns(log, limit=20)
+
+
+@step_command(conformance.skeleton)
+@options_of(ViewOptions)
+@limit_option(50, "rules of each kind")
+def skeleton(_: object, found: "Skeleton", limit: int, **shown: Any) -> None:
+    from infixdb.cli.skeleton_summary import print_skeleton
+
+    print_skeleton(found, limit, **shown)
+
+
+@step_command(conformance.check)
+@limit_option(20, "broken rules")
+def check(log: "infixdb.Log", _: object, limit: int) -> None:
+    print_check(log, limit)
+
+
+@step_command(conformance.classify)
+@limit_option(20, "broken rules")
+def classify(log: "infixdb.Log", _: object, limit: int) -> None:
+    print_check(log, limit)
+
+
+@step_command(analysis.contrast)
+def contrast(log: "infixdb.Log", _: object) -> None:
+    print_contrast(log)
+
+
+@step_command(analysis.cluster)
+def cluster(log: "infixdb.Log", _: object) -> None:
+    with log.store.session() as session:
+        found = session.query("analysis/clusters").fetchall()
+    for number, cases, variants, median, patterns in found:
+        took = "" if median is None else f", a median of {duration(median)}"
+        output.heading(
+            f"Cluster {number}: {counted(cases, 'case')}, {counted(variants, 'variant')}{took}"
+        )
+        output.table(
+            ["here", "elsewhere", "pattern"],
+            [
+                (f"{row['share_inside']:.0%}", f"{row['share_outside']:.0%}", row["pattern"])
+                for row in patterns
+            ],
+        )
+
+
+@step_command(models.fit)
+@limit_option(20, "patterns")
+def fit(_: object, verdicts: "pl.DataFrame", limit: int) -> None:
+    fits = verdicts["fits"]
+    click.echo(f"The model can perform {fits.sum():,} of {counted(len(fits), 'pattern')}.")
+    for title, chosen in {"It lacks": ~fits, "Undecided:": fits.is_null()}.items():
+        found = verdicts.filter(chosen).select("pattern_id", "support", "pattern", "reason")
+        if found.is_empty():
+            continue
+        shown = f"; the first {limit}" if len(found) > limit else ""
+        output.heading(f"{title} {counted(len(found), 'pattern')}{shown}")
+        rows = [row for *about, why in found.head(limit).rows() for row in (about, ("", "", why))]
+        output.table(["id", "support", "pattern"], rows)
