@@ -165,7 +165,7 @@ def test_two_skeletons_side_by_side(page, url):
     page.click("text=Compare two")
     page.click("#b_split summary")
     page.select_option("[name=b_split]", "Assess risk")
-    page.select_option("[name=b_over]", "Verify income")
+    page.select_option("[name=b_split_over]", "Verify income")
     left, right = page.locator(".graph").all()
     expect(right).to_contain_text("Assess risk.1")
     expect(left).to_contain_text("(required Approve)")
