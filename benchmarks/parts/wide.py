@@ -36,6 +36,8 @@ COMMANDS = {
     "skeleton": "skeleton log.duckdb",
     "check": "check log.duckdb",
     "filter": "filter log.duckdb part --containing {search}",
+    "filter, reshaping": "filter log.duckdb cut --start-at {first} --rename {second} {first} "
+    "--events-where 'event_id % 10 > 0'",
     "classify": "classify log.duckdb --against main",
     "contrast": "contrast log.duckdb",
     "cluster": "cluster log.duckdb",
@@ -154,7 +156,9 @@ def _prepare(folder: Path) -> dict[str, str]:
     tree = f'<processTree id="flower" name="" root="0">{"".join(tags)}</processTree>'
     (folder / "model.ptml").write_text(f"<ptml>{tree}</ptml>", encoding="utf-8")
     sizes = {size: f"{totals[size]:,}" for size in ("events", "variants")}
-    return sizes | {"search": f'"{names[0]}"', "pair": f'"{names[0]}" -> "{names[1]}"'}
+    first, second = names[:2]
+    searches = {"search": f'"{first}"', "pair": f'"{first}" -> "{second}"'}
+    return sizes | searches | {"first": first, "second": second}
 
 
 def _perform(step: str, folder: Path, facts: dict[str, str]) -> Figures:

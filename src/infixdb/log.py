@@ -91,7 +91,7 @@ class Log(Steps):
 
     @taking_after_one(FilterOptions)
     def filter(self, name: str, *, options: FilterOptions) -> "Log":
-        """Copy the cases that meet all the conditions to a new log in the same database."""
+        """Copy the cases that meet all the conditions to a new log beside it, and reshape them."""
         from infixdb.steps.sublog import make_sublog
 
         return Log(make_sublog(self.store, name, options))

@@ -33,7 +33,7 @@ from infixdb.errors import OptionError
 Share: TypeAlias = float | str
 # One name, or several.
 Names: TypeAlias = str | Sequence[str]
-Pairs: TypeAlias = Sequence[Sequence[str]]
+Pairs: TypeAlias = Sequence[Sequence[str]] | Mapping[str, str]
 
 Keywords = ParamSpec("Keywords")
 Result = TypeVar("Result")
@@ -83,6 +83,7 @@ class Declared:
         if self.type is Names:
             return names(value)
         if self.type is Pairs:
+            value = value.items() if isinstance(value, Mapping) else value
             return tuple(map(self._pair, value if isinstance(value, Iterable) else [value]))
         if self.type is int:
             return self._whole(value)
@@ -101,7 +102,7 @@ class Declared:
         return int(value)
 
     def _pair(self, value: Any) -> tuple[str, ...]:
-        if isinstance(value, str) or len(pair := names(value)) != 2:
+        if isinstance(value, str) or len(pair := names(value)) != 2 or None in value:
             self._refuse("a list of pairs, as in [('a', 'b')]", value)
         return pair
 

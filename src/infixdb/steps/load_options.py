@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Annotated, Any, Literal
 
 from infixdb.mining.options import MiningOptions
-from infixdb.options import Names, Option, Options
+from infixdb.options import Names, Option, Options, Pairs
 from infixdb.readers.options import ReadOptions
 from infixdb.skeleton.settings import Settings
 
@@ -66,4 +66,16 @@ class FilterOptions(Options):
     )
     required: Annotated[Names, Option("An activity that must occur.", "A")] = ()
     forbidden: Annotated[Names, Option("An activity that must not.", "A")] = ()
+    keep_activity: Annotated[Names, Option("Keep this activity, and no unnamed one.", "A")] = ()
+    drop_activity: Annotated[Names, Option("Leave this activity out.", "A")] = ()
+    events_where: Annotated[
+        str | None, Option("Keep the instances whose last event meets a condition.", "SQL")
+    ] = None
+    rename: Annotated[Pairs, Option("Rename an activity, or merge several.", "OLD NEW")] = ()
+    start_at: Annotated[
+        str | None, Option("Cut off what precedes the first A, by its new name.", "A")
+    ] = None
+    end_at: Annotated[
+        str | None, Option("Cut off what follows the last B, by its new name.", "B")
+    ] = None
     replace: Replace = False

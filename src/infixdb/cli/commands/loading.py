@@ -95,8 +95,11 @@ def derive(log: "infixdb.Log", **options: Any) -> None:
 @click.argument("new_log")
 @options_of(FilterOptions)
 def filter(log: "infixdb.Log", new_log: str, **options: Any) -> None:
-    """Copy some of the cases to a new log."""
-    print_totals(log.filter(new_log, **options))
+    """Copy some of the cases to a new log, and reshape them.
+
+    The options apply in the order in which they are listed.
+    """
+    print_load(log.filter(new_log, **options))
 
 
 @click.command()
