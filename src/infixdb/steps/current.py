@@ -81,6 +81,8 @@ def change_log(
             break
         except _AbortedError:
             logger.info("Starting again, without a step that cannot run")
+    if again := [task.name_in(store) for task in tasks if task not in (*failed, *extra)]:
+        logger.warning("Brought up to date: %s.", ", ".join(again))
     for task, error in failed.items():
         if task not in extra:
             logger.warning("Emptied %s, which cannot run again. %s", task.name_in(store), error)

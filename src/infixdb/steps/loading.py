@@ -32,6 +32,8 @@ def load(
     """Returns why any of the `wanted` steps could not run."""
     reading, ordering = ReadOptions.among(vars(options)), ordering_of(options)
     given = checked_origin(store, source, options)
+    if store.exists():
+        _say_if_times_become_exact(store, ordering)
 
     def fill(session: Session) -> dict[str, Any]:
         loaded = given | read_events(session, source, reading)
@@ -88,12 +90,9 @@ def replace_log(
 def derive(store: Store, options: OrderOptions) -> None:
     """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
     loaded, before = store.require("load"), Ordering(**store.require("variants"))
-    if before.granularity and not options.granularity:
-        logger.warning(
-            "No granularity was given, so times count exactly, not by the %s.", before.granularity
-        )
     order_by = None if options.granularity else loaded["order_by"]
     ordering = Ordering(options.back_to_back or before.back_to_back, options.granularity, order_by)
+    _say_if_times_become_exact(store, ordering)
 
     def change(session: Session) -> None:
         if parquet_views(session):
@@ -111,6 +110,11 @@ def derive(store: Store, options: OrderOptions) -> None:
         runs.record(session, "variants", vars(ordering))
 
     change_log(store, change)
+
+
+def _say_if_times_become_exact(store: Store, ordering: Ordering) -> None:
+    if (unit := store.require("variants")["granularity"]) and not ordering.granularity:
+        logger.warning("No granularity was given, so times count exactly, not by the %s.", unit)
 
 
 def drop(store: Store) -> None:
