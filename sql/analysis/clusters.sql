@@ -10,11 +10,7 @@ sizes AS (
     GROUP BY cluster_id
 ),
 described AS (
-    SELECT
-        cluster_id,
-        list({
-            'pattern': pattern, 'share_inside': share_inside, 'share_outside': share_outside
-        } ORDER BY "position") AS patterns
+    SELECT cluster_id, list((share_inside, share_outside, pattern) ORDER BY "position") AS patterns
     FROM cluster_patterns JOIN patterns USING (pattern_id)
     GROUP BY cluster_id
 )

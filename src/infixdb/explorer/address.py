@@ -54,12 +54,8 @@ def _value(option: Declared, prefix: str) -> Any:
     return number(key) if option.type is int else text(key) and (option.type is bool or text(key))
 
 
-def mining_keywords() -> dict[str, Any]:
-    return keywords(MiningOptions)
-
-
 def mining_options() -> MiningOptions | None:
-    return MiningOptions(**given) if (given := mining_keywords()) else None
+    return MiningOptions(**given) if (given := keywords(MiningOptions)) else None
 
 
 def link(path: str, **state: object) -> str:

@@ -10,7 +10,6 @@ from infixdb.errors import LimitError
 from infixdb.explorer import address
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
-from infixdb.mining.options import MiningOptions
 from infixdb.phrases import mining_summary
 from infixdb.pictures.draw import draw, draw_rows, stored_tree
 from infixdb.report.contents import FREQUENT_VARIANTS, with_durations
@@ -57,7 +56,6 @@ def patterns(workspace: Workspace) -> View:
         "is_stored": mining.is_stored,
         "summary": mining_summary(mining.settings, count),
         "activities": workspace.activities,
-        "mining_options": MiningOptions,
         "kinds": KINDS,
         "sorts": SORTS,
         "sort": sort,

@@ -19,6 +19,8 @@ from infixdb.cli.summaries import (
     print_load,
     print_totals,
 )
+from infixdb.phrases import counted
+from infixdb.readers.options import ReadOptions
 from infixdb.steps.load_options import (
     AnalyzeOptions,
     DaskOptions,
@@ -76,6 +78,26 @@ def distribute(database: str, sources: tuple[str, ...], **options: Any) -> None:
     """
     with infixdb.load_on_cluster(list(sources), database, **options) as log:
         print_load(log)
+
+
+@click.command()
+@opens_log()
+@sources_argument
+@options_of(ReadOptions, without=["order_by"])
+def append(log: "infixdb.Log", sources: tuple[str, ...], **options: Any) -> None:
+    """Add events to a log, and bring its results up to date.
+
+    The sources may overlap with what the log has. They are read with the options of the load,
+    unless others are given.
+    """
+    before = log.totals()
+    if not log.append(list(sources), **options):
+        click.echo("The log has all of this already.")
+        return
+    now = log.totals()
+    gained = (counted(now[f"{it}s"] - before[f"{it}s"], it) for it in ("event", "case"))
+    click.echo(f"Added {' and '.join(gained)}.")
+    print_load(log)
 
 
 @click.command()

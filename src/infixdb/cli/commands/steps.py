@@ -67,13 +67,8 @@ def cluster(log: "infixdb.Log", _: object) -> None:
         output.heading(
             f"Cluster {number}: {counted(cases, 'case')}, {counted(variants, 'variant')}{took}"
         )
-        output.table(
-            ["here", "elsewhere", "pattern"],
-            [
-                (f"{row['share_inside']:.0%}", f"{row['share_outside']:.0%}", row["pattern"])
-                for row in patterns
-            ],
-        )
+        rows = [(f"{here:.0%}", f"{elsewhere:.0%}", text) for here, elsewhere, text in patterns]
+        output.table(["here", "elsewhere", "pattern"], rows)
 
 
 @step_command(models.fit)
@@ -83,9 +78,7 @@ def fit(_: object, verdicts: "pl.DataFrame", limit: int) -> None:
     click.echo(f"The model can perform {fits.sum():,} of {counted(len(fits), 'pattern')}.")
     for title, chosen in {"It lacks": ~fits, "Undecided:": fits.is_null()}.items():
         found = verdicts.filter(chosen).select("pattern_id", "support", "pattern", "reason")
-        if found.is_empty():
-            continue
         shown = f"; the first {limit}" if len(found) > limit else ""
-        output.heading(f"{title} {counted(len(found), 'pattern')}{shown}")
+        heading = f"{title} {counted(len(found), 'pattern')}{shown}"
         rows = [row for *about, why in found.head(limit).rows() for row in (about, ("", "", why))]
-        output.table(["id", "support", "pattern"], rows)
+        output.section(heading, ["id", "support", "pattern"], rows)
