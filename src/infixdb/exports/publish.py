@@ -160,7 +160,7 @@ def _is_replaceable(store: Store, path: Path, *, whole_database: bool) -> bool:
         try:
             session = held.enter_context(_reading(path))
             listed = rows_of(session, "infixdb_published").pl()
-        except duckdb.Error:
+        except (duckdb.Error, StorageError):
             return False
         contents = {(schema, table): size for schema, table, size in _contents(session)}
         if _was_written_to(path) or contents != {row[:2]: row[2] for row in listed.rows()}:
