@@ -19,7 +19,7 @@ settings.register_profile(
     deadline=None,
     # Shrinking would load hundreds of logs.
     phases=[Phase.explicit, Phase.generate],
-    max_examples=int(os.environ.get("INFIXDB_EXAMPLES", "15")),
+    max_examples=int(os.environ.get("INFIXDB_EXAMPLES", "100")),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

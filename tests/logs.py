@@ -32,8 +32,20 @@ def trace(text):
     ]
 
 
-def interval_cases(activities="abc", max_size=7, horizon=8):
+def interval_cases(activities="abc", max_size=7, horizon=8, min_size=1):
     instance = st.tuples(
         st.sampled_from(activities), st.integers(0, horizon), st.sampled_from([0, 0, 0, 1, 2, 3, 6])
     ).map(lambda drawn: (drawn[0], drawn[1], drawn[1] + drawn[2]))
-    return st.lists(instance, min_size=1, max_size=max_size)
+    return st.lists(instance, min_size=min_size, max_size=max_size)
+
+
+def kept_apart(logs):
+    """Each log with activities of its own, so that they can be loaded as one and share nothing."""
+    return [
+        [[(f"{activity}{number}", *times) for activity, *times in case] for case in cases]
+        for number, cases in enumerate(logs)
+    ]
+
+
+def side_by_side(logs):
+    return [case for cases in kept_apart(logs) for case in cases]

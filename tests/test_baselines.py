@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import page
@@ -14,6 +14,7 @@ from benchmarks.parts import peers, wide
 from benchmarks.peers.agreement import DisagreementError, same_patterns
 from infixdb.cli import main
 from infixdb.trees.parser import parse
+from tests.examples import at_most
 from tests.logs import interval_cases, log_of
 
 
@@ -26,7 +27,7 @@ def assert_all_agree(log, weight, min_count):
     assert freqt(variants, min_count) == expected
 
 
-@settings(max_examples=max(2, settings().max_examples // 5))
+@at_most(3)
 @given(cases=st.lists(interval_cases(), min_size=40, max_size=40))
 def test_baselines_find_what_the_miner_finds(cases):
     log = log_of(cases + cases[:10])

@@ -12,7 +12,9 @@ from benchmarks.peers.frames import digest
 from benchmarks.settings import ROOT, SAMPLE
 from infixdb.readers.events import read_events
 from infixdb.readers.options import ReadOptions
+from infixdb.storage.schema import Schema
 from infixdb.storage.store import Store
+from infixdb.storage.tables import tables_in
 
 
 def store(source: Path, database: Path) -> int:
@@ -92,11 +94,8 @@ def read_xes(source: Path) -> Figures:
     """Up to a filled `events` table, with every check, and without variants."""
     for path in (SAMPLE, source):
         place = Store.on(duckdb.connect(), "main")
-        with (
-            measured() as figures,
-            place.transaction() as session,
-            place.within(session, "load"),
-        ):
+        with measured() as figures, place.transaction() as session:
+            Schema(session).create(tables_in("load") + tables_in("variants"))
             read_events(session, path, ReadOptions())
     events = place.connection.sql('SELECT case_id, activity, "timestamp" FROM events').pl()
     return figures | {"digest": digest(events)}

@@ -3,15 +3,14 @@ from random import Random
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
 from scipy import stats
 
 import infixdb
 from datasets.loans import SLOW_FRAGMENT
 from infixdb.analysis import contrast as engine
 from infixdb.errors import OptionError, StorageError
-from tests.logs import frame_of, log_of, trace
-from tests.mining.strategies import rewritings, similar_cases
+from tests.logs import frame_of, log_of, side_by_side, trace
+from tests.mining.strategies import REWRITINGS, small_logs
 from tests.naive.analysis import compared
 
 
@@ -100,15 +99,14 @@ def test_the_rounds_of_a_loop_are_one_story():
     assert table["group_id"].to_list() == [1] * 7
 
 
-@settings(max_examples=5)
-@given(similar_cases(), rewritings)
-def test_the_time_inside_is_that_of_pattern_timings(cases, rewriting):
-    log = log_of(cases)
+@pytest.mark.parametrize("rewriting", REWRITINGS, ids=str)
+def test_the_time_inside_is_that_of_pattern_timings(rewriting):
+    log = log_of(side_by_side(small_logs(20)))
     ids = log.mine(min_count=2, **rewriting)["pattern_id"].to_list()
     with log.store.session() as session:
         found = session.query("analysis/inside", pattern_ids=ids, most=100).fetchall()
     expected = log.sql("SELECT pattern_id, median_seconds FROM pattern_timings").fetchall()
-    assert dict(found) == dict(expected)
+    assert dict(found) == dict(expected) != {}
 
 
 def test_cases_without_a_value_are_left_out_and_an_empty_side_is_not_tested():

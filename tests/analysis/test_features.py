@@ -1,30 +1,27 @@
 import polars as pl
 import pytest
-from hypothesis import assume, given, settings
 from sklearn.linear_model import LogisticRegression
 
 import infixdb
 from infixdb.analysis import features as engine
 from infixdb.errors import LimitError, OptionError
 from tests.logs import log_of, trace
-from tests.mining.strategies import rewritings, similar_cases
+from tests.mining.strategies import REWRITINGS, small_logs
 from tests.naive import mining as naive
 from tests.naive.variants import text_of, tree_of
 
 
-@settings(max_examples=6)
-@given(similar_cases(), rewritings)
-def test_one_logs_patterns_are_counted_in_anothers_cases(cases, rewriting):
-    trees = [tree_of(case) for case in cases]
-    assume(naive.is_small(trees))
-    trees = [naive.rewritten(tree, **rewriting) for tree in trees]
-    by_text = {text_of(pattern): pattern for pattern in naive.patterns_in(trees)}
+def test_one_logs_patterns_are_counted_in_anothers_cases():
+    cases = [case for log in small_logs(20) for case in log]
     train, test = log_of(cases[::2]), log_of(cases)
-    patterns = train.mine(min_count=1, **rewriting)["pattern"]
-    assert test.features(patterns_of=train, values="occurrences").rows() == sorted(
-        (f"c{number}", *(len(naive.occurrences(by_text[text], tree)) for text in patterns))
-        for number, tree in enumerate(trees, 1)
-    )
+    for rewriting in REWRITINGS:
+        trees = [naive.rewritten(tree_of(case), **rewriting) for case in cases]
+        by_text = {text_of(pattern): pattern for pattern in naive.patterns_in(trees)}
+        patterns = train.mine(min_count=1, **rewriting)["pattern"]
+        assert test.features(patterns_of=train, values="occurrences").rows() == sorted(
+            (f"c{number}", *(len(naive.occurrences(by_text[text], tree)) for text in patterns))
+            for number, tree in enumerate(trees, 1)
+        )
 
 
 def test_loops_are_folded_as_they_were_for_mining():

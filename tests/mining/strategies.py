@@ -1,10 +1,13 @@
 """Logs whose cases resemble each other, as they must for patterns to recur."""
 
+from functools import cache
+
 from hypothesis import strategies as st
 
+from tests.examples import drawn
 from tests.logs import interval_cases
 from tests.naive.mining import is_leaf, is_small, split
-from tests.naive.variants import CONCURRENT, FALL_THROUGH, SEQUENCE
+from tests.naive.variants import CONCURRENT, FALL_THROUGH, SEQUENCE, tree_of
 
 
 @st.composite
@@ -30,7 +33,18 @@ def similar_cases(draw, activities="abc"):
     return cases
 
 
-rewritings = st.fixed_dictionaries({"start_end": st.booleans(), "fold_loops": st.booleans()})
+@cache
+def small_logs(count):
+    """Those on which brute force is quick."""
+    return drawn(similar_cases().filter(lambda cases: is_small(map(tree_of, cases))), count)
+
+
+REWRITINGS = [
+    {"start_end": start_end, "fold_loops": fold_loops}
+    for start_end in (False, True)
+    for fold_loops in (False, True)
+]
+rewritings = st.sampled_from(REWRITINGS)
 
 mining_options = st.builds(
     lambda threshold, rewriting, **rest: threshold | rewriting | rest,

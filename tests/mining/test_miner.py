@@ -3,8 +3,7 @@ from collections import Counter
 
 import polars as pl
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import given
 
 from infixdb.errors import LimitError, OptionError
 from infixdb.mining import extension
@@ -12,8 +11,9 @@ from infixdb.mining.miner import Miner
 from infixdb.mining.options import MiningOptions
 from infixdb.mining.variants import Variants
 from infixdb.trees.reading import nodes_of_texts
-from tests.logs import log_of, trace
-from tests.mining.strategies import mining_options, similar_cases, similar_trees
+from tests.examples import at_most, drawn
+from tests.logs import log_of, side_by_side, trace
+from tests.mining.strategies import mining_options, similar_trees, small_logs
 from tests.naive import mining as naive
 from tests.naive.variants import text_of, tree_of
 
@@ -24,6 +24,11 @@ def summary(patterns):
     return {row[0]: row[1:] for row in rows}
 
 
+@pytest.fixture(scope="module")
+def log():
+    return log_of([trace("a b")])
+
+
 def one_date(activities, cases, missing):
     dice = random.Random(1)
     return [
@@ -32,16 +37,14 @@ def one_date(activities, cases, missing):
     ]
 
 
-@given(similar_cases(), st.lists(mining_options, min_size=3, max_size=3))
-def test_every_option_agrees_with_brute_force(cases, tries):
-    trees = list(map(tree_of, cases))
-    assume(naive.is_small(trees))
-    log = log_of(cases)
-    for options in tries:
+def test_every_option_agrees_with_brute_force():
+    cases = side_by_side(small_logs(20))
+    log, trees = log_of(cases), list(map(tree_of, cases))
+    for options in drawn(mining_options, 24):
         assert summary(log.mine(**options)) == naive.mine(trees, **options), options
 
 
-@settings(max_examples=8 * settings().max_examples)
+@at_most(120)
 @given(similar_trees(), mining_options)
 def test_nested_trees_agree_with_brute_force(trees, options):
     counts = Counter(trees)
@@ -85,9 +88,9 @@ def test_a_share_is_read_as_a_decimal():
         ({"support": 3}, "min_support"),
     ],
 )
-def test_a_wrong_option_names_the_remedy(options, problem):
+def test_a_wrong_option_names_the_remedy(log, options, problem):
     with pytest.raises(OptionError, match=problem):
-        log_of([trace("a b")]).mine(**options)
+        log.mine(**options)
 
 
 def test_forty_activities_on_one_date_give_few_closed_patterns():

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import infixdb
 from infixdb.mining.search import Finder
+from tests.examples import at_most
 from tests.logs import log_of, trace
 from tests.mining.strategies import mining_options, rewritings, similar_cases
 from tests.naive import mining as naive
@@ -71,9 +72,14 @@ def test_contains_infix(variant, search, found):
     ]
 
 
-@given(mining_options)
-def test_mine_infixes_takes_every_option(options):
-    log = log_of([trace("a a b|c d"), trace("a b|c|e d b|c"), trace("a a b|c d")])
+@pytest.fixture(scope="module")
+def log():
+    return log_of([trace("a a b|c d"), trace("a b|c|e d b|c"), trace("a a b|c d")])
+
+
+@at_most(20)
+@given(options=mining_options)
+def test_mine_infixes_takes_every_option(log, options):
     arguments = ", ".join(f"{name} := ${name}" for name in options)
     assert log.sql(f"FROM mine_infixes({arguments})", options).pl().equals(log.mine(**options))
 

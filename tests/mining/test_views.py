@@ -1,23 +1,30 @@
 from datetime import timedelta
+from itertools import count
 
-from hypothesis import assume, given
-from hypothesis import strategies as st
+import pytest
 
-from tests.logs import EPOCH, log_of, trace
-from tests.mining.strategies import rewritings, similar_cases
+from tests.logs import EPOCH, kept_apart, log_of, side_by_side, trace
+from tests.mining.strategies import REWRITINGS, small_logs
 from tests.naive import mining as naive
 from tests.naive.variants import rows_of, text_of, tree_of
 
 
-def mined(cases, rewriting, keep):
-    """The log, its trees with their instances, and the stored patterns as trees."""
-    trees = [tree_of(case, leaf=lambda x: naive.Instance(x[0], [x[1:]])) for case in cases]
-    assume(naive.is_small(trees))
-    trees = [naive.rewritten(tree, **rewriting) for tree in trees]
-    by_text = {text_of(pattern): pattern for pattern in naive.patterns_in(trees)}
-    log = log_of(cases)
-    stored = log.mine(min_count=2, keep=keep, **rewriting).select("pattern_id", "pattern").rows()
-    return log, trees, {number: by_text[text] for number, text in stored}
+@pytest.fixture(scope="module")
+def log():
+    return log_of(side_by_side(small_logs(40)))
+
+
+def mined(log, rewriting, keep):
+    """For each small log: its trees with their instances by case, and its patterns by id."""
+    ids = dict(log.mine(min_count=2, keep=keep, **rewriting).select("pattern", "pattern_id").rows())
+    numbers, parts = count(1), []
+    for cases in kept_apart(small_logs(40)):
+        plain = [tree_of(case, leaf=lambda x: naive.Instance(x[0], [x[1:]])) for case in cases]
+        trees = {f"c{next(numbers)}": naive.rewritten(tree, **rewriting) for tree in plain}
+        by_text = {text_of(pattern): pattern for pattern in naive.patterns_in(trees.values())}
+        parts.append((trees, {ids.pop(text): by_text[text] for text in by_text.keys() & ids}))
+    assert not ids
+    return parts
 
 
 def figures(leaves):
@@ -28,37 +35,43 @@ def figures(leaves):
     return *moments, 60 * busy, 60 * (last - first - busy), len(times)
 
 
-@given(similar_cases(), rewritings)
-def test_nodes_and_occurrences_follow_the_definition(cases, rewriting):
-    log, trees, patterns = mined(cases, rewriting, "all")
+@pytest.mark.parametrize("rewriting", REWRITINGS, ids=str)
+def test_nodes_and_occurrences_follow_the_definition(log, rewriting):
+    parts = mined(log, rewriting, "all")
     found = log.sql("""
         SELECT pattern_id, case_id, start_time, end_time, working_seconds, waiting_seconds,
             len(instance_ids)
         FROM pattern_occurrences""")
+    assert len(found) > 100
     assert sorted(found.pl().rows()) == sorted(
-        (number, f"c{case}", *figures(leaves))
+        (number, case, *figures(leaves))
+        for trees, patterns in parts
         for number, pattern in patterns.items()
-        for case, tree in enumerate(trees, 1)
+        for case, tree in trees.items()
         for leaves in naive.occurrences(pattern, tree)
     )
     nodes = log.sql("""
         SELECT pattern_id, node_id, parent_id, position, operator,
             activity || CASE WHEN is_loop THEN '+' ELSE '' END
         FROM pattern_nodes ORDER BY ALL""")
-    assert nodes.fetchall() == [(n, *row) for n, tree in patterns.items() for row in rows_of(tree)]
+    assert nodes.fetchall() == sorted(
+        (n, *row) for _, patterns in parts for n, tree in patterns.items() for row in rows_of(tree)
+    )
 
 
-@given(similar_cases(), rewritings, st.sampled_from(["closed", "all"]))
-def test_extensions_are_the_nearest_larger_patterns(cases, rewriting, keep):
-    log, _, patterns = mined(cases, rewriting, keep)
-    assume(len(patterns) < 80)
+@pytest.mark.parametrize("keep", ["closed", "all"])
+@pytest.mark.parametrize("rewriting", REWRITINGS, ids=str)
+def test_extensions_are_the_nearest_larger_patterns(log, rewriting, keep):
     larger = {
         p: {q for q in patterns if p != q and naive.roots(patterns[p], patterns[q])}
+        for _, patterns in mined(log, rewriting, keep)
+        if len(patterns) < 80
         for p in patterns
     }
     found = log.sql("SELECT pattern_id, larger_pattern_id FROM pattern_extensions").fetchall()
-    assert sorted(found) == sorted(
-        (p, q) for p in patterns for q in larger[p] if not any(q in larger[r] for r in larger[p])
+    assert any(larger.values())
+    assert sorted(pair for pair in found if larger.keys() & pair) == sorted(
+        (p, q) for p in larger for q in larger[p] if not any(q in larger[r] for r in larger[p])
     )
 
 

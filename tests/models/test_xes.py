@@ -3,17 +3,15 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import infixdb
 from infixdb.errors import StorageError
 from infixdb.exports.xes import write_xes
+from tests.examples import drawn
 from tests.logs import EPOCH, frame_of, interval_cases, log_of, trace
 
 TESTS = Path(__file__).parents[1]
 ORDERINGS = [{}, {"order_by": "row"}, {"order_by": "key"}, {"back_to_back": "concurrent"}]
-few = settings(max_examples=max(2, settings().max_examples // 12))
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +40,8 @@ def keyed(frame):
 
 
 @pytest.mark.parametrize("options", ORDERINGS)
-@few
-@given(cases=st.lists(interval_cases("ab", horizon=4), min_size=40, max_size=40))
-def test_intervals_load_back(reloaded, options, cases):
+def test_intervals_load_back(reloaded, options):
+    cases = drawn(interval_cases("ab", horizon=4), 150)
     reloaded(infixdb.load(keyed(frame_of(cases)), **options))
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.examples import at_most
 from tests.logs import interval_cases, log_of, trace
 from tests.naive import skeleton as naive
 
@@ -44,6 +45,7 @@ def macro_rows(log, options):
     return log.sql(call, options).fetchall()
 
 
+@at_most(15)
 @given(logs_with_options(), logs)
 def test_rules_counts_and_violations(drawn, others):
     learnt, options = drawn

@@ -3,13 +3,13 @@ from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 import infixdb
 from infixdb.errors import OptionError
 from infixdb.variants import derive
-from tests.logs import EPOCH, interval_cases, log_of
+from tests.examples import drawn
+from tests.logs import EPOCH, interval_cases, log_of, side_by_side
 from tests.naive import variants as naive
 
 WORDS = ["start", "START", "started", "complete", "End", "Finish", "", "ate_abort", "odd"]
@@ -32,8 +32,9 @@ def minute(number):
     return EPOCH + timedelta(minutes=number)
 
 
-@given(st.lists(events, min_size=1, max_size=60))
-def test_a_close_takes_the_oldest_open_start(rows):
+def test_a_close_takes_the_oldest_open_start():
+    logs = drawn(st.lists(events, min_size=1), 100) + drawn(st.lists(events, min_size=25), 40)
+    rows = [(f"{case}{n}", *rest) for n, log in enumerate(logs) for case, *rest in log]
     columns = ["case_id", "activity", "run", "lifecycle", "timestamp"]
     frame = pl.DataFrame([(*row[:-1], minute(row[-1])) for row in rows], columns, orient="row")
     log = infixdb.load(frame, instance="run")
@@ -57,8 +58,9 @@ def test_pairing_notes_count_what_it_decided():
     assert {topic: notes[topic] for topic in wanted} == wanted
 
 
-@given(st.lists(interval_cases(horizon=3), min_size=5, max_size=20))
-def test_order_by_breaks_ties(cases):
+def test_order_by_breaks_ties():
+    cases = drawn(interval_cases(horizon=3), 400)
+
     def before(x, y):
         are_instants = x[1] == x[2] and y[1] == y[2]
         return x[2] < y[1] or (x[2] == y[1] and (not are_instants or x[3] < y[3]))
@@ -68,8 +70,8 @@ def test_order_by_breaks_ties(cases):
     assert variants(log_of(cases, order_by="row")) == expected
 
 
-@given(st.lists(interval_cases(), min_size=5, max_size=20))
-def test_granularity_orders_by_whole_units_and_can_be_undone(cases):
+def test_granularity_orders_by_whole_units_and_can_be_undone():
+    cases = drawn(interval_cases(), 400)
     spread = [[(a, 25 * start, 25 * end) for a, start, end in case] for case in cases]
     log = log_of(spread)
     exact = variants(log)
@@ -142,8 +144,10 @@ def test_a_row_with_a_start_and_no_end_is_unfinished():
     assert found.fetchall() == [(False,), (True,), (False,)]
 
 
-@given(st.lists(interval_cases(horizon=12), min_size=5, max_size=20), st.booleans())
-def test_idle_time_is_counted_once(cases, breaks_ties):
+@pytest.mark.parametrize("breaks_ties", [False, True])
+def test_idle_time_is_counted_once(breaks_ties):
+    cases = side_by_side([case] for case in drawn(interval_cases(horizon=12), 300))
+
     def by_row(x, y):
         are_instants = x[1] == x[2] and y[1] == y[2]
         return x[2] < y[1] or (x[2] == y[1] and (not are_instants or x[3] < y[3]))

@@ -3,17 +3,30 @@ from itertools import permutations
 
 import duckdb
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import infixdb
 from infixdb.errors import LimitError
 from infixdb.trees.tree import MAX_DEPTH
+from tests.examples import drawn
 from tests.logs import frame_of, interval_cases, log_of, trace
 from tests.naive import variants as naive
 
-many_cases = st.lists(interval_cases("abcd", max_size=12, horizon=12), min_size=5, max_size=25)
-back_to_back = st.sampled_from(["sequential", "concurrent"])
+
+@pytest.fixture(scope="module")
+def cases():
+    return drawn(interval_cases("abcd", min_size=7, max_size=12, horizon=12), 250) + drawn(
+        interval_cases(), 250
+    )
+
+
+@pytest.fixture(scope="module", params=["sequential", "concurrent"])
+def rule(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def log(cases, rule):
+    return log_of(cases, back_to_back=rule)
 
 
 def variants_by_case(log):
@@ -30,9 +43,7 @@ def nested(rounds):
     ]
 
 
-@given(many_cases, back_to_back)
-def test_trees_and_their_nodes_follow_the_definition(cases, rule):
-    log = log_of(cases, back_to_back=rule)
+def test_trees_and_their_nodes_follow_the_definition(log, cases, rule):
     trees = [naive.tree_of(case, lambda x, y: naive.precedes(x, y, rule)) for case in cases]
     assert variants_by_case(log) == {f"c{n}": naive.text_of(t) for n, t in enumerate(trees, 1)}
 
@@ -46,8 +57,7 @@ def test_trees_and_their_nodes_follow_the_definition(cases, rule):
     ]
 
 
-@given(many_cases, back_to_back)
-def test_relations_follow_the_definition(cases, rule):
+def test_relations_follow_the_definition(log, cases, rule):
     def before(x, y):
         return naive.precedes(x, y, rule)
 
@@ -63,7 +73,7 @@ def test_relations_follow_the_definition(cases, rule):
             for key in [(relation, x[0], y[0]) for relation, holds in relations.items() if holds]:
                 pairs[key] += 1
                 holders.setdefault(key, set()).add(number)
-    found = log_of(cases, back_to_back=rule).sql(
+    found = log.sql(
         "SELECT * EXCLUDE (total_waiting_seconds, mean_waiting_seconds) FROM activity_relations"
     )
     assert set(found.fetchall()) == {
@@ -71,7 +81,6 @@ def test_relations_follow_the_definition(cases, rule):
     }
 
 
-@given(many_cases, back_to_back)
 def test_the_macro_gives_the_same_variants_for_any_table(cases, rule):
     connection = duckdb.connect()
     infixdb.register(connection)
