@@ -144,7 +144,7 @@ def orders():
         ({"boundary": ["Close.0"]}, "boundary: .* Did you mean 'Close'"),
         ({"required": ["Pay"], "forbidden": ["Open"]}, "No case is left"),
         ({"required": ["zzz"]}, "There are: 'Cancel', 'Close', "),
-        ({"split": ["Open", "Pay"]}, "pairs of activities"),
+        ({"split": ["Open", "Pay"]}, "split .* pairs"),
         ({"noise": "100%"}, "noise must be"),
     ],
 )

@@ -48,6 +48,7 @@ COMMANDS = {
     "export to Parquet": "export log.duckdb tables",
     "export to XES": "export log.duckdb log.xes",
     "sql": "sql log.duckdb 'FROM cases LIMIT 10'",
+    "tables": "tables log.duckdb",
     "logs": "logs log.duckdb",
     "drop": "drop log.duckdb --log part",
 }

@@ -14,6 +14,11 @@ from tests.mining.strategies import REWRITINGS, small_logs
 from tests.naive.analysis import compared
 
 
+def read(function, log):
+    with log.store.session() as session:
+        return function(session)
+
+
 def with_measure(cases, values):
     """A mined log whose cases have a column called cost."""
     costs = pl.DataFrame({"case_id": [f"c{n + 1}" for n in range(len(cases))], "cost": values})
@@ -24,7 +29,7 @@ def with_measure(cases, values):
 
 def test_the_planted_fragment_comes_first(loans):
     assert loans.contrast()["pattern"][0] == SLOW_FRAGMENT
-    first, *others = engine.stored(loans.store).findings()
+    first, *others = read(engine.stored, loans).findings()
     assert first["headline"].startswith("Slower: a median of 21.2 d in the 79 cases with it")
     assert first["inside"].endswith("takes 17.8 d, beside a difference of 17.2 d.")
     assert others
@@ -44,7 +49,7 @@ def test_shuffled_durations_give_nothing(loans_file, loans):
         table = log.contrast(measure=measure)
         assert table["q_value"].min() >= 0.01
         assert table["finding"].count() == 0
-    assert engine.stored(log.store).note.startswith("No difference is beyond chance")
+    assert read(engine.stored, log).note.startswith("No difference is beyond chance")
 
 
 @pytest.mark.parametrize(
@@ -69,7 +74,7 @@ def test_every_figure_agrees_with_scipy(loans, options, value):
     tested = table.drop_nulls("p_value")
     expected = stats.false_discovery_control(tested["p_value"])
     assert tested["q_value"].to_list() == pytest.approx(expected, rel=1e-9, abs=0)
-    assert engine.stored(loans.store).table.equals(table)
+    assert read(engine.stored, loans).table.equals(table)
 
 
 def test_independent_delays_are_a_finding_each_and_their_echoes_are_none():
@@ -131,10 +136,9 @@ def test_a_log_without_times_can_be_contrasted_by_a_condition():
     log.mine()
     with pytest.raises(OptionError, match="No case has a value for duration_seconds"):
         log.contrast()
-    engine.contrast_durations(log.store)
-    assert engine.leading(log.store) is None
+    assert read(engine.leading, log) is None
     log.contrast(where="instance_count = 2")
-    (finding,) = engine.leading(log.store).findings()
+    (finding,) = read(engine.leading, log).findings()
     assert (finding["pattern"], finding["effect"], finding["inside"]) == ("a -> b", 1, "")
 
 
@@ -166,7 +170,7 @@ def test_the_command_prints_what_a_read_only_log_computes(cli, loans_file):
     with infixdb.load(loans_file, "loans.duckdb") as log:
         log.mine()
     with infixdb.open("loans.duckdb", read_only=True) as log:
-        computed = engine.leading(log.store)
+        computed = read(engine.leading, log)
     printed = " ".join(cli("contrast", "loans.duckdb", "--top", 2).stdout.split())
     first, second, third, *_ = computed.findings()
     assert f"1. {SLOW_FRAGMENT} {first['headline']} {first['inside']}" in printed

@@ -84,7 +84,7 @@ def test_a_case_without_instances_counts(tmp_path):
         ({"required": ["pay"]}, "required: there is no activity 'pay'. Did you mean 'Pay'"),
         ({"forbidden": "zzz"}, "There are: 'Cancel', 'Close', 'Open', 'Pay'"),
         ({"split": [("Pay", "Open"), ("Pay", "Close")]}, "Did you mean 'Pay.0'"),
-        ({"split": ("ab", "cd")}, "pairs of activities"),
+        ({"split": ("ab", "cd")}, "list of pairs"),
         ({"boundary": ["Clse"]}, "boundary: .* 'Close'"),
         ({"required": ["Pay", "Cancel"]}, "No case is left"),
         *(({"noise": noise}, "noise must be") for noise in (5, 1, -0.1, "some", float("nan"))),
