@@ -50,6 +50,11 @@ def log(database, monkeypatch):
         yield log
 
 
+@pytest.fixture(scope="module")
+def stranger():
+    return log_of([trace("x"), trace("y"), trace("z")])
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_only_the_same_log_replaces_an_export(log, database, target):
     few = log.filter("few", where="case_id = 'c1'")
@@ -105,9 +110,9 @@ def test_a_file_that_came_after_the_load_is_no_source(log):
         ("out.duckdb", {}),
     ],
 )
-def test_the_rows_tell_whose_an_export_without_an_owner_is(log, target, options):
+def test_the_rows_tell_whose_an_export_without_an_owner_is(log, stranger, target, options):
     export_without_owner(log, target, **options)
-    assert_refused(log_of([trace("x"), trace("y"), trace("z")]), target, "another log")
+    assert_refused(stranger, target, "another log")
     assert_refused(log.filter("few", where="case_id = 'c1'"), target, "another log")
     assert log.export(target)
 

@@ -1,10 +1,9 @@
 """Discovery, the macro and checking agree with the naive definition."""
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.examples import at_most
+from tests.examples import drawn
 from tests.logs import interval_cases, log_of, trace
 from tests.naive import skeleton as naive
 
@@ -13,7 +12,7 @@ cases = interval_cases("abcd", max_size=6, horizon=10) | st.lists(
     st.sampled_from("abcd"), min_size=1, max_size=8
 ).map(lambda activities: trace(" ".join(activities)))
 logs = st.lists(st.tuples(cases, st.integers(1, 4)), min_size=1, max_size=6).map(
-    lambda drawn: [case for case, copies in drawn for _ in range(copies)]
+    lambda counted: [case for case, copies in counted for _ in range(copies)]
 )
 
 
@@ -45,10 +44,15 @@ def macro_rows(log, options):
     return log.sql(call, options).fetchall()
 
 
-@at_most(15)
-@given(logs_with_options(), logs)
-def test_rules_counts_and_violations(drawn, others):
-    learnt, options = drawn
+def test_rules_counts_and_violations():
+    examples = drawn(logs_with_options(), 15)
+    judged = [case for learnt, _ in examples for case in learnt] + drawn(cases, 50)
+    checked = log_of(judged)
+    for learnt, options in examples:
+        assert_agree(learnt, options, judged, checked)
+
+
+def assert_agree(learnt, options, judged, checked):
     expected = naive.Skeleton(learnt, **options)
     log = log_of(learnt)
     skeleton = log.skeleton(**options)
@@ -59,11 +63,10 @@ def test_rules_counts_and_violations(drawn, others):
     assert skeleton.activities.rows() == expected.activity_rows()
     assert macro_rows(log, options) == skeleton.rules.rows()
 
-    checked = log_of(learnt + others)
     verdicts = {case: (fits, score) for case, fits, score in checked.check(log).rows()}
     violations = checked.sql("SELECT case_id, relation, source, target FROM violations").fetchall()
     assert len(violations) == len(set(violations))
-    for number, case in enumerate(learnt + others, 1):
+    for number, case in enumerate(judged, 1):
         broken = expected.violations(case)
         fits, score = verdicts[f"c{number}"]
         assert {row[1:] for row in violations if row[0] == f"c{number}"} == (broken or set())
@@ -72,5 +75,5 @@ def test_rules_counts_and_violations(drawn, others):
         else:
             assert fits == (not broken) == (score == 1)
             assert 0 < score <= 1
-        if options["noise"] == 0 and number <= len(learnt):
+        if options["noise"] == 0 and case in learnt:
             assert fits is not False, "a log fits its own zero-noise skeleton"

@@ -8,6 +8,11 @@ from tests.logs import frame_of, log_of, trace
 CASES = [trace("a b c"), trace("a b"), trace("a x|y c")]
 
 
+@pytest.fixture(scope="module")
+def unchanged():
+    return log_of(CASES)
+
+
 def count(log, table):
     return log.sql(f"SELECT count(*) FROM {table}").fetchall()[0][0]
 
@@ -155,8 +160,8 @@ def test_a_sub_log_meets_every_condition_and_outlives_its_parent():
         ("new", {"containing": "a ->"}, "character 5"),
     ],
 )
-def test_a_wrong_filter_stores_nothing(name, options, problem):
-    log = log_of(CASES)
+def test_a_wrong_filter_stores_nothing(unchanged, name, options, problem):
+    log = unchanged
     with pytest.raises(OptionError, match=problem):
         log.filter(name, **options)
     assert infixdb.logs(log.store.connection) == ["main"]

@@ -8,7 +8,7 @@ import infixdb
 from infixdb.errors import LimitError
 from infixdb.trees.tree import MAX_DEPTH
 from tests.examples import drawn
-from tests.logs import frame_of, interval_cases, log_of, trace
+from tests.logs import frame_of, interval_cases, log_of
 from tests.naive import variants as naive
 
 
@@ -101,10 +101,11 @@ def test_the_macro_gives_the_same_variants_for_any_table(cases, rule):
     ],
 )
 def test_the_macro_refuses_bad_rows(row, problem):
-    log = log_of([trace("a")])
-    log.sql(f"CREATE VIEW v (case_id, activity, start_time, end_time) AS VALUES {row}")
+    connection = duckdb.connect()
+    infixdb.register(connection)
+    connection.sql(f"CREATE VIEW v (case_id, activity, start_time, end_time) AS VALUES {row}")
     with pytest.raises(duckdb.Error, match=problem):
-        log.sql("FROM concurrency_variants('v')").fetchall()
+        connection.sql("FROM concurrency_variants('v')").fetchall()
 
 
 def test_names_never_read_as_syntax():
