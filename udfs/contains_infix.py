@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import pyarrow as pa
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # The logs whose cursors have this function, by id(). Their databases say which activities exist.
 STORES = WeakValueDictionary[int, Store]()
+# Those that each was last seen to have: a join would ask for them once per row.
+_ACTIVITIES = WeakKeyDictionary[Store, set[str]]()
 
 
 def contains(
@@ -31,9 +33,7 @@ def contains(
     asked = list(zip(searches.to_pylist(), fold_loops.to_pylist(), strict=True))
     found = {(text, folds): finder.containing(text, fold_loops=folds) for text, folds in set(asked)}
     if store := STORES.get(store_keys[0].as_py()):
-        for (text, _), places in found.items():
-            if not places:
-                _require_activities(text, finder, store)
+        _require_activities(_named(frozenset(text for text, _ in found)), finder, store)
     rows = zip(coded.indices.to_pylist(), asked, strict=True)
     # pyarrow would import pandas to read a list.
     return pl.Series(
@@ -41,17 +41,24 @@ def contains(
     ).to_arrow()
 
 
-def _require_activities(search: str, finder: "Finder", store: Store) -> None:
+def _require_activities(named: list[str], finder: "Finder", store: Store) -> None:
     """A query may search any log of the database, or variants of its own."""
-    from infixdb.mining.search import activities_in
-
-    named, known = activities_in(search), set(finder.nodes.activities)
-    if not known.issuperset(named):
+    known = set(finder.nodes.activities)
+    if not known.union(_ACTIVITIES.get(store, ())).issuperset(named):
         with store.session() as session:
             for log in store.logs():
                 with session.using(log):
                     known.update(activities_of(session))
+        _ACTIVITIES[store] = known
         require_known("contains_infix", named, known)
+
+
+# A join may ask the same searches of one variant after another.
+@lru_cache(maxsize=8)
+def _named(searches: frozenset[str]) -> list[str]:
+    from infixdb.mining.search import activities_in
+
+    return sorted({activity for search in searches for activity in activities_in(search)})
 
 
 # A join asks about the same batch of variants for one pattern after another.
