@@ -46,7 +46,8 @@ def test_no_name_changes_a_result(tmp_path):
     assert named.export(tmp_path / "tables")
     assert named.export(tmp_path / "log.xes")
     with closing(Workspace(named.store)) as workspace:
-        browser = make_app(workspace).test_client()
+        browser = make_app(workspace, "token").test_client()
+        browser.get("/?token=token")
         case = named.sql("SELECT min(case_id) FROM cases").fetchall()[0][0]
         for page in ("/", "/patterns", "/patterns/1", "/variants/1", f"/case?id={case}"):
             assert browser.get(page).status_code == 200, page

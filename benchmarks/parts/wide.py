@@ -49,6 +49,7 @@ COMMANDS = {
     "export to XES": "export log.duckdb log.xes",
     "sql": "sql log.duckdb 'FROM cases LIMIT 10'",
     "tables": "tables log.duckdb",
+    "append": "append log.duckdb {source}",
     "logs": "logs log.duckdb",
     "drop": "drop log.duckdb --log part",
 }
