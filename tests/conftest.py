@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 import infixdb
 from infixdb.cli import main
+from tests.examples import DEFAULT_EXAMPLES
 
 RELEASE = "c39b1fe"
 
@@ -19,7 +20,7 @@ settings.register_profile(
     deadline=None,
     # Shrinking would load hundreds of logs.
     phases=[Phase.explicit, Phase.generate],
-    max_examples=int(os.environ.get("INFIXDB_EXAMPLES", "100")),
+    max_examples=int(os.environ.get("INFIXDB_EXAMPLES", DEFAULT_EXAMPLES)),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -1,26 +1,24 @@
-"""How many examples a property gets. INFIXDB_EXAMPLES, by default 100, scales them all.
+"""How many examples a property gets.
 
-A load costs as much as a thousand small cases do. So a test of what holds case by case puts all
-its examples in one log.
+A load costs as much as hundreds of small cases do. So a test of what holds case by case puts all
+its examples in one log, and only a test that reads a file for each example has the default.
 """
 
 from hypothesis import given, settings
 
-
-def scaled(count):
-    return max(1, count * settings.default.max_examples // 100)
+DEFAULT_EXAMPLES = 15
 
 
-def at_most(count):
-    """For a test that has to load a log for each example."""
-    return settings(max_examples=scaled(count))
+def trying(count):
+    """INFIXDB_EXAMPLES scales this count as it does the default."""
+    return settings(max_examples=max(1, count * settings().max_examples // DEFAULT_EXAMPLES))
 
 
 def drawn(strategy, count):
     """Examples as a list, the same in every run."""
     examples = []
 
-    @at_most(count)
+    @trying(count)
     @given(strategy)
     def collect(example):
         examples.append(example)

@@ -14,7 +14,7 @@ from benchmarks.parts import peers, wide
 from benchmarks.peers.agreement import DisagreementError, same_patterns
 from infixdb.cli import main
 from infixdb.trees.parser import parse
-from tests.examples import at_most
+from tests.examples import trying
 from tests.logs import interval_cases, log_of
 
 
@@ -27,7 +27,7 @@ def assert_all_agree(log, weight, min_count):
     assert freqt(variants, min_count) == expected
 
 
-@at_most(3)
+@trying(3)
 @given(cases=st.lists(interval_cases(), min_size=40, max_size=40))
 def test_baselines_find_what_the_miner_finds(cases):
     log = log_of(cases + cases[:10])

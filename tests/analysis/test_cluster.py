@@ -33,7 +33,7 @@ def test_planted_families_are_found_and_described():
     log.cluster()
     cores = ["a -> b -> c -> d", "e -> (f || g) -> h", "i -> j -> i -> j"]
     for core, variants in zip(cores, variants_by_cluster(log), strict=True):
-        assert all(core in variant for variant in variants)
+        assert {core in variant for variant in variants} == {True}
     described = log.sql("""
         SELECT pattern, share_inside, share_outside
         FROM cluster_patterns JOIN patterns USING (pattern_id)

@@ -7,11 +7,13 @@ from scipy.sparse import csr_array
 
 from infixdb.analysis import medians as medians_module
 from infixdb.analysis.statistics import benjamini_hochberg, compare_ranks, compare_rates
+from tests.examples import trying
 from tests.naive.analysis import compared
 
 samples = st.lists(st.integers(0, 6), min_size=1, max_size=30)
 
 
+@trying(200)
 @given(samples, samples)
 def test_rank_figures_follow_the_definition(inside, outside):
     outside = [*outside, 7]
@@ -46,6 +48,7 @@ def assert_fisher(tables, total, all_hits):
     assert found == pytest.approx(expected, rel=1e-6, abs=1e-300)
 
 
+@trying(200)
 @given(st.lists(st.floats(0, 1), min_size=1))
 def test_q_values_agree_with_scipy(p_values):
     expected = stats.false_discovery_control(p_values)

@@ -12,6 +12,7 @@ from infixdb.classifier.learn import learn
 from infixdb.classifier.rules import Model, Rule, Terms
 from infixdb.classifier.slips import SLIPS, Trial
 from infixdb.classifier.wording import wording
+from tests.examples import trying
 from tests.logs import interval_cases, trace
 from tests.naive import classifier as naive
 
@@ -52,6 +53,7 @@ def naively_breaks(case, rule, terms):
     return naive.breaks(case, rule.family, source, target, witnesses)
 
 
+@trying(40)
 @given(st.lists(interval_cases() | st.just([]), min_size=1, max_size=6))
 def test_breaches_agree_with_the_definition(cases):
     rules = list(every_rule())
@@ -63,6 +65,7 @@ def test_breaches_agree_with_the_definition(cases):
     }
 
 
+@trying(40)
 @given(st.lists(st.tuples(interval_cases(), st.sampled_from([1, 40])), min_size=1, max_size=4))
 def test_the_noisy_share_is_that_of_the_cases_that_break_a_learnt_rule(counted):
     cases = [case for case, count in counted for _ in range(count)]

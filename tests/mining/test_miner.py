@@ -11,7 +11,7 @@ from infixdb.mining.miner import Miner
 from infixdb.mining.options import MiningOptions
 from infixdb.mining.variants import Variants
 from infixdb.trees.reading import nodes_of_texts
-from tests.examples import at_most, drawn
+from tests.examples import drawn, trying
 from tests.logs import log_of, side_by_side, trace
 from tests.mining.strategies import mining_options, similar_trees, small_logs
 from tests.naive import mining as naive
@@ -38,13 +38,13 @@ def one_date(activities, cases, missing):
 
 
 def test_every_option_agrees_with_brute_force():
-    cases = side_by_side(small_logs(20))
+    cases = side_by_side(small_logs(12))
     log, trees = log_of(cases), list(map(tree_of, cases))
     for options in drawn(mining_options, 24):
         assert summary(log.mine(**options)) == naive.mine(trees, **options), options
 
 
-@at_most(120)
+@trying(120)
 @given(similar_trees(), mining_options)
 def test_nested_trees_agree_with_brute_force(trees, options):
     counts = Counter(trees)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import infixdb
 from infixdb.mining.search import Finder
-from tests.examples import at_most
+from tests.examples import trying
 from tests.logs import log_of, trace
 from tests.mining.strategies import mining_options, rewritings, similar_cases
 from tests.naive import mining as naive
@@ -31,6 +31,7 @@ def finds(tree, patterns, before=()):
     )
 
 
+@trying(100)
 @given(similar_cases(), rewritings, st.randoms(use_true_random=False))
 def test_searches_follow_the_definition(cases, rewriting, dice):
     plain = [tree_of(case, leaf=lambda x: naive.Instance(x[0], [])) for case in cases]
@@ -77,7 +78,7 @@ def log():
     return log_of([trace("a a b|c d"), trace("a b|c|e d b|c"), trace("a a b|c d")])
 
 
-@at_most(20)
+@trying(20)
 @given(options=mining_options)
 def test_mine_infixes_takes_every_option(log, options):
     arguments = ", ".join(f"{name} := ${name}" for name in options)

@@ -11,7 +11,7 @@ from infixdb.models.reduction import reduced
 from infixdb.models.runs import Runs
 from infixdb.trees.parser import parse
 from infixdb.trees.tree import Leaf
-from tests.examples import at_most
+from tests.examples import trying
 from tests.naive import models as naive
 
 SHAPES = [
@@ -77,7 +77,7 @@ def tree_net(pm4py):
     return lambda text: read_net(pm4py.parse_process_tree(text))
 
 
-@at_most(60)
+@trying(60)
 @given(tree=process_trees(["->", "+", "X", "O"], 7) | with_one_loop(), as_bpmn=st.booleans())
 def test_verdicts_agree_with_play_out(pm4py, tree, as_bpmn):
     model = pm4py.parse_process_tree(text_of(tree))
@@ -87,7 +87,7 @@ def test_verdicts_agree_with_play_out(pm4py, tree, as_bpmn):
     assert [judge.verdict(p).fits for p in PATTERNS] == [naive.fits(p, played) for p in PATTERNS]
 
 
-@at_most(30)
+@trying(30)
 @given(tree=process_trees(["->", "+", "+", "X", "*", "O"], 10, "abcdefg"))
 def test_reduction_keeps_the_fragments(tree_net, tree):
     net = tree_net(text_of(tree))
@@ -97,7 +97,7 @@ def test_reduction_keeps_the_fragments(tree_net, tree):
         assert pattern.lacking(smaller, 1000) == pattern.lacking(whole, 1000)
 
 
-@at_most(30)
+@trying(30)
 @given(tree=process_trees(["->", "+", "+", "X", "*"], 8), bound=st.integers(1, 12))
 def test_a_low_bound_never_gives_a_wrong_verdict(tree_net, tree, bound):
     net = tree_net(text_of(tree))

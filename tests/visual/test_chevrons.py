@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from infixdb import InfixError
 from infixdb.pictures.chevrons import PAGE_WIDTH, chevrons
 from infixdb.pictures.draw import draw
+from tests.examples import trying
 from tests.visual.samples import HOSTILE, elements, texts
 
 NAMES = st.sampled_from(["a", "bb", "A much longer name"])
@@ -43,6 +44,7 @@ def test_sequence_runs_left_to_right_and_concurrency_is_stacked():
     assert a[1] == b[1] < b[3] < c[1] < c[3] == a[3]
 
 
+@trying(200)
 @given(TREES)
 def test_leaves_lie_apart_and_inside_the_picture(text):
     (step,) = chevrons(text, is_pattern=False)

@@ -9,6 +9,7 @@ import infixdb
 from infixdb.skeleton import graph as skeleton_graph
 from infixdb.skeleton.settings import GraphOptions
 from infixdb.skeleton.view import PRIORITY
+from tests.examples import trying
 from tests.logs import log_of, trace
 from tests.skeleton.skeletons import learn, stored
 from tests.visual.samples import HOSTILE, elements, texts
@@ -41,6 +42,7 @@ def noisy(loans):
     return learn(loans.store, noise=0.05)
 
 
+@trying(40)
 @given(st.data())
 def test_the_marks_say_exactly_what_the_view_holds(noisy, data):
     def some(choices):
