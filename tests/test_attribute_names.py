@@ -42,7 +42,7 @@ def test_no_name_changes_a_result(tmp_path):
         rows = f"FROM {table} ORDER BY ALL"
         assert named.sql(rows).fetchall() == plain.sql(rows).fetchall(), table
     assert named.features().equals(plain.features())
-    assert "a" in named.report(tmp_path / "report.html").read_text()
+    assert "closed patterns" in named.report(tmp_path / "report.html").read_text()
     assert named.export(tmp_path / "tables")
     assert named.export(tmp_path / "log.xes")
     with closing(Workspace(named.store)) as workspace:
