@@ -19,10 +19,12 @@ settled AS (
         *,
         nullif(CASE WHEN ended NOTNULL THEN {{end_kind}} ELSE {{start_kind}} END = 'date', false)
             AS is_date_only,
-        -- In the hour that repeats when summer time ends, a row may start in its first run.
+        -- When summer time ends the clocks show some times twice, and a cast takes the later one.
         CASE WHEN ended < written_start AND is_date_only IS NULL AND {{start_kind}} = 'local'
-            THEN first_showing(written_start) ELSE written_start
-        END AS started
+            THEN (written_start::TIMESTAMP - INTERVAL 1 DAY)::TIMESTAMPTZ + INTERVAL 24 HOUR
+        END AS at_previous_offset,
+        if(at_previous_offset::TIMESTAMP = written_start::TIMESTAMP, at_previous_offset, written_start)
+            AS started
     FROM parsed
 )
 SELECT

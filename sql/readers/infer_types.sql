@@ -1,7 +1,7 @@
--- For each column with a value in the first rows, the type that changes none of its values.
+-- For each column with a value in the first $rows, the type that changes none of its values.
 WITH cells AS (
     SELECT DISTINCT name, value
-    FROM (SELECT {{columns}} FROM {{stage}} WHERE number <= {{rows}})
+    FROM (SELECT {{columns}} FROM {{stage}} WHERE number <= $rows)
     UNPIVOT (value FOR name IN ({{columns}}))
 ),
 kinds AS (

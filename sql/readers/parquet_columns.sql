@@ -6,7 +6,7 @@ SELECT
         WHEN type = 'INT96' THEN 'INT96'
         WHEN regexp_matches(duckdb_type, '^TIMESTAMP.*(TZ|WITH TIME ZONE)') THEN 'with a time zone'
         WHEN duckdb_type LIKE 'TIMESTAMP%' THEN 'without a time zone'
+        WHEN duckdb_type = 'DATE' THEN 'dates'
         WHEN duckdb_type IN ('FLOAT', 'DOUBLE') THEN 'float'
-    END AS kind,
-    duckdb_type = 'DATE' AS is_date
+    END AS kind
 FROM parquet_schema($paths)

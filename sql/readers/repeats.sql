@@ -31,7 +31,6 @@ colliding AS (
     SELECT
         event_id,
         source,
-        start_timestamp NOTNULL AND "timestamp" IS NULL AS is_unfinished,
         list_count(cells) AS filled_cells,
         md5_number(concat_ws(
             ',', strlen(case_id), case_id, strlen(activity), activity, lifecycle,
@@ -44,40 +43,31 @@ colliding AS (
     FROM hashed SEMI JOIN shared_buckets USING (bucket) LEFT JOIN absent_cells USING (bucket)
 ),
 copies AS MATERIALIZED (
-    SELECT *, row_number() OVER (PARTITION BY work, ending, attributes, source ORDER BY event_id) AS copy
+    SELECT
+        *,
+        row_number() OVER (PARTITION BY work, source, ending, attributes ORDER BY event_id) AS copy,
+        count(*) OVER (PARTITION BY work, source) AS rows_beside,
+        count(ending) OVER (PARTITION BY work, source) AS ends_beside
     FROM colliding
 ),
 -- The n-th copy in one source is the n-th in another. The first stays, unless it lacks a column.
 staying AS MATERIALIZED (
     SELECT
         work, ending, attributes, copy,
-        arg_min(event_id, event_id - (filled_cells << 48)) AS event_id
+        arg_min(event_id, event_id - (filled_cells << 48)) AS event_id,
+        max(rows_beside) AS rows_beside,
+        max(ends_beside) AS ends_beside
     FROM copies
     GROUP BY ALL
 ),
 -- A status or a cost changes when work ends, so an unfinished row is matched by its start alone.
-begun AS (
-    SELECT
-        *,
-        count(*) OVER (PARTITION BY work, source) AS source_rows,
-        count_if(NOT is_unfinished) OVER (PARTITION BY work, source) AS source_ends
-    FROM copies SEMI JOIN (FROM copies WHERE is_unfinished) USING (work)
-),
-begun_events AS (
-    SELECT
-        work, ending, attributes, copy, is_unfinished,
-        max(source_rows) AS rows_beside,
-        max(source_ends) AS ends_beside
-    FROM begun
-    GROUP BY ALL
-),
 -- Each end closes one such row, unless a source has them side by side. Those most like it go first.
 endings AS (
     SELECT
         work,
-        least(count_if(NOT is_unfinished), count(*) - max(rows_beside)) AS closed_rows,
-        list(attributes) FILTER (NOT is_unfinished) AS end_attributes
-    FROM begun_events
+        least(count(ending), count(*) - max(rows_beside)) AS closed_rows,
+        list(attributes) FILTER (ending NOTNULL) AS end_attributes
+    FROM staying SEMI JOIN (FROM staying WHERE ending IS NULL) USING (work)
     GROUP BY work
 )
 SELECT event_id, 'overlap' AS kind FROM copies ANTI JOIN staying USING (event_id)
@@ -85,8 +75,8 @@ UNION ALL
 SELECT event_id, 'equal' FROM staying WHERE copy > 1
 UNION ALL
 SELECT event_id, 'finished'
-FROM begun_events JOIN staying USING (work, attributes, copy) JOIN endings USING (work)
-WHERE is_unfinished AND staying.ending IS NULL
+FROM staying JOIN endings USING (work)
+WHERE ending IS NULL
 QUALIFY closed_rows >= row_number() OVER (
     PARTITION BY work
     ORDER BY list_contains(end_attributes, attributes) DESC, ends_beside, copy DESC, event_id

@@ -1,4 +1,4 @@
--- The days that stand for no time, by their day_number, and how many values lie on each.
+-- The days that stand for no time, by their number from 1970, and how many values lie on each.
 -- Reads source_rows, of which `end` and `start` give the times, in any zone.
 WITH
 wall_clocks AS (

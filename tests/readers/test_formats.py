@@ -146,9 +146,10 @@ def test_a_zip_archive_is_its_one_log_and_leaves_no_copy(tmp_path, monkeypatch):
     files = {"README.txt": "Hello", "__MACOSX/a.parquet": "", "logs/": ""}
     files["logs/a.parquet"] = (tmp_path / "a.parquet").read_bytes()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (tmp_path / ".infixdb-killed00").mkdir(0o700)
     log = infixdb.load(archive_of(tmp_path / "a.zip", files))
     assert log.sql(QUERY).fetchall() == ROWS
-    assert not list(tmp_path.glob("infixdb-*/logs"))
+    assert not list(tmp_path.glob(".infixdb-*"))
 
 
 @pytest.mark.parametrize(
@@ -173,6 +174,16 @@ def test_a_json_array_is_read_across_chunks(read_text, indent, line):
         log = read_text(document, "log.json", bad_rows="skip")
     assert log.column("activity") == ['"},{'] * 3
     assert log.rows("SELECT line FROM rejected_rows") == [(line,)]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_may_wrap_its_one_array_of_objects(read_text, indent):
+    events = [{"case": "x", "activity": it, "time": "2024-03-05", "p": [{"q": 1}]} for it in "ab"]
+    document = {"about": {"ids": [1]}, "data": {"events": events}, "count": 2}
+    assert read_text(json.dumps(document, indent=indent), "a.json").column("activity") == [*"ab"]
+    assert read_text("\n".join(map(json.dumps, events)), "a.json").column("activity") == [*"ab"]
+    with pytest.raises(SourceError, match="several arrays"):
+        read_text(json.dumps(document | {"older": events}, indent=indent), "a.json")
 
 
 def test_nan_in_json_is_no_value(read_text):
@@ -212,7 +223,9 @@ def workbook(path, *, from_1904=False, **sheets):
         return f"<Relationships>{''.join(links)}</Relationships>"
 
     listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
-    formats = '<cellXfs><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="46"/></cellXfs>'
+    formats = '<cellXfs><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="46"/>'
+    formats += '<xf numFmtId="14"/><xf numFmtId="164"/></cellXfs>'
+    formats = f'<numFmts><numFmt numFmtId="164" formatCode="[$-zh-CN]yyyy/m/d"/></numFmts>{formats}'
     with zipfile.ZipFile(path, "w") as archive:
         write = archive.writestr
         write("_rels/.rels", relations("officeDocument", [("book", "xl/workbook.xml")]))
@@ -243,6 +256,15 @@ def test_a_workbook_is_read_from_its_sheet_of_events(read, tmp_path):
     assert log.rows("SELECT line FROM rejected_rows") == [(7,)]
     with pytest.raises(SourceError, match="--sheet"):
         read(workbook(tmp_path / "b.xlsx", may=rows, june=rows))
+
+
+def test_the_format_of_a_cell_tells_a_bare_date_from_midnight(read, tmp_path):
+    dates = [f'<c s="{style}"><v>45376</v></c>'.encode() for style in (3, 4)]
+    times = [45376.5, 45376.0, "2024-03-25 00:00:00", *dates]
+    rows = [["Case", "Activity", "Time", "Due"], *(["x", "a", it, 45377.0] for it in times)]
+    log = read(workbook(tmp_path / "a.xlsx", log=rows))
+    assert log.column("is_date_only") == [None, None, None, True, True]
+    assert log.types()["Due"] == "DATE"
 
 
 def test_a_cell_with_only_a_time_of_day_needs_a_date(read, tmp_path):

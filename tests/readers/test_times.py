@@ -380,9 +380,13 @@ def test_a_failed_formula_is_no_blank(read_text, error):
 
 
 @pytest.mark.parametrize("zone", [None, UTC])
-def test_a_parquet_file_of_dates_beside_one_of_times_has_bare_dates(read, tmp_path, zone):
+def test_a_parquet_file_of_dates_beside_one_of_times_is_refused(read, tmp_path, zone):
     timed(date(2024, 3, 25)).write_parquet(tmp_path / "a.parquet")
     timed(datetime(2024, 3, 26, tzinfo=zone)).write_parquet(tmp_path / "b.parquet")
-    log = read(tmp_path / "*.parquet", time_zone="Europe/Berlin")
-    assert log.column("is_date_only") == [True, None]
-    assert log.times()[0] == "2024-03-24 23:00:00"
+    with pytest.raises(SourceError, match=r"'timestamp'.*differs between the files .dates"):
+        read(tmp_path / "*.parquet")
+
+
+def test_one_late_day_among_many_rows_shows_the_order(read):
+    times = [f"0{1 + n % 9}/03/2024 {n // 60 % 24:02}:{n % 60:02}" for n in range(30_000)]
+    assert set(read(timed(*times, "13/03/2024 09:00")).column("month(timestamp)")) == {3}

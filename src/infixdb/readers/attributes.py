@@ -3,7 +3,7 @@
 import re
 
 from infixdb.readers.staging import UNDECLARED, Column, Source, Stage
-from infixdb.storage.templates import Slot, Sql, render
+from infixdb.storage.templates import Sql, render
 
 # Most columns of text show within this many rows that they are text, and need no second look.
 _FIRST_ROWS = 2_048
@@ -23,16 +23,11 @@ def attribute_types(source: Source, stage: Stage, columns: list[Column]) -> dict
     return types | _declared(source, stage, columns)
 
 
-def converted(column: Column, types: dict[str, str]) -> Sql:
-    return Sql(f"{column.id}::{types[column.id]}")
-
-
 def _inferred(source: Source, stage: Stage, columns: list[Column], rows: int) -> dict[str, str]:
     if not columns:
         return {}
-    ids: list[Slot] = [column.id for column in columns]
-    query = render("readers/infer_types", stage=stage.table, columns=ids, rows=Sql(str(rows)))
-    return dict(source.session.query(query).fetchall())
+    query = render("readers/infer_types", stage=stage.table, columns=[it.id for it in columns])
+    return dict(source.session.query(query, rows=rows).fetchall())
 
 
 def _declared(source: Source, stage: Stage, columns: list[Column]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import IntEnum
 
-from infixdb.readers.attributes import attribute_types, converted
+from infixdb.readers.attributes import attribute_types
 from infixdb.readers.names import free_names
 from infixdb.readers.staging import Column, Source, Stage
 from infixdb.storage.session import Session
@@ -73,7 +73,7 @@ def cases_from_traces(
     session = source.session
     columns = [column for column in traces.columns.values() if [column] != case]
     types = attribute_types(source, traces, columns)
-    values = [(it.name, f"source_traces.{converted(it, types).text}") for it in columns]
+    values = [(it.name, f"source_traces.{it.id}::{types[it.id]}") for it in columns]
     of_traces = {column.name.lower() for column in columns}
     cases_from_events(
         session, [it for it in attributes if it.lower() not in of_traces], "of_events"
@@ -89,13 +89,12 @@ def cases_from_traces(
         session.run(Sql(f"DROP TABLE temp.{table}"))
 
 
-def name_traces(source: Source, name: Sql, untimed_activity: Sql | None) -> None:
+def name_traces(source: Source, name: Sql, activity: Sql, is_timed: bool) -> None:
     """Give each trace its case, in the temporary table `source_trace_ids`."""
-    slots: dict[str, Slot] = {
-        "activity": untimed_activity or Sql("''"),
-        "compares_activities": Sql(str(untimed_activity is not None and len(source.names) > 1)),
-    }
-    found = source.session.row(render("readers/name_traces", name=name, **slots))
+    compares = Sql(str(not is_timed and len(source.names) > 1))
+    found = source.session.row(
+        render("readers/name_traces", name=name, activity=activity, compares_activities=compares)
+    )
     if count := found["unnamed"]:
         source.note(
             "unnamed_traces", "Traces without a name have their number as id, such as #1.", count

@@ -8,7 +8,7 @@ from typing import Any
 
 from infixdb.errors import SourceError
 from infixdb.phrases import counted
-from infixdb.readers.attributes import attribute_types, converted
+from infixdb.readers.attributes import attribute_types
 from infixdb.readers.bad_rows import bad_rows_error, reject_bad_rows
 from infixdb.readers.cases import (
     Agreement,
@@ -20,7 +20,7 @@ from infixdb.readers.cases import (
 )
 from infixdb.readers.names import bare, free_names
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.overlaps import Note, remove_repeats
+from infixdb.readers.overlaps import Note, count_equal_rows, remove_repeats
 from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.roles import Roles, find_roles
 from infixdb.readers.sort_key import sort_key
@@ -71,11 +71,13 @@ def read_rows(
         cases_from_traces(source, source.traces, _trace_name(source, roles), of_cases)
     else:
         cases_from_events(session, of_cases)
-    # Without times, a case that does something twice has equal rows, and that is no news.
-    if has_several or roles.layout != "sequence":
+    compared = [name for name in names if name not in of_cases]
+    if has_several:
         absent = [(file, attributes[it]) for it in attributes for file in source.lacking(it.name)]
-        compared = [name for name in names if name not in of_cases]
         source.notes += remove_repeats(session, source_column, compared, absent)
+    # Without times, a case that does something twice has equal rows, and that is no news.
+    elif roles.layout != "sequence":
+        source.notes += count_equal_rows(session, compared)
     store_notes(session, source.notes)
     return source.settled
 
@@ -145,7 +147,7 @@ def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: T
     rows, case, case_cells = Sql("source_rows"), _id_text(roles.case, "joined_case"), roles.case
     if source.traces:
         name = _id_text(_trace_name(source, roles), "joined_case")
-        name_traces(source, name, None if is_timed else activity)
+        name_traces(source, name, activity, is_timed)
         rows = Sql("source_rows LEFT JOIN source_trace_ids USING (trace)")
         case, case_cells = Sql("source_trace_ids.case_id"), []
     has_place = "true" if is_timed or not roles.order_by else f"{roles.order_by[0].id} NOTNULL"
@@ -185,7 +187,7 @@ def _insert_events(source: Source, roles: Roles, options: ReadOptions) -> dict[C
         raise bad_rows_error(source, rejected)
     if rejected:
         source.note("bad_rows", "Set bad rows aside in rejected_rows.", rejected)
-    attributes: list[Slot] = [converted(column, types) for column in columns]
+    attributes: list[Slot] = [Sql(f"{it.id}::{types[it.id]}") for it in columns]
     insert = render(
         "readers/insert_events",
         rows=_GOOD_ROWS if rejected else Sql("source_checked"),

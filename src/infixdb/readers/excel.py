@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from pathlib import Path
 
 import fastexcel
@@ -12,22 +11,13 @@ from infixdb.errors import LimitError, OptionError, SourceError
 from infixdb.readers.grid import HEADER_ROWS, append_cells, find_header, take_header
 from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.sheet_cells import sheet_cells, swapped_dates
+from infixdb.readers.sheet_cells import sheet_cells, swapped_dates, with_bare_dates
 from infixdb.readers.staging import Source
-from infixdb.readers.text import check_expansion
+from infixdb.readers.text import ARCHIVE_FAULTS, check_expansion
 
 MAX_CELLS = 100_000_000
 # How damage shows, in the archive or in what it holds.
-_DAMAGE = (
-    fastexcel.FastExcelError,
-    pl.exceptions.PanicException,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
+_DAMAGE = (fastexcel.FastExcelError, pl.exceptions.PanicException, *ARCHIVE_FAULTS)
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
@@ -38,7 +28,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 _check_size(path)
             book = fastexcel.read_excel(path)
             sheet = _sheet_of_events(path, book, options)
-            cells = sheet_cells(book, sheet)
+            cells = with_bare_dates(sheet_cells(book, sheet), path, sheet)
         except _DAMAGE as error:
             reason = str(error).partition("\n")[0]
             raise SourceError(

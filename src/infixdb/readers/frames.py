@@ -80,10 +80,9 @@ def _from_polars(frame: Any) -> object:
 
     # These have no Arrow type that DuckDB reads.
     as_text = pl.col(pl.Int128, pl.UInt128).cast(pl.String)
-    halves = pl.col(pl.Float16).cast(pl.Float32)
     objects = pl.col(pl.Object).map_elements(str, pl.String)
     # By way of pyarrow, since DuckDB refuses the columns of nulls that Polars itself exports.
-    readable = frame.lazy().with_columns(as_text, objects, halves).collect()
+    readable = frame.lazy().with_columns(as_text, objects).collect()
     return readable.to_arrow(compat_level=pl.CompatLevel.newest())
 
 
@@ -121,8 +120,6 @@ def _array(values: Any) -> Any:
 
     with suppress(pa.ArrowException, OverflowError):
         array = pa.array(values, from_pandas=True)
-        if pa.types.is_float16(array.type):
-            return array.cast(pa.float32())
         holds_objects = isinstance(values, list) or values.dtype == object
         if holds_objects and pa.types.is_temporal(array.type):
             times = compress(values, array.is_valid().to_pylist())

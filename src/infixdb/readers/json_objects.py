@@ -1,4 +1,4 @@
-"""JSON with an object for each event: one on each line, or all in one array."""
+"""JSON with an object for each event: one on each line, or all in the one array that it has."""
 
 import json
 import re
@@ -16,6 +16,7 @@ from infixdb.readers.staging import Source, as_batch
 from infixdb.readers.text import check_record_size, text_chunks
 
 _BEFORE_OBJECT = re.compile(r"\s*[\[,]\s*(?=\{)")
+_OBJECT_LINES = re.compile(r"(?:.*\n)??\s*\{.*\}\s*\n\s*\{")
 _NO_OBJECT = "it is not a JSON object with members"
 
 
@@ -23,10 +24,11 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     for file, path in enumerate(paths):
         chunks = text_chunks(path, options.encoding or "utf-8")
         head = next(chunks, "")
-        if re.match(r"\s*\{\s*\n", head):
-            raise SourceError(f"{path} is one JSON object. Save its array of events alone.")
-        split = _elements if re.match(r"\s*\[", head) else _lines
-        for texts in split(path, chain([head], chunks)):
+        array = None if _OBJECT_LINES.match(head) else re.search(r"\[\s*\{", head)
+        chunks = chain([head], chunks)
+        for texts in (
+            _elements(path, chunks, head[: array.start()]) if array else _lines(path, chunks)
+        ):
             texts = texts.filter(pl.col("text").str.contains(r"\S")).with_row_index("row")
             with as_batch(source.session, texts):
                 members = pl.DataFrame(source.session.query("readers/json_members"))
@@ -53,11 +55,11 @@ def _lines(path: Path, chunks: Iterable[str]) -> Iterator[pl.DataFrame]:
         check_record_size(path, rest, "a line")
 
 
-def _elements(path: Path, chunks: Iterable[str]) -> Iterator[pl.DataFrame]:
-    """The objects of an array, each with the line on which it starts."""
-    decoder, rest, line = json.JSONDecoder(), "", 1
+def _elements(path: Path, chunks: Iterable[str], opening: str) -> Iterator[pl.DataFrame]:
+    """The objects of the array that follows the `opening`, each with the line where it starts."""
+    decoder, rest, done, line = json.JSONDecoder(), "", len(opening), 1 + opening.count("\n")
     for chunk in chunks:
-        text, done, found = rest + chunk, 0, []
+        text, found = rest + chunk, []
         # An object that does not parse may go on in the next chunk.
         with suppress(ValueError, RecursionError):
             while before := _BEFORE_OBJECT.match(text, done):
@@ -65,10 +67,17 @@ def _elements(path: Path, chunks: Iterable[str]) -> Iterator[pl.DataFrame]:
                 found.append((line + before[0].count("\n"), text[before.end() : end]))
                 line, done = line + text.count("\n", done, end), end
         yield pl.DataFrame(found, {"line": pl.Int64, "text": pl.String}, orient="row")
-        rest = text[done:]
+        rest, done = text[done:], 0
         check_record_size(path, rest, f"a broken or long object, after line {line},")
-    if not re.fullmatch(r"\s*(\[\s*)?]\s*", rest):
-        raise SourceError(
-            f"{path} is not a whole JSON array of objects, from line {line} on: "
-            f"{rest.strip()[:80]!r}. If it was cut off, get a whole copy."
-        )
+    with suppress(ValueError, RecursionError):
+        json.loads(f"{opening}[{rest}")
+        if rest.lstrip().startswith("]"):
+            if re.search(r"\[\s*\{", rest):
+                raise SourceError(
+                    f"{path} has several arrays of objects. Save that of events alone."
+                )
+            return
+    raise SourceError(
+        f"{path} is not a whole JSON array of objects, from line {line} on: "
+        f"{rest.strip()[:80]!r}. If it was cut off, get a whole copy."
+    )

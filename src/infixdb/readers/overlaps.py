@@ -45,3 +45,11 @@ def remove_repeats(
         removed = "SELECT event_id FROM repeated_rows WHERE kind <> 'equal'"
         session.run(Sql(f"DELETE FROM events WHERE event_id IN ({removed})"))
     return [(f"{kind}_rows", note, counts[kind]) for kind, note in _NOTES.items() if kind in counts]
+
+
+def count_equal_rows(session: Session, compared: Sequence[str]) -> list[Note]:
+    """What `remove_repeats` would say of a log from one source, in which it removes nothing."""
+    fixed = "case_id activity lifecycle lifecycle_instance timestamp start_timestamp"
+    row = quote([*fixed.split(), "timestamp_nanos", "start_timestamp_nanos", *compared])
+    (count,) = session.column(Sql(f"SELECT count(*) - count(DISTINCT hash({row})) FROM events"))
+    return [("equal_rows", _NOTES["equal"], count)] if count else []

@@ -49,9 +49,6 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         if (column := stage.columns[name]).type == "TIMESTAMP":
             column.type = "TIMESTAMP WITH TIME ZONE"
             values[column.id] = f"make_timestamptz(epoch_us({column.id}))"
-    for name, dated in stored.filter("is_date").group_by("name").agg("file").rows():
-        if name in stage.columns and len(dated) < len(files):
-            stage.columns[name].files_of_dates = tuple(map(files.index, dated))
     *before, total = accumulate((sizes[file] for file in files), initial=0)
     query = render(
         "readers/parquet_rows",
@@ -63,7 +60,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
 
 
 def _refuse_unlike_types(source: Source, stored: pl.DataFrame, options: ReadOptions) -> None:
-    """A union would hide which times have a zone, turn the id 1 into 1.0, or round long ids."""
+    """A union would hide which times have a zone or a time of day, or turn the id 1 into 1.0."""
     unnested = stored.filter(pl.len().over("file", "name") == 1)
     for name, kinds in unnested.group_by("name").agg(pl.col("kind").unique()).sort("name").rows():
         is_case = (

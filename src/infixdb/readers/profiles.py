@@ -27,7 +27,7 @@ def profile(
     of_rows = [part for part in case if part in source.rows.columns.values()]
     case_key = _as_texts(of_rows) or [Sql("trace" if source.traces else "0")]
     query = render(
-        "readers/column_profile", case=case_key, activity=_as_texts(activity), column=column.sql
+        "readers/column_profile", case=case_key, activity=_as_texts(activity), column=column.id
     )
     return Profile(**source.session.row(query))
 

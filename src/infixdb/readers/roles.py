@@ -69,9 +69,6 @@ def find_roles(source: Source, options: ReadOptions) -> Roles:
     if not lifecycle and finder.is_open("lifecycle"):
         _mind_unpaired(source, roles, finder.fitting("lifecycle"))
     _refuse_unlike_files(source, roles)
-    for column in (*timestamp, *start):
-        if column.time_fault:
-            raise SourceError(column.time_fault)
     return roles
 
 

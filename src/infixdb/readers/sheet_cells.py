@@ -1,6 +1,9 @@
 """The cells of a worksheet as text that keeps their values. A date is ISO 8601."""
 
+import io
 import re
+import zipfile
+from pathlib import Path
 
 import fastexcel
 import polars as pl
@@ -12,6 +15,9 @@ _DAYS = re.compile(r"ExcelDateTime \{ value: ([^,]+), datetime_type: (\w+)")
 # As text, fastexcel rounds a number to nine decimals, and shows a duration or a time of day as a
 # date near the workbook's first.
 _MAY_BE_CHANGED = r"\A(?:-?\d+\.\d+\z|-?0\z|(?:18\d|19[01])\d-\d\d-\d\d )"
+_MIDNIGHT = r"\A(\d{4}-\d\d-\d\d) 00:00:00\z"
+# The built-in formats of bare dates, and any other without hours.
+_SHOWS_NO_HOURS = rb'(numFmtId)="1[4-7]"|(formatCode)="(?:\[[^]"]*]|[^"\[hH])*"'
 _OPEN_DOCUMENT_DURATION = re.compile(r'DurationIso\("(-?)PT(\d+)H(\d+)M([\d.]+)S')
 
 
@@ -38,6 +44,34 @@ def sheet_cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None
     for (column,), cells in found.group_by("column"):
         texts = texts.with_columns(texts.to_series(column).scatter(cells["row"], cells["text"]))
     return texts.select(pl.all().str.strip_chars().fill_null(""))
+
+
+def with_bare_dates(texts: pl.DataFrame, path: Path, sheet: str) -> pl.DataFrame:
+    """A date and its midnight are one number. Among times of day, the cell's format tells which."""
+    dated = [it for it in texts if it.str.contains(_MIDNIGHT).any()]
+    mixed = [it.name for it in dated if it.str.contains(r"\d [\d:]*[1-9]\d?(:|\z)").any()]
+    book = _without_date_formats(path) if mixed else None
+    undated = sheet_cells(book, sheet) if book else None
+    for cells in dated:
+        dates = cells.str.replace(_MIDNIGHT, "$1")
+        if undated is not None and cells.name in mixed:
+            dates = dates.zip_with(undated[cells.name] != cells, cells)
+        texts = texts.with_columns(dates)
+    return texts
+
+
+def _without_date_formats(path: Path) -> fastexcel.ExcelReader | None:
+    """fastexcel reports no formats. In this copy, a cell that shows a bare date is a number."""
+    if not (zipfile.is_zipfile(path) and zipfile.Path(path, "xl/styles.xml").exists()):
+        return None
+    copy = io.BytesIO()
+    with zipfile.ZipFile(path) as book, zipfile.ZipFile(copy, "w") as plain:
+        for name in book.namelist():
+            part = book.read(name)
+            if name == "xl/styles.xml":
+                part = re.sub(_SHOWS_NO_HOURS, rb'\1\2="0"', part)
+            plain.writestr(name, part)
+    return fastexcel.read_excel(copy.getvalue())
 
 
 def _unwritten(report: str) -> str:
@@ -77,7 +111,7 @@ def swapped_dates(texts: pl.Series) -> str | None:
         found = texts.str.extract_groups(pattern).struct.unnest().drop_nulls().unique()
         return {(int(first), int(second)) for first, second in found.rows()}
 
-    dates, left = pairs(r"\A\d{4}-(\d\d)-(\d\d) "), pairs(r"\A(\d\d?)[-/.](\d\d?)[-/.]\d\d")
+    dates, left = pairs(r"\A\d{4}-(\d\d)-(\d\d)"), pairs(r"\A(\d\d?)[-/.](\d\d?)[-/.]\d\d")
     months, days = ({date[part] for date in dates} for part in (0, 1))
     if all(month == day for month, day in dates) or max(days) > 12 or min(map(max, left)) <= 12:
         return None

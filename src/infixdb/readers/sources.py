@@ -3,12 +3,11 @@
 import glob
 import logging
 import re
-import shutil
 import tempfile
 import weakref
 import zipfile
-import zlib
 from collections.abc import Sequence
+from contextlib import ExitStack
 from hashlib import blake2b
 from importlib import import_module
 from os import PathLike
@@ -20,7 +19,8 @@ from infixdb.readers.frames import read_frame
 from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
-from infixdb.readers.text import check_expansion, first_bytes
+from infixdb.readers.text import ARCHIVE_FAULTS, check_expansion, first_bytes
+from infixdb.storage.files import drafts_in
 from infixdb.storage.session import Session
 
 # Each format's module, imported only when it is needed, and its usual suffixes.
@@ -47,10 +47,8 @@ _SIGNS = {
 def paths_of(source: object) -> list[Path] | None:
     """The files that a path, a folder, a glob or a list of them names, each once, or else None."""
     patterns = _patterns(source)
-    if patterns is None:
-        return None
     paths = {path.resolve(): path for pattern in patterns for path in _matching(pattern)}
-    return list(paths.values())
+    return list(paths.values()) or None
 
 
 def source_identity(source: object) -> str | None:
@@ -95,8 +93,9 @@ def read_source(session: Session, data: object, options: ReadOptions) -> Source:
 
 def _unzipped(source: Source, path: Path) -> Path:
     """A private copy of the one log in an archive, which lasts as long as the source."""
-    folder = tempfile.mkdtemp(prefix="infixdb-")
-    weakref.finalize(source, shutil.rmtree, folder, ignore_errors=True)
+    held = ExitStack()
+    folder = held.enter_context(drafts_in(Path(tempfile.gettempdir())))
+    weakref.finalize(source, held.close)
     try:
         with zipfile.ZipFile(path) as archive:
             names = [it for it in archive.namelist() if not re.search(r"/$|(^|/)(\.|__)", it)]
@@ -107,17 +106,17 @@ def _unzipped(source: Source, path: Path) -> Path:
                 )
             check_expansion(path, archive.getinfo(logs[0]).file_size)
             return Path(archive.extract(logs[0], folder))
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+    except ARCHIVE_FAULTS as error:
         raise SourceError(
             f"{path} cannot be unpacked ({error}). Get a whole copy, or unpack it first."
         ) from error
 
 
-def _patterns(source: object) -> list[Path] | None:
+def _patterns(source: object) -> list[Path]:
     parts: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if not parts:
         raise SourceError("The list of files to load is empty.")
-    return list(map(Path, parts)) if all(isinstance(it, str | PathLike) for it in parts) else None
+    return list(map(Path, parts)) if all(isinstance(it, str | PathLike) for it in parts) else []
 
 
 def _matching(pattern: Path) -> list[Path]:

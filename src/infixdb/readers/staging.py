@@ -28,12 +28,6 @@ class Column:
     declared: set[str] = field(default_factory=set)
     # Why it must not be taken for the times of the events.
     time_fault: str | None = None
-    # The files that store it as dates, which a union with times turns into midnights.
-    files_of_dates: tuple[int, ...] = ()
-
-    @property
-    def sql(self) -> Sql:
-        return Sql(self.id)
 
 
 class Stage:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ MAX_RECORD_SIZE = 1 << 24
 # Real logs expand less than 100 times, and gzip's own bound is about 1,030.
 MAX_EXPANSION = 500
 EXPANSION_ALWAYS_ALLOWED = 1 << 26
+ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 @contextmanager
@@ -42,8 +44,9 @@ def first_bytes(path: Path) -> bytes:
 
 def text_chunks(path: Path, encoding: str) -> Iterator[str]:
     """Chunks that are cut anywhere, without a byte-order mark, and with every line end as \\n."""
-    with _opened(path) as stream, io.TextIOWrapper(stream, encoding) as text:
+    with _opened(path) as stream:
         try:
+            text = io.TextIOWrapper(stream, encoding)
             chunk = text.read(CHUNK_SIZE).lstrip("\ufeff")
             while chunk:
                 if "\0" in chunk:
@@ -51,7 +54,7 @@ def text_chunks(path: Path, encoding: str) -> Iterator[str]:
                 check_expansion(path, stream.tell())
                 yield chunk
                 chunk = text.read(CHUNK_SIZE)
-        except UnicodeError as error:
+        except (UnicodeError, LookupError) as error:
             detail = str(error)
             if isinstance(error, UnicodeDecodeError):
                 detail = f"near {error.object[max(error.start - 15, 0) : error.end + 15]!r}"

@@ -2,21 +2,24 @@
 
 import re
 from collections import defaultdict
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from infixdb.errors import SourceError
 from infixdb.readers.staging import Column, Source
 from infixdb.readers.time_readings import TimeColumn, has_shape, text_times
 from infixdb.readers.time_shapes import COUNTS, ZERO, Shape, date_of
-from infixdb.storage.templates import Sql
+from infixdb.storage.templates import Slot, Sql, render
 
 # The one spelling of all times that are numbers.
 _DIGITS = "digits"
+_MOST_SHAPES = 10_000
 _SHORT_ZONE = r"\b(?!GMT|SAT|OCT|SEPT)[A-Z]{2,4}T\b"
 
 
 class _Fit(NamedTuple):
-    """A row of the macro `time_fits`."""
+    """A row of time_fits.sql."""
 
     reading: str
     share: float
@@ -29,18 +32,25 @@ class TextColumn:
     def __init__(self, source: Source, columns: list[Column], given_format: str | None) -> None:
         self.source, self.given = source, given_format
         self.name = " and ".join(repr(column.name) for column in columns)
-        text = ", ".join(f"{column.id}::VARCHAR" for column in columns)
-        self.text = f"date_at_time({text})" if len(columns) == 2 else f"({text})"
-        shapes = source.session.query(Sql(f"FROM time_shapes({self.text})")).fetchall()
+        self.text, *clock = (f"({column.id}::VARCHAR)" for column in columns)
+        if clock:
+            date = f"replace({self.text}, ' 00:00:00', '')"
+            self.text = f"({date} || coalesce(' ' || nullif({clock[0]}, ''), ''))"
+        # The commonest shapes of each file. Only junk has more.
+        query = (
+            f"SELECT time_shape({self.text}) AS shape, file, count(*) AS n, min({self.text}) "
+            "FROM source_rows GROUP BY ALL HAVING shape NOTNULL ORDER BY file, n DESC, shape"
+        )
+        files = groupby(source.session.query(Sql(query)).fetchall(), itemgetter(1))
+        shapes = [shape for _, own in files for shape in islice(own, _MOST_SHAPES)]
         # For each shape, the formats that could read it, by their reading.
         self.candidates = {it: self._candidates(it) for it in map(Shape._make, shapes)}
         # One system writes 25.03.2024 and another 03/04/2024, so neither speaks for the other.
         self.spellings: dict[str, list[Shape]] = defaultdict(list)
         for shape, formats in self.candidates.items():
             if len(formats) > 1 or (not self.given and "%y" in "".join(formats)):
-                self.spellings[_DIGITS if shape.is_number else _spelling(min(formats))].append(
-                    shape
-                )
+                spelling = _DIGITS if shape.is_number else _spelling(min(formats))
+                self.spellings[spelling].append(shape)
         self.fits: dict[tuple[int, str], list[_Fit]] = defaultdict(list)
         for spelling, own in self.spellings.items():
             self._try_readings(spelling, own)
@@ -93,18 +103,21 @@ class TextColumn:
         for shape in shapes:
             for reading, form in self.candidates[shape].items():
                 readings[reading][shape] = form
-        times = []
+        times: list[Slot] = []
         for reading, formats in readings.items():
-            time = text_times(self.text, shapes, formats, "UTC").wall_clock
-            if spelling == _DIGITS:
-                time = time if reading in COUNTS else f"in_our_era({time})"
+            time = text_times("written", shapes, formats, "UTC").wall_clock
+            if spelling == _DIGITS and reading not in COUNTS:
+                is_plausible = f"year({time}) BETWEEN 1899 AND 2099 OR year({time}) % 1000 = 999"
+                time = f"CASE WHEN {is_plausible} THEN {time} END"
             elif "%y" in reading:
                 # A mistyped 31.04.24 must not count as a sign that years come first.
-                mended = text_times(f"within_any_month({self.text})", shapes, formats, "UTC")
-                time = f"coalesce({time}, {mended.wall_clock})"
-            times.append(time)
-        is_wanted = "true" if len(shapes) == len(self.candidates) else has_shape(self.text, shapes)
-        query = Sql(f"FROM time_fits({self.text}, {is_wanted}, $names, [{', '.join(times)}])")
+                mended = r"regexp_replace(written, '\b(29|30|31)\b', '28', 'g')"
+                time = f"coalesce({time}, {text_times(mended, shapes, formats, 'UTC').wall_clock})"
+            times.append(Sql(time))
+        wanted = "true" if len(shapes) == len(self.candidates) else has_shape(self.text, shapes)
+        query = render(
+            "readers/time_fits", text=Sql(self.text), is_wanted=Sql(wanted), readings=times
+        )
         for file, *fit in self.source.session.query(query, names=list(readings)).fetchall():
             self.fits[file, spelling].append(_Fit(*fit))
 

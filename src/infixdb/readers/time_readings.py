@@ -1,4 +1,4 @@
-"""The SQL that turns a column into moments, over the macros of sql/readers/time_macros.sql."""
+"""The SQL that turns a column into moments. That for text needs the macros of time_macros.sql."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from infixdb.readers.staging import Column
-from infixdb.readers.time_shapes import COUNTS, ZERO, Shape, date_of
+from infixdb.readers.time_shapes import COUNTS, OFFSET, ZERO, Shape, date_of
 from infixdb.storage.templates import literal
 
 # The kinds of time: a bare date, a time of day without an offset, and a moment.
@@ -16,8 +16,6 @@ DATE, LOCAL, ABSOLUTE = "'date'", "'local'", "'absolute'"
 class TimeColumn(NamedTuple):
     # The value as text, or NULL if it is blank. Where `moment` is NULL and this is not, it is bad.
     written: str = "NULL::VARCHAR"
-    # Values that sort by time and start with their year: the column itself, where it can be.
-    by_year: str = "NULL"
     # The time in whichever zone is the cheapest to get.
     wall_clock: str = "NULL::TIMESTAMP"
     moment: str = "NULL::TIMESTAMPTZ"
@@ -32,7 +30,9 @@ class TimeColumn(NamedTuple):
         return {f"{edge}_{part}": sql for part, sql in self._asdict().items()}
 
     def without_days(self, days: tuple[int, ...]) -> "TimeColumn":
-        kept = f"CASE WHEN coalesce(day_number({self.wall_clock}) NOT IN {days}, true) THEN"
+        kept = (
+            f"CASE WHEN coalesce(floor(epoch({self.wall_clock}) / 86400) NOT IN {days}, true) THEN"
+        )
         written, moment = f"{kept} {self.written} END", f"{kept} {self.moment} END"
         return self._replace(written=written, moment=moment)
 
@@ -41,14 +41,15 @@ def typed_times(column: Column, zone: str) -> TimeColumn | None:
     """A column that already has a type of time, or None if it has another type."""
     if not re.fullmatch(r"DATE|TIMESTAMP[\w ]*", column.type):
         return None
-    clock, nanos = f"typed_time({column.id})", "NULL"
-    if column.type.endswith("_NS"):
-        clock, nanos = (f"{it}(epoch_ns({column.id}))" for it in ("time_of_nanos", "spare_nanos"))
     kind = {"DATE": DATE}.get(column.type, ABSOLUTE if re.search("TZ|ZONE", column.type) else LOCAL)
-    found = _on_clock(clock, kind, zone, nanos)
-    if column.files_of_dates:
-        kind = f"CASE WHEN file IN {column.files_of_dates} THEN {DATE} ELSE {kind} END"
-    return found._replace(written=f"{column.id}::VARCHAR", by_year=column.id, kind=kind)
+    if column.type.endswith("_NS"):
+        found = _of_nanos(f"epoch_ns({column.id})", kind, zone)
+    else:
+        clock = (
+            f"CASE WHEN isfinite({column.id}) THEN make_timestamp(try(epoch_us({column.id}))) END"
+        )
+        found = _on_clock(clock, kind, zone)
+    return found._replace(written=f"{column.id}::VARCHAR")
 
 
 def text_times(text: str, shapes: list[Shape], formats: dict[Shape, str], zone: str) -> TimeColumn:
@@ -63,12 +64,11 @@ def text_times(text: str, shapes: list[Shape], formats: dict[Shape, str], zone: 
         # The parsers are lenient: alone, they would take 30-01-24 for the year 30.
         tests = {reader: has_shape(text, own) for reader, own in readers.items()}
         column = TimeColumn(*(_chosen(part, tests) for part in TimeColumn._fields))
-    is_iso = all(shape.is_iso for shape in formats)
     if blanks := [shape for shape in unread if shape.is_blank or shape.text == ZERO]:
         # Only zeros need a look at the shape, which takes time.
         key = f"time_shape({text})" if any(it.text == ZERO for it in blanks) else text
         text = f"CASE WHEN {key} NOT IN ({_list(it.text for it in blanks)}) THEN {text} END"
-    return column._replace(written=text, by_year=text if is_iso else column.wall_clock)
+    return column._replace(written=text)
 
 
 def has_shape(text: str, shapes: Iterable[Shape]) -> str:
@@ -85,29 +85,45 @@ def _chosen(part: str, tests: dict[TimeColumn, str]) -> str:
 
 def _parsed(text: str, shape: Shape, form: str, zone: str) -> TimeColumn:
     if form == "excel":
-        return _on_clock(f"excel_time({text})", LOCAL, zone)
-    if form in COUNTS:
-        count = f"{text}, {COUNTS[form]}"
-        return _on_clock(f"unix_time({count})", ABSOLUTE, zone, f"unix_nanos({count})")
+        # A spreadsheet counts days from this one, and is exact to the millisecond.
+        since = f"to_milliseconds(round({text}::DOUBLE * 86400000))"
+        return _on_clock(f"try(TIMESTAMP '1899-12-30' + {since})", LOCAL, zone)
+    if unit := COUNTS.get(form):
+        # Whole counts need no wide numbers, which are slow.
+        if "." in shape.text:
+            return _of_nanos(f"try(({text}::DECIMAL(28, 9) * {unit})::HUGEINT)", ABSOLUTE, zone)
+        if unit == 1:
+            return _of_nanos(f"try_cast({text} AS BIGINT)", ABSOLUTE, zone)
+        return _on_clock(f"try(make_timestamp({text}::BIGINT * {unit // 1000}))", ABSOLUTE, zone)
+    has_nanos = re.search("[.,]9{7}", shape.text)
     if shape.is_iso and date_of(form) == "%Y-%m-%d":
         # A cast is many times as fast as strptime.
         clock, zoned = f"try_cast({text} AS TIMESTAMP)", f"try_cast({text} AS TIMESTAMPTZ)"
     else:
         # Given %z, strptime takes 31 February, and lends an offset to the rows that follow.
-        plain = f"without_offset({text})" if shape.has_offset else text
-        plain = f"without_nanos({plain})" if shape.has_nanos else plain
+        plain = rf"regexp_replace({text}, '{OFFSET}', '\1')" if shape.has_offset else text
+        plain = rf"regexp_replace({plain}, '([.,]\d{{6}})\d+', '\1')" if has_nanos else plain
         plain = f"date_digits({plain})" if shape.is_number and "%j" not in form else plain
         clock = f"try_strptime({plain}, {literal(form).text})"
-        zoned = f"at_offset({clock}, offset_parts({text}))" if shape.has_offset else clock
-    nanos = f"written_nanos({text})" if shape.has_nanos else "NULL"
+        offset = f"regexp_extract({text}, '{OFFSET}', ['clock', 'sign', 'hours', 'minutes'])"
+        zoned = f"at_offset({clock}, {offset})" if shape.has_offset else clock
+    digits = rf"rpad(regexp_extract({text}, '[.,]\d{{6}}(\d{{1,3}})', 1), 3, '0')"
+    nanos = f"nullif({digits}::SMALLINT, 0)" if has_nanos else "NULL"
     if shape.has_offset or "%z" in form.lower():
         return _on_clock(f"{clock}::TIMESTAMP", ABSOLUTE, zone, nanos)._replace(moment=zoned)
     return _on_clock(clock, DATE if date_of(form) == form else LOCAL, zone, nanos)
 
 
+def _of_nanos(count: str, kind: str, zone: str) -> TimeColumn:
+    spare = f"({count} % 1000 + 1000) % 1000"
+    clock = f"try(make_timestamp((({count} - {spare}) // 1000)::BIGINT))"
+    return _on_clock(clock, kind, zone, f"nullif({spare}, 0)")
+
+
 def _on_clock(clock: str, kind: str, zone: str, nanos: str = "NULL") -> TimeColumn:
     # Arithmetic is many times as fast as a calendar.
-    moment = f"in_utc({clock})" if kind == ABSOLUTE or zone == "UTC" else f"{clock}::TIMESTAMPTZ"
+    is_utc = kind == ABSOLUTE or zone == "UTC"
+    moment = f"make_timestamptz(epoch_us({clock}))" if is_utc else f"{clock}::TIMESTAMPTZ"
     return TimeColumn(wall_clock=clock, moment=moment, nanos=nanos, kind=kind)
 
 

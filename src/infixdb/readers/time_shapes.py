@@ -13,6 +13,15 @@ ZERO = "0"
 # Times that are counts, with the nanoseconds in their unit.
 COUNTS = {"unix": 10**9, "unix-ms": 10**6, "unix-us": 10**3, "unix-ns": 1, "excel": 86_400 * 10**9}
 
+# A time of day and its offset. The groups are the time, the sign, the hours and the minutes.
+OFFSET = (
+    r"((?::\d\d|T\d{4,6})(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?"
+    r"(?:Z|z|UTC|GMT|(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?)\s*$"
+)
+# A spreadsheet's #N/A is a formula that failed, and no blank.
+_BLANKS = ("", "-", "na", "n/a", "nan", "nat", "null", "none", "\\n")
+_ISO = r"9999-99-99([T ]99:99(:99(\.9+)?)?(Z|[+-]99(:?99)?)?)?"
+
 # The usual formats. A space stands for the punctuation that a shape has there.
 _NUMERIC_DATES = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%y %m %d", "%d %m %y", "%m %d %y")
 _NAMED_DATES = ("%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y")
@@ -47,18 +56,26 @@ _DATE_LIKE = r"[-0]|(\d{4}){0,2}(19[7-9]\d|20[0-4]\d)(?<!000)"
 
 
 class Shape(NamedTuple):
-    """A row of the macro `time_shapes`."""
-
     text: str
     file: int
     row_count: int
     example: str
-    plain: str
-    is_blank: bool
-    is_iso: bool
-    is_number: bool
-    has_offset: bool
-    has_nanos: bool
+
+    @property
+    def is_blank(self) -> bool:
+        return self.text.strip().lower() in _BLANKS
+
+    @property
+    def is_iso(self) -> bool:
+        return bool(re.fullmatch(_ISO, self.text))
+
+    @property
+    def is_number(self) -> bool:
+        return bool(re.fullmatch(r" *-?\d+(\.9+)? *", self.text))
+
+    @property
+    def has_offset(self) -> bool:
+        return bool(re.search(OFFSET, self.text))
 
     @property
     def is_recent_unix(self) -> bool:
@@ -67,11 +84,12 @@ class Shape(NamedTuple):
 
     def formats(self, dates: tuple[str, ...] = _DATES) -> dict[str, str]:
         """The formats that fit, offset aside, each under its reading: its part for the date."""
-        forms = self._digit_formats() if self.is_number else _fitting(self.plain, dates)
+        plain = re.sub(OFFSET, r"\1", self.text).strip(" ")
+        forms = self._digit_formats() if self.is_number else _fitting(plain, dates)
         return {date_of(form): form for form in forms}
 
     def _digit_formats(self) -> list[str]:
-        count, forms = len(self.plain.partition(".")[0]), []
+        count, forms = len(self.text.strip().partition(".")[0]), []
         for date in _NUMERIC_DATES if 7 <= count <= 20 else ():
             clock_digits = count + count % 2 - (8 if "%Y" in date else 6)
             if count > 14 or clock_digits in ((0, 2, 4, 6) if "%Y" in date else (4, 6)):

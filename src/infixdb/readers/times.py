@@ -32,7 +32,6 @@ def read_times(
     source: Source, roles: Roles, options: ReadOptions, zone: str
 ) -> tuple[TimeColumn, TimeColumn]:
     """How to read the timestamp, and how to read the start."""
-    source.session.run("readers/time_macros")
     if options.timestamp_format is not None:
         _check_format(source.session, options.timestamp_format)
     found, texts = [TimeColumn(), TimeColumn()], {}
@@ -42,6 +41,8 @@ def read_times(
         if len(columns) == 1 and (typed := typed_times(columns[0], zone)):
             found[edge] = typed
         elif columns:
+            if not texts:
+                source.session.run("readers/time_macros")
             texts[edge] = TextColumn(source, columns, options.timestamp_format)
     for edge, text in texts.items():
         found[edge] = text.read(texts.get(1 - edge, text), zone)
@@ -63,7 +64,10 @@ def read_times(
 
 
 def note_repeated_hour(source: Source, zone: str) -> None:
-    repeated = "is_second_showing(timestamp) OR is_second_showing(start_timestamp)"
+    repeated = " OR ".join(
+        f"{time}::TIMESTAMP = ({time} - INTERVAL 1 HOUR)::TIMESTAMP"
+        for time in ("events.timestamp", "start_timestamp")
+    )
     if count := source.session.row(Sql(f"SELECT count(*) AS n FROM events WHERE {repeated}"))["n"]:
         source.note(
             "repeated_hour",
@@ -85,7 +89,11 @@ def _check_format(session: Session, form: str) -> None:
 
 
 def _placeholder_days(source: Source, end: TimeColumn, start: TimeColumn) -> tuple[int, ...]:
-    if not source.session.row(Sql(f"FROM time_span({end.by_year}, {start.by_year})"))["is_long"]:
+    # Most logs are spared the search, since their times are not decades apart.
+    both = f"({end.wall_clock}, {start.wall_clock})"
+    years = f"SELECT year(min(least{both})), year(max(greatest{both})) FROM source_rows"
+    ((first, last),) = source.session.query(Sql(years)).fetchall()
+    if last is None or (last - first < 19 and last < 9999):
         return ()
     clocks = {"end": Sql(end.wall_clock), "start": Sql(start.wall_clock)}
     days = source.session.query(render("readers/time_placeholders", **clocks)).fetchall()

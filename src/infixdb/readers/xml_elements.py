@@ -39,12 +39,12 @@ def attribute(name: str, markup: pl.Expr = MARKUP) -> pl.Expr:
     return markup.str.extract(pattern).str.slice(1).str.head(-1)
 
 
-def text(markup: pl.Expr = MARKUP) -> pl.Expr:
+def text() -> pl.Expr:
     """The text between an element's start tag and the next tag."""
-    after = markup.str.replace(_TO_END_OF_TAG + ">", "").str.replace_all("\0", "", literal=True)
+    after = MARKUP.str.replace(_TO_END_OF_TAG + ">", "").str.replace_all("\0", "", literal=True)
     # As references, white space outlasts the unescaping that is meant for attributes.
     kept = after.str.strip_chars().str.replace_many(["\n", "\t"], ["&#10;", "&#9;"])
-    return pl.when(~markup.str.contains(_TO_END_OF_TAG + "/>")).then(kept)
+    return pl.when(~MARKUP.str.contains(_TO_END_OF_TAG + "/>")).then(kept)
 
 
 def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.DataFrame]:
@@ -54,7 +54,9 @@ def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.Data
     """
     line, depth = 1, 0
     waiting: list[pl.DataFrame] = []
-    for lead, tags in _read_ahead(_split(chunk, fields, xml) for chunk in _read_ahead(iter(xml))):
+    chunks = (chunk.partition("<") for chunk in _read_ahead(iter(xml)))
+    parsed = ((lead, _tags(rest, fields, xml) if rest else None) for lead, _, rest in chunks)
+    for lead, tags in _read_ahead(parsed):
         line += lead.count("\n") + lead.count("\0")
         if tags is None:
             continue
@@ -84,12 +86,6 @@ def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
     """Events in the wrong place would be passed over, and the log be smaller than it is."""
     for name, line in misplaced.select("name", "line").head(1).rows():
         raise SourceError(f"{xml.path}, line {line}: {xml.kind} allows no <{name}> there.")
-
-
-def _split(chunk: str, fields: Fields, xml: XmlText) -> tuple[str, pl.DataFrame | None]:
-    """The text before the first tag, and the tags."""
-    lead, _, markup = chunk.partition("<")
-    return lead, _tags(markup, fields, xml) if markup else None
 
 
 def _tags(markup: str, fields: Fields, xml: XmlText) -> pl.DataFrame:

@@ -57,14 +57,7 @@ class XmlText:
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return "utf-16"
         declared = re.match(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", start)
-        name = declared[1].decode() if declared else "utf-8"
-        try:
-            "a".encode(name)
-        except (LookupError, UnicodeError):
-            raise SourceError(
-                f"{self.path} declares the unknown encoding {name!r}. Name one with --encoding."
-            ) from None
-        return name
+        return declared[1].decode() if declared else "utf-8"
 
     def _root_offset(self, head: str) -> int:
         """Read what comes before the root element, before anything there can be expanded."""
