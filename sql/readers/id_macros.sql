@@ -13,22 +13,4 @@ CASE
     WHEN regexp_matches(text, '\S') AND NOT is_null_word(text) THEN text
 END;
 
--- pandas turns whole numbers into floats as soon as one is missing, and warehouses into decimals.
-CREATE TEMP MACRO text_of_number(number) AS
-CASE WHEN NOT isnan(number) THEN regexp_replace(number::VARCHAR, '\.0+$', '') END;
-
-CREATE TEMP MACRO joined_activity(parts) AS
-CASE WHEN list_count(parts) > 0 THEN
-    array_to_string([coalesce(part, '') FOR part IN parts], '+')
-END;
-
--- The quotes keep (1+2, 3) and (1, 2+3) apart.
-CREATE TEMP MACRO joined_case(parts) AS
-CASE WHEN list_count(parts) = len(parts) THEN
-    array_to_string([
-        if(regexp_matches(part, '[+"]'), '"' || replace(part, '"', '""') || '"', part)
-        FOR part IN parts
-    ], '+')
-END;
-
 CREATE TEMP MACRO only_null_word(cells) AS ', only ' || [cell FOR cell IN cells IF is_null_word(cell)][1];

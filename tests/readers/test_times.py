@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import infixdb
 from infixdb.errors import OptionError, SourceError
 
 
@@ -360,6 +361,12 @@ def test_a_bare_end_date_lasts_until_its_day_is_over(read, end):
     assert read(intervals(("2024-03-25 23:30", end))).column("is_date_only") == [True]
     with pytest.raises(SourceError, match="before it starts"):
         read(intervals(("2024-03-26 00:30", end)))
+
+
+def test_a_bare_start_date_follows_nothing_on_its_day():
+    rows = intervals(("2024-03-25 09:00", "2024-03-25 10:00"), ("2024-03-25", "2024-03-25 12:00"))
+    log = infixdb.load(rows.with_columns(activity=pl.Series(["a", "b"])))
+    assert log.sql("SELECT variant FROM variants").fetchall() == [("a || b",)]
 
 
 def test_a_start_in_the_repeated_hour_comes_before_its_end(read):

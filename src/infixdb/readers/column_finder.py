@@ -13,7 +13,8 @@ class ColumnFinder:
         self.source, self.options = source, options
         self.columns = source.rows.columns
         self.on_offer = f"Its columns are {listed(self.columns)}."
-        names = {role: options.names_for(role) for role in _ROLES}
+        roles = ("case", "timestamp", "start", "lifecycle", "instance", "order_by")
+        names = {role: options.names_for(role) for role in roles}
         names["activity"] = options.names_for("activity") or self._classifier_keys()
         if options.order_by == "row":
             names["order_by"] = ()
@@ -79,6 +80,3 @@ class ColumnFinder:
                 f"It has {listed(classifiers) or 'none'}."
             )
         return () if name is None else tuple(classifiers[name])
-
-
-_ROLES = ("case", "timestamp", "start", "lifecycle", "instance", "order_by")

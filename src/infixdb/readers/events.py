@@ -1,6 +1,7 @@
 """From a source to `events`. Each format stages its rows, and all the rest is common."""
 
 import logging
+import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -33,6 +34,12 @@ from infixdb.storage.templates import Slot, Sql, literal, render
 
 logger = logging.getLogger(__name__)
 
+_JOINED_ACTIVITY = (
+    "if(list_count({0}) > 0, array_to_string([coalesce(it, '') FOR it IN {0}], '+'), NULL)"
+)
+# The quotes keep (1+2, 3) and (1, 2+3) apart.
+_QUOTED_PART = """if(regexp_matches(it, '[+"]'), '"' || replace(it, '"', '""') || '"', it)"""
+_JOINED_CASE = f"list_reduce([{_QUOTED_PART} FOR it IN {{0}}], lambda id, it: id || '+' || it)"
 _GOOD_ROWS = Sql(
     "(SELECT * REPLACE (row_number() OVER (ORDER BY number) AS number) "
     "FROM source_checked WHERE reason IS NULL)"
@@ -134,19 +141,20 @@ def _trace_name(source: Source, roles: Roles) -> list[Column]:
 def _id_text(columns: list[Column], joined: str = "") -> Sql:
     """The id in some columns as text, or NULL if it is missing."""
     parts = [
-        f"text_of_number({column.id})"
-        if column.type.startswith(("DOUBLE", "FLOAT", "DECIMAL")) and not column.type.endswith("]")
-        else f"unless_missing({column.id}::VARCHAR)"
-        for column in columns
+        # pandas makes floats of whole numbers as soon as one is missing, and warehouses decimals.
+        rf"CASE WHEN NOT isnan({it.id}) THEN regexp_replace({it.id}::VARCHAR, '\.0+$', '') END"
+        if re.fullmatch(r"DOUBLE|FLOAT|DECIMAL.*\)", it.type)
+        else f"unless_missing({it.id}::VARCHAR)"
+        for it in columns
     ] or ["NULL::VARCHAR"]
-    return Sql(f"{joined}([{', '.join(parts)}])" if len(parts) > 1 else parts[0])
+    return Sql(joined.format(f"[{', '.join(parts)}]") if len(parts) > 1 else parts[0])
 
 
 def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: TimeColumn) -> None:
-    is_timed, activity = roles.layout != "sequence", _id_text(roles.activity, "joined_activity")
-    rows, case, case_cells = Sql("source_rows"), _id_text(roles.case, "joined_case"), roles.case
+    is_timed, activity = roles.layout != "sequence", _id_text(roles.activity, _JOINED_ACTIVITY)
+    rows, case, case_cells = Sql("source_rows"), _id_text(roles.case, _JOINED_CASE), roles.case
     if source.traces:
-        name = _id_text(_trace_name(source, roles), "joined_case")
+        name = _id_text(_trace_name(source, roles), _JOINED_CASE)
         name_traces(source, name, activity, is_timed)
         rows = Sql("source_rows LEFT JOIN source_trace_ids USING (trace)")
         case, case_cells = Sql("source_trace_ids.case_id"), []
@@ -155,14 +163,14 @@ def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: T
         "readers/checked_rows",
         rows=rows,
         case=case,
-        case_cells=[Sql(f"{column.id}::VARCHAR") for column in case_cells],
+        case_cells=[column.as_text for column in case_cells],
         activity=activity,
-        activity_cells=[Sql(f"{column.id}::VARCHAR") for column in roles.activity],
+        activity_cells=[column.as_text for column in roles.activity],
         lifecycle=_id_text(roles.lifecycle),
         instance=_id_text(roles.instance),
         has_place=Sql(has_place),
         is_timed=Sql(str(is_timed)),
-        **{name: Sql(text) for name, text in (end.slots("end") | start.slots("start")).items()},
+        **end.slots("end") | start.slots("start"),
     )
     source.session.run(query)
 

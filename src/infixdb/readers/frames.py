@@ -16,11 +16,10 @@ from infixdb.storage.templates import Sql
 
 def read_frame(source: Source, data: Any) -> None:
     source.unit = "row"
-    if _is(data, "pm4py.objects.log.obj", "EventLog"):
-        _read_event_log(source, data)
-        return
     try:
-        if isinstance(data, list | tuple):
+        if _is(data, "pm4py.objects.log.obj", "EventLog"):
+            _read_event_log(source, data)
+        elif isinstance(data, list | tuple):
             _read_frames(source, data)
         else:
             source.rows.append_typed(_arrow(data))
@@ -87,22 +86,16 @@ def _from_polars(frame: Any) -> object:
 
 
 def _read_event_log(source: Source, log: Any) -> None:
-    import polars as pl
-
-    events = [event for trace in log for event in trace]
-    traces = source.trace_stage()
-    if attributes := _columns([trace.attributes for trace in log]):
-        traces.append_typed(_table(attributes))
-    else:
-        traces.append_text(pl.DataFrame({"line": range(1, len(log) + 1)}), {}, {})
-    source.rows.append_typed(_table(_columns(events)))
+    traces = [{"concept:name": None, **trace.attributes} for trace in log]
+    source.trace_stage().append_typed(_table(_columns(traces)))
+    source.rows.append_typed(_table(_columns([event for trace in log for event in trace])))
     numbers = [number for number, trace in enumerate(log, 1) for _ in trace]
     owners = "unnest($traces::BIGINT[]) WITH ORDINALITY AS owners (owner, event)"
     assign = f"UPDATE source_rows SET trace = owner FROM {owners} WHERE event = number"
     source.session.run(Sql(assign), traces=numbers)
 
 
-def _columns(rows: list[Mapping[str, object]]) -> list[tuple[str, list[object]]]:
+def _columns(rows: Sequence[Mapping[str, object]]) -> list[tuple[str, list[object]]]:
     keys = dict.fromkeys(key for row in rows for key in row)
     return [(key, [row.get(key) for row in rows]) for key in keys]
 

@@ -14,34 +14,27 @@ HEADER_ROWS = 100
 # A row with a date is most likely an event, even if it also has cells such as Task and Complete.
 _DATE = re.compile(r"\s*\d+[-/.]\w+[-/.]\d+")
 # What SQL clients print below the header and below the rows.
-_RULE = r"\A(?:--[-+| ]*)\z"
-_FOOTER = (
-    r"(?i)\A(?:\(\d[\d,.]* \pL[\pL ()]*\)|(?:completion time|elapsed|time): .*"
+_DECORATION = (
+    r"(?i)\A(?:--[-+| ]*|\(\d[\d,.]* \pL[\pL ()]*\)|(?:completion time|elapsed|time): .*"
     r"|\d[\d,.]* (?:row|record)(?:s|\(s\))? (?:affected|fetched|in set|returned|selected).*)\z"
 )
 
 
-def likeness_to_header(cells: Sequence[str], options: ReadOptions) -> int:
-    """How many of case, activity and time a row names. One alone may be chance, and counts as 0."""
+def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, tuple[int, int]]:
+    """The index of the first row that is most like a header, and its merit."""
     given = {role: options.names_for(role) for role in ("case", "activity", "timestamp")}
     given["timestamp"] += options.names_for("start")
-    named = sum(
-        any(clarity(role, cell) is not None for cell in cells)
-        or not set(map(bare, names)).isdisjoint(map(bare, cells))
-        for role, names in given.items()
-    )
-    return named if named > 1 else 0
-
-
-def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, tuple[int, int]]:
-    """The index of the first row that is most like a header, and its merit against rivals."""
 
     def merit(cells: Sequence[str]) -> tuple[int, int]:
         filled = sum(bool(cell.strip()) for cell in cells)
         if any(map(_DATE.match, cells)):
             return 0, (filled + 1) // 2
-        likeness = likeness_to_header(cells, options)
-        return likeness, 0 if likeness else filled
+        named = sum(
+            any(clarity(role, it) is not None or bare(it) in map(bare, names) for it in cells)
+            for role, names in given.items()
+        )
+        # A cell that names one of case, activity and time may do so by chance.
+        return (named, 0) if named > 1 else (0, filled)
 
     merits = [merit(cells) for cells in rows]
     return merits.index(max(merits)), max(merits)
@@ -74,11 +67,9 @@ def append_cells(source: Source, names: list[str], rows: pl.DataFrame) -> None:
         alike = (pl.col(cell).eq_missing(name) for name, cell in zip(names, cells, strict=True))
         rows = _without(source, rows, pl.all_horizontal(alike), "the rows that repeat the header")
         first = pl.coalesce(name for name in ("content", cells[0]) if name in rows.columns)
-        if rows.select(first.str.contains(f"{_RULE}|{_FOOTER}").any()).item():
-            others_blank = pl.all_horizontal(
-                pl.col(cells[1:]).str.contains(r"\A-+\z").fill_null(True)
-            )
-            is_decoration = first.str.contains(f"{_RULE}|{_FOOTER}") & others_blank
+        others_blank = pl.all_horizontal(pl.col(cells[1:]).str.contains(r"\A-+\z").fill_null(True))
+        if rows.select(first.str.contains(_DECORATION).any()).item():
+            is_decoration = first.str.contains(_DECORATION) & others_blank
             rows = _without(source, rows, is_decoration, "a SQL client's ruled line or footer")
     texts = {name: rows[cell] for name, cell in zip(names, cells, strict=True)}
     # A separator at the end of every line makes a column with neither name nor values.

@@ -16,7 +16,8 @@ from infixdb.readers.staging import Source, as_batch
 from infixdb.readers.text import check_record_size, text_chunks
 
 _BEFORE_OBJECT = re.compile(r"\s*[\[,]\s*(?=\{)")
-_OBJECT_LINES = re.compile(r"(?:.*\n)??\s*\{.*\}\s*\n\s*\{")
+# Within one JSON value, a comma would stand between them.
+_OBJECT_LINES = re.compile(r"\}[ \t]*\n\s*\{")
 _NO_OBJECT = "it is not a JSON object with members"
 
 
@@ -24,7 +25,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     for file, path in enumerate(paths):
         chunks = text_chunks(path, options.encoding or "utf-8")
         head = next(chunks, "")
-        array = None if _OBJECT_LINES.match(head) else re.search(r"\[\s*\{", head)
+        array = None if _OBJECT_LINES.search(head) else re.search(r"\[\s*\{", head)
         chunks = chain([head], chunks)
         for texts in (
             _elements(path, chunks, head[: array.start()]) if array else _lines(path, chunks)

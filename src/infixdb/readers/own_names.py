@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from infixdb.errors import SourceError
 from infixdb.readers.column_finder import ColumnFinder
 from infixdb.readers.names import clarity, has_word
 from infixdb.readers.profiles import Profile, holds_transitions, profile
@@ -25,7 +26,9 @@ class OwnNames:
 
     def find_case_and_activity(self) -> None:
         """A case has ids that repeat, an activity labels, and some case has several activities."""
-        cases, activities = self._by_name("case"), self._by_name("activity")
+        cases, activities = (
+            self.finder.given[role] or self.finder.fitting(role) for role in ("case", "activity")
+        )
         if self.source.traces or (cases and activities):
             return
         pairs = [
@@ -43,31 +46,24 @@ class OwnNames:
                 self._choose("activity", activity)
 
     def find_timestamp(self, case: list[Column]) -> list[Column]:
-        """The only column whose times differ within a case."""
-        seen = self._event_times(case)
-        times = list(seen)
-        if len(times) != 1 or has_word(times[0].name, _PLANS):
-            return []
-        if seen[times[0]].holds_clocks or not seen[times[0]].holds_times:
-            return []
-        self._choose("timestamp", times[0])
-        return times
-
-    def has_unused_times(self, case: list[Column]) -> bool:
-        """Whether times might order a trace's events otherwise than as they are written."""
-        return self.finder.is_open("timestamp") and any(
-            seen.holds_times for seen in self._event_times(case).values()
-        )
-
-    def _event_times(self, case: list[Column]) -> dict[Column, Profile]:
+        """The only column whose times differ within a case. Only traces can do without one."""
         dates = [it for it in self.finder.free if "TIMESTAMPTZ" in it.declared]
-        seen = {it: profile(self.source, it, case) for it in self._candidates() or dates}
-        return {
-            it: seen[it] for it in seen if seen[it].times_events and not has_word(it.name, _IDS)
-        }
-
-    def _by_name(self, role: str) -> list[Column]:
-        return self.finder.given[role] or self.finder.fitting(role)
+        columns = (self._candidates() or dates) if self.finder.is_open("timestamp") else []
+        profiles = {it: profile(self.source, it, case) for it in columns}
+        times = [it for it in columns if profiles[it].times_events and not has_word(it.name, _IDS)]
+        plain = [it for it in times if profiles[it].holds_times]
+        if len(times) == 1 == len(plain) and not (
+            profiles[times[0]].holds_clocks or has_word(times[0].name, _PLANS)
+        ):
+            self._choose("timestamp", times[0])
+            return times
+        if plain or not self.source.traces:
+            raise SourceError(
+                f"{self.source.title} has no column with a usual name for the time. Name it with "
+                "--timestamp or, if there is none, give the order of the events with --order-by "
+                f"(`row`, or a column). {self.finder.on_offer}"
+            )
+        return []
 
     def _candidates(self) -> list[Column]:
         free = [it for it in self.finder.free if it not in self.finder.given["order_by"]]

@@ -25,9 +25,11 @@ def profile(
     source: Source, column: Column, case: Sequence[Column] = (), activity: Sequence[Column] = ()
 ) -> Profile:
     of_rows = [part for part in case if part in source.rows.columns.values()]
-    case_key = _as_texts(of_rows) or [Sql("trace" if source.traces else "0")]
     query = render(
-        "readers/column_profile", case=case_key, activity=_as_texts(activity), column=column.id
+        "readers/column_profile",
+        case=[it.as_text for it in of_rows] or Sql("trace" if source.traces else "0"),
+        activity=[it.as_text for it in activity],
+        column=column.id,
     )
     return Profile(**source.session.row(query))
 
@@ -35,7 +37,3 @@ def profile(
 def holds_transitions(session: Session, column: str, rows: Slot = "source_rows") -> bool:
     query = render("readers/holds_transitions", column=column, rows=rows)
     return bool(session.row(query)["holds_transitions"])
-
-
-def _as_texts(columns: Sequence[Column]) -> list[Slot]:
-    return [Sql(f"{column.id}::VARCHAR") for column in columns]

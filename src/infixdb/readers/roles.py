@@ -48,13 +48,7 @@ def find_roles(source: Source, options: ReadOptions) -> Roles:
     activity = finder.required("activity")
     instance = finder.optional("instance") if lifecycle else None
     if not timestamp and not options.order_by:
-        timestamp = own_names.find_timestamp(case) if finder.is_open("timestamp") else []
-        if not timestamp and (not source.traces or own_names.has_unused_times(case)):
-            raise SourceError(
-                f"{source.title} has no column with a usual name for the time. Name it with "
-                "--timestamp or, if there is none, give the order of the events with --order-by "
-                f"(`row`, or a column). {finder.on_offer}"
-            )
+        timestamp = own_names.find_timestamp(case)
     # Our own XES export has this key where there are no times to say what is concurrent.
     exported = None if timestamp or options.order_by else finder.columns.get("infixdb:order")
     roles = Roles(

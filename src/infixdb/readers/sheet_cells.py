@@ -49,7 +49,7 @@ def sheet_cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None
 def with_bare_dates(texts: pl.DataFrame, path: Path, sheet: str) -> pl.DataFrame:
     """A date and its midnight are one number. Among times of day, the cell's format tells which."""
     dated = [it for it in texts if it.str.contains(_MIDNIGHT).any()]
-    mixed = [it.name for it in dated if it.str.contains(r"\d [\d:]*[1-9]\d?(:|\z)").any()]
+    mixed = [it.name for it in dated if it.str.contains(r"\d [\d:.]*[1-9]").any()]
     book = _without_date_formats(path) if mixed else None
     undated = sheet_cells(book, sheet) if book else None
     for cells in dated:

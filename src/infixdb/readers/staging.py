@@ -29,6 +29,10 @@ class Column:
     # Why it must not be taken for the times of the events.
     time_fault: str | None = None
 
+    @property
+    def as_text(self) -> Sql:
+        return Sql(f"{self.id}::VARCHAR")
+
 
 class Stage:
     """A temporary table that gains a column whenever a batch of rows brings a new one."""

@@ -39,7 +39,7 @@ class TextColumn:
         # The commonest shapes of each file. Only junk has more.
         query = (
             f"SELECT time_shape({self.text}) AS shape, file, count(*) AS n, min({self.text}) "
-            "FROM source_rows GROUP BY ALL HAVING shape NOTNULL ORDER BY file, n DESC, shape"
+            f"FROM source_rows WHERE {self.text} NOTNULL GROUP BY ALL ORDER BY file, n DESC, shape"
         )
         files = groupby(source.session.query(Sql(query)).fetchall(), itemgetter(1))
         shapes = [shape for _, own in files for shape in islice(own, _MOST_SHAPES)]
@@ -140,15 +140,15 @@ class TextColumn:
         best, theirs = self._best(file, spelling), other_edge._best(file, spelling)
         # A start and an end are written alike, so either can settle how both are read.
         best = [it for it in best if any(it.reading == fit.reading for fit in theirs)] or best
-        rivals = [it for it in best if it.fingerprint != best[0].fingerprint]
+        differing = [it for it in best if it.fingerprint != best[0].fingerprint]
         # Values that look alike, but need different readings, put all the others in doubt.
         if spelling != _DIGITS and best[0].misfit:
             doubt = f"are mixed: {best[0].misfit!r} has another order than others"
             best = [it for it in self.fits[file, spelling] if it.share]
-        elif rivals and not self.given:
+        elif differing and not self.given:
             doubt = f"could be read in several ways, as {max(it.example for it in best)!r} can"
         else:
-            return best[0].reading if best and not rivals else ""
+            return best[0].reading if best and not differing else ""
         choice = f"--timestamp-format {' or '.join(repr(it.reading) for it in best)}"
         raise SourceError(f"The dates in {self._place(file)} {doubt}. Choose with {choice}.")
 

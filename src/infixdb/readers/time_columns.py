@@ -1,21 +1,23 @@
 """Which columns say when an event happened. A wrong choice would change every variant."""
 
+from functools import cache, partial
+
 from infixdb.errors import SourceError
 from infixdb.readers.column_finder import ColumnFinder
 from infixdb.readers.names import CLEAR, STANDARD, VAGUE, bare, clarity, hints
-from infixdb.readers.profiles import Profile, profile
+from infixdb.readers.profiles import profile
 from infixdb.readers.staging import Column
 
 # In fewer cases, all the work may well have started at once.
 _TELLING_CASES = 3
 # Each look is a query.
-_MOST_RIVALS = 50
+_MOST_SUSPECTS = 50
 
 
 class TimeColumns:
     def __init__(self, finder: ColumnFinder, case: list[Column]) -> None:
-        self.finder, self.case = finder, case
-        self._profiles: dict[str, Profile] = {}
+        self.finder = finder
+        self._profile = cache(partial(profile, finder.source, case=case))
 
     def found(self) -> tuple[list[Column], list[Column]]:
         """The timestamp and the start. Each is one column, a date and a time of day, or none."""
@@ -36,7 +38,7 @@ class TimeColumns:
             start = self._believed_start(start, end)
         chosen = [column for column in (end, start) if column]
         if chosen and finder.is_open("timestamp") and finder.is_open("start"):
-            self._refuse_rivals(chosen)
+            self._refuse_other_times(chosen)
         if end:
             return whole("timestamp", end), whole("start", start)
         return whole("start", start), []
@@ -62,14 +64,14 @@ class TimeColumns:
             )
         return None if self._profile(start).is_empty else start
 
-    def _refuse_rivals(self, chosen: list[Column]) -> None:
-        for rival in self._suspects(chosen)[:_MOST_RIVALS]:
-            seen = self._profile(rival)
+    def _refuse_other_times(self, chosen: list[Column]) -> None:
+        for other in self._suspects(chosen)[:_MOST_SUSPECTS]:
+            seen = self._profile(other)
             if seen.times_events and not (
                 seen.holds_clocks and self._profile(chosen[0]).shows_hours
             ):
                 raise SourceError(
-                    f"In {self.finder.source.title}, both {chosen[0].name!r} and {rival.name!r} "
+                    f"In {self.finder.source.title}, both {chosen[0].name!r} and {other.name!r} "
                     "could say when an event happened. Name the time, or the end, with "
                     "--timestamp, and a start with --start. For a date and a time of day, give "
                     "the option twice."
@@ -92,11 +94,6 @@ class TimeColumns:
     def _is_of_cases(self, column: Column) -> bool:
         seen = self._profile(column)
         return not seen.times_events and seen.timed_cases >= _TELLING_CASES
-
-    def _profile(self, column: Column) -> Profile:
-        if column.id not in self._profiles:
-            self._profiles[column.id] = profile(self.finder.source, column, self.case)
-        return self._profiles[column.id]
 
 
 def _certainty(name: str) -> int | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from infixdb.readers.staging import Column
 from infixdb.readers.time_shapes import COUNTS, OFFSET, ZERO, Shape, date_of
-from infixdb.storage.templates import literal
+from infixdb.storage.templates import Sql, literal
 
 # The kinds of time: a bare date, a time of day without an offset, and a moment.
 DATE, LOCAL, ABSOLUTE = "'date'", "'local'", "'absolute'"
@@ -26,8 +26,8 @@ class TimeColumn(NamedTuple):
     def has_local_times(self) -> bool:
         return DATE in self.kind or LOCAL in self.kind
 
-    def slots(self, edge: str) -> dict[str, str]:
-        return {f"{edge}_{part}": sql for part, sql in self._asdict().items()}
+    def slots(self, edge: str) -> dict[str, Sql]:
+        return {f"{edge}_{part}": Sql(sql) for part, sql in self._asdict().items()}
 
     def without_days(self, days: tuple[int, ...]) -> "TimeColumn":
         kept = (

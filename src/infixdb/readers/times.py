@@ -34,7 +34,8 @@ def read_times(
     """How to read the timestamp, and how to read the start."""
     if options.timestamp_format is not None:
         _check_format(source.session, options.timestamp_format)
-    found, texts = [TimeColumn(), TimeColumn()], {}
+    found = [TimeColumn(), TimeColumn()]
+    texts: dict[int, TextColumn] = {}
     for edge, columns in enumerate((roles.timestamp, roles.start)):
         for fault in filter(None, (column.time_fault for column in columns)):
             raise SourceError(fault)
