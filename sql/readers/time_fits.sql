@@ -1,12 +1,12 @@
 -- How well each of the readings in $names fits the `text` of source_rows, in each file.
 -- `readings` lists the times that they give. Those that agree on every value have one fingerprint.
 WITH
--- The date comes first, so one value speaks for all that start as it does.
+-- The date is within the first $width characters, so one value speaks for all that share them.
 dates AS (
     SELECT file, min({{text}}) AS written
     FROM source_rows
     WHERE {{is_wanted}} AND {{text}} NOTNULL
-    GROUP BY file, left({{text}}, 10)
+    GROUP BY file, left({{text}}, $width)
 ),
 samples AS (
     SELECT file, unnest(min_by(written, hash(written), 10000)) AS written FROM dates GROUP BY file

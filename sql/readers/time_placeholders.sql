@@ -1,17 +1,12 @@
 -- The days that stand for no time, by their number from 1970, and how many values lie on each.
 -- Reads source_rows, of which `end` and `start` give the times, in any zone.
 WITH
-wall_clocks AS (
-    SELECT epoch({{end}}) AS seconds FROM source_rows
-    UNION ALL
-    SELECT epoch({{start}}) FROM source_rows
-),
 days AS (
     SELECT
         floor(seconds / 86400)::INTEGER AS number,
         count(*) AS value_count,
         min(seconds) < max(seconds) AS varies
-    FROM wall_clocks
+    FROM (SELECT unnest([epoch({{end}}), epoch({{start}})]) AS seconds FROM source_rows)
     WHERE seconds IS NOT NULL
     GROUP BY number
 ),

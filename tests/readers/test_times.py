@@ -397,3 +397,8 @@ def test_a_parquet_file_of_dates_beside_one_of_times_is_refused(read, tmp_path, 
 def test_one_late_day_among_many_rows_shows_the_order(read):
     times = [f"0{1 + n % 9}/03/2024 {n // 60 % 24:02}:{n % 60:02}" for n in range(30_000)]
     assert set(read(timed(*times, "13/03/2024 09:00")).column("month(timestamp)")) == {3}
+
+
+def test_dates_behind_a_long_weekday_are_all_looked_at(read):
+    with pytest.raises(SourceError, match="could be"):
+        read(timed("Wednesday, 03/03/2021", "Wednesday, 10/03/2021"))

@@ -15,6 +15,7 @@ from infixdb.storage.templates import Slot, Sql, render
 # The one spelling of all times that are numbers.
 _DIGITS = "digits"
 _MOST_SHAPES = 10_000
+_DATE_PART = r"\A\D*(?:9+\D+9+\D+9+|9{0,8})"
 _SHORT_ZONE = r"\b(?!GMT|SAT|OCT|SEPT)[A-Z]{2,4}T\b"
 
 
@@ -118,7 +119,9 @@ class TextColumn:
         query = render(
             "readers/time_fits", text=Sql(self.text), is_wanted=Sql(wanted), readings=times
         )
-        for file, *fit in self.source.session.query(query, names=list(readings)).fetchall():
+        width = max(len(re.findall(_DATE_PART, shape.text)[0]) for shape in shapes)
+        fits = self.source.session.query(query, names=list(readings), width=width)
+        for file, *fit in fits.fetchall():
             self.fits[file, spelling].append(_Fit(*fit))
 
     def _best(self, file: int, spelling: str) -> list[_Fit]:
