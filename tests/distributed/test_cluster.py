@@ -163,7 +163,8 @@ def test_only_a_load_that_succeeds_replaces_the_log_and_its_files(spread, write,
 
 def test_a_sub_log_has_tables_of_its_own(spread, write, folder):
     paths = write(*shuffled_events())
-    logs = [log.filter("x", where="part = 'x'") for log in (spread(paths), infixdb.load(paths))]
+    recipe = {"where": "part = 'x'", "rename": {"a": "b"}, "start_at": "b"}
+    logs = [log.filter("x", **recipe) for log in (spread(paths), infixdb.load(paths))]
     assert_same(*logs)
     before = files_in(folder)
     logs[0].drop()

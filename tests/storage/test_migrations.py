@@ -109,3 +109,11 @@ def test_an_old_log_takes_more_events(bank, name):
         )
         assert found.fetchall() == [("a -> b -> c", "no", "f")]
         assert log.totals()["events"] == 7
+
+
+@pytest.mark.parametrize("name", ["paused", "spread"])
+def test_an_old_log_can_be_reshaped(bank, name):
+    with infixdb.open(bank, name) as log:
+        part = log.filter("part", rename={"a": "x"}, end_at="x")
+        found = part.sql("SELECT activity, active_seconds FROM activity_instances")
+        assert found.fetchall() == [("x", 1200)]

@@ -53,7 +53,7 @@ class Reshaping:
         occupied = session.query(Sql("SELECT DISTINCT case_id FROM chosen_instances")).pl()
         if occupied.is_empty():
             raise OptionError(
-                f"No case has {self.span()}, so no sub-log was made."
+                f"No case has {self._span()}, so no sub-log was made."
                 if self.cuts
                 else "No activity instance would be left, so no sub-log was made."
             )
@@ -62,7 +62,7 @@ class Reshaping:
         )
         return occupied if self.cuts else cases, chosen.pl()
 
-    def span(self) -> str:
+    def _span(self) -> str:
         ends = {"from": self.options.start_at, "to": self.options.end_at}
         return "a stretch " + " ".join(f"{word} {it!r}" for word, it in ends.items() if it)
 

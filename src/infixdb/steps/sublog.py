@@ -60,7 +60,7 @@ def make_sublog(parent: Store, name: str, options: FilterOptions) -> Store:
         session.run(render("variants/stored_cases", cases=cases, chosen="chosen_cases"))
         derive_variants(session, ordering, loaded)
         if uncut := len(meeting) - len(chosen):
-            note = f"Left out {counted(uncut, 'case')} without the stretch to cut out."
+            note = f"Left out {counted(uncut, 'case')} with an end of the cut missing or misplaced."
             session.run(_NOTE, topic="uncut_cases", note=note)
         if empty := session.column(_EMPTY_CASES)[0]:
             note = f"Kept {counted(empty, 'case')} with no activity instance, and so no variant."
