@@ -25,6 +25,7 @@ CALLS = {
         "FROM log_skeleton(noise := '10%', required := ['a', 'A'], forbidden := ['Z'])",
         "FROM log_skeleton(split := [['a', 'á'], ['a.1', 'A']], boundary := ['b'])",
     ],
+    "time_between": ["FROM time_between('a', 'A')", "FROM time_between('a', 'a', every := true)"],
     "mine_infixes": ["FROM mine_infixes(min_count := 2, fold_loops := true)"],
     "contains_infix": ["SELECT variant_id, contains_infix(variant, 'a -> B') FROM variants"],
 }

@@ -28,7 +28,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Any], list[Any] | None, str]] = {
 
 
 def register(connection: duckdb.DuckDBPyConnection) -> None:
-    """Add mine_infixes, contains_infix, concurrency_variants and log_skeleton to a connection.
+    """Add the SQL functions, such as mine_infixes and contains_infix, to a connection.
 
     It may be read-only. Nothing is written to its database, and no setting changes.
     """

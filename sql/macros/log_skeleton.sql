@@ -1,5 +1,3 @@
--- A macro reads the caller's database, and cannot know its own. So a stored one holds the `stamps`
--- of its database's logs, and refuses any other log that was named without a database.
 CREATE OR REPLACE {{scope}} MACRO {{name}}(
     log := {{default_log}},
     {{parameters}}
@@ -17,8 +15,7 @@ given AS (
     FROM query_table({{include macros/log_path}} || '.runs')
     WHERE CASE
         WHEN step <> 'variants' THEN false
-        WHEN {{stamps}} IS NULL OR list_contains({{stamps}}, epoch_us(run_at)) THEN true
-        WHEN log = {{include macros/log_path}} THEN true
+        WHEN {{include macros/is_own_log}} THEN true
         ELSE error({{other_database}})
     END
 ),

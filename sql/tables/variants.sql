@@ -97,3 +97,15 @@ SELECT
     seconds AS total_waiting_seconds,  -- For directly_follows, the idle time between them, counted once.
     seconds / pairs AS mean_waiting_seconds  -- The same, per pair.
 FROM timed;
+
+-- One row per share of a gap, a stretch of a case in which nothing runs. A case's rows add up to
+-- its idle time.
+CREATE VIEW IF NOT EXISTS waits AS
+SELECT
+    case_id AS case_id,  -- The case; joins to cases.
+    source AS source,  -- An activity that ended as the gap began.
+    target AS target,  -- An activity that started as the gap ended.
+    start_time AS start_time,  -- When the gap began.
+    end_time AS end_time,  -- When it ended.
+    seconds AS seconds  -- Its length, shared equally among the pairs of instances on its two sides.
+FROM ({{include variants/waits}});

@@ -21,6 +21,9 @@ WORKING_TABLES = (
     "rewritten_nodes",
 )
 
+# It has a row per instance, or many where times tie, and activity_relations holds its sums.
+_ON_REQUEST = ("waits",)
+
 # Views that can dwarf the log: the figure in view_sizes.sql that they grow with, and its limit.
 _LIMITS = {
     "pattern_variants": ("pattern_variant_count", 10_000_000),
@@ -44,4 +47,4 @@ def default_tables(store: Store) -> list[str]:
             "Left out for their size: %s. Mine fewer patterns, or ask for them with --tables.",
             ", ".join(huge),
         )
-    return [name for name in filled if name not in (*WORKING_TABLES, *huge)]
+    return [name for name in filled if name not in (*WORKING_TABLES, *_ON_REQUEST, *huge)]

@@ -16,14 +16,15 @@ STORED = {
         "The variant of each case in a table or view of case_id, activity, start_time and end_time."
     ),
     "log_skeleton": "The rules of a log's skeleton, with the columns of skeleton_relations.",
+    "time_between": "The time from one activity to another, in each case that has the first.",
 }
 NEED_PYTHON = ("mine_infixes", "contains_infix")
 # Whose parameters are the options of a step.
 _OPTIONS: dict[str, type[Options]] = {"mine_infixes": MiningOptions, "log_skeleton": Settings}
 
 _OTHER_DATABASE = (
-    "OptionError: This log_skeleton is stored in another database than the current one. Name the "
-    "log with its database, as in alias.log_skeleton(log := 'alias.main')."
+    "OptionError: This {0} is stored in another database than the current one. Name the "
+    "log with its database, as in alias.{0}(log := 'alias.main')."
 )
 _FOREIGN_MACROS = Sql("""
     SELECT function_name FROM duckdb_functions()
@@ -67,7 +68,7 @@ def _definition(
         default_log=literal(default_log),
         stamps=stamps or Sql("NULL"),
         is_in_file=Sql(str(is_in_file)),
-        other_database=literal(_OTHER_DATABASE),
+        other_database=literal(_OTHER_DATABASE.format(file)),
         parameters=[Sql(f"{it.name} := {_default(it)}") for it in options],
         options=[Sql(f"'{it.name}': {it.name}{_cast(it)}") for it in options],
     )
