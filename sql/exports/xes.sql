@@ -111,6 +111,10 @@ lines AS (
                 WHEN NOT placed.is_end THEN 'start'
                 WHEN lower(trim(coalesce(events.lifecycle, ''))) IN ('complete', 'completed', 'end', '')
                     THEN 'complete'
+                -- A state of running that started nothing may not share the id of its suspension.
+                WHEN lower(trim(events.lifecycle)) IN (
+                    SELECT word FROM ({{include variants/transitions}}) WHERE is_state
+                ) AND placed.instance_id IS NULL THEN 'resume'
                 ELSE events.lifecycle
             END),
             xes_attribute(
