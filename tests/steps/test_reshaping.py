@@ -90,15 +90,18 @@ def column(log, query):
     return [value for (value,) in log.sql(query).fetchall()]
 
 
-@pytest.mark.parametrize("layout", ["words", "states", "intervals"])
-def test_a_sub_log_has_the_chosen_instances_in_their_order(layout):
+@pytest.mark.parametrize(
+    ("layout", "recipes"),
+    [("words", RECIPES), ("states", RECIPES[2:4]), ("intervals", RECIPES[3:5])],
+)
+def test_a_sub_log_has_the_chosen_instances_in_their_order(layout, recipes):
     log = random_log(layout, seed=layout)
-    for recipe in RECIPES:
+    for recipe in recipes:
         assert_as_defined(log, recipe, layout)
 
 
 @pytest.mark.slow
-@given(st.sampled_from(["words", "states"]), st.integers(), st.sampled_from(RECIPES))
+@given(st.sampled_from(["words", "states", "intervals"]), st.integers(), st.sampled_from(RECIPES))
 def test_so_has_that_of_any_log(layout, seed, recipe):
     assert_as_defined(random_log(layout, seed), recipe, layout)
 
@@ -128,6 +131,24 @@ def test_merged_activities_pair_as_before_after_derive_and_in_xes(tmp_path):
     for it in (merged, again, infixdb.load(path)):
         assert column(it, seconds) == [300, 60, 0]
     assert column(merged, "SELECT team FROM events") == list(range(7))
+
+
+def test_states_keep_their_meaning_without_their_neighbours():
+    log = one_case("a suspended, a closed, a running, a closed, b suspended, b running")
+    part = log.filter("part", events_where="team IN (0, 3, 5)")
+    assert column(part, "SELECT lifecycle FROM events") == [
+        "suspended",
+        "start",
+        "closed",
+        "resume",
+    ]
+    assert variants(part) == {"x": "a"}
+
+
+def test_a_resumption_is_no_start_in_xes(tmp_path):
+    steps = [("running", 0), ("suspended", 1), ("running", 2), ("closed", 2)]
+    log = events_of([("x", "a", word, minute, 0) for word, minute in steps])
+    assert variants(infixdb.load(log.export(tmp_path / "log.xes"))) == {"x": "a"}
 
 
 @pytest.mark.parametrize(
