@@ -9,6 +9,11 @@ CREATE TABLE cases (
     instance_count INTEGER  -- How many activity instances it has.
 );
 
+-- One row per case that is still running when the log ends. cases.is_open says the same.
+CREATE TABLE open_case_ids (
+    case_id VARCHAR  -- The case; joins to cases.
+);
+
 -- One row per execution of an activity. x precedes y when x.end_rank < y.start_rank.
 CREATE TABLE activity_instances (
     instance_id BIGINT,  -- Counts from 1, case by case.

@@ -13,7 +13,7 @@ from infixdb.exports.options import ExportOptions
 from infixdb.options import Options, Result, taking, taking_after_one
 from infixdb.readers.options import ReadOptions
 from infixdb.steps.current import run_step
-from infixdb.steps.load_options import FilterOptions, OrderOptions
+from infixdb.steps.load_options import FilterOptions, DeriveOptions
 from infixdb.steps.registry import Steps
 from infixdb.steps.step import Step
 from infixdb.storage.store import Store
@@ -107,8 +107,8 @@ class Log(Steps):
 
         return append(self.store, source, options)
 
-    @taking(OrderOptions)
-    def derive(self, *, options: OrderOptions) -> None:
+    @taking(DeriveOptions)
+    def derive(self, *, options: DeriveOptions) -> None:
         """Work out instances and variants again from the stored events, and then all results.
 
         Without `granularity`, times count exactly. Without `back_to_back`, that stays as it is.

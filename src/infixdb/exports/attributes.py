@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from infixdb.readers.names import CLEAR, STANDARD, clarity, free_names
 from infixdb.steps.layout import declared
+from infixdb.storage.schema import IS_OPEN, added_columns
 from infixdb.storage.session import Session
 
 
@@ -40,14 +41,9 @@ def event_attributes(
 
 
 def _added(session: Session, table: str) -> dict[str, str]:
-    """The types of the columns that the table's declaration lacks."""
-    own = declared()[table].definition.text
-    relation = session.cursor.table(table)
-    return {
-        name: str(kind)
-        for name, kind in zip(relation.columns, relation.types, strict=True)
-        if f'COMMENT ON COLUMN "{table}"."{name}" IS' not in own
-    }
+    """The types of the columns that are not ours."""
+    added = added_columns(session, declared()[table])
+    return {column.name: column.type for column in added if column != IS_OPEN}
 
 
 def _keyed(columns: dict[str, str], is_mistakable: Callable[[str], bool]) -> list[Attribute]:

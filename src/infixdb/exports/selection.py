@@ -9,6 +9,7 @@ logger = logging.getLogger(__name__)
 
 # What the views are built on. Those hold the same facts in a form that is easier to use.
 WORKING_TABLES = (
+    "open_case_ids",
     "orders",
     "order_instances",
     "order_conformance",

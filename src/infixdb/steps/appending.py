@@ -19,6 +19,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 from infixdb.variants.derive import Ordering
+from infixdb.variants.open_cases import find_open_cases
 
 logger = logging.getLogger(__name__)
 
@@ -90,5 +91,5 @@ def _merge(session: Session, data: object, options: ReadOptions, settings: dict[
         raise _UnchangedError
     session.run("appending/merged_notes")
     order_changed_cases(session, tables["activity_instances"], ordering, loaded)
-    runs.record(session, "load", loaded)
+    runs.record(session, "load", find_open_cases(session, loaded))
     runs.record(session, "variants", vars(ordering))

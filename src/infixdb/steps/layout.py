@@ -2,10 +2,12 @@
 
 from infixdb.steps.functions import store_macros
 from infixdb.steps.registry import registered
+from infixdb.storage import runs
 from infixdb.storage.migrations import migrate
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.tables import Table, tables_in
+from infixdb.variants.open_cases import find_open_cases
 
 
 def tables_by_step() -> dict[str, tuple[Table, ...]]:
@@ -29,5 +31,7 @@ def bring_up_to_date(session: Session) -> None:
     if migrate(session):
         schema = Schema(session)
         schema.drop(name for name, table in declared().items() if table.kind == "VIEW")
+        schema.require_free(tables_in("variants"))
         create_tables(schema)
+        runs.record(session, "load", find_open_cases(session, runs.require(session, "load")))
         store_macros(session)

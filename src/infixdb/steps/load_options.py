@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Annotated, Any, Literal
 
+from infixdb.errors import OptionError
 from infixdb.mining.options import MiningOptions
 from infixdb.options import Names, Option, Options, Pairs
 from infixdb.readers.options import ReadOptions
@@ -21,7 +22,7 @@ class Limits(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class OrderOptions(Options):
+class DeriveOptions(Options):
     back_to_back: Annotated[
         Literal["sequential", "concurrent"] | None,
         Option("How to read work that starts just as other work ends. At first it is sequential."),
@@ -30,10 +31,24 @@ class OrderOptions(Options):
         Literal["second", "minute", "hour", "day", "month"] | None,
         Option("Treat what happens within one such unit of time as concurrent."),
     ] = None
+    end_activity: Annotated[Names, Option("A case is open until it holds one such A.", "A")] = ()
+    open_cases: Annotated[
+        Literal["estimate", "none"] | None,
+        Option("How to tell open cases without an end activity. At first they are estimated."),
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.end_activity and self.open_cases:
+            raise OptionError("Give only one of end_activity and open_cases.")
+
+    def ending(self) -> dict[str, Any]:
+        """How open cases are told, for the settings of the load."""
+        return {"end_activity": self.end_activity, "open_cases": self.open_cases}
 
 
 @dataclass(frozen=True, kw_only=True)
-class LoadOptions(Limits, OrderOptions, ReadOptions):
+class LoadOptions(Limits, DeriveOptions, ReadOptions):
     replace: Replace = False
 
 

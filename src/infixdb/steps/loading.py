@@ -11,7 +11,7 @@ from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import file_stamps, source_identity
 from infixdb.steps.current import change_log
 from infixdb.steps.layout import bring_up_to_date, create_tables, declared
-from infixdb.steps.load_options import LoadOptions, OrderOptions
+from infixdb.steps.load_options import LoadOptions, DeriveOptions
 from infixdb.steps.own_columns import keeping_own_columns
 from infixdb.storage import runs
 from infixdb.storage.parquet_views import files_of, parquet_views, remove_files
@@ -22,6 +22,7 @@ from infixdb.storage.store import Store
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, render
 from infixdb.variants.derive import Ordering, derive_variants
+from infixdb.variants.open_cases import find_open_cases, inherit_open_cases
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ def ordering_of(options: LoadOptions) -> Ordering:
 def checked_origin(store: Store, source: object, options: LoadOptions) -> dict[str, Any]:
     """The source and how it is read, unless that would replace a log from another."""
     reading = ReadOptions.among(vars(options))
-    given = {"source": source_identity(source), **vars(reading)}
+    given = {"source": source_identity(source), **vars(reading), **options.ending()}
     given["stamps"] = list(file_stamps(source, reading).values())
     if store.exists():
         stored = store.opened().require("load")
@@ -79,15 +80,26 @@ def replace_log(
         with keeping_own_columns(schema):
             schema.drop([*declared(), *RECENT.values()])
             create_tables(schema)
-            runs.record(session, "load", fill(session))
-            runs.record(session, "variants", vars(ordering))
+            loaded = fill(session)
+        runs.record(session, "load", _with_open_cases(session, loaded))
+        runs.record(session, "variants", vars(ordering))
 
     failures = change_log(store, change, wanted)
     remove_files(files, store.file())
     return failures
 
 
-def derive(store: Store, options: OrderOptions) -> None:
+def _with_open_cases(session: Session, loaded: dict[str, Any]) -> dict[str, Any]:
+    if "parent" not in loaded:
+        return find_open_cases(session, loaded)
+    with session.using(loaded["parent"]):
+        bring_up_to_date(session)
+        now = runs.require(session, "load")["now"]
+    inherit_open_cases(session, loaded["parent"])
+    return loaded | {"now": now}
+
+
+def derive(store: Store, options: DeriveOptions) -> None:
     """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
     loaded, before = store.require("load"), Ordering(**store.require("variants"))
     order_by = None if options.granularity else loaded["order_by"]
@@ -103,10 +115,15 @@ def derive(store: Store, options: OrderOptions) -> None:
         bring_up_to_date(session)
         session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
         session.run(Sql("TRUNCATE cases"))
-        schema = Schema(session)
-        schema.empty(table for table in tables_in("variants") if table.name != "cases")
+        schema, kept = Schema(session), ("cases", "open_case_ids")
+        schema.empty(table for table in tables_in("variants") if table.name not in kept)
         create_tables(schema)
         derive_variants(session, ordering, loaded)
+        ending = options.ending() if options.end_activity or options.open_cases else {}
+        # A sub-log keeps the open cases that it inherited.
+        if ending or "parent" not in loaded:
+            settings = find_open_cases(session, runs.require(session, "load") | ending)
+            runs.record(session, "load", settings)
         runs.record(session, "variants", vars(ordering))
 
     change_log(store, change)

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from infixdb.steps.layout import create_tables
 from infixdb.storage import runs
+from infixdb.storage.migrations import estimated_open_cases
 from infixdb.storage.schema import Schema
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, tables_in
@@ -29,6 +30,8 @@ def trial_log(store: Store) -> Iterator[Store]:
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
             create_tables(Schema(session))
+            if "open_case_ids" not in present:
+                session.run(Sql(f"INSERT INTO open_case_ids {estimated_open_cases().text}"))
             for step in _BORROWED_STEPS:
                 runs.record(session, step, records[step].settings)
         yield trial

@@ -29,7 +29,15 @@ def read_as_current(session: Session) -> None:
         events = quote((session.catalog, session.log, "events"))
         session.run(Sql(f"CREATE TEMP VIEW events AS {_EVENTS} FROM {events}"))
         for table in stand_ins(Schema(session)):
-            session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
+            if table.name == "open_case_ids":
+                session.run(Sql(f"CREATE TEMP VIEW {table.name} AS {estimated_open_cases().text}"))
+            else:
+                session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
+
+
+def estimated_open_cases() -> Sql:
+    """For a log that has not stored them."""
+    return render("variants/open_cases", now=Sql("(SELECT max(end_time) FROM cases)"))
 
 
 def stand_ins(schema: Schema) -> list[Table]:

@@ -29,6 +29,10 @@ class Column(NamedTuple):
     comment: str | None
 
 
+# Not declared with `cases`, since a source or the user may have the name. The comment tells ours.
+IS_OPEN = Column("is_open", "BOOLEAN", "True if the case is still running when the log ends.")
+
+
 class Schema:
     """The tables and views of a session's log, by their names in lower case."""
 
@@ -88,7 +92,7 @@ def added_columns(session: Session, table: Table) -> list[Column]:
 
 def is_of_a_load(column: Column) -> bool:
     """By how our comments start on the columns that a load adds."""
-    return (column.comment or "").startswith(
+    return column == IS_OPEN or (column.comment or "").startswith(
         ("The source's ", "A column of the source", "A case attribute from", "The file or frame")
     )
 

@@ -26,7 +26,7 @@ from infixdb.steps.load_options import (
     DaskOptions,
     FilterOptions,
     LoadOptions,
-    OrderOptions,
+    DeriveOptions,
 )
 
 
@@ -101,7 +101,7 @@ def append(log: "infixdb.Log", sources: tuple[str, ...], **options: Any) -> None
 
 
 @click.command()
-@options_of(OrderOptions)
+@options_of(DeriveOptions)
 @opens_log()
 def derive(log: "infixdb.Log", **options: Any) -> None:
     """Work out the variants again, with other settings.

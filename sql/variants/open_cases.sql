@@ -1,0 +1,91 @@
+-- The cases that are probably still running at the log's last time, `now`.
+--
+-- A case's state is its last activities. Each state has a patience: the silence up to which cases
+-- in that state still tend to go on. It comes from the Nelson-Aalen estimate of the hazard of going
+-- on, in which the silence at the end of each case is a censored observation.
+--
+-- Reads `cases`, `orders`, `order_instances` and `activity_instances`.
+WITH
+timed_cases AS NOT MATERIALIZED (
+    SELECT case_id, order_id, instance_count, start_time, end_time FROM cases WHERE end_time IS NOT NULL
+),
+-- By a hash of the name, so that the order in which the events arrived does not matter.
+sampled_cases AS (
+    SELECT case_id
+    FROM (SELECT *, hash(case_id) AS lot FROM timed_cases ORDER BY lot, case_id LIMIT 3000)
+    -- Fewer cases cannot show what is usual.
+    QUALIFY count(*) OVER () >= 30 AND sum(instance_count) OVER (ORDER BY lot, case_id) - instance_count < 25000
+),
+silences AS (
+    SELECT
+        activity,
+        lag(activity, 1, '') OVER by_end AS previous,
+        lead(start_time) OVER by_end IS NOT NULL AS goes_on,
+        greatest(epoch_us(coalesce(lead(start_time) OVER by_end, {{now}})) - epoch_us(end_time), 0) AS silence
+    FROM activity_instances
+    WHERE case_id IN (FROM sampled_cases)
+    WINDOW by_end AS (PARTITION BY case_id ORDER BY end_rank, activity, end_time, start_time)
+),
+-- Each silence counts for its two last activities, and for the last alone, where `previous` is NULL.
+states AS (
+    SELECT
+        activity,
+        previous,
+        list_sort(list({'silence': silence, 'is_last': NOT goes_on}), 'DESC') AS longest_first,
+        count(*) FILTER (NOT goes_on) AS last_count,
+        max(silence) FILTER (goes_on) - min(silence) FILTER (goes_on) AS spread
+    FROM silences
+    GROUP BY GROUPING SETS ((activity), (activity, previous))
+    HAVING previous IS NULL OR count(*) >= 50
+),
+-- Few cases are silent for very long. So that one late return among them does not open all cases
+-- that end in its state, a tenth of those count as silent for ever.
+hazards AS (
+    SELECT
+        activity, previous, spread, seen.silence,
+        sum((NOT seen.is_last)::INTEGER / (at_risk + last_count / 10))
+            OVER (PARTITION BY activity, previous ORDER BY at_risk ROWS UNBOUNDED PRECEDING) AS hazard_to_come
+    FROM (
+        SELECT * EXCLUDE (longest_first), unnest(longest_first) AS seen, generate_subscripts(longest_first, 1) AS at_risk
+        FROM states
+    )
+),
+-- A hazard of 0.5 is a chance of 39%. The end of the log hides the longest silences, so the
+-- patience reaches half as far again, unless the silences hardly vary.
+patiences AS MATERIALIZED (
+    SELECT activity, previous, coalesce(max(silence + least(silence / 2, spread)) FILTER (hazard_to_come >= 0.5), 0) AS patience
+    FROM hazards
+    GROUP BY activity, previous
+),
+recent_cases AS MATERIALIZED (
+    SELECT case_id, order_id, epoch_us({{now}}) - epoch_us(end_time) AS silence
+    FROM timed_cases
+    WHERE silence < (SELECT max(patience) FROM patiences)
+),
+endings AS (
+    SELECT order_id, arg_max(activity, (end_rank::BIGINT << 32) + "position", 2) AS last_first
+    FROM order_instances
+    WHERE order_id IN (SELECT order_id FROM recent_cases)
+    GROUP BY order_id
+),
+unfinished AS MATERIALIZED (SELECT case_id, activity, start_time FROM activity_instances WHERE is_unfinished)
+SELECT case_id
+FROM recent_cases
+JOIN endings USING (order_id)
+JOIN patiences AS of_one ON of_one.activity = last_first[1] AND of_one.previous IS NULL
+LEFT JOIN patiences AS of_two ON of_two.activity = last_first[1] AND of_two.previous = coalesce(last_first[2], '')
+WHERE silence < coalesce(of_two.patience, of_one.patience)
+UNION
+-- An instance without an end is running, unless its activity never has one, or it is older than
+-- any case has become.
+SELECT case_id
+FROM unfinished
+WHERE epoch_us({{now}}) - epoch_us(start_time) <= (SELECT max(epoch_us(end_time) - epoch_us(start_time)) FROM timed_cases)
+  AND activity IN (
+      SELECT activity
+      FROM (SELECT activity, count(*) AS instances FROM unfinished GROUP BY activity) AS without_end
+      JOIN order_instances USING (activity)
+      JOIN orders USING (order_id)
+      GROUP BY activity, instances
+      HAVING sum(case_count) > instances
+  )
