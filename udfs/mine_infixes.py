@@ -11,8 +11,9 @@ def mine(variants: pa.ChunkedArray, options: pa.ChunkedArray) -> pa.ChunkedArray
     from infixdb.mining.variants import Variants
 
     logs = pl.Series(variants).struct.unnest()
-    results = [
-        mined_with(Variants.of(logs[row]), MiningOptions(**chosen))[1].patterns.to_struct()
-        for row, chosen in enumerate(options.to_pylist())
-    ]
+    results = []
+    for row, given in enumerate(options.to_pylist()):
+        chosen = MiningOptions(**given)
+        _, mined = mined_with(Variants.of(logs[row], closed_only=chosen.closed_only), chosen)
+        results.append(mined.patterns.to_struct())
     return pa.chunked_array([result.implode().to_arrow() for result in results])

@@ -5,8 +5,8 @@ sizes AS (
         cluster_id,
         count(*) AS case_count,
         count(DISTINCT variant_id) AS variant_count,
-        median(duration_seconds) AS median_seconds
-    FROM variant_clusters JOIN (SELECT variant_id, duration_seconds FROM cases) USING (variant_id)
+        median(duration_seconds) FILTER (case_id NOT IN (FROM open_case_ids)) AS median_seconds
+    FROM variant_clusters JOIN (SELECT case_id, variant_id, duration_seconds FROM cases) USING (variant_id)
     GROUP BY cluster_id
 ),
 described AS (

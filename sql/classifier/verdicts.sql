@@ -1,9 +1,19 @@
 -- Store the verdicts, given the `breaches` of the `wordings` of rules, and the `known` activities.
+CREATE OR REPLACE TEMP TABLE judged_groups AS SELECT order_id, is_open FROM ({{include variants/order_groups}});
+
+INSERT INTO order_obligations BY NAME
+SELECT order_id, relation, source, target, rule
+FROM breaches JOIN wordings USING (rule_id) JOIN judged_groups USING (order_id)
+WHERE is_open AND is_mendable;
+
 INSERT INTO order_violations BY NAME
-SELECT * EXCLUDE (rule_id) FROM breaches JOIN wordings USING (rule_id)
+SELECT * EXCLUDE (rule_id, is_mendable)
+FROM breaches JOIN wordings USING (rule_id) JOIN judged_groups USING (order_id)
+WHERE NOT (is_open AND is_mendable)
 UNION ALL BY NAME
 SELECT
     order_id,
+    is_open,
     'unknown_activity' AS relation,
     activity AS source,
     min("position") AS "position",
@@ -11,15 +21,17 @@ SELECT
     activity || ' never occurs' AS rule,
     rule || ', but here it does.' AS explanation
 FROM order_instances
+JOIN judged_groups USING (order_id)
 ANTI JOIN known USING (activity)
-GROUP BY order_id, activity;
+GROUP BY order_id, is_open, activity;
 
 INSERT INTO order_conformance BY NAME
 SELECT
     order_id,
+    is_open,
     count(weight) = 0 AS fits,
     -- Summed as decimals, so that a score does not depend on the order of the rows.
     1 / (1 + coalesce(sum(weight::DECIMAL(18, 15)), 0)) AS score
-FROM orders
-LEFT JOIN order_violations USING (order_id)
-GROUP BY order_id;
+FROM judged_groups
+LEFT JOIN order_violations USING (order_id, is_open)
+GROUP BY order_id, is_open;

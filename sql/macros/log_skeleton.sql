@@ -4,6 +4,8 @@ CREATE OR REPLACE {{scope}} MACRO {{name}}(
 ) AS TABLE
 WITH
 orders AS (SELECT order_id, case_count FROM query_table({{include macros/log_path}} || '.orders')),
+cases AS (SELECT case_id, order_id FROM query_table({{include macros/log_path}} || '.cases')),
+open_case_ids AS ({{include macros/open_case_ids}}),
 order_instances AS (
     SELECT order_id, "position", activity COLLATE C AS activity, start_rank, end_rank
     FROM query_table({{include macros/log_path}} || '.order_instances')
@@ -11,7 +13,7 @@ order_instances AS (
 given AS (
     SELECT
         noise AS noise, required AS required, forbidden AS forbidden, split AS split,
-        boundary AS boundary
+        boundary AS boundary, closed_only AS closed_only
     FROM query_table({{include macros/log_path}} || '.runs')
     WHERE CASE
         WHEN step <> 'variants' THEN false

@@ -7,6 +7,7 @@ CREATE OR REPLACE TEMP MACRO mine_infixes(
 WITH
 variants AS (FROM query_table({{include macros/log_path}} || '.variants')),
 variant_nodes AS (FROM query_table({{include macros/log_path}} || '.variant_nodes')),
-cases AS (FROM query_table({{include macros/log_path}} || '.cases'))
+cases AS (FROM query_table({{include macros/log_path}} || '.cases')),
+open_case_ids AS ({{include macros/open_case_ids}})
 SELECT unnest(infixdb_mine(mined_log, { {{options}} }), max_depth := 2)
 FROM ({{include mining/variants}}) AS mined_log

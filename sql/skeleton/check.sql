@@ -1,6 +1,7 @@
--- Fills `order_violations` with what each order breaks, and `order_conformance` with its verdict.
+-- Fills `order_violations` with what the open and the closed cases of each order break,
+-- `order_obligations` with what the open ones may yet meet, and `order_conformance` with the verdicts.
 --
--- Reads `orders` and `order_instances`, the skeleton in `model_activities` and `model_rules`, and
+-- Reads the inputs of options.sql, the skeleton in `model_activities` and `model_rules`, and
 -- the forms of sentences in `wording`.
 
 CREATE OR REPLACE TEMP MACRO times(n) AS CASE n WHEN 1 THEN 'once' WHEN 2 THEN 'twice' ELSE n || ' times' END;
@@ -10,23 +11,40 @@ CREATE OR REPLACE TEMP MACRO times(n) AS CASE n WHEN 1 THEN 'once' WHEN 2 THEN '
 CREATE OR REPLACE TEMP MACRO sighting_key(source_id, target_id, is_followed, is_preceded) AS
     source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER;
 
-INSERT INTO order_violations BY NAME
+CREATE OR REPLACE TEMP MACRO in_words(form, source, target, boundaries, bound) AS
+    format(form, source, coalesce(target, ''), boundaries, coalesce(times(bound), ''));
+
+CREATE OR REPLACE TEMP TABLE unmet AS
 WITH
 given AS (SELECT unnest($options)),
 {{include skeleton/options}},
 options AS (FROM asked),
 {{include skeleton/traces}},
-broken AS ({{include skeleton/violations}}),
+broken AS ({{include skeleton/violations}})
+SELECT * EXCLUDE (is_mendable, case_count), is_open AND is_mendable AS is_obligation
+FROM ({{include skeleton/mendable}})
+JOIN order_groups USING (order_id);
+
+INSERT INTO order_obligations BY NAME
+SELECT order_id, unmet.relation, source, target, in_words(rule_form, source, target, $boundaries, bound) AS rule
+FROM unmet
+JOIN wording ON wording.relation = unmet.relation AND is_exact = (confidence = 1)
+WHERE is_obligation;
+
+INSERT INTO order_violations BY NAME
+WITH
+broken AS NOT MATERIALIZED (FROM unmet WHERE NOT is_obligation),
 -- One slip, such as a missing or a moved activity, breaks many rules that imply each other. So each
 -- broken rule is blamed on the more suspect of its activities, and of the rules with one culprit
 -- only the strongest has weight.
 suspects AS (
     SELECT
         order_id,
+        is_open,
         activity,
         -- Most suspect is an activity whose count is wrong, then one in many broken rules.
         row_number() OVER (
-            ORDER BY bool_or(target IS NULL), count(*), representative, activity, order_id
+            ORDER BY bool_or(target IS NULL), count(*), representative, activity, order_id, is_open
         ) AS suspicion,
         -- A class whose members all come too often, or where they must not, has slipped once.
         CASE
@@ -34,10 +52,10 @@ suspects AS (
                 AND NOT bool_or(relation = 'equivalence') THEN representative
             ELSE activity
         END AS culprit
-    FROM (SELECT order_id, relation, target, unnest([source, target]) AS activity FROM broken)
+    FROM (SELECT order_id, is_open, relation, target, unnest([source, target]) AS activity FROM broken)
     LEFT JOIN model_activities USING (activity)
     WHERE activity NOT IN ('[start]', '[end]')
-    GROUP BY order_id, activity, representative
+    GROUP BY order_id, is_open, activity, representative
 ),
 blamed AS (
     SELECT
@@ -45,14 +63,14 @@ blamed AS (
         CASE WHEN coalesce(a.suspicion, 0) < b.suspicion THEN b.culprit ELSE a.culprit END
             AS culprit
     FROM broken
-    LEFT JOIN suspects AS a ON a.order_id = broken.order_id AND a.activity = source
-    LEFT JOIN suspects AS b ON b.order_id = broken.order_id AND b.activity = target
+    LEFT JOIN suspects AS a ON a.order_id = broken.order_id AND a.is_open = broken.is_open AND a.activity = source
+    LEFT JOIN suspects AS b ON b.order_id = broken.order_id AND b.is_open = broken.is_open AND b.activity = target
 ),
 weighed AS (
     SELECT
         *,
         CASE
-            WHEN (order_id, culprit) IS DISTINCT FROM lag((order_id, culprit)) OVER strongest_first
+            WHEN (order_id, is_open, culprit) IS DISTINCT FROM lag((order_id, is_open, culprit)) OVER strongest_first
                 THEN confidence
             ELSE 0
         END AS weight
@@ -60,14 +78,13 @@ weighed AS (
     -- One sort is much cheaper than a partition for each culprit.
     WINDOW strongest_first AS (
         ORDER BY
-            order_id, culprit, confidence DESC, list_position($by_strength, relation),
+            order_id, is_open, culprit, confidence DESC, list_position($by_strength, relation),
             source, target
     )
 )
 SELECT
-    order_id, weighed.relation, source, target, "position", weight,
-    format(rule_form, source, coalesce(target, ''), $boundaries, coalesce(times(bound), ''))
-        AS rule,
+    order_id, is_open, weighed.relation, source, target, "position", weight,
+    in_words(rule_form, source, target, $boundaries, bound) AS rule,
     rule || ', but here '
         || format(breach_form, coalesce(times(source_count), ''), coalesce(times(target_count), ''))
         || '.' AS explanation
@@ -80,12 +97,13 @@ given AS (SELECT unnest($options)),
 {{include skeleton/options}},
 -- Summed as decimals, so that a score does not depend on the order of the rows.
 penalties AS (
-    SELECT order_id, sum(weight::DECIMAL(18, 15)) AS penalty FROM order_violations GROUP BY order_id
+    SELECT order_id, is_open, sum(weight::DECIMAL(18, 15)) AS penalty FROM order_violations GROUP BY ALL
 )
-SELECT orders.order_id, fits, score
-FROM orders
-LEFT JOIN (
-    SELECT order_id, penalty IS NULL AS fits, 1 / (1 + coalesce(penalty, 0)) AS score
-    FROM kept_orders
-    LEFT JOIN penalties USING (order_id)
-) USING (order_id);
+SELECT
+    order_id,
+    is_open,
+    CASE WHEN is_kept THEN penalty IS NULL END AS fits,
+    CASE WHEN is_kept THEN 1 / (1 + coalesce(penalty, 0)) END AS score
+FROM order_groups
+LEFT JOIN (SELECT order_id, true AS is_kept FROM kept_orders) USING (order_id)
+LEFT JOIN penalties USING (order_id, is_open);

@@ -1,7 +1,7 @@
 -- The log skeleton (Verbeek, Definition 3): the rows of both its tables, in one pass over the log.
 -- A rule is a row with a relation.
 --
--- Reads `orders` and `order_instances`.
+-- Reads the inputs of options.sql.
 WITH
 given AS (SELECT unnest($options)),
 {{include skeleton/options}},

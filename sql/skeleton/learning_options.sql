@@ -70,6 +70,9 @@ SELECT asked.*
 FROM asked, first_mistake
 WHERE CASE
     WHEN mistake IS NOT NULL THEN error('OptionError: ' || mistake)
+    WHEN asked.closed_only AND NOT EXISTS (FROM counted_orders) THEN error(
+        'OptionError: No case is closed. Leave out closed_only, or `derive` with another end_activity.'
+    )
     WHEN len(asked.required || asked.forbidden) > 0 AND NOT EXISTS (FROM kept_orders) THEN error(
         'OptionError: No case is left to learn from. Require or forbid fewer activities.'
     )

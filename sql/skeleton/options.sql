@@ -1,7 +1,8 @@
--- What a skeleton's options mean for a log: the stages `asked`, `spellings` and `kept_orders`.
+-- What a skeleton's options mean for a log: the stages `asked`, `spellings`, `order_groups` and
+-- `kept_orders`.
 --
--- Reads `orders`, `order_instances`, and one row of `given` (noise, required, forbidden, split,
--- boundary). Its columns are always qualified, or a macro's parameters would take their place.
+-- Reads `order_instances`, the inputs of order_groups.sql, and one row of `given`, which has the
+-- options. Its columns are always qualified, or a macro's parameters would take their place.
 
 asked AS (
     SELECT
@@ -26,7 +27,8 @@ asked AS (
             WHEN given.split IS NULL THEN []
             WHEN len(list_filter(pairs, lambda pair: list_count(pair) = 2)) = len(pairs) THEN pairs
             ELSE error('OptionError: split takes pairs of activities, as in [[''a'', ''b'']].')
-        END AS split
+        END AS split,
+        coalesce(given.closed_only::BOOLEAN, false) AS closed_only
     FROM (
         SELECT
             *,
@@ -64,10 +66,17 @@ filtered_activities AS (
     WHERE list_contains(asked.required, activity) OR list_contains(asked.forbidden, activity)
     GROUP BY order_id
 ),
+order_groups AS ({{include variants/order_groups}}),
+counted_orders AS (
+    SELECT order_id, sum(case_count)::BIGINT AS case_count
+    FROM order_groups, asked
+    WHERE NOT (is_open AND asked.closed_only)
+    GROUP BY order_id
+),
 -- The orders that hold every required activity and no forbidden one.
 kept_orders AS (
     SELECT order_id, case_count
-    FROM orders
+    FROM counted_orders
     LEFT JOIN filtered_activities USING (order_id)
     CROSS JOIN asked
     WHERE list_has_all(coalesce(activities, []), asked.required)

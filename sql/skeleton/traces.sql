@@ -95,14 +95,14 @@ bounded AS (
 -- it? There are two ways to tell, and `options` leaves one of them without input.
 sightings AS (
     SELECT
-        order_id, a.case_count, "position", a.activity_id AS source_id, b.activity_id AS target_id,
+        order_id, a.case_count, "position", end_rank, a.activity_id AS source_id, b.activity_id AS target_id,
         end_rank < b.last_start AS is_followed,
         start_rank > b.first_end AS is_preceded
     FROM unbounded AS a
     JOIN presence AS b USING (order_id)
     UNION ALL
     SELECT
-        order_id, a.case_count, "position", a.activity_id, b.activity_id,
+        order_id, a.case_count, "position", end_rank, a.activity_id, b.activity_id,
         count(*) FILTER (a.activity_id = b.activity_id) OVER (
             PARTITION BY order_id, b.activity_id ORDER BY start_rank ASC
             RANGE BETWEEN end_rank - start_rank + 1 FOLLOWING

@@ -28,7 +28,7 @@ offences AS MATERIALIZED (
 -- Materialized, or the planner groups all sightings before it finds the few that offend. Distinct
 -- keys let it join without hashing.
 offenders AS MATERIALIZED (
-    SELECT order_id, source_id, target_id, "position", offence_key
+    SELECT order_id, source_id, target_id, "position", end_rank, offence_key
     FROM sightings
     JOIN (SELECT DISTINCT offence_key FROM offences)
         ON offence_key = sighting_key(source_id, target_id, is_followed, is_preceded)
@@ -37,10 +37,10 @@ offenders AS MATERIALIZED (
 broken_rules AS (
     -- The target is there, in the wrong place.
     SELECT
-        order_id, relation, source, target, confidence, "position",
+        order_id, relation, source, target, confidence, "position", offence_end,
         NULL::INTEGER AS source_count, NULL::INTEGER AS target_count
     FROM (
-        SELECT order_id, relation, source_id, target_id, min("position") AS "position"
+        SELECT order_id, relation, source_id, target_id, min("position") AS "position", min(end_rank) AS offence_end
         FROM offenders
         JOIN offences USING (offence_key)
         GROUP BY order_id, relation, source_id, target_id
@@ -54,6 +54,7 @@ broken_rules AS (
             WHEN b.occurrences IS NULL THEN a.first_position
             WHEN a.occurrences > b.occurrences THEN a.last_position
         END,
+        a.first_end,
         a.occurrences, coalesce(b.occurrences, 0)
     FROM presence AS a
     JOIN numbered ON source_id = a.activity_id

@@ -24,7 +24,7 @@ silences AS (
         greatest(epoch_us(coalesce(lead(start_time) OVER by_end, {{now}})) - epoch_us(end_time), 0) AS silence
     FROM activity_instances
     WHERE case_id IN (FROM sampled_cases)
-    WINDOW by_end AS (PARTITION BY case_id ORDER BY end_rank, activity, end_time, start_time)
+    WINDOW by_end AS (PARTITION BY case_id ORDER BY end_rank, start_rank, activity, end_time, start_time)
 ),
 -- Each silence counts for its two last activities, and for the last alone, where `previous` is NULL.
 states AS (

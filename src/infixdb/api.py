@@ -89,7 +89,7 @@ def analyze(
     wanted: dict[str, Options] = {
         "mine": replace(mining, readable=True),
         "contrast": ContrastOptions(),
-        "skeleton": Settings.among(vars(options)),
+        "skeleton": replace(Settings.among(vars(options)), closed_only=True),
     }
     failures = {}
     log = _loaded(
@@ -102,6 +102,9 @@ def analyze(
         on_failure.enter_context(log)
         # Past a limit, or with durations that do not differ, there is still much to say.
         failures.pop("contrast", None)
+        if "skeleton" in failures and (totals := log.totals())["open_cases"] == totals["cases"]:
+            del failures["skeleton"]
+            logger.warning("There are no rules, since no case is closed.")
         for step, error in failures.items():
             if not isinstance(error, LimitError) or (step == "mine" and mining != MiningOptions()):
                 raise error

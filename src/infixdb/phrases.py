@@ -28,4 +28,18 @@ def mining_summary(settings: dict[str, Any], count: int) -> str:
     threshold = counted(settings["min_count"], settings["weight"].removesuffix("s"))
     if settings["share"] is not None:
         threshold += f" ({settings['share'] * 100:.4g}%)"
+    if settings.get("closed_only"):
+        threshold += ", open cases aside"
     return f"{counted(count, f'{kind} pattern')} with a support of at least {threshold}"
+
+
+def open_summary(count: int, loaded: dict[str, Any]) -> str:
+    """How many cases are open, and how that was decided."""
+    found = f"{counted(count, 'case')} {'is' if count == 1 else 'are'} still open"
+    if ends := loaded.get("end_activity"):
+        return f"{found}, for lack of {' or '.join(ends)}."
+    if loaded.get("open_cases") == "none":
+        return "No case counts as open, as asked."
+    if loaded["layout"] == "sequence":
+        return "Without times, no case counts as open."
+    return f"{found}, by an estimate from last activities and silences."

@@ -37,6 +37,8 @@ def contents(path, like=None):
         found = {}
         for schema, table in like or tables:
             rows = connection.sql(f"FROM {schema}.{table}").pl()
+            if table.startswith("order_") and "is_open" in rows:
+                rows = rows.filter(is_open=False)
             found[schema, table] = rows.select(like[schema, table].columns) if like else rows
     return found
 

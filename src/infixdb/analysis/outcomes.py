@@ -1,9 +1,11 @@
 """What a contrast compares: a value for each case."""
 
+import re
 from typing import NamedTuple
 
 import duckdb
 
+from infixdb.analysis.findings import DURATION
 from infixdb.analysis.incidence import Array
 from infixdb.errors import OptionError
 from infixdb.storage.conditions import cases_where
@@ -48,9 +50,11 @@ def _holds_digits(cases: duckdb.DuckDBPyRelation, column: str) -> bool:
 
 
 def measured(session: Session, measure: str) -> Outcomes:
-    outcomes = _read(session.query(render("analysis/measured", measure=measure)))
+    outcomes = _read(session, measure, closed_only=measure == DURATION)
     if _are_equal(outcomes.values):
         fault = "Every case has the same" if len(outcomes.values) else "No case has a value for"
+        if measure == DURATION and session.column(Sql("FROM open_case_ids LIMIT 1")):
+            fault = fault.replace("case", "closed case")
         raise NoDifferenceError(
             f"{fault} {measure}, so there is nothing to compare. Use another --measure, or --where."
         )
@@ -60,19 +64,20 @@ def measured(session: Session, measure: str) -> Outcomes:
 def chosen(session: Session, where: str) -> Outcomes:
     cases = cases_where(session.cursor.table("cases"), where)
     session.register(chosen_cases=cases)
-    outcomes = _read(
-        session.query(render("analysis/measured", measure=Sql("(case_id IN (FROM chosen_cases))")))
-    )
+    is_timed = re.search(rf"\b({DURATION}|end_time)\b", where, re.IGNORECASE) is not None
+    outcomes = _read(session, Sql("(case_id IN (FROM chosen_cases))"), closed_only=is_timed)
     if _are_equal(outcomes.values):
         raise NoDifferenceError(
-            f"{'Every' if len(cases) else 'No'} case meets the condition, so there is nothing "
+            f"{'Every' if outcomes.values.any() else 'No'} case meets the condition, so there is nothing "
             "to compare. Use another --where."
         )
     return outcomes
 
 
-def _read(relation: duckdb.DuckDBPyRelation) -> Outcomes:
-    frame = relation.pl()
+def _read(session: Session, measure: str | Sql, *, closed_only: bool) -> Outcomes:
+    """How long an open case will take is not known."""
+    query = render("analysis/measured", measure=measure, closed_only=Sql(str(closed_only)))
+    frame = session.query(query).pl()
     return Outcomes(frame["variant_id"].to_numpy(), frame["value"].to_numpy())
 
 

@@ -56,15 +56,16 @@ class Classifier:
             dict.fromkeys(Wording._fields, pl.String) | {"weight": pl.Float64},
             orient="row",
         )
+        is_mendable = pl.Series([rule.is_mendable for rule in self.model.rules], dtype=pl.Boolean)
         return {
             "known": pl.DataFrame({"activity": self.activities}),
-            "wordings": wordings.with_row_index("rule_id"),
+            "wordings": wordings.with_columns(is_mendable=is_mendable).with_row_index("rule_id"),
             "breaches": pl.concat(_broken(session, self.model, self.activities)),
         }
 
 
 def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
-    """The order of each training case. All cases, or past the limits a seeded sample of them."""
+    """The order of each training case. All closed cases, or past the limits a seeded sample."""
     if not activity_count:
         raise SourceError(f"The log {name!r} has no activities to learn from. Name another log.")
     if activity_count > MAX_ACTIVITIES:
@@ -72,7 +73,9 @@ def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
             f"The log {name!r} has {activity_count:,} activities, and `classify` learns from up "
             f"to {MAX_ACTIVITIES}. Merge some, or use `skeleton --noise` and `check`."
         )
-    orders: pl.DataFrame = session.query("classifier/orders").pl()
+    orders: pl.DataFrame = session.query("classifier/orders", closed_only=True).pl()
+    if orders.is_empty():
+        raise SourceError(f"The log {name!r} has no closed case to learn from. Name another log.")
     room = MAX_CELLS // (FIRST + activity_count)
     if orders.select(pl.max("length")).item() > room:
         raise LimitError(
@@ -99,7 +102,7 @@ def _broken(session: Session, model: Model, activities: Sequence[str]) -> Iterat
     """For each order and rule that it breaks, the first offending instance, if there is one."""
     schema = dict.fromkeys(("order_id", "rule_id", "position"), pl.Int32)
     yield pl.DataFrame(schema=schema)
-    orders = session.query("classifier/orders").pl()
+    orders = session.query("classifier/orders", closed_only=False).pl()
     batch = pl.col("length").cum_sum() * (FIRST + len(activities)) // MAX_CELLS
     for _, chosen in orders.group_by(batch, maintain_order=True):
         case, rule, position = breaches(_read(session, chosen, activities), model)

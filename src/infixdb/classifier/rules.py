@@ -29,6 +29,11 @@ class Rule:
     witnesses: tuple[int, ...]
     certainty: float  # The probability that the process obeys it.
 
+    @property
+    def is_mendable(self) -> bool:
+        """Whether a witness that comes after all else in a case would serve."""
+        return bool(self.witnesses) and (self.family != "between" or self.target == END)
+
 
 @dataclass(frozen=True)
 class Scope:

@@ -4,7 +4,7 @@ import click
 
 import infixdb
 from infixdb.cli import output
-from infixdb.phrases import counted, duration, mining_summary, percent
+from infixdb.phrases import counted, duration, mining_summary, open_summary, percent
 from infixdb.storage.templates import Sql
 
 _VARIANTS = Sql(
@@ -46,10 +46,10 @@ def print_totals(log: "infixdb.Log") -> None:
     ]
     click.secho(f"Log {output.printable(log.name)}: {', '.join(counts)}", bold=True)
     if totals["first_day"]:
-        click.echo(
-            f"From {totals['first_day']} to {totals['last_day']}. "
-            f"The median case takes {duration(totals['median_seconds'])}."
-        )
+        median = duration(totals["median_seconds"])
+        takes = median and f" The median case takes {median}."
+        click.echo(f"From {totals['first_day']} to {totals['last_day']}.{takes}")
+    click.echo(output.printable(open_summary(totals["open_cases"], log.store.require("load"))))
 
 
 def print_variants(log: "infixdb.Log", limit: int) -> None:
@@ -91,10 +91,12 @@ def print_check(log: "infixdb.Log", limit: int) -> None:
     """How many cases fit, and the `limit` rules broken most, after `check` or `classify`."""
     with log.store.session() as session:
         found = session.row("skeleton/verdicts", limit=limit)
-    fitting, checked, excluded, broken, total = found.values()
+    fitting, checked, excluded, broken, total, obliged = found.values()
     share = f" ({percent(fitting / checked)})" if checked else ""
     output.heading(f"Fitting: {fitting:,} of {counted(checked, 'case')}{share}")
     if excluded:
         click.echo(f"The skeleton's filter excludes {counted(excluded, 'other case')}.")
+    if obliged:
+        click.echo(f"{counted(obliged, 'open case')} may yet meet some rules: see obligations.")
     rows = [(cases, percent(cases / checked), rule) for rule, cases in broken]
     output.section("Rules broken most", ("cases", "share", "rule"), rows, total)

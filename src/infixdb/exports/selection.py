@@ -14,6 +14,7 @@ WORKING_TABLES = (
     "order_instances",
     "order_conformance",
     "order_violations",
+    "order_obligations",
     "match_sets",
     "pattern_match_sets",
     "pattern_matches",

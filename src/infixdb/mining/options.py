@@ -44,6 +44,7 @@ class MiningOptions(Options):
     )
     start_end: Annotated[bool, Option("Find prefixes and suffixes too.")] = False
     fold_loops: Annotated[bool, Option("Read a -> a -> a as a+.")] = False
+    closed_only: Annotated[bool, Option("Count only the cases that are not open.")] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -21,15 +21,16 @@ class Support:
 
     @cached_property
     def weights(self) -> Array:
-        return self.case_counts if self.weighs_cases else np.ones_like(self.case_counts)
+        return self.case_counts if self.weighs_cases else np.sign(self.case_counts)
 
     def totals(self, starts: Array, units: Array, roots: Array | None) -> dict[str, Array]:
         """Of walks whose matches end at `units`, each walk's in order and from one of `starts`."""
         trees = self.forest.tree.take(units)
         is_new = starts_run(trees)
         is_new[starts] = True
-        variants = np.add.reduceat(is_new, starts, dtype=np.int64)
-        cases = np.add.reduceat(self.case_counts.take(trees) * is_new, starts)
+        counts = self.case_counts.take(trees) * is_new
+        variants = np.add.reduceat(counts > 0, starts, dtype=np.int64)
+        cases = np.add.reduceat(counts, starts)
         support = cases if self.weighs_cases else variants
         if roots is not None:
             walks = np.repeat(starts, np.diff(starts, append=len(units)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from infixdb.errors import OptionError
 from infixdb.trees.nodes import FIRST_CODE, SCHEMA, Nodes
 
 
@@ -17,15 +18,24 @@ class Variants:
     cases: int  # those without a variant too
 
     def total(self, weight: str) -> int:
-        return self.cases if weight == "cases" else len(self.case_counts)
+        return self.cases if weight == "cases" else int((self.case_counts > 0).sum())
 
     @classmethod
-    def of(cls, row: pl.DataFrame) -> "Variants":
+    def of(cls, row: pl.DataFrame, *, closed_only: bool = False) -> "Variants":
         """From the one row of sql/mining/variants.sql."""
-        activities, spellings, case_counts, nodes = (
+        activities, spellings, case_counts, open_counts, nodes = (
             row[name].explode(empty_as_null=False, keep_nulls=False)
-            for name in ("activities", "spellings", "case_counts", "nodes")
+            for name in ("activities", "spellings", "case_counts", "open_counts", "nodes")
         )
+        cases = row["cases"][0]
+        if closed_only:
+            # A variant of open cases alone stays, without weight, so that its matches are found.
+            case_counts, cases = case_counts - open_counts, cases - row["open_cases"][0]
+            if not cases:
+                raise OptionError(
+                    "No case is closed. Leave out closed_only, or `derive` with another "
+                    "end_activity."
+                )
         frame = nodes.struct.unnest().select(
             tree=pl.col("variant_id") - 1,
             node_id="node_id",
@@ -36,5 +46,5 @@ class Variants:
         place = frame["tree"].cast(pl.Int64) * 2**32 + frame["node_id"]
         ordered = (frame if place.is_sorted() else frame[place.arg_sort()]).cast(SCHEMA)
         return cls(
-            Nodes(ordered, activities.to_list()), spellings.to_list(), case_counts, row["cases"][0]
+            Nodes(ordered, activities.to_list()), spellings.to_list(), case_counts, cases
         )

@@ -6,6 +6,8 @@ from typing import Any
 import polars as pl
 
 from infixdb.exports.redaction import redacted
+from infixdb.phrases import open_summary
+from infixdb.storage import runs
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 from infixdb.variants.stored import totals
@@ -41,9 +43,11 @@ def overview(store: Store, *, variants: int, with_case_data: bool = False) -> di
         if not with_case_data:
             source, hidden = redacted(store, "load_notes"), _QUOTING_TOPICS
         notes = Sql(f"SELECT note, row_count FROM ({source.text}) WHERE topic NOT IN $hidden")
+        counts = totals(session)
+        opened = open_summary(counts["open_cases"], runs.require(session, "load"))
         return {
             "title": title_of(store),
-            "totals": totals(session),
+            "totals": counts | {"open_summary": opened},
             "notes": session.query(notes, hidden=hidden).limit(100).pl().to_dicts(),
             "variants": session.query(FREQUENT_VARIANTS, limit=variants).pl().to_dicts(),
         }

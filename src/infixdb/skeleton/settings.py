@@ -19,6 +19,7 @@ class Settings(Options):
     boundary: Annotated[
         Names, Option("Order rules do not look past A, which restarts a loop.", "A")
     ] = ()
+    closed_only: Annotated[bool, Option("Count only the cases that are not open.")] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -37,6 +38,7 @@ class Settings(Options):
             "forbidden": ", ".join(self.forbidden),
             "split": ", ".join(f"{activity} over {over}" for activity, over in self.split),
             "boundary": ", ".join(self.boundary),
+            "closed": "cases only" if self.closed_only else "",
         }
         return "; ".join(f"{option} {value}" for option, value in parts.items() if value)
 

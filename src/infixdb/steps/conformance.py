@@ -48,7 +48,7 @@ def skeleton(run: "Run", options: Settings) -> "Skeleton":
 def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
     """Find the cases that break a stored skeleton.
 
-    Fills conformance and violations.
+    Fills conformance, violations and obligations.
     """
     from infixdb.skeleton import sentences
     from infixdb.skeleton.discover import stored
@@ -65,7 +65,7 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
         wording=sentences.wording(settings),
     )
     words = {"boundaries": sentences.boundaries(settings), "by_strength": sentences.BY_STRENGTH}
-    run.session.run("skeleton/check", options=vars(settings), **words)
+    run.session.run("skeleton/check", options=vars(settings) | {"closed_only": False}, **words)
     return _verdicts(run)
 
 
@@ -73,7 +73,8 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
 def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
     """Judge whether the process behind another log could have produced each case.
 
-    That log may be noisy, and needs no skeleton. Fills conformance and violations.
+    That log may be noisy, and needs no skeleton. Fills conformance, violations and
+    obligations.
     """
     from infixdb.classifier.classify import Classifier
 

@@ -24,7 +24,8 @@ def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
     from infixdb.mining.threshold import mined_with
     from infixdb.mining.variants import Variants
 
-    options, mined = mined_with(Variants.of(run.session.query("mining/variants").pl()), options)
+    row = run.session.query("mining/variants").pl()
+    options, mined = mined_with(Variants.of(row, closed_only=options.closed_only), options)
     share = None if options.min_count or options.top else float(options.share())
     run.settled.update(vars(options), min_count=mined.min_count, share=share)
     logger.info("Storing %d patterns", len(mined.kept))

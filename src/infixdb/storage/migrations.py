@@ -13,6 +13,8 @@ from infixdb.storage.tables import Table, tables_in
 from infixdb.storage.templates import Sql, quote, render
 
 _EVENTS = "SELECT *, NULL::BOOLEAN AS is_date_only"
+# Format 1 judged open and closed cases alike, and its verdicts stand until the next check.
+_VERDICTS = ("order_conformance", "order_violations")
 
 
 def migrate(session: Session) -> bool:
@@ -33,6 +35,19 @@ def read_as_current(session: Session) -> None:
                 session.run(Sql(f"CREATE TEMP VIEW {table.name} AS {estimated_open_cases().text}"))
             else:
                 session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
+        if runs.settings_of(session, "check"):
+            _read_verdicts_as_current(session)
+
+
+def _read_verdicts_as_current(session: Session) -> None:
+    ours = Schema(session).ours()
+    for table in tables_in("check"):
+        if table.name in _VERDICTS:
+            stored = quote(session.qualified(table.name))
+            both = f"FROM {stored}, (VALUES (false), (true)) AS either (is_open)"
+            session.run(Sql(f"CREATE TEMP VIEW {table.name} AS {both}"))
+        elif table.kind == "TABLE" or table.name in ours:
+            session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
 
 
 def estimated_open_cases() -> Sql:
@@ -80,6 +95,10 @@ def _to_format_2(session: Session) -> None:
     if mined := records.get("mine"):
         unit = "case" if mined.settings["weight"] == "cases" else "variant"
         session.run(Sql(f"UPDATE patterns SET share = {unit}_count * share / support"))
+
+    for name in _VERDICTS:
+        _add_columns(session, "check", name, is_open="BOOLEAN DEFAULT false")
+        session.run(Sql(f"INSERT INTO {name} SELECT * REPLACE (true AS is_open) FROM {name}"))
 
     if parquet_views(session):
         redefine(session, "events", Sql(f"{_EVENTS} FROM events"))
