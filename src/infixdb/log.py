@@ -13,7 +13,7 @@ from infixdb.exports.options import ExportOptions
 from infixdb.options import Options, Result, taking, taking_after_one
 from infixdb.readers.options import ReadOptions
 from infixdb.steps.current import run_step
-from infixdb.steps.load_options import FilterOptions, DeriveOptions
+from infixdb.steps.load_options import DeriveOptions, FilterOptions
 from infixdb.steps.registry import Steps
 from infixdb.steps.step import Step
 from infixdb.storage.store import Store

@@ -39,7 +39,7 @@ def arrivals(count, now):
 
 def test_the_estimate_finds_the_running_cases_however_the_events_arrive():
     cases, running = arrivals(100, now=900)
-    whole = log_of(cases)
+    whole = log_of(cases, open_cases="estimate")
     assert open_ids(whole) == running
     rows = frame_of(cases).sample(fraction=1, shuffle=True, seed=0)
     grown = infixdb.load(rows.head(100))
@@ -54,7 +54,7 @@ def test_the_estimate_finds_the_running_cases_however_the_events_arrive():
 
 
 def test_a_small_log_has_only_the_cases_with_running_work_open():
-    assert open_ids(log_of(CASES)) == []
+    assert open_ids(log_of(CASES, open_cases="estimate")) == []
     is_running = (pl.col("case_id") == "c4") & (pl.col("activity") == "c")
     rows = frame_of(CASES).with_columns(pl.when(~is_running).then("end_time"))
     assert open_ids(infixdb.load(rows)) == ["c4"]
@@ -109,7 +109,9 @@ def test_closed_only_equals_a_log_of_the_closed_cases():
 @pytest.mark.parametrize("options", [{}, {"boundary": ["c"]}, {"split": [["a", "b"]]}])
 def test_an_obligation_is_a_rule_that_some_continuation_satisfies(options):
     learnt = [trace("a b c a b z"), trace("a b c b c a b z")]
-    cases = learnt + [case for case in random_cases(1, 25) if "z" not in dict.fromkeys(x[0] for x in case)]
+    cases = learnt + [
+        case for case in random_cases(1, 25) if "z" not in dict.fromkeys(x[0] for x in case)
+    ]
     log = log_of(cases, end_activity="z")
     log.skeleton(closed_only=True, **options)
     verdicts = dict(log.check().select("case_id", "fits").rows())
@@ -124,14 +126,16 @@ def test_an_obligation_is_a_rule_that_some_continuation_satisfies(options):
             )
         )
         for view, expected in (("violations", broken), ("obligations", unmet - broken)):
-            rows = log.sql(f"SELECT relation, source, target FROM {view} WHERE case_id = 'c{number}'")
+            rows = log.sql(
+                f"SELECT relation, source, target FROM {view} WHERE case_id = 'c{number}'"
+            )
             assert set(rows.fetchall()) == expected, (view, case)
         assert verdicts[f"c{number}"] == (not broken)
 
 
 def test_classify_judges_the_open_and_closed_cases_of_an_order_apart():
     cases, running = arrivals(100, now=900)
-    log = log_of([*cases, cases[0][:2]])
+    log = log_of([*cases, cases[0][:2]], open_cases="estimate")
     rejected = log.classify(against="main").filter(~pl.col("fits"))["case_id"]
     assert rejected.to_list() == ["c101"]
     assert column(log, "SELECT DISTINCT case_id FROM obligations") == running

@@ -67,8 +67,9 @@ def chosen(session: Session, where: str) -> Outcomes:
     is_timed = re.search(rf"\b({DURATION}|end_time)\b", where, re.IGNORECASE) is not None
     outcomes = _read(session, Sql("(case_id IN (FROM chosen_cases))"), closed_only=is_timed)
     if _are_equal(outcomes.values):
+        which = "Every" if outcomes.values.any() else "No"
         raise NoDifferenceError(
-            f"{'Every' if outcomes.values.any() else 'No'} case meets the condition, so there is nothing "
+            f"{which} case meets the condition, so there is nothing "
             "to compare. Use another --where."
         )
     return outcomes

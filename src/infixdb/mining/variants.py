@@ -45,6 +45,4 @@ class Variants:
         )
         place = frame["tree"].cast(pl.Int64) * 2**32 + frame["node_id"]
         ordered = (frame if place.is_sorted() else frame[place.arg_sort()]).cast(SCHEMA)
-        return cls(
-            Nodes(ordered, activities.to_list()), spellings.to_list(), case_counts, cases
-        )
+        return cls(Nodes(ordered, activities.to_list()), spellings.to_list(), case_counts, cases)

@@ -11,7 +11,7 @@ from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import file_stamps, source_identity
 from infixdb.steps.current import change_log
 from infixdb.steps.layout import bring_up_to_date, create_tables, declared
-from infixdb.steps.load_options import LoadOptions, DeriveOptions
+from infixdb.steps.load_options import DeriveOptions, LoadOptions
 from infixdb.steps.own_columns import keeping_own_columns
 from infixdb.storage import runs
 from infixdb.storage.parquet_views import files_of, parquet_views, remove_files

@@ -24,9 +24,9 @@ from infixdb.readers.options import ReadOptions
 from infixdb.steps.load_options import (
     AnalyzeOptions,
     DaskOptions,
+    DeriveOptions,
     FilterOptions,
     LoadOptions,
-    DeriveOptions,
 )
 
 
