@@ -7,7 +7,7 @@
 -- Reads `cases`, `orders`, `order_instances` and `activity_instances`.
 WITH
 timed_cases AS NOT MATERIALIZED (
-    SELECT case_id, order_id, instance_count, start_time, end_time FROM cases WHERE end_time IS NOT NULL
+    SELECT case_id, instance_count, start_time, end_time FROM cases WHERE end_time IS NOT NULL
 ),
 -- By a hash of the name, so that the order in which the events arrived does not matter.
 sampled_cases AS (
@@ -24,7 +24,7 @@ silences AS (
         greatest(epoch_us(coalesce(lead(start_time) OVER by_end, {{now}})) - epoch_us(end_time), 0) AS silence
     FROM activity_instances
     WHERE case_id IN (FROM sampled_cases)
-    WINDOW by_end AS (PARTITION BY case_id ORDER BY end_rank, start_rank, activity, end_time, start_time)
+    WINDOW by_end AS (PARTITION BY case_id ORDER BY end_time, start_time, activity)
 ),
 -- Each silence counts for its two last activities, and for the last alone, where `previous` is NULL.
 states AS (
@@ -58,20 +58,20 @@ patiences AS MATERIALIZED (
     GROUP BY activity, previous
 ),
 recent_cases AS MATERIALIZED (
-    SELECT case_id, order_id, epoch_us({{now}}) - epoch_us(end_time) AS silence
+    SELECT case_id, epoch_us({{now}}) - epoch_us(end_time) AS silence
     FROM timed_cases
     WHERE silence < (SELECT max(patience) FROM patiences)
 ),
 endings AS (
-    SELECT order_id, arg_max(activity, (end_rank::BIGINT << 32) + "position", 2) AS last_first
-    FROM order_instances
-    WHERE order_id IN (SELECT order_id FROM recent_cases)
-    GROUP BY order_id
+    SELECT case_id, arg_max(activity, (end_time, start_time, activity), 2) AS last_first
+    FROM activity_instances
+    WHERE case_id IN (SELECT case_id FROM recent_cases)
+    GROUP BY case_id
 ),
 unfinished AS MATERIALIZED (SELECT case_id, activity, start_time FROM activity_instances WHERE is_unfinished)
 SELECT case_id
 FROM recent_cases
-JOIN endings USING (order_id)
+JOIN endings USING (case_id)
 JOIN patiences AS of_one ON of_one.activity = last_first[1] AND of_one.previous IS NULL
 LEFT JOIN patiences AS of_two ON of_two.activity = last_first[1] AND of_two.previous = coalesce(last_first[2], '')
 WHERE silence < coalesce(of_two.patience, of_one.patience)
