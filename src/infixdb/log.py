@@ -17,6 +17,7 @@ from infixdb.steps.load_options import DeriveOptions, FilterOptions
 from infixdb.steps.registry import Steps
 from infixdb.steps.step import Step
 from infixdb.storage.store import Store
+from infixdb.timing.options import BetweenOptions, MapOptions
 from infixdb.variants.stored import totals
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
     from infixdb.analysis.features import SparseFeatures
     from infixdb.console import Console
+    from infixdb.timing.between import TimeBetween
+    from infixdb.timing.process_map import ProcessMap
 
 
 class Log(Steps):
@@ -124,6 +127,22 @@ class Log(Steps):
         drop(self.store)
         # On its cursor, the names of the tables would now mean those of the main log.
         self._of_thread = threading.local()
+
+    @taking(MapOptions)
+    def map(self, *, options: MapOptions) -> "ProcessMap":
+        """The process map, with its figures as frames. It draws itself in a notebook."""
+        from infixdb.timing.process_map import process_map
+
+        with self.store.session() as session:
+            return process_map(session, options)
+
+    @taking(BetweenOptions)
+    def between(self, *, options: BetweenOptions) -> "TimeBetween":
+        """How long it takes from one activity to another: `times`, `summary` and `groups`."""
+        from infixdb.timing.between import time_between
+
+        with self.store.session() as session:
+            return time_between(session, options)
 
     def features(
         self,

@@ -1,9 +1,12 @@
 """What the commands say about a log, and about the results that it holds."""
 
+from contextlib import suppress
+
 import click
 
 import infixdb
 from infixdb.cli import output
+from infixdb.errors import LimitError
 from infixdb.phrases import counted, duration, mining_summary, open_summary, percent
 from infixdb.storage.templates import Sql
 
@@ -23,6 +26,7 @@ def print_analysis(log: "infixdb.Log") -> None:
         print_contrast(log, limit=3)
         print_patterns(log, limit=10)
     print_variants(log, limit=3)
+    print_waits(log, limit=3)
     if log.store.settings("skeleton"):
         with log.store.session() as session:
             print_skeleton(stored(session), limit=2)
@@ -57,6 +61,15 @@ def print_variants(log: "infixdb.Log", limit: int) -> None:
         rows = session.query(_VARIANTS).limit(limit).fetchall()
     shown = [(cases, percent(share), variant) for cases, share, variant in rows]
     output.section("Most frequent variants", ["cases", "share", "variant"], shown)
+
+
+def print_waits(log: "infixdb.Log", limit: int) -> None:
+    from infixdb.timing.waiting import costliest_waits
+
+    with log.store.session() as session, suppress(LimitError):
+        rows = costliest_waits(session).head(limit).rows()
+        shown = [(duration(total), percent(share), f"{a} -> {b}") for a, b, total, share in rows]
+        output.section("Waits that cost most", ["in all", "of idle time", "between"], shown)
 
 
 def print_patterns(log: "infixdb.Log", limit: int) -> None:

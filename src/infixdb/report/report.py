@@ -9,6 +9,7 @@ from typing import Any
 from markupsafe import Markup
 
 from infixdb.analysis.contrast import leading
+from infixdb.errors import LimitError
 from infixdb.phrases import mining_summary
 from infixdb.pictures.chevrons import chevrons
 from infixdb.report import contents
@@ -18,6 +19,8 @@ from infixdb.skeleton import discover
 from infixdb.storage.files import replacing
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
+from infixdb.timing.options import MapOptions
+from infixdb.timing.process_map import process_map
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +49,18 @@ def report_html(store: Store) -> str:
         broken = background.submit(broken_rules, store, skeleton)
         page, shown = environment().get_template("report.html"), _stored_results(store)
         graph = skeleton.draw() if skeleton and skeleton.case_count else None
-        return page.render(shown, skeleton=graph, broken=broken.result())
+        return page.render(shown | _maps(store), skeleton=graph, broken=broken.result())
+
+
+def _maps(store: Store) -> dict[str, Any]:
+    try:
+        with store.session() as session:
+            found = process_map(session, MapOptions())
+    except LimitError as error:
+        return {"frequency_map": None, "no_map": str(error)}
+    has_waits = found.paths["wait_count"].sum() > 0
+    waiting = found.redrawn(show="waiting").picture if has_waits else None
+    return {"frequency_map": found.picture, "waiting_map": waiting}
 
 
 def _stored_results(store: Store) -> dict[str, Any]:

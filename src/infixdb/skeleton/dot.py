@@ -1,14 +1,12 @@
 """A skeleton graph in Graphviz's language, and the layout that Graphviz gives it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from threading import Lock
+from dataclasses import replace
 
-from infixdb.pictures import svg
+from infixdb.pictures import graphs, svg
+from infixdb.pictures.graphs import Layout, Point
 from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line, Mark
 from infixdb.skeleton.rules import END, START
-
-Point = tuple[float, float]
 
 DASHES = {"not_response": "dashed", "not_precedence": "dashed", "not_coexistence": "dotted"}
 _ARROWS = {
@@ -18,22 +16,8 @@ _ARROWS = {
     "not_precedence": "normaltee",
     "not_coexistence": "nonetee",
 }
-_POINTS_PER_INCH = 72
 # A graph that is wider than this, and flat, is turned to run from left to right.
 _WIDE_PAGE = 1_800
-# Graphviz keeps its state in globals.
-_GRAPHVIZ = Lock()
-
-
-@dataclass(frozen=True)
-class Layout:
-    """In pixels from the top left."""
-
-    width: float
-    height: float
-    centres: list[Point]  # by node
-    curves: list[list[Point]]  # by line: the control points of a chain of Béziers, tail first
-    labels: list[Point | None]  # by line
 
 
 def to_dot(graph: Graph) -> str:
@@ -50,7 +34,6 @@ def to_dot(graph: Graph) -> str:
 
 
 def laid_out(graph: Graph, sizes: Sequence[Point]) -> Layout:
-    """Graphviz gets empty boxes of given sizes, so that no name and no font can affect it."""
     ordering = replace(graph, lines=[line for line in graph.lines if not line.excludes])
     layout = _layout(ordering, sizes, "TB")
     is_flat = layout.width > max(_WIDE_PAGE, 3 * layout.height)
@@ -68,36 +51,13 @@ def laid_out(graph: Graph, sizes: Sequence[Point]) -> Layout:
 
 
 def _layout(graph: Graph, sizes: Sequence[Point], direction: str) -> Layout:
-    import pygraphviz
-
-    nodes = [
-        f"width={width / _POINTS_PER_INCH:.3f} height={height / _POINTS_PER_INCH:.3f}"
-        for width, height in sizes
-    ]
     lines = [
-        f"id={number} {_pull(line)} {_room_for(line)}" for number, line in enumerate(graph.lines)
+        f"id={number} {_pull(line)} {graphs.room(line.label, 10)}"
+        for number, line in enumerate(graph.lines)
     ]
-    style = (
-        f"graph [rankdir={direction} nodesep=0.4 ranksep=0.55 nslimit=8 mclimit=2]\n"
-        '  node [shape=box fixedsize=true label=""]\n  edge [dir=none]'
-    )
-    with _GRAPHVIZ, pygraphviz.AGraph(string=_source(graph, style, nodes, lines)) as drawing:
-        drawing.layout("dot")
-        *_, width, height = map(float, drawing.graph_attr["bb"].split(","))
-
-        def point(text: str) -> Point:
-            x, y = map(float, text.split(","))
-            return x, height - y
-
-        count = len(nodes) + len(graph.junctions)
-        edges = sorted((edge.attr for edge in drawing.edges()), key=lambda edge: int(edge["id"]))
-        return Layout(
-            width,
-            height,
-            [point(drawing.get_node(f"n{number}").attr["pos"]) for number in range(count)],
-            [list(map(point, edge["pos"].split())) for edge in edges],
-            [point(edge["lp"]) if edge["lp"] else None for edge in edges],
-        )
+    style = f"graph [rankdir={direction} nodesep=0.4 ranksep=0.55 nslimit=8 mclimit=2]"
+    source = _source(graph, f"{style} {graphs.EMPTY_BOXES}", list(map(graphs.box, sizes)), lines)
+    return graphs.arranged(source, len(sizes) + len(graph.junctions))
 
 
 def _source(graph: Graph, style: str, nodes: list[str], lines: list[str]) -> str:
@@ -131,11 +91,6 @@ def _pull(line: Line) -> str:
         # Alternatives may stand side by side, unless a label has to fit between them.
         return "" if line.label else "minlen=0"
     return "" if line.is_faint else "weight=4"
-
-
-def _room_for(line: Line) -> str:
-    size = f'fixedsize="true" width="{svg.text_width(line.label, 10) + 8:.0f}" height="14"'
-    return f"label=<<table {size}><tr><td></td></tr></table>>" if line.label else ""
 
 
 def _table(activity: Activity) -> str:

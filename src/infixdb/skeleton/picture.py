@@ -1,18 +1,18 @@
 """Drawing a log skeleton graph, with its legend."""
 
 import textwrap
-from math import atan2, degrees, dist
 
 from markupsafe import Markup
 
-from infixdb.pictures import svg
+from infixdb.pictures import graphs, svg
+from infixdb.pictures.graphs import Point
 from infixdb.pictures.colours import LINE, MUTED, activity_colour
 from infixdb.pictures.svg import Picture, element
-from infixdb.skeleton.dot import DASHES, Point, laid_out
+from infixdb.skeleton.dot import DASHES, laid_out
 from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line
 from infixdb.skeleton.rules import END, START
 
-_MARGIN, _NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 16, 44, 10, 430, 19
+_NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 44, 10, 430, 19
 _NAME_LENGTH, _NAME_ROW = 32, 14
 _HIGHLIGHT = "#ffc933"
 _PATTERNS = {"dashed": "5 3", "dotted": "1.5 3"}
@@ -36,13 +36,12 @@ def skeleton_picture(graph: Graph) -> Picture:
     for relation, (x, y) in zip(graph.junctions, layout.centres[len(widths) :], strict=True):
         parts.append(element("circle", cx=x, cy=y, r=3.5, fill=COLOURS[relation]))
     parts += (
-        _confidence(line, *at) for line, at in zip(graph.lines, layout.labels, strict=True) if at
+        graphs.label(line.label, *at, _SMALL, COLOURS[line.relation])
+        for line, at in zip(graph.lines, layout.labels, strict=True)
+        if at
     )
-
-    drawing, legend = Picture(layout.width, layout.height, svg.joined(parts)), _legend(graph)
-    width, top = max(drawing.width, legend.width), drawing.height + 3 * _MARGIN
-    body = drawing.at(_MARGIN + (width - drawing.width) / 2, _MARGIN) + legend.at(_MARGIN, top)
-    return Picture(width + 2 * _MARGIN, top + legend.height + _MARGIN, body)
+    drawing = Picture(layout.width, layout.height, svg.joined(parts))
+    return graphs.with_legend(drawing, _legend(graph))
 
 
 def _figures(activity: Activity) -> tuple[str, str, str]:
@@ -66,9 +65,7 @@ def _height(activity: Activity) -> float:
 
 
 def _name_lines(activity: Activity) -> list[str]:
-    name = svg.shortened(activity.name)
-    lines = textwrap.wrap(name, _NAME_LENGTH, break_long_words=False, break_on_hyphens=False)
-    return lines if len(lines) > 1 else [name]
+    return graphs.name_lines(activity.name, _NAME_LENGTH)
 
 
 def _node(activity: Activity, centre: Point, width: float) -> Markup:
@@ -123,18 +120,9 @@ def _line(line: Line, curve: list[Point]) -> Markup:
     )
 
 
-def _confidence(line: Line, x: float, y: float) -> Markup:
-    halo = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke"}
-    return svg.text(
-        line.label, x, y, "middle", font_size=_SMALL, fill=COLOURS[line.relation], **halo
-    )
-
-
 def _stroke(relation: str, curve: list[Point]) -> Markup:
-    return element(
-        "path",
-        d=f"M{svg.points(curve[0])}C{svg.points(*curve[1:])}",
-        fill="none",
+    return graphs.stroke(
+        curve,
         stroke=COLOURS[relation],
         stroke_width=1.2,
         stroke_opacity=".75",
@@ -144,21 +132,12 @@ def _stroke(relation: str, curve: list[Point]) -> Markup:
 
 def _halo(curve: list[Point]) -> Markup:
     """Around one mark, since the rule at the line's other end may not differ."""
-    (x, y), (to_x, to_y) = curve[0], _heading(curve)
-    step = 6 / (dist((x, y), (to_x, to_y)) or 1)
-    centre = {"cx": x + (to_x - x) * step, "cy": y + (to_y - y) * step}
-    return element("circle", **centre, r=10, fill=_HIGHLIGHT, opacity=".7", class_="highlight")
-
-
-def _heading(curve: list[Point]) -> Point:
-    return next((point for point in curve if dist(point, curve[0]) > 6), curve[-1])
+    x, y = graphs.along(curve, 6)
+    return element("circle", cx=x, cy=y, r=10, fill=_HIGHLIGHT, opacity=".7", class_="highlight")
 
 
 def _mark(relation: str, curve: list[Point]) -> Markup:
-    (x, y) = start = curve[0]
-    to_x, to_y = _heading(curve)
-    turn = f"translate({svg.points(start)}) rotate({degrees(atan2(to_y - y, to_x - x)):.0f})"
-    return element("path", d=_MARKS[relation][0], fill=COLOURS[relation], transform=turn)
+    return graphs.mark(_MARKS[relation][0], curve, COLOURS[relation])
 
 
 def _legend(graph: Graph) -> Picture:

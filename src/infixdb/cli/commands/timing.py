@@ -1,0 +1,54 @@
+"""The commands that say where the time goes."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import infixdb
+from infixdb.cli.options import limit_option, opens_log, options_of
+from infixdb.cli.output import paragraph, printable, section
+from infixdb.phrases import duration, percent
+from infixdb.timing.options import BetweenOptions, MapOptions
+
+
+@click.command("map")
+@opens_log(read_only=True)
+@options_of(MapOptions)
+@click.option("--output", metavar="FILE", help="An .svg file.  [default: <DB's stem>-map.svg]")
+def draw_map(log: "infixdb.Log", output: str | None, **options: Any) -> None:
+    """Draw the process map, by frequency or by waiting."""
+    from infixdb.pictures.svg import save_text
+    from infixdb.report.contents import title_of
+
+    output = output or Path(f"{title_of(log.store)}-map.svg").name
+    if Path(output).suffix.lower() != ".svg":
+        raise click.UsageError("--output must end in .svg.")
+    save_text(output, log.map(**options).svg, log.store.file())
+    click.echo(printable(f"Wrote {output}"))
+
+
+@click.command()
+@opens_log(read_only=True)
+@options_of(BetweenOptions)
+@limit_option(20, "values of --by")
+def between(log: "infixdb.Log", limit: int, **options: Any) -> None:
+    """Say how long it takes from one activity to another."""
+    found = log.between(**options)
+    for sentence in found.sentences():
+        paragraph("", sentence)
+    if found.groups is None:
+        return
+    by, counts = found.groups.columns[0], ["count", "reached", "never", "open"]
+    deadline = ["within"] * ("within" in found.summary.columns)
+    rows = [
+        [
+            *(row[name] for name in counts),
+            duration(row["median_seconds"]),
+            duration(row["p90_seconds"]),
+            *("" if row["share_within"] is None else percent(row["share_within"]) for _ in deadline),
+            "NULL" if row[by] is None else str(row[by]),
+        ]
+        for row in found.groups.head(limit).to_dicts()
+    ]
+    section(f"By {by}", [*counts, "median", "90%", *deadline, by], rows, len(found.groups))

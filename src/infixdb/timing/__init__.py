@@ -1,0 +1,1 @@
+"""Where the time goes: waits, the time between two activities, and the process map."""

@@ -1,0 +1,62 @@
+"""Instances as arrays, a few whole cases or orders at a time, so that they stay in the cache."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from infixdb.errors import LimitError
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, literal, quote
+
+Array: TypeAlias = NDArray[Any]
+Batch: TypeAlias = dict[str, Array]
+
+BATCH_ROWS = 50_000
+MAX_PAIRS = 20_000_000
+
+
+def coded(activities: Sequence[str]) -> Sql:
+    """An activity's place among these, and NULL for any other."""
+    names = quote([literal(name) for name in activities])
+    return Sql(f"enum_code(try_cast(activity AS ENUM ({names})))")
+
+
+def batches(session: Session, query: Sql) -> Iterator[Batch]:
+    """The rows of one `key` have to come together. `group` numbers the keys of a batch from 0."""
+    held: Batch = {}
+    for rows in session.query(query).to_arrow_reader(BATCH_ROWS):
+        columns = {name: rows[name].to_numpy() for name in rows.schema.names}
+        if held:
+            columns = {name: np.concatenate((held[name], it)) for name, it in columns.items()}
+        last = run_starts(columns["key"])[-1]
+        held = {name: column[last:] for name, column in columns.items()}
+        if last:
+            yield _grouped({name: column[:last] for name, column in columns.items()})
+    if held:
+        yield _grouped(held)
+
+
+def run_starts(values: Array) -> Array:
+    return np.flatnonzero(np.concatenate(([True], values[1:] != values[:-1])))
+
+
+def run_numbers(starts: Array, length: int) -> Array:
+    return np.repeat(np.arange(len(starts)), np.diff(starts, append=length))
+
+
+def pairs_in(begins: Array, ends: Array) -> tuple[Array, Array]:
+    """Each index, with each number of its range."""
+    sizes = ends - begins
+    if (total := sizes.sum()) > MAX_PAIRS:
+        raise LimitError(
+            f"So many instances coincide that a few cases have over {MAX_PAIRS:,} pairs side by "
+            "side. Break the ties with --order-by, or leave those cases out with `filter`."
+        )
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return owners, np.arange(total) + (ends - np.cumsum(sizes))[owners]
+
+
+def _grouped(batch: Batch) -> Batch:
+    return batch | {"group": run_numbers(run_starts(batch["key"]), len(batch["key"]))}

@@ -1,0 +1,110 @@
+"""The time between two activities, per case and summed up."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from infixdb.arguments import duration_seconds, nearest, require_known
+from infixdb.errors import OptionError
+from infixdb.phrases import counted, duration, percent
+from infixdb.storage import runs
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, render
+from infixdb.timing.options import BetweenOptions
+from infixdb.timing.waiting import has_times
+from infixdb.variants.stored import activities_of
+
+PERCENTILES = {"p25": 0.25, "median": 0.5, "p75": 0.75, "p90": 0.9, "p95": 0.95}
+
+
+@dataclass(frozen=True, repr=False)
+class TimeBetween:
+    """`times` has a row per measurement, `summary` one in all, and `groups` one per value of `by`."""
+
+    options: BetweenOptions
+    times: pl.DataFrame
+    summary: pl.DataFrame
+    groups: pl.DataFrame | None
+
+    def sentences(self) -> list[str]:
+        options, row = self.options, self.summary.row(0, named=True)
+        measured = counted(row["count"], "instance" if options.every else "case")
+        said = [
+            f"From {options.source} to {options.target}: {row['reached']:,} of {measured} got "
+            f"there, and {row['never']:,} never did."
+            + f" Still open, and not there yet: {row['open']:,}." * bool(row["open"])
+        ]
+        if row["reached"]:
+            quarter, median, three_quarters, most, nearly_all = (
+                duration(row[f"{name}_seconds"]) for name in PERCENTILES
+            )
+            said.append(
+                f"The median is {median}, and the middle half take {quarter} to {three_quarters}. "
+                f"90% take at most {most}, and 95% {nearly_all}."
+            )
+        if row.get("share_within") is not None:
+            undecided = row["open"] - row["overdue"]
+            said.append(
+                f"Within {options.within}: {row['within']:,} of {row['count'] - undecided:,} "
+                f"({percent(row['share_within'])}). Late: {row['late']:,}. Never: {row['never']:,}."
+                + f" Open and overdue: {row['overdue']:,}." * bool(row["overdue"])
+                + f" Too early to say: {undecided:,}." * bool(undecided)
+            )
+        return said
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.sentences(), *([] if self.groups is None else [str(self.groups)])])
+
+
+def time_between(session: Session, options: BetweenOptions) -> TimeBetween:
+    if not has_times(session):
+        raise OptionError("between needs timestamps, and this log has none.")
+    require_known("between", (options.source, options.target), activities_of(session))
+    within = None if options.within is None else duration_seconds("within", options.within)
+    by = None if options.by is None else _case_column(session, options.by)
+    times = session.query(
+        render("timing/between", by=by or Sql("NULL")),
+        source=options.source,
+        target=options.target,
+        every=options.every,
+        within=within,
+        now=runs.require(session, "load").get("now"),
+    ).pl()
+    figures = _figures(has_deadline=within is not None)
+    summary = times.select(**figures)
+    if by is None:
+        return TimeBetween(options, times.drop("split"), summary, None)
+    groups = times.group_by("split").agg(**figures)
+    groups = groups.sort("count", "split", descending=[True, False], nulls_last=True)
+    name = {"split": f"case_{by}_value" if by in (*times.columns, *figures) else by}
+    return TimeBetween(options, times.rename(name), summary, groups.rename(name))
+
+
+def _figures(*, has_deadline: bool) -> dict[str, pl.Expr]:
+    def count(*states: str) -> pl.Expr:
+        return pl.col("state").is_in(states).sum().cast(pl.Int64)
+
+    seconds, decided = pl.col("seconds"), count("reached", "late", "never", "overdue")
+    figures = {
+        "count": pl.len().cast(pl.Int64),
+        "reached": count("reached", "late"),
+        "never": count("never"),
+        "open": count("open", "overdue"),
+        "mean_seconds": seconds.mean(),
+        **{f"{name}_seconds": seconds.quantile(at, "linear") for name, at in PERCENTILES.items()},
+    }
+    deadline = {
+        "within": count("reached"),
+        "late": count("late"),
+        "overdue": count("overdue"),
+        "share_within": (count("reached") / decided).fill_nan(None),
+    }
+    return figures | deadline if has_deadline else figures
+
+
+def _case_column(session: Session, name: str) -> str:
+    columns = session.query(Sql("FROM cases")).columns
+    for column in columns:
+        if column.lower() == name.lower():
+            return column
+    raise OptionError(f"by: cases has no column {name!r}. {nearest(name, columns)}")

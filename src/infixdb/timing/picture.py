@@ -1,0 +1,159 @@
+"""Drawing a process map, with its legend."""
+
+from math import sqrt
+
+from markupsafe import Markup
+
+from infixdb.phrases import counted, duration
+from infixdb.pictures import graphs, svg
+from infixdb.pictures.colours import LINE, MUTED, PANEL, activity_colour
+from infixdb.pictures.graphs import Layout, Point
+from infixdb.pictures.svg import Picture, element
+from infixdb.timing.figures import Figures
+from infixdb.timing.options import Show
+from infixdb.timing.thinning import Line
+
+_SMALL, _ROW, _NAME_LENGTH, _LEGEND_WIDTH = 11, 14, 20, 560
+_TERMINAL = (56.0, 24.0)
+_COLOURS = {"frequency": "#35598f", "waiting": "#b5432a"}
+_OVERLAP = "#1b8a72"
+_LABELS = {
+    "frequency": "Figures say how often an activity, path or overlap occurs.",
+    "waiting": "On a path: its total waiting, and the median length of its waits.",
+}
+
+
+def map_picture(figures: Figures, lines: list[Line], show: Show) -> Picture:
+    activities = figures.activities.rows()
+    sizes = [_TERMINAL, _TERMINAL, *(_size(name, instances) for name, instances, _ in activities)]
+    labels = [_label(line, show) for line in lines]
+    layout = _laid_out([name for name, *_ in activities], sizes, lines, labels)
+    heaviest = max((line.weight(show) for line in lines), default=0) or 1
+    parts = [
+        _line(line, curve, _colour(line, show), sqrt(line.weight(show) / heaviest))
+        for line, curve in zip(lines, layout.curves, strict=True)
+    ]
+    parts += map(_terminal, ("start", "end"), layout.centres)
+    parts += map(_activity, activities, layout.centres[2:], sizes[2:])
+    parts += (
+        graphs.label(words, *at, _SMALL, _colour(line, show))
+        for line, words, at in zip(lines, labels, layout.labels, strict=True)
+        if at
+    )
+    drawing = Picture(layout.width, layout.height, svg.joined(parts))
+    return graphs.with_legend(drawing, _legend(figures, lines, show))
+
+
+def _laid_out(names: list[str], sizes: list[Point], lines: list[Line], labels: list[str]) -> Layout:
+    numbers: dict[str | None, int] = {name: number for number, name in enumerate(names, 2)}
+    most = max((line.pair_count for line in lines), default=1)
+    statements = [
+        f"graph [nodesep=0.22 ranksep=0.25 nslimit=8 mclimit=2] {graphs.EMPTY_BOXES}",
+        *(f"n{number} [{graphs.box(size)}]" for number, size in enumerate(sizes)),
+        "{rank=min n0} {rank=max n1}",
+    ]
+    for number, (line, words) in enumerate(zip(lines, labels, strict=True)):
+        tail, head = numbers.get(line.source, 0), numbers.get(line.target, 1)
+        pull = "constraint=false" if line.is_overlap else f"weight={1 + 20 * line.pair_count // most}"
+        statements.append(f"n{tail} -> n{head} [id={number} {pull} {graphs.room(words, _SMALL)}]")
+    return graphs.arranged("digraph {\n" + "\n".join(statements) + "\n}", len(sizes))
+
+
+def _size(name: str, instances: int) -> Point:
+    rows = graphs.name_lines(name, _NAME_LENGTH)
+    width = max(svg.text_width(row) for row in (*rows, f"{instances:,}"))
+    return round(max(width * 1.08 + 18, 64)), _ROW * (len(rows) + 1) + 10
+
+
+def _box(centre: Point, size: Point, **style: object) -> Markup:
+    (x, y), (width, height) = centre, size
+    return element("rect", x=x - width / 2, y=y - height / 2, width=width, height=height, **style)
+
+
+def _terminal(name: str, centre: Point) -> Markup:
+    box = _box(centre, _TERMINAL, rx=12, fill=PANEL, stroke=LINE)
+    return element("g", box, svg.text(name, *centre, "middle"), data_terminal=name)
+
+
+def _activity(activity: tuple[str, int, int], centre: Point, size: Point) -> Markup:
+    (name, instances, cases), (x, y) = activity, centre
+    rows, top = graphs.name_lines(name, _NAME_LENGTH), y - size[1] / 2 + 12
+    rim = activity_colour(name, darker=True)
+    return element(
+        "g",
+        svg.tooltip(f"{name}: {counted(instances, 'time')} in {counted(cases, 'case')}"),
+        _box(centre, size, rx=6, fill=activity_colour(name), stroke=rim),
+        *(svg.text(row, x, top + n * _ROW, "middle", font_weight=600) for n, row in enumerate(rows)),
+        svg.text(f"{instances:,}", x, top + len(rows) * _ROW, "middle", font_size=_SMALL),
+        class_="activity",
+        data_activity=name,
+    )
+
+
+def _colour(line: Line, show: Show) -> str:
+    if line.is_overlap:
+        return _OVERLAP
+    return MUTED if line.source is None or line.target is None else _COLOURS[show]
+
+
+def _label(line: Line, show: Show) -> str:
+    if show == "frequency":
+        return f"{line.pair_count:,}"
+    parts = (line.weight(show) or None, line.median_waiting_seconds)
+    return " · ".join(duration(seconds) for seconds in parts if seconds)
+
+
+def _line(line: Line, curve: list[Point], colour: str, strength: float) -> Markup:
+    width, head = 1 + 3.5 * strength, 7 + 4 * strength
+    arrow = f"M0,0L{svg.points((head, -head / 2), (head, head / 2))}Z"
+    return element(
+        "g",
+        svg.tooltip("\n".join(map(_sentence, (line, *line.absorbed)))),
+        graphs.stroke(
+            curve if line.is_overlap else graphs.stopping_short(curve, head - 2),
+            stroke=colour,
+            stroke_width=width,
+            stroke_opacity=0.5 + 0.4 * strength,
+            stroke_dasharray="5 4" if line.is_overlap else None,
+        ),
+        "" if line.is_overlap else graphs.mark(arrow, curve[::-1], colour),
+        class_="overlap" if line.is_overlap else "path",
+        data_source=line.source,
+        data_target=line.target,
+    )
+
+
+def _sentence(line: Line) -> str:
+    link = "overlaps" if line.is_overlap else "->"
+    said = (
+        f"{line.source or '[start]'} {link} {line.target or '[end]'}: "
+        f"{counted(line.pair_count, 'time')} in {counted(line.case_count, 'case')}"
+    )
+    if not line.wait_count:
+        return said
+    return (
+        f"{said}; {counted(line.wait_count, 'wait')} of {duration(line.total_waiting_seconds)} "
+        f"in all, with a median of {duration(line.median_waiting_seconds)}"
+    )
+
+
+def _legend(figures: Figures, lines: list[Line], show: Show) -> Picture:
+    shown, paths = len(figures.activities), sum(not line.is_overlap for line in lines)
+    title = (
+        f"{counted(figures.case_count, 'case')}, {shown:,} of "
+        f"{counted(figures.activity_count, 'activity', 'activities')}, "
+        f"{paths:,} of {counted(len(figures.paths), 'path')}"
+    )
+    remarks = {
+        _LABELS[show]: True,
+        "A dashed line joins activities that overlap. It also stands for either order.": (
+            paths < len(lines)
+        ),
+        "Paths pass over the activities that are left out, whose time counts as waiting.": (
+            shown < figures.activity_count
+        ),
+    }
+    rows = [svg.text(title, 0, 6, font_weight=600)]
+    for number, words in enumerate(filter(remarks.__getitem__, remarks), 1):
+        rows.append(svg.text(words, 0, 6 + 19 * number, fill=MUTED))
+    return Picture(_LEGEND_WIDTH, 19 * len(rows) - 4, svg.joined(rows))

@@ -1,0 +1,70 @@
+"""A process map: its figures, and the picture of them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+
+from infixdb import arguments
+from infixdb.errors import LimitError, OptionError
+from infixdb.pictures.svg import Picture
+from infixdb.storage.session import Session
+from infixdb.timing.figures import Figures, map_figures
+from infixdb.timing.options import MapOptions, Show
+from infixdb.timing.picture import map_picture
+from infixdb.timing.thinning import Line, drawn_lines
+
+# Laying out more takes minutes.
+MAX_LINES = 600
+
+
+@dataclass(frozen=True, repr=False)
+class ProcessMap(Figures):
+    """`activities`, `paths` and `overlaps` are frames, with the lines that are not drawn too."""
+
+    options: MapOptions
+
+    def __post_init__(self) -> None:
+        paths = self.options.paths
+        if paths is not None and arguments.share(paths) is None:
+            raise OptionError(f"paths must be a share, such as 0.2 or 20%, not {paths!r}.")
+        if self.options.show == "waiting" and self.paths["wait_count"].has_nulls():
+            raise OptionError("Waiting needs timestamps, and this log has none. Show frequency.")
+
+    def redrawn(self, *, show: Show | None = None, paths: float | str | None = None) -> "ProcessMap":
+        """The same figures with other lines or labels. It reads nothing."""
+        paths = self.options.paths if paths is None else paths
+        options = replace(self.options, show=show or self.options.show, paths=paths)
+        return replace(self, options=options)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The paths and overlaps that are drawn."""
+        share = None if self.options.paths is None else arguments.share(self.options.paths)
+        return drawn_lines(self, self.options.show, share)
+
+    @cached_property
+    def picture(self) -> Picture:
+        if len(self.lines) > MAX_LINES:
+            raise LimitError(
+                f"This map has {len(self.lines):,} lines, and at most {MAX_LINES} are drawn. "
+                "Lower --activities or --paths."
+            )
+        return map_picture(self, self.lines, self.options.show)
+
+    @property
+    def svg(self) -> str:
+        return self.picture.svg
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write an SVG file. Only a file that infixdb made is ever replaced."""
+        self.picture.save(path)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return f"<ProcessMap of {len(self.activities):,} activities and {len(self.paths):,} paths>"
+
+
+def process_map(session: Session, options: MapOptions) -> ProcessMap:
+    return ProcessMap(**vars(map_figures(session, options.activities)), options=options)
