@@ -1,6 +1,8 @@
 """Reading and checking what a user gave for an option."""
 
+import re
 from collections.abc import Collection, Iterable
+from datetime import timedelta
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
@@ -8,6 +10,18 @@ from fractions import Fraction
 from infixdb.errors import OptionError
 
 _LISTED_NAMES = 12
+_SECONDS = {
+    unit: seconds
+    for seconds, units in {
+        1: "s sec secs second seconds",
+        60: "m min mins minute minutes",
+        3600: "h hr hrs hour hours",
+        86400: "d day days",
+        604800: "w week weeks",
+    }.items()
+    for unit in units.split()
+}
+_AMOUNT = r"([0-9]{1,15}(?:\.[0-9]{1,15})?) *([a-z]+) *"
 
 
 def share(given: float | str) -> Fraction | None:
@@ -19,6 +33,20 @@ def share(given: float | str) -> Fraction | None:
         return Fraction(number) if 0 <= number <= 1 else None
     except ArithmeticError:
         return None
+
+
+def duration_seconds(option: str, given: str | timedelta) -> float:
+    """Of a duration such as 90min, 1.5h or "2 days 4 hours"."""
+    if isinstance(given, timedelta) and given >= timedelta(0):
+        return given.total_seconds()
+    # M may mean months.
+    text = re.sub(r"M(?![A-Za-z])", "?", str(given)).strip().lower()
+    parts = re.findall(_AMOUNT, text) if re.fullmatch(f"(?:{_AMOUNT})+", text) else []
+    if not parts or any(unit not in _SECONDS for _, unit in parts):
+        raise OptionError(
+            f"{option} must be a duration in s, min, h, d or w, such as 90min or 2d, not {given!r}."
+        )
+    return float(sum(Fraction(amount) * _SECONDS[unit] for amount, unit in parts))
 
 
 def require_choice(option: str, value: object, choices: Collection[str]) -> None:

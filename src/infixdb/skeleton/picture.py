@@ -5,8 +5,8 @@ import textwrap
 from markupsafe import Markup
 
 from infixdb.pictures import graphs, svg
-from infixdb.pictures.graphs import Point
 from infixdb.pictures.colours import LINE, MUTED, activity_colour
+from infixdb.pictures.graphs import Point
 from infixdb.pictures.svg import Picture, element
 from infixdb.skeleton.dot import DASHES, laid_out
 from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line

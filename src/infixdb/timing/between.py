@@ -19,7 +19,7 @@ PERCENTILES = {"p25": 0.25, "median": 0.5, "p75": 0.75, "p90": 0.9, "p95": 0.95}
 
 @dataclass(frozen=True, repr=False)
 class TimeBetween:
-    """`times` has a row per measurement, `summary` one in all, and `groups` one per value of `by`."""
+    """`times` has a row per time, `summary` one in all, and `groups` one per value of `by`."""
 
     options: BetweenOptions
     times: pl.DataFrame
@@ -32,7 +32,8 @@ class TimeBetween:
         said = [
             f"From {options.source} to {options.target}: {row['reached']:,} of {measured} got "
             f"there, and {row['never']:,} never did."
-            + f" Still open, and not there yet: {row['open']:,}." * bool(row["open"])
+            + f" Still open, and not there yet: {row['open']:,}."
+            * bool(row["open"])
         ]
         if row["reached"]:
             quarter, median, three_quarters, most, nearly_all = (
@@ -76,7 +77,7 @@ def time_between(session: Session, options: BetweenOptions) -> TimeBetween:
         return TimeBetween(options, times.drop("split"), summary, None)
     groups = times.group_by("split").agg(**figures)
     groups = groups.sort("count", "split", descending=[True, False], nulls_last=True)
-    name = {"split": f"case_{by}_value" if by in (*times.columns, *figures) else by}
+    name = {"split": f"cases.{by}" if by in (*times.columns, *figures) else by}
     return TimeBetween(options, times.rename(name), summary, groups.rename(name))
 
 

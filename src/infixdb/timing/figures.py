@@ -12,7 +12,8 @@ from infixdb.timing.batches import Array, Batch, batches, coded, pairs_in, run_s
 from infixdb.timing.waiting import has_times, waiting
 
 _ACTIVITIES = Sql("""
-    SELECT activity, sum(repeats * cases)::BIGINT AS instance_count, sum(cases)::BIGINT AS case_count
+    SELECT
+        activity, sum(repeats * cases)::BIGINT AS instance_count, sum(cases)::BIGINT AS case_count
     FROM (SELECT order_id, activity, count(*) AS repeats FROM order_instances GROUP BY ALL)
     JOIN (SELECT order_id, case_count AS cases FROM orders) USING (order_id)
     GROUP BY activity
@@ -81,7 +82,7 @@ def _counted_pairs(session: Session, names: Sequence[str], weights: Array) -> pl
     return pl.concat(found).group_by("one", "other").sum()
 
 
-def _pairs(batch: Batch, terminal: int) -> tuple[Array, ...]:
+def _pairs(batch: Batch, terminal: int) -> tuple[Array, Array, Array, Array]:
     """The order, codes and overlap of the instances that follow directly, or overlap."""
     order, code = batch["group"], batch["code"].astype(np.int64)
     # Ranks that run on from order to order make one sorted array.

@@ -25,16 +25,22 @@ _LABELS = {
 
 def map_picture(figures: Figures, lines: list[Line], show: Show) -> Picture:
     activities = figures.activities.rows()
-    sizes = [_TERMINAL, _TERMINAL, *(_size(name, instances) for name, instances, _ in activities)]
+    own = {one: count for one, other, count, *_ in figures.overlaps.rows() if one == other}
+    captions = [
+        f"{instances:,}" + (f" · {counted(own[name], 'overlap')}" if name in own else "")
+        for name, instances, _ in activities
+    ]
+    names = [name for name, *_ in activities]
+    sizes = [_TERMINAL, _TERMINAL, *map(_size, names, captions)]
     labels = [_label(line, show) for line in lines]
-    layout = _laid_out([name for name, *_ in activities], sizes, lines, labels)
+    layout = _laid_out(names, sizes, lines, labels)
     heaviest = max((line.weight(show) for line in lines), default=0) or 1
     parts = [
         _line(line, curve, _colour(line, show), sqrt(line.weight(show) / heaviest))
         for line, curve in zip(lines, layout.curves, strict=True)
     ]
     parts += map(_terminal, ("start", "end"), layout.centres)
-    parts += map(_activity, activities, layout.centres[2:], sizes[2:])
+    parts += map(_activity, activities, captions, layout.centres[2:], sizes[2:])
     parts += (
         graphs.label(words, *at, _SMALL, _colour(line, show))
         for line, words, at in zip(lines, labels, layout.labels, strict=True)
@@ -54,14 +60,16 @@ def _laid_out(names: list[str], sizes: list[Point], lines: list[Line], labels: l
     ]
     for number, (line, words) in enumerate(zip(lines, labels, strict=True)):
         tail, head = numbers.get(line.source, 0), numbers.get(line.target, 1)
-        pull = "constraint=false" if line.is_overlap else f"weight={1 + 20 * line.pair_count // most}"
+        pull = (
+            "constraint=false" if line.is_overlap else f"weight={1 + 20 * line.pair_count // most}"
+        )
         statements.append(f"n{tail} -> n{head} [id={number} {pull} {graphs.room(words, _SMALL)}]")
     return graphs.arranged("digraph {\n" + "\n".join(statements) + "\n}", len(sizes))
 
 
-def _size(name: str, instances: int) -> Point:
+def _size(name: str, caption: str) -> Point:
     rows = graphs.name_lines(name, _NAME_LENGTH)
-    width = max(svg.text_width(row) for row in (*rows, f"{instances:,}"))
+    width = max(svg.text_width(row) for row in (*rows, caption))
     return round(max(width * 1.08 + 18, 64)), _ROW * (len(rows) + 1) + 10
 
 
@@ -75,7 +83,7 @@ def _terminal(name: str, centre: Point) -> Markup:
     return element("g", box, svg.text(name, *centre, "middle"), data_terminal=name)
 
 
-def _activity(activity: tuple[str, int, int], centre: Point, size: Point) -> Markup:
+def _activity(activity: tuple[str, int, int], caption: str, centre: Point, size: Point) -> Markup:
     (name, instances, cases), (x, y) = activity, centre
     rows, top = graphs.name_lines(name, _NAME_LENGTH), y - size[1] / 2 + 12
     rim = activity_colour(name, darker=True)
@@ -83,8 +91,11 @@ def _activity(activity: tuple[str, int, int], centre: Point, size: Point) -> Mar
         "g",
         svg.tooltip(f"{name}: {counted(instances, 'time')} in {counted(cases, 'case')}"),
         _box(centre, size, rx=6, fill=activity_colour(name), stroke=rim),
-        *(svg.text(row, x, top + n * _ROW, "middle", font_weight=600) for n, row in enumerate(rows)),
-        svg.text(f"{instances:,}", x, top + len(rows) * _ROW, "middle", font_size=_SMALL),
+        *(
+            svg.text(row, x, top + n * _ROW, "middle", font_weight=600)
+            for n, row in enumerate(rows)
+        ),
+        svg.text(caption, x, top + len(rows) * _ROW, "middle", font_size=_SMALL),
         class_="activity",
         data_activity=name,
     )

@@ -30,7 +30,9 @@ class ProcessMap(Figures):
         if self.options.show == "waiting" and self.paths["wait_count"].has_nulls():
             raise OptionError("Waiting needs timestamps, and this log has none. Show frequency.")
 
-    def redrawn(self, *, show: Show | None = None, paths: float | str | None = None) -> "ProcessMap":
+    def redrawn(
+        self, *, show: Show | None = None, paths: float | str | None = None
+    ) -> "ProcessMap":
         """The same figures with other lines or labels. It reads nothing."""
         paths = self.options.paths if paths is None else paths
         options = replace(self.options, show=show or self.options.show, paths=paths)

@@ -41,7 +41,9 @@ class Line:
 def drawn_lines(figures: Figures, show: Show, share: Fraction | None) -> list[Line]:
     """The heaviest lines, and those that put each activity on a way from start to end."""
     paths = {(it["source"], it["target"]): Line(**it) for it in figures.paths.to_dicts()}
-    overlaps = [_absorbing(Line(**it), paths) for it in figures.overlaps.to_dicts()]
+    # An activity's box says how often it overlaps itself.
+    between_two = (it for it in figures.overlaps.to_dicts() if it["source"] != it["target"])
+    overlaps = [_absorbing(Line(**it), paths) for it in between_two]
     absorbed = {path for overlap in overlaps for path in overlap.absorbed}
     lines = [line for line in (*paths.values(), *overlaps) if line not in absorbed]
     lines.sort(key=lambda line: -line.weight(show))
@@ -60,10 +62,10 @@ def _absorbing(overlap: Line, paths: dict[tuple[str | None, str | None], Line]) 
     A direction that outweighs the rest together is the usual order, and stays a path.
     """
     one, other = overlap.source, overlap.target
-    if one == other or (one, other) not in paths or (other, one) not in paths:
+    if (one, other) not in paths or (other, one) not in paths:
         return overlap
     rarer, usual = sorted((paths[one, other], paths[other, one]), key=lambda it: it.case_count)
-    is_loop = 2 * (overlap.loop_case_count or 0) >= rarer.case_count
+    is_loop = (overlap.loop_case_count or 0) >= min(rarer.case_count / 2, overlap.case_count)
     if is_loop or overlap.case_count < _LEAST_OVERLAP * rarer.case_count:
         return overlap
     stays = usual.case_count > 2 * (rarer.case_count + overlap.case_count)

@@ -94,7 +94,9 @@ def _waits(batch: Batch, activity_count: int) -> pl.DataFrame:
 
     code, length = batch["code"][by_start].astype(np.int64), started[y] - ended[x]
     path = 2 * (code[x] * activity_count + code[y]) + (end_rank[x] < start_rank[y])
-    return pl.DataFrame([path, length, length / (befores[gap] * afters[gap + 1])], _WAITS, orient="col")
+    return pl.DataFrame(
+        [path, length, length / (befores[gap] * afters[gap + 1])], _WAITS, orient="col"
+    )
 
 
 def _outermost(touches: Array, stretch: Array, inner: Array, outer: Array) -> Array:

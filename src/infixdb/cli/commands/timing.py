@@ -46,7 +46,10 @@ def between(log: "infixdb.Log", limit: int, **options: Any) -> None:
             *(row[name] for name in counts),
             duration(row["median_seconds"]),
             duration(row["p90_seconds"]),
-            *("" if row["share_within"] is None else percent(row["share_within"]) for _ in deadline),
+            *(
+                "" if row["share_within"] is None else percent(row["share_within"])
+                for _ in deadline
+            ),
             "NULL" if row[by] is None else str(row[by]),
         ]
         for row in found.groups.head(limit).to_dicts()
