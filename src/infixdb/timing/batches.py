@@ -1,7 +1,8 @@
 """Instances as arrays, a few whole cases or orders at a time, so that they stay in the cache."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,9 @@ from infixdb.storage.templates import Sql, literal, quote
 
 Array: TypeAlias = NDArray[Any]
 Batch: TypeAlias = dict[str, Array]
+Result = TypeVar("Result")
 
+_MOST_THREADS = 4
 BATCH_ROWS = 50_000
 MAX_PAIRS = 20_000_000
 
@@ -23,19 +26,17 @@ def coded(activities: Sequence[str]) -> Sql:
     return Sql(f"enum_code(try_cast(activity AS ENUM ({names})))")
 
 
-def batches(session: Session, query: Sql) -> Iterator[Batch]:
-    """The rows of one `key` have to come together. `group` numbers the keys of a batch from 0."""
-    held: Batch = {}
-    for rows in session.query(query).to_arrow_reader(BATCH_ROWS):
-        columns = {name: rows[name].to_numpy() for name in rows.schema.names}
-        if held:
-            columns = {name: np.concatenate((held[name], it)) for name, it in columns.items()}
-        last = run_starts(columns["key"])[-1]
-        held = {name: column[last:] for name, column in columns.items()}
-        if last:
-            yield _grouped({name: column[:last] for name, column in columns.items()})
-    if held:
-        yield _grouped(held)
+def per_batch(session: Session, query: Sql, work: Callable[[Batch], Result]) -> list[Result]:
+    """The rows of one `key` have to come together, and stay in one batch."""
+    threads = min(session.column(Sql("SELECT current_setting('threads')"))[0], _MOST_THREADS)
+    results: list[Future[Result]] = []
+    with ThreadPoolExecutor(threads) as pool:
+        for batch in _batches(session, query):
+            results.append(pool.submit(work, batch))
+            # Reading stays only a little ahead, which bounds the memory.
+            if len(results) > 2 * threads:
+                results[-2 * threads].result()
+    return [it.result() for it in results]
 
 
 def run_starts(values: Array) -> Array:
@@ -58,5 +59,15 @@ def pairs_in(begins: Array, ends: Array) -> tuple[Array, Array]:
     return owners, np.arange(total) + (ends - np.cumsum(sizes))[owners]
 
 
-def _grouped(batch: Batch) -> Batch:
-    return batch | {"group": run_numbers(run_starts(batch["key"]), len(batch["key"]))}
+def _batches(session: Session, query: Sql) -> Iterator[Batch]:
+    held: Batch = {}
+    for rows in session.query(query).to_arrow_reader(BATCH_ROWS):
+        columns = {name: rows[name].to_numpy() for name in rows.schema.names}
+        if held:
+            columns = {name: np.concatenate((held[name], it)) for name, it in columns.items()}
+        last = int(np.argmax(columns["key"] == columns["key"][-1]))
+        held = {name: column[last:] for name, column in columns.items()}
+        if last:
+            yield {name: column[:last] for name, column in columns.items()}
+    if held:
+        yield held

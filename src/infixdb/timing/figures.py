@@ -8,7 +8,7 @@ import polars as pl
 
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-from infixdb.timing.batches import Array, Batch, batches, coded, pairs_in, run_starts
+from infixdb.timing.batches import Array, Batch, coded, pairs_in, per_batch, run_numbers, run_starts
 from infixdb.timing.waiting import has_times, waiting
 
 _ACTIVITIES = Sql("""
@@ -71,12 +71,14 @@ def map_figures(session: Session, most_activities: int) -> Figures:
 
 def _counted_pairs(session: Session, names: Sequence[str], weights: Array) -> pl.DataFrame:
     """Per pair of codes, the lower first. The code after the last is both start and end."""
-    terminal, found, empty_cases = len(names), [], weights.sum()
-    orders = Sql(_ORDERS.format(code=coded(names).text))
-    for batch in batches(session, orders) if names else ():
-        cases = weights[batch["key"][run_starts(batch["group"])] - 1]
-        found.append(_summed(*_pairs(batch, terminal), cases))
-        empty_cases -= cases.sum()
+    terminal, orders = len(names), Sql(_ORDERS.format(code=coded(names).text))
+
+    def count(batch: Batch) -> tuple[pl.DataFrame, int]:
+        cases = weights[batch["key"][run_starts(batch["key"])] - 1]
+        return _summed(*_pairs(batch, terminal), cases), cases.sum()
+
+    counted = per_batch(session, orders, count) if names else []
+    found, empty_cases = [it for it, _ in counted], weights.sum() - sum(it for _, it in counted)
     zero, ends = np.zeros(1, np.int64), np.array([terminal])
     found.append(_summed(zero, ends, ends, zero > 0, np.array([empty_cases])))
     return pl.concat(found).group_by("one", "other").sum()
@@ -84,9 +86,9 @@ def _counted_pairs(session: Session, names: Sequence[str], weights: Array) -> pl
 
 def _pairs(batch: Batch, terminal: int) -> tuple[Array, Array, Array, Array]:
     """The order, codes and overlap of the instances that follow directly, or overlap."""
-    order, code = batch["group"], batch["code"].astype(np.int64)
+    firsts, code = run_starts(batch["key"]), batch["code"].astype(np.int64)
+    order = run_numbers(firsts, len(code))
     # Ranks that run on from order to order make one sorted array.
-    firsts = run_starts(order)
     room = np.maximum.reduceat(batch["end_rank"], firsts)
     shift = (np.cumsum(room) - room)[order]
     start, end = batch["start_rank"] + shift, batch["end_rank"] + shift

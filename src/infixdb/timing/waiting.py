@@ -10,7 +10,7 @@ import polars as pl
 
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-from infixdb.timing.batches import Array, Batch, batches, coded, pairs_in, run_numbers, run_starts
+from infixdb.timing.batches import Array, Batch, coded, pairs_in, per_batch, run_starts
 from infixdb.variants.stored import activities_of
 
 _INSTANCES = """
@@ -46,7 +46,7 @@ def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
     if has_times(session):
         instances = _INSTANCES.format(code=coded(activities).text)
         shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
-        found += (_waits(batch, count) for batch in batches(session, shown))
+        found += per_batch(session, shown, lambda batch: _waits(batch, count))
     path = pl.col("path")
     return (
         pl.concat(found)
@@ -62,48 +62,49 @@ def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
 
 
 def _waits(batch: Batch, activity_count: int) -> pl.DataFrame:
-    case, firsts = batch["group"], run_starts(batch["group"])
+    firsts, size = run_starts(batch["key"]), len(batch["key"])
     began = np.minimum.reduceat(batch["started"], firsts)
     lengths = np.maximum.reduceat(batch["ended"], firsts) - began + 1
     if lengths.sum(dtype=float) > _ROOM:
         middle = firsts[len(firsts) // 2]
-        halves = ({n: it[p] for n, it in batch.items()} for p in (np.s_[:middle], np.s_[middle:]))
         return pl.concat(
-            _waits(half | {"group": half["group"] - half["group"][0]}, activity_count)
-            for half in halves
+            _waits({name: it[half] for name, it in batch.items()}, activity_count)
+            for half in (slice(middle), slice(middle, None))
         )
     # Laid end to end, the cases make one timeline. A stretch is the work between two gaps.
-    shift = (np.cumsum(lengths) - lengths - began)[case]
-    started = batch["started"] + shift
+    shift = np.repeat(np.cumsum(lengths) - lengths - began, np.diff(firsts, append=size))
+    started, ended = batch["started"] + shift, batch["ended"] + shift
     by_start = np.argsort(started, kind="stable")
-    started, ended = started[by_start], (batch["ended"] + shift)[by_start]
-    reach = np.maximum.accumulate(ended)
-    openers = np.flatnonzero(np.concatenate(([True], started[1:] > reach[:-1])))
-    stretch = run_numbers(openers, len(started))
-    opens, closes = started[openers], np.append(reach[openers[1:] - 1], reach[-1])
+    starts, ends = started[by_start], ended[by_start]
+    reach = np.maximum.accumulate(ends)
+    opens = np.concatenate(([True], starts[1:] > reach[:-1]))
+    openers, stretch = np.flatnonzero(opens), np.cumsum(opens) - 1
+    closing = np.append(reach[openers[1:] - 1], reach[-1])
+    # No gap follows a case's last stretch, so nothing ends at one.
+    closing[stretch[firsts] - 1] = -1
 
-    start_rank, end_rank = batch["start_rank"][by_start], batch["end_rank"][by_start]
-    before = _outermost(ended == closes[stretch], stretch, start_rank, end_rank)
-    after = _outermost(started == opens[stretch], stretch, -end_rank, -start_rank)
-    befores, afters = np.bincount(stretch[before]), np.bincount(stretch[after])
-    has_gap = np.append(case[openers[1:]] == case[openers[:-1]], False)
-    before = before[has_gap[stretch[before]]]
-    bounds, gap = np.cumsum(afters), stretch[before]
-    owners, partners = pairs_in(bounds[gap], bounds[gap + 1])
-    x, y, gap = before[owners], after[partners], gap[owners]
+    def touching(touches: Array, inner: Array, outer: Array) -> tuple[Array, Array]:
+        """Of a tie that order_by has broken, only the nearest to the gap touches it."""
+        found = np.flatnonzero(touches)
+        rows, stretches = by_start[found], stretch[found]
+        tied = np.flatnonzero(stretches[1:] == stretches[:-1])
+        if np.array_equal(outer[rows[tied]], outer[rows[tied + 1]]):
+            return rows, stretches
+        bound = np.full(len(openers), np.iinfo(inner.dtype).min, inner.dtype)
+        np.maximum.at(bound, stretches, inner[rows])
+        is_nearest = outer[rows] >= bound[stretches]
+        return rows[is_nearest], stretches[is_nearest]
 
-    code, length = batch["code"][by_start].astype(np.int64), started[y] - ended[x]
-    path = 2 * (code[x] * activity_count + code[y]) + (end_rank[x] < start_rank[y])
-    return pl.DataFrame(
-        [path, length, length / (befores[gap] * afters[gap + 1])], _WAITS, orient="col"
-    )
+    start_rank, end_rank = batch["start_rank"], batch["end_rank"]
+    x, gap = touching(ends == closing[stretch], start_rank, end_rank)
+    after, following = touching(starts == starts[openers][stretch], -end_rank, -start_rank)
+    if len(after) == len(openers):
+        y = after[gap + 1]
+    else:
+        bounds = np.cumsum(np.bincount(following))
+        owners, partners = pairs_in(bounds[gap], bounds[gap + 1])
+        x, y, gap = x[owners], after[partners], gap[owners]
 
-
-def _outermost(touches: Array, stretch: Array, inner: Array, outer: Array) -> Array:
-    """Where order_by has broken a tie, only the last before a gap or the first after touches it."""
-    found = np.flatnonzero(touches)
-    stretches = stretch[found]
-    bound = np.full(stretch[-1] + 1, np.iinfo(inner.dtype).min, inner.dtype)
-    np.maximum.at(bound, stretches, inner[found])
-    outermost: Array = found[outer[found] >= bound[stretches]]
-    return outermost
+    code, length = batch["code"], started[y] - ended[x]
+    path = (code[x].astype(np.int64) * activity_count + code[y]) * 2 + (end_rank[x] < start_rank[y])
+    return pl.DataFrame([path, length, length / np.bincount(gap)[gap]], _WAITS, orient="col")
