@@ -18,6 +18,7 @@ DATASETS = Path(__file__).parents[1] / "datasets"
 MACRO_CALLS = {
     "concurrency_variants": "concurrency_variants('{prefix}activity_instances')",
     "log_skeleton": "log_skeleton(log := '{prefix}other', noise := 0.05, required := ['Approve'])",
+    "time_between": "time_between('Submit', 'Screen', log := '{prefix}other')",
 }
 
 # Each defines `ask`, which gives the first row of a query on the file at `path`.

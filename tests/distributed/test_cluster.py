@@ -53,6 +53,7 @@ def small(**columns):
 
 
 def assert_same(log, ordinary, tables=LOADED, but="instance_id"):
+    assert_frame_equal(log.map().paths, ordinary.map().paths)
     for table in tables.split():
         query = (
             f"SELECT COLUMNS(lambda c: c NOT IN ('instance_id', '{but}')) FROM {table} ORDER BY ALL"

@@ -84,6 +84,8 @@ def test_a_read_only_old_file_reads_as_it_stands(written, tmp_path, file):
         assert log.totals()["cases"] == len(log.features()) == 450
         waiting = log.table("activity_relations").collect()["total_waiting_seconds"].sum()
         assert 0 < waiting <= log.table("cases").collect()["duration_seconds"].sum()
+        assert log.map().paths["total_waiting_seconds"].sum() == pytest.approx(waiting)
+        assert log.between("Submit", "Screen", within="1h").summary["reached"].item() == 450
         log.report(tmp_path / "report.html")
         for target in ("tables", "log.xes", "new.duckdb"):
             log.export(tmp_path / target)

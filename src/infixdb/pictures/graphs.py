@@ -82,6 +82,14 @@ def along(curve: list[Point], distance: float) -> Point:
     return x + (to_x - x) * step, y + (to_y - y) * step
 
 
+def middle(curve: list[Point]) -> Point:
+    """A point of the curve, halfway through its Béziers."""
+    first, is_inside = divmod(len(curve) // 3, 2)
+    weights = (1 / 8, 3 / 8, 3 / 8, 1 / 8) if is_inside else (1,)
+    weighted = list(zip(weights, curve[3 * first :], strict=False))
+    return sum(w * x for w, (x, _) in weighted), sum(w * y for w, (_, y) in weighted)
+
+
 def stopping_short(curve: list[Point], distance: float) -> list[Point]:
     """So that a thick line does not blunt its arrow."""
     return [*curve[:-1], along(curve[::-1], distance)]

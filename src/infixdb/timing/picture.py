@@ -42,9 +42,9 @@ def map_picture(figures: Figures, lines: list[Line], show: Show) -> Picture:
     parts += map(_terminal, ("start", "end"), layout.centres)
     parts += map(_activity, activities, captions, layout.centres[2:], sizes[2:])
     parts += (
-        graphs.label(words, *at, _SMALL, _colour(line, show))
-        for line, words, at in zip(lines, labels, layout.labels, strict=True)
-        if at
+        graphs.label(words, *(at or graphs.middle(curve)), _SMALL, _colour(line, show))
+        for line, words, at, curve in zip(lines, labels, layout.labels, layout.curves, strict=True)
+        if words
     )
     drawing = Picture(layout.width, layout.height, svg.joined(parts))
     return graphs.with_legend(drawing, _legend(figures, lines, show))
@@ -60,10 +60,10 @@ def _laid_out(names: list[str], sizes: list[Point], lines: list[Line], labels: l
     ]
     for number, (line, words) in enumerate(zip(lines, labels, strict=True)):
         tail, head = numbers.get(line.source, 0), numbers.get(line.target, 1)
-        pull = (
-            "constraint=false" if line.is_overlap else f"weight={1 + 20 * line.pair_count // most}"
-        )
-        statements.append(f"n{tail} -> n{head} [id={number} {pull} {graphs.room(words, _SMALL)}]")
+        pull = f"weight={1 + 20 * line.pair_count // most} {graphs.room(words, _SMALL)}"
+        # Graphviz misplaces the label of a level line, so an overlap's is put on the line itself.
+        style = "constraint=false" if line.is_overlap else pull
+        statements.append(f"n{tail} -> n{head} [id={number} {style}]")
     return graphs.arranged("digraph {\n" + "\n".join(statements) + "\n}", len(sizes))
 
 
