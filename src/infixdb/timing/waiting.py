@@ -19,7 +19,6 @@ _INSTANCES = """
         epoch_us(start_time) AS started, epoch_us(end_time) AS ended, start_rank, end_rank
     FROM activity_instances
 """
-_WAITS = pl.Schema({"path": pl.Int64(), "gap": pl.Int64(), "share": pl.Float64()})
 _ROOM = 2.0**62
 
 
@@ -42,12 +41,13 @@ def costliest_waits(session: Session) -> pl.DataFrame:
 
 def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
     """Of the log with only these activities, which are given by their places."""
-    found, count = [pl.DataFrame(schema=_WAITS)], len(activities)
+    count = len(activities)
+    found = [pl.DataFrame(schema=_columns(count))]
     if has_times(session):
         instances = _INSTANCES.format(code=coded(activities).text)
         shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
         found += per_batch(session, shown, lambda batch: _waits(batch, count))
-    path = pl.col("path")
+    path = pl.col("path").cast(pl.Int64)
     return (
         pl.concat(found)
         .group_by("path")
@@ -59,6 +59,12 @@ def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
         .with_columns(source=path // 2 // count, target=path // 2 % count, is_ordered=path % 2 == 1)
         .drop("path")
     )
+
+
+def _columns(activity_count: int) -> pl.Schema:
+    # Polars groups a narrow key in half the time.
+    path = pl.UInt16() if 2 * activity_count**2 < 2**16 else pl.Int64()
+    return pl.Schema({"path": path, "gap": pl.Int64(), "share": pl.Float64()})
 
 
 def _waits(batch: Batch, activity_count: int) -> pl.DataFrame:
@@ -107,4 +113,5 @@ def _waits(batch: Batch, activity_count: int) -> pl.DataFrame:
 
     code, length = batch["code"], started[y] - ended[x]
     path = (code[x].astype(np.int64) * activity_count + code[y]) * 2 + (end_rank[x] < start_rank[y])
-    return pl.DataFrame([path, length, length / np.bincount(gap)[gap]], _WAITS, orient="col")
+    share = length / np.bincount(gap)[gap]
+    return pl.DataFrame([path, length, share], _columns(activity_count), orient="col")
