@@ -6,22 +6,32 @@ placed AS (
     SELECT variant_id, occurrence, unnest(node_ids) AS node_id
     FROM ({{include mining/variant_occurrences}})
 ),
-instances AS (
+-- An instance that was suspended ran in several stretches.
+stretches AS (
     SELECT
         cases.case_id,
         placed.occurrence,
         instance.instance_id,
-        epoch_us(instance.start_time) AS started,
-        epoch_us(instance.end_time) AS ended,
-        max(epoch_us(instance.end_time)) OVER (
-            PARTITION BY cases.case_id, placed.occurrence
-            ORDER BY instance.start_time ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-        ) AS busy_until
+        unnest(range(coalesce(len(instance.pauses), 0) // 2 + 1)) AS stretch,
+        instance.start_time,
+        instance.end_time,
+        instance.pauses
     FROM placed
     JOIN orders USING (variant_id)
     JOIN order_instances USING (order_id, node_id)
     JOIN (SELECT case_id COLLATE C AS case_id, order_id FROM cases) AS cases USING (order_id)
     JOIN activity_instances AS instance USING (case_id, "position")
+),
+instances AS (
+    SELECT
+        case_id, occurrence, instance_id, stretch,
+        epoch_us(coalesce(pauses[2 * stretch], start_time)) AS started,
+        epoch_us(coalesce(pauses[2 * stretch + 1], end_time)) AS ended,
+        max(ended) OVER (
+            PARTITION BY case_id, occurrence
+            ORDER BY started ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        ) AS busy_until
+    FROM stretches
 ),
 totals AS (
     SELECT
@@ -30,7 +40,7 @@ totals AS (
         min(started) AS started,
         max(ended) AS ended,
         sum(greatest(ended, busy_until) - greatest(started, busy_until))::BIGINT AS busy,
-        list_sort(list(instance_id), 'ASC') AS instance_ids
+        list_sort(list(instance_id) FILTER (stretch = 0), 'ASC') AS instance_ids
     FROM instances
     GROUP BY case_id, occurrence
 )

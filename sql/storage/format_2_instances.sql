@@ -2,7 +2,8 @@
 SELECT
     instance.*,
     coalesce(suspended.active_seconds, (epoch_us(end_time) - epoch_us(start_time)) / 1e6) AS active_seconds,
-    aborts.event_id IS NOT NULL AS is_aborted
+    aborts.event_id IS NOT NULL AS is_aborted,
+    suspended.pauses
 FROM activity_instances AS instance
 LEFT JOIN ({{include variants/suspensions}}) AS suspended USING (instance_id)
 LEFT JOIN (

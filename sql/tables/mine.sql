@@ -111,7 +111,7 @@ SELECT
     start_time AS start_time,  -- When its first instance started.
     end_time AS end_time,  -- When its last instance ended.
     duration_seconds AS duration_seconds,  -- The time from start_time to end_time.
-    working_seconds AS working_seconds,  -- The part of it in which one of its instances was running.
+    working_seconds AS working_seconds,  -- The part of it in which one of its instances was running, and not suspended.
     waiting_seconds AS waiting_seconds,  -- The rest.
     instance_ids AS instance_ids  -- Its instances in activity_instances.
 FROM patterns, LATERAL ({{include mining/occurrences}});

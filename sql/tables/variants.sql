@@ -28,7 +28,8 @@ CREATE TABLE activity_instances (
     end_event_id BIGINT,  -- The event that gave its end. NULL if it is unfinished.
     is_unfinished BOOLEAN,  -- True for a start without an end.
     active_seconds DOUBLE,  -- The time from start_time to end_time, less that in which it was suspended.
-    is_aborted BOOLEAN  -- True if an abort ended it, and not a completion.
+    is_aborted BOOLEAN,  -- True if an abort ended it, and not a completion.
+    pauses TIMESTAMPTZ[]  -- When it was suspended and when it went on, in turn. NULL if never.
 );
 
 -- One row per concurrency variant: the tree that some cases share.

@@ -26,7 +26,7 @@ SELECT
     instances_before + "position" AS instance_id,
     case_id, "position", activity, start_time, end_time, start_rank, end_rank,
     start_event_id, end_event_id, end_event_id IS NULL,
-    (epoch_us(end_time) - epoch_us(start_time)) / 1e6, is_aborted
+    (epoch_us(end_time) - epoch_us(start_time)) / 1e6, is_aborted, NULL
 FROM ranked_instances JOIN batch_cases USING (case_key)
 ORDER BY instance_id;
 

@@ -18,7 +18,7 @@ def test_appending_leaves_the_files_and_equals_one_load(spread, write, folder, t
         assert {path: path.read_bytes() for path in folder.rglob("*.parquet")} == files
         log.export(tmp_path / "copy.duckdb", whole_database=True)
     with infixdb.open(tmp_path / "copy.duckdb") as copy:
-        assert_same(copy, ordinary, tables)
+        assert_same(copy, ordinary, tables, but="source_file")
     with infixdb.load(frame_of([trace("a")]), tmp_path / "log.duckdb", replace=True) as log:
         assert not [name for (name,) in log.sql("SHOW TABLES").fetchall() if "recent" in name]
     assert list(folder.iterdir()) == []

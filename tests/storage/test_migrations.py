@@ -86,6 +86,8 @@ def test_a_read_only_old_file_reads_as_it_stands(written, tmp_path, file):
         assert 0 < waiting <= log.table("cases").collect()["duration_seconds"].sum()
         assert log.map().paths["total_waiting_seconds"].sum() == pytest.approx(waiting)
         assert log.between("Submit", "Screen", within="1h").summary["reached"].item() == 450
+        in_sql = log.sql("SELECT sum(total_waiting_seconds) FROM activity_relations")
+        assert in_sql.fetchall() == [(pytest.approx(waiting),)]
         log.report(tmp_path / "report.html")
         for target in ("tables", "log.xes", "new.duckdb"):
             log.export(tmp_path / target)

@@ -162,3 +162,16 @@ def test_idle_time_is_counted_once(breaks_ties):
         "WHERE total_waiting_seconds > 0"
     )
     assert {(a, b): seconds for a, b, seconds in found.fetchall()} == pytest.approx(expected)
+
+
+def test_suspended_time_is_no_work_inside_a_pattern():
+    events = [("a", "start", 0), ("a", "suspend", 1), ("b", "start", 3), ("b", "complete", 5)]
+    events += [("a", "resume", 8), ("a", "complete", 10)]
+    rows = [("x", activity, word, minute(time)) for activity, word, time in events]
+    columns = ["case_id", "activity", "lifecycle", "timestamp"]
+    log = infixdb.load(pl.DataFrame(rows, columns, orient="row"))
+    log.mine()
+    found = log.sql(
+        "SELECT working_seconds, waiting_seconds, instance_ids FROM pattern_occurrences"
+    )
+    assert found.fetchall() == [(300, 300, [1, 2])]

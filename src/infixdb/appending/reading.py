@@ -77,10 +77,7 @@ class Addition:
     def _earlier_agreements(self) -> dict[str, Agreement]:
         if "agreements" in self.loaded:
             return {name: Agreement(it) for name, it in self.loaded["agreements"].items()}
-        return {
-            name: Agreement.EQUAL_VALUES if name in self.earlier else Agreement.DIFFERENT_VALUES
-            for name in self.types
-        }
+        return agreements(self.session, list(self.types), ["case_id"])
 
     def _case_attributes(self, names: list[str], source_column: str) -> list[str]:
         def measure(columns: list[str], keys: list[str]) -> dict[str, Agreement]:
@@ -88,14 +85,13 @@ class Addition:
                 both = Sql(f"(FROM {quote(self.stored)} UNION ALL BY NAME FROM events)")
                 return agreements(self.session, columns, keys, both)
             found = agreements(self.session, [it for it in columns if it in names], keys)
-            for name in columns:
-                self.within[name] = max(
-                    it.get(name, Agreement.NO_VALUE) for it in (found, self.within)
-                )
-            return dict(self.within)
+            return {
+                name: max(it.get(name, Agreement.NO_VALUE) for it in (found, self.within))
+                for name in columns
+            }
 
         columns = list(dict.fromkeys([*self.types, *names]))
-        self.of_cases = find_case_attributes(columns, source_column, measure)
+        self.of_cases = find_case_attributes(columns, source_column, measure, self.loaded)
         return [name for name in self.of_cases if name in names]
 
     def _require_same_kind(self, source: Source, settled: dict[str, Any]) -> None:

@@ -60,10 +60,13 @@ class Coordinator:
         session.run(Sql(f"INSERT INTO rejected_rows FROM {rejected.text}"))
         self.settings.update(readings[0].settings)
 
-        *attributes, source_column = (column.name for column in readings[0].attributes)
+        source_column, *attributes = (column.name for column in readings[0].attributes)
         events, has_several = self._partition_events(readings), len(paths) > 1
         of_cases = self.settings["case_attributes"] = find_case_attributes(
-            attributes, source_column if has_several else None, partial(self._agreements, events)
+            attributes,
+            source_column if has_several else None,
+            partial(self._agreements, events),
+            self.settings,
         )
         compared = [name for name in attributes if name not in of_cases]
         ordered: list[tasks.Ordered] = self._round(

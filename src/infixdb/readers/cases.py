@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import IntEnum
+from typing import Any
 
 from infixdb.readers.attributes import attribute_types
 from infixdb.readers.names import free_names
@@ -40,6 +41,7 @@ def find_case_attributes(
     columns: list[str],
     source_column: str | None,
     measure: Callable[[list[str], list[str]], dict[str, Agreement]],
+    settled: dict[str, Any],
 ) -> list[str]:
     """Those columns of `events` that describe the case. `measure` works like `agreements`.
 
@@ -49,6 +51,7 @@ def find_case_attributes(
     marked = [name for name in columns if name.lower().startswith(_MARK)]
     others = [name for name in columns if name not in marked]
     found = measure(others, ["case_id", source_column] if source_column else ["case_id"])
+    settled["agreements"] = dict(found)  # `append` goes on from them.
     unproven = [name for name in others if found[name] == Agreement.ONE_VALUE]
     if source_column and unproven:
         found |= measure(unproven, ["case_id"])

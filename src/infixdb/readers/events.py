@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from infixdb.errors import SourceError
@@ -12,7 +13,6 @@ from infixdb.phrases import counted
 from infixdb.readers.attributes import attribute_types
 from infixdb.readers.bad_rows import bad_rows_error, reject_bad_rows
 from infixdb.readers.cases import (
-    Agreement,
     agreements,
     cases_from_events,
     cases_from_traces,
@@ -53,14 +53,9 @@ def read_events(session: Session, data: object, options: ReadOptions) -> dict[st
     """
     source = read_source(session, data, options)
 
-    def measure(columns: list[str], keys: list[str]) -> dict[str, Agreement]:
-        found = agreements(session, columns, keys)
-        # Those within each source come first, and `append` goes on from them.
-        source.settled.setdefault("agreements", dict(found))
-        return found
-
     def of_cases(names: list[str], source_column: str) -> list[str]:
-        return find_case_attributes(names, source_column if source.names[1:] else None, measure)
+        sources = source_column if source.names[1:] else None
+        return find_case_attributes(names, sources, partial(agreements, session), source.settled)
 
     return read_rows(source, options, of_cases)
 
@@ -181,13 +176,13 @@ def _insert_events(source: Source, roles: Roles, options: ReadOptions) -> dict[C
     types = attribute_types(source, source.rows, columns)
     wanted = [*(column.name for column in columns), "source_file"]
     *names, source_column = free_names(wanted, session.cursor.table("events").columns)
+    session.add_column(
+        "events", source_column, "VARCHAR", "The file or frame that the row came from."
+    )
     for column, name in zip(columns, names, strict=True):
         session.add_column("events", name, types[column.id], f"The source's {column.name}.")
         if name != column.name:
             source.note("renamed", f"The column {column.name!r} is {name!r} in events.")
-    session.add_column(
-        "events", source_column, "VARCHAR", "The file or frame that the row came from."
-    )
     source.settled["source_column"] = source_column
 
     rejected = reject_bad_rows(source) if options.bad_rows == "skip" else 0
@@ -200,7 +195,7 @@ def _insert_events(source: Source, roles: Roles, options: ReadOptions) -> dict[C
         "readers/insert_events",
         rows=_GOOD_ROWS if rejected else Sql("source_checked"),
         sort_key=sort_key(source, roles, options, types),
-        attributes=[*attributes, Sql("$names[file + 1]" if source.names[1:] else "$names[1]")],
+        attributes=[Sql("$names[file + 1]" if source.names[1:] else "$names[1]"), *attributes],
         order=Sql("ORDER BY number" if roles.order_by else ""),
     )
     if session.row(insert, names=source.names)["bad_rows"]:

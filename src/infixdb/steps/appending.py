@@ -80,7 +80,7 @@ def _merge(session: Session, data: object, options: ReadOptions, settings: dict[
     prepare_cases(session, before, now)
     for name in (it for it in now if it not in before and it in addition.filled):
         adopt_attribute(session, name)
-    loaded |= settings | {"case_attributes": now, "agreements": addition.within}
+    loaded |= settings | {"case_attributes": now}
 
     logger.info("Merging the new events")
     mark_bare_dates(session, tables["events"])

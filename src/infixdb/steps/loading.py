@@ -95,7 +95,7 @@ def _with_open_cases(session: Session, loaded: dict[str, Any]) -> dict[str, Any]
     with session.using(loaded["parent"]):
         bring_up_to_date(session)
         now = runs.require(session, "load")["now"]
-    inherit_open_cases(session, loaded["parent"])
+    inherit_open_cases(session, loaded["parent"], have_ended=bool(loaded.get("end_at")))
     return loaded | {"now": now}
 
 

@@ -22,15 +22,18 @@ def trial_log(store: Store) -> Iterator[Store]:
     with store.session() as session:
         present, records = Schema(session).ours(), runs.recorded(session)
         session.run(Sql(f"ATTACH ':memory:' AS {trial.catalog} (READ_WRITE)"))
+    is_old = records["load"].format_version < runs.FORMAT_VERSION
     try:
         with trial.session() as session:
             for table in (table for step in _BORROWED_STEPS for table in tables_in(step)):
                 if table.kind == "TABLE" and table.name in present and table.name != "runs":
                     source = quote((store.catalog, store.name, table.name))
+                    if table.name == "activity_instances" and is_old:
+                        source += ", (SELECT NULL::TIMESTAMPTZ[] AS pauses)"
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
             create_tables(Schema(session))
-            if "open_case_ids" not in present:
+            if is_old:
                 session.run(Sql(f"INSERT INTO open_case_ids {estimated_open_cases().text}"))
             for step in _BORROWED_STEPS:
                 runs.record(session, step, records[step].settings)

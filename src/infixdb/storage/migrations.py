@@ -13,6 +13,7 @@ from infixdb.storage.tables import Table, tables_in
 from infixdb.storage.templates import Sql, quote, render
 
 _EVENTS = "SELECT *, NULL::BOOLEAN AS is_date_only"
+_INSTANCE_COLUMNS = {"active_seconds": "DOUBLE", "is_aborted": "BOOLEAN", "pauses": "TIMESTAMPTZ[]"}
 # Format 1 judged open and closed cases alike, and its verdicts stand until the next check.
 _VERDICTS = ("order_conformance", "order_violations")
 
@@ -92,11 +93,11 @@ def _to_format_2(session: Session) -> None:
             command=record.command,
             options=record.options and json.dumps(record.options),
         )
-    if mined := records.get("mine"):
+    if (mined := records.get("mine")) and "patterns" in Schema(session).ours():
         unit = "case" if mined.settings["weight"] == "cases" else "variant"
         session.run(Sql(f"UPDATE patterns SET share = {unit}_count * share / support"))
 
-    for name in _VERDICTS:
+    for name in Schema(session).ours().keys() & set(_VERDICTS):
         _add_columns(session, "check", name, is_open="BOOLEAN DEFAULT false")
         session.run(Sql(f"INSERT INTO {name} SELECT * REPLACE (true AS is_open) FROM {name}"))
 
@@ -105,18 +106,11 @@ def _to_format_2(session: Session) -> None:
         redefine(session, "activity_instances", render("storage/format_2_instances"))
     else:
         _add_columns(session, "load", "events", is_date_only="BOOLEAN")
-        session.run(
-            Sql(f"CREATE TEMP TABLE migrated AS {render('storage/format_2_instances').text}")
-        )
-        new = {"active_seconds": "DOUBLE", "is_aborted": "BOOLEAN"}
-        _add_columns(session, "variants", "activity_instances", **new)
-        session.run(
-            Sql(
-                "UPDATE activity_instances AS old SET active_seconds = migrated.active_seconds, "
-                "is_aborted = migrated.is_aborted FROM migrated "
-                "WHERE migrated.instance_id = old.instance_id; DROP TABLE temp.migrated"
-            )
-        )
+        instances = render("storage/format_2_instances").text
+        session.run(Sql(f"CREATE TEMP TABLE migrated AS {instances} ORDER BY instance_id"))
+        session.run(Sql("TRUNCATE activity_instances"))
+        _add_columns(session, "variants", "activity_instances", **_INSTANCE_COLUMNS)
+        session.run(Sql("INSERT INTO activity_instances FROM migrated; DROP TABLE temp.migrated"))
 
 
 def _add_columns(session: Session, file: str, name: str, **types: str) -> None:

@@ -87,7 +87,8 @@ def order_instances(
     ):
         session.run(
             Sql(
-                "UPDATE activity_instances SET active_seconds = suspended.active_seconds "
+                "UPDATE activity_instances "
+                "SET active_seconds = suspended.active_seconds, pauses = suspended.pauses "
                 f"FROM ({read('variants/suspensions')}) AS suspended "
                 "WHERE suspended.instance_id = activity_instances.instance_id"
             )

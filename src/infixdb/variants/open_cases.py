@@ -35,10 +35,14 @@ def find_open_cases(session: Session, loaded: Mapping[str, Any]) -> dict[str, An
     return {**loaded, "now": now}
 
 
-def inherit_open_cases(session: Session, parent: str) -> None:
-    """Some cases of a log say too little of how cases end, and the log has settled it."""
+def inherit_open_cases(session: Session, parent: str, *, have_ended: bool) -> None:
+    """Some cases of a log say too little of how cases end, and the log has settled it.
+
+    Cases that were cut at their end `have_ended`, whatever came after it.
+    """
     listed = quote((session.catalog, parent, "open_case_ids"))
-    _insert(session, Sql(f"FROM {listed} SEMI JOIN cases USING (case_id)"))
+    if not have_ended:
+        _insert(session, Sql(f"FROM {listed} SEMI JOIN cases USING (case_id)"))
     # The parent's mirror came along with the attributes.
     if IS_OPEN in columns_of(session, "cases", (session.catalog, parent)) and _named_so(session):
         session.comment("COLUMN", ("cases", IS_OPEN.name), IS_OPEN.comment)
