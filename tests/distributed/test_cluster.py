@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -239,3 +240,11 @@ def test_workers_that_are_killed_midway_change_nothing(client, spread, write, tm
     client.register_plugin(KilledOnceInEachRound())
     assert_same(spread(paths, partitions=4), infixdb.load(paths))
     assert {path.name for path in tmp_path.glob("*.parquet")} == fatal
+
+
+def test_dropping_the_log_in_a_copy_of_the_database_leaves_the_files(spread, write, tmp_path):
+    spread(write(small()), tmp_path / "log.duckdb").close()
+    with infixdb.open(shutil.copy(tmp_path / "log.duckdb", tmp_path / "copy.duckdb")) as copy:
+        copy.drop()
+    with infixdb.open(tmp_path / "log.duckdb") as log:
+        assert log.totals()["events"] == 2
