@@ -5,11 +5,10 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from infixdb.errors import SourceError
 from infixdb.models.net import Net
 from infixdb.models.orderings import Orderings, TooManyOrderingsError
 from infixdb.models.reduction import reduced
-from infixdb.models.runs import Runs
+from infixdb.models.runs import NoRunError, Runs
 from infixdb.trees.tree import END, START, Leaf, Tree
 
 
@@ -24,10 +23,7 @@ class Judge:
         self.net, self.max_states = reduced(net, self.labels), max_states
         self.runs = Runs(self.net, max_states)
         if self.runs.is_complete and not self.runs.states:
-            raise SourceError(
-                "The model has no complete run: its final marking cannot be reached. Check its "
-                "initial and final markings, or its gateways."
-            )
+            raise NoRunError
         self._runs_of = lru_cache(maxsize=4)(lambda net: Runs(net, max_states))
 
     def verdict(self, pattern: Tree) -> Verdict:

@@ -1,0 +1,1 @@
+"""Optimal alignments of partially ordered cases with a model. `align.Alignments` is the way in."""

@@ -1,0 +1,77 @@
+"""From a net and distinct orders to their costs, fitness, precision and moves, without SQL."""
+
+from functools import cached_property
+
+import numpy as np
+
+from infixdb.alignments.moves import SYNC, Moves
+from infixdb.alignments.orders import Order, Orders
+from infixdb.alignments.precision import precision
+from infixdb.alignments.search import Search
+from infixdb.alignments.sweep import Sweep
+from infixdb.models.net import Net
+from infixdb.models.reduction import reduced
+from infixdb.models.runs import NoRunError, Runs
+
+# A sweep's work per prefix grows with the square of the markings.
+SWEPT_MARKINGS = 1500
+
+
+class Alignments:
+    """`costs` and `fitnesses` have a value per order, which is NaN past the bound of a search."""
+
+    def __init__(self, net: Net, orders: Orders, max_states: int = 100_000) -> None:
+        labels = {t.label for t in net.transitions if t.label}
+        self._net, self._max_states = reduced(net, labels), max_states
+        self.orders = orders
+        only_modelled = {label.activity for label in labels} - orders.codes.keys()
+        # What the codes of `moves` stand for.
+        self.activities = orders.activities + sorted(only_modelled)
+        self._codes = {activity: code for code, activity in enumerate(self.activities)}
+        self.costs = np.full(len(orders.orders), np.nan)
+        self._moves = [Moves(*np.empty((4, 0), int))]
+        runs = Runs(self._net, min(SWEPT_MARKINGS, max_states))
+        self.has_many_markings = not runs.is_complete
+        shortest_run = self._sweep(runs) if runs.is_complete else self._searched(Order((), (), ()))
+        for number in np.flatnonzero(np.isnan(self.costs)).tolist():
+            self.costs[number] = self._searched(orders.orders[number], number)
+        self.fitnesses = 1 - self.costs / np.maximum(orders.lengths + shortest_run, 1)
+        self.fitnesses[self.costs == 0] = 1
+
+    @property
+    def fitness(self) -> float | None:
+        """The mean over the cases that have one."""
+        known = ~np.isnan(self.fitnesses)
+        weights = self.orders.case_counts[known]
+        return float(self.fitnesses[known] @ weights / weights.sum()) if weights.any() else None
+
+    @cached_property
+    def precision(self) -> float | None:
+        known = np.flatnonzero(~np.isnan(self.costs)).tolist()
+        orders = {number: self.orders.orders[number] for number in known}
+        return precision(self._net, self._codes, orders, self.moves, self._max_states)
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(*map(np.concatenate, zip(*self._moves, strict=True)))
+
+    def _sweep(self, runs: Runs) -> int:
+        """Align all orders but the widest, and return the length of the shortest run."""
+        if not runs.states:
+            raise NoRunError
+        sweep = Sweep(runs, self._codes, self.orders)
+        for graph in self.orders.graphs:
+            self.costs[graph.orders], moves = sweep.aligned(graph)
+            self._moves.append(moves)
+        return sweep.shortest_run
+
+    def _searched(self, order: Order, number: int | None = None) -> float:
+        """The order's cost. If it has a number, its moves are kept."""
+        moves = self._search.aligned(order)
+        if moves and number is not None:
+            self._moves.append(Moves(np.full(len(moves), number), *np.array(moves).T))
+        return np.nan if moves is None else sum(kind != SYNC for kind, _, _ in moves)
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._net, self._codes, self._max_states)

@@ -1,0 +1,165 @@
+"""One order at a time, by A*, for a model with many markings or an order with many prefixes.
+
+A state is the instances still to do, as bits, and a marking. Of moves that commute, only one
+sequence is tried (a stubborn set), so concurrency in the model or the case costs little.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, reduce
+from heapq import heappop, heappush
+from operator import and_, or_
+from typing import TypeAlias
+
+from infixdb.alignments.moves import LOG, MODEL, SYNC
+from infixdb.alignments.orders import Order
+from infixdb.models.markings import Markings
+from infixdb.models.net import Net
+from infixdb.models.runs import NoRunError
+
+Move: TypeAlias = tuple[int, int, int]  # kind, code and instance, as in Moves
+State: TypeAlias = tuple[int, int]
+
+_SILENT = -1
+
+
+class Search:
+    def __init__(self, net: Net, codes: Mapping[str, int], max_states: int) -> None:
+        self._net, self._codes, self._max_states = net, codes, max_states
+        self._markings = Markings(net, max_states)
+        self._labels = [codes[t.label.activity] if t.label else _SILENT for t in net.transitions]
+        self._labelled: dict[int, list[int]] = defaultdict(list)
+        self._takers: dict[int, list[int]] = defaultdict(list)
+        self._givers: dict[int, list[int]] = defaultdict(list)
+        for number, transition in enumerate(net.transitions):
+            self._labelled[self._labels[number]].append(number)
+            for place in transition.takes:
+                self._takers[place].append(number)
+            for place in transition.gives:
+                self._givers[place].append(number)
+        self._find_futures()
+        self._future = lru_cache(1 << 16)(self._future_of)
+        self._stubborn = lru_cache(1 << 16)(self._stubborn_set)
+
+    def aligned(self, order: Order) -> list[Move] | None:
+        """The moves of an optimal alignment, or None if that takes too many states."""
+        instances: dict[int, int] = defaultdict(int)
+        for instance, activity in enumerate(order.activities):
+            instances[1 << self._codes[activity]] |= 1 << instance
+
+        @lru_cache(None)
+        def instances_outside(activities: int) -> int:
+            return sum(bits for bit, bits in instances.items() if not bit & activities)
+
+        @lru_cache(None)
+        def activities_of(to_do: int) -> int:
+            return sum(bit for bit, bits in instances.items() if bits & to_do)
+
+        def least_cost(to_do: int, marking: int) -> int:
+            possible, certain = self._future(marking)
+            missing = 0 if order.is_open else certain & ~activities_of(to_do)
+            return (to_do & instances_outside(possible)).bit_count() + missing.bit_count()
+
+        start = ((1 << len(order.activities)) - 1, self._markings.initial)
+        best: dict[State, tuple[int, State, Move | None]] = {start: (0, start, None)}
+        # Of equally promising states, that with the fewest instances to do comes first.
+        waiting = [(0, 0, 0, 0, start)]
+        while waiting:
+            *_, cost, state = heappop(waiting)
+            if state == (0, self._markings.final):
+                moves = []
+                while state != start:
+                    _, state, move = best[state]
+                    moves += [move] if move else []
+                return moves[::-1]
+            if cost > best[state][0]:
+                continue
+            if len(best) > self._max_states:
+                return None
+            for move, following in self._moves(order, *state):
+                total = cost + (move is not None and move[0] != SYNC)
+                if following not in best or total < best[following][0]:
+                    best[following] = (total, state, move)
+                    to_do, marking = following
+                    # Past the last instance, a depth-first search could run off into a loop.
+                    urgency = -len(best) if to_do else self._future(marking)[1].bit_count()
+                    estimate = total + least_cost(to_do, marking)
+                    heappush(waiting, (estimate, to_do.bit_count(), urgency, total, following))
+        raise NoRunError
+
+    def _moves(self, order: Order, to_do: int, marking: int) -> Iterator[tuple[Move | None, State]]:
+        """None stands for a silent step, or one by which an open case may yet end."""
+        ready = {self._codes[name]: it for name, it in order.next_instances(to_do).items()}
+        # Every instance that is not ready follows this one.
+        first = min(ready, key=lambda code: order.end_ranks[ready[code]], default=None)
+        enabled, activities = self._stubborn(marking, first, frozenset(ready))
+        for code in activities:
+            yield (LOG, code, ready[code]), (to_do ^ 1 << ready[code], marking)
+        for code, following in enabled:
+            is_free = code == _SILENT or (order.is_open and not to_do)
+            yield None if is_free else (MODEL, code, -1), (to_do, following)
+            if code in ready:
+                yield (SYNC, code, ready[code]), (to_do ^ 1 << ready[code], following)
+
+    def _stubborn_set(
+        self, marking: int, first: int | None, ready: frozenset[int]
+    ) -> tuple[list[tuple[int, int]], set[int]]:
+        """Steps of the net, and ready activities, with one of which some best alignment goes on.
+
+        They are what must happen some time, what can enable that, and what competes with it.
+        """
+        markings = self._markings
+        if first is not None:
+            wanted = self._labelled[first]
+        elif (place := markings.lacking(markings.final, marking)) is not None:
+            wanted = self._takers[place]
+        else:
+            wanted = self._givers[markings.lacking(marking, markings.final) or 0]
+        found, enabled = set(wanted), []
+        waiting, activities = list(found), set() if first is None else {first}
+        for number in waiting:
+            _, takes, change = markings.transitions[number]
+            if (place := markings.lacking(marking, takes)) is not None:
+                related = self._givers[place]
+            else:
+                code, places = self._labels[number], self._net.transitions[number].takes
+                enabled.append((code, marking + change))
+                related = [taker for place in places for taker in self._takers[place]]
+                if code in ready:
+                    activities.add(code)
+                    related += self._labelled[code]
+            for other in related:
+                if other not in found:
+                    found.add(other)
+                    waiting.append(other)
+        return enabled, activities
+
+    def _future_of(self, marking: int) -> tuple[int, int]:
+        """As bits, at least the activities that can still occur, and at most those that must."""
+        possible, certain = self._always_possible, 0
+        for place in self._markings.tokens(marking):
+            possible |= self._possible[place]
+            certain |= self._certain[place]
+        return possible, certain
+
+    def _find_futures(self) -> None:
+        """The same for a token in each place."""
+        places, transitions = self._markings.places, self._net.transitions
+        everything = (1 << len(self._codes)) - 1
+        possible = dict.fromkeys(places, 0)
+        certain = {place: 0 if place in self._net.final else everything for place in places}
+
+        def through(number: int, futures: dict[int, int]) -> int:
+            own = 0 if self._labels[number] == _SILENT else 1 << self._labels[number]
+            return reduce(or_, (futures[place] for place in transitions[number].gives), own)
+
+        before = None
+        while before != (now := (*possible.values(), *certain.values())):
+            before = now
+            for place in reversed(places):
+                takers = self._takers[place]
+                possible[place] = reduce(or_, (through(it, possible) for it in takers), 0)
+                certain[place] &= reduce(and_, (through(it, certain) for it in takers), everything)
+        unfed = (number for number, it in enumerate(transitions) if not it.takes)
+        self._always_possible = reduce(or_, (through(it, possible) for it in unfed), 0)
+        self._possible, self._certain = possible, certain

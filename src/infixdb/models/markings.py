@@ -1,0 +1,50 @@
+"""The states of a net, and the rule by which it moves between them."""
+
+from infixdb.models.net import Net, Places
+from infixdb.trees.tree import Leaf
+
+
+class Markings:
+    """A marking is one integer, with a field per place that `max_steps` steps cannot overflow.
+
+    Each field has a spare top bit, which a subtraction clears exactly where tokens are lacking.
+    """
+
+    def __init__(self, net: Net, max_steps: int) -> None:
+        arcs = [net.initial, net.final, *(side for _, *sides in net.transitions for side in sides)]
+        self.places: list[int] = sorted(set().union(*arcs))
+        self._width = ((max_steps + 1) * max(map(len, arcs))).bit_length() + 1
+        self._offsets = {place: self._width * index for index, place in enumerate(self.places)}
+        self._spare = self._packed(tuple(self.places)) << (self._width - 1)
+        self.initial, self.final = self._packed(net.initial), self._packed(net.final)
+        # Per transition: its label, what it takes, and what it changes.
+        self.transitions = [
+            (t.label, self._packed(t.takes), self._packed(t.gives) - self._packed(t.takes))
+            for t in net.transitions
+        ]
+
+    def steps(self, marking: int) -> list[tuple[Leaf | None, int]]:
+        """The label of each enabled transition, with the marking that it leads to."""
+        spare = self._spare
+        guarded = marking | spare
+        return [
+            (label, marking + change)
+            for label, takes, change in self.transitions
+            if (guarded - takes) & spare == spare
+        ]
+
+    def lacking(self, marking: int, wanted: int) -> int | None:
+        """A place in which the marking has fewer tokens than are wanted."""
+        cleared = ~((marking | self._spare) - wanted) & self._spare
+        return self.places[cleared.bit_length() // self._width - 1] if cleared else None
+
+    def tokens(self, marking: int) -> dict[int, int]:
+        """How many there are in each place that has any."""
+        found = {}
+        while marking:
+            place = self.places[(marking.bit_length() - 1) // self._width]
+            found[place], marking = divmod(marking, 1 << self._offsets[place])
+        return found
+
+    def _packed(self, places: Places) -> int:
+        return sum(1 << self._offsets[place] for place in places)
