@@ -83,8 +83,7 @@ def test_refusals(pm4py, log, tmp_path):
         tmp_path / "text": "not a valid",
         tmp_path / "page": "not a PNML",
         tmp_path / "bare": "no initial marking",
-        diagram(tmp_path / "or", nodes | {"g": "inclusiveGateway"}, "sg ga"): "inclusiveGateway",
-        diagram(tmp_path / "split", nodes, "sa ab az bz"): "Add a gateway",
+        diagram(tmp_path / "rule", nodes | {"g": "complexGateway"}, "sg ga"): "complexGateway 'g'",
     }.items():
         with pytest.raises(SourceError, match=message):
             log.fit(model)
@@ -98,11 +97,8 @@ def test_refusals(pm4py, log, tmp_path):
 
 def test_without_pm4py(log, monkeypatch):
     monkeypatch.setitem(sys.modules, "pm4py", None)
-    for call in (
-        lambda: log.fit("datasets/loans.ptml"),
-        log.to_pm4py,
-        lambda: to_petri_net("a -> b"),
-    ):
+    assert not log.fit(DATASETS / "loans.ptml")["fits"].any()
+    for call in (log.to_pm4py, lambda: to_petri_net("a -> b")):
         with pytest.raises(InfixError, match="pip install pm4py"):
             call()
 

@@ -41,7 +41,8 @@ def name_differences(net: Net, activities: Collection[str]) -> list[str]:
 def _listed(names: set[str], candidates: set[str]) -> str:
     """Names with a near match come first, since they are the likely mistakes."""
     folded = {candidate.casefold(): candidate for candidate in sorted(candidates)}
-    near, others = [], []
+    near: list[str] = []
+    others = []
     for name in sorted(names):
         if len(near) < _MOST_LISTED and (
             close := get_close_matches(name.casefold(), folded, n=1, cutoff=0.8)
