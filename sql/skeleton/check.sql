@@ -1,29 +1,12 @@
 -- Fills `order_violations` with what the open and the closed cases of each order break,
 -- `order_obligations` with what the open ones may yet meet, and `order_conformance` with the verdicts.
 --
--- Reads the inputs of options.sql, the skeleton in `model_activities` and `model_rules`, and
--- the forms of sentences in `wording`.
+-- Reads the inputs of unmet.sql, and the forms of sentences in `wording`.
 
-CREATE OR REPLACE TEMP MACRO times(n) AS CASE n WHEN 1 THEN 'once' WHEN 2 THEN 'twice' ELSE n || ' times' END;
-
--- Most of a check is one join on these four, and one small number can index an array. The
--- alphabet's limit keeps it unique.
-CREATE OR REPLACE TEMP MACRO sighting_key(source_id, target_id, is_followed, is_preceded) AS
-    source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER;
+{{include skeleton/unmet}}
 
 CREATE OR REPLACE TEMP MACRO in_words(form, source, target, boundaries, bound) AS
     format(form, source, coalesce(target, ''), boundaries, coalesce(times(bound), ''));
-
-CREATE OR REPLACE TEMP TABLE unmet AS
-WITH
-given AS (SELECT unnest($options)),
-{{include skeleton/options}},
-options AS (FROM asked),
-{{include skeleton/traces}},
-broken AS ({{include skeleton/violations}})
-SELECT * EXCLUDE (is_mendable, case_count), is_open AND is_mendable AS is_obligation
-FROM ({{include skeleton/mendable}})
-JOIN order_groups USING (order_id);
 
 INSERT INTO order_obligations BY NAME
 SELECT order_id, unmet.relation, source, target, in_words(rule_form, source, target, $boundaries, bound) AS rule

@@ -1,25 +1,13 @@
--- A check in one row: how many cases fit, and the $limit rules that the most cases break, of those
--- that cost some case its score.
+-- A check in one row: how many cases fit, and how many open ones have something yet to meet.
 --
--- Reads the inputs of order_groups.sql, and the check's tables of orders.
-WITH
-order_groups AS ({{include variants/order_groups}}),
-breaches AS (
-    SELECT rule, order_id, is_open, max(weight) AS weight FROM order_violations GROUP BY ALL
-),
-broken AS (
-    SELECT rule, sum(case_count) AS cases
-    FROM breaches
-    JOIN order_groups USING (order_id, is_open)
-    GROUP BY rule
-    HAVING max(weight) > 0
-)
+-- Reads `conformance`, `order_obligations`, `case_findings` and the inputs of order_groups.sql.
 SELECT
-    coalesce(sum(case_count) FILTER (fits), 0) AS fitting,
-    coalesce(sum(case_count) FILTER (fits IS NOT NULL), 0) AS checked,
-    coalesce(sum(case_count) FILTER (fits IS NULL), 0) AS excluded,
-    (SELECT coalesce(list((rule, cases) ORDER BY cases DESC, rule)[:$limit], []) FROM broken) AS rules,
-    (SELECT count(*) FROM broken) AS total,
-    coalesce(sum(case_count) FILTER (is_open AND order_id IN (SELECT order_id FROM order_obligations)), 0) AS obliged
-FROM order_conformance
-JOIN order_groups USING (order_id, is_open)
+    count(*) FILTER (fits) AS fitting,
+    count(fits) AS checked,
+    count(*) - count(fits) AS excluded,
+    (
+        SELECT coalesce(sum(case_count), 0)
+        FROM ({{include variants/order_groups}})
+        WHERE is_open AND order_id IN (SELECT order_id FROM order_obligations)
+    ) + (SELECT count(DISTINCT case_id) FROM case_findings WHERE state = 'due') AS obliged
+FROM conformance

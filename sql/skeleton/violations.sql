@@ -2,7 +2,7 @@
 -- that an order holds, so the work does not grow with the size of the skeleton.
 --
 -- Reads the skeleton in `model_activities` and `model_rules`, the stages of options.sql and
--- traces.sql, and the macro sighting_key of check.sql.
+-- traces.sql, and the macro sighting_key of unmet.sql.
 WITH
 -- A target that the log lacks has no number, and is missing from every order.
 numbered AS (

@@ -43,8 +43,16 @@ def duration_seconds(option: str, given: str | timedelta) -> float:
     text = re.sub(r"M(?![A-Za-z])", "?", str(given)).strip().lower()
     parts = re.findall(_AMOUNT, text) if re.fullmatch(f"(?:{_AMOUNT})+", text) else []
     if not parts or any(unit not in _SECONDS for _, unit in parts):
+        # Months and years have no one length, and no other unit is meant by them.
+        odd = [
+            unit
+            for _, unit in parts
+            if unit not in _SECONDS and not unit.startswith(("mo", "ms", "y"))
+        ]
+        close = get_close_matches(odd[0], _SECONDS, 1, 0.7) if odd else []
         raise OptionError(
             f"{option} must be a duration in s, min, h, d or w, such as 90min or 2d, not {given!r}."
+            + "".join(f" Did you mean {unit!r}?" for unit in close)
         )
     return float(sum(Fraction(amount) * _SECONDS[unit] for amount, unit in parts))
 

@@ -7,8 +7,7 @@ import polars as pl
 from infixdb.cli import output
 from infixdb.phrases import percent
 from infixdb.skeleton.model import Skeleton
-from infixdb.skeleton.rules import END, START
-from infixdb.skeleton.sentences import sentence
+from infixdb.skeleton.sentences import END
 
 _HEADINGS = {
     "response": "What must follow",
@@ -20,20 +19,14 @@ _HEADINGS = {
 
 
 def print_skeleton(skeleton: Skeleton, limit: int, **shown: Any) -> None:
-    """The reduced rules as sentences: of each kind, the `limit` that concern the most cases."""
-    view = skeleton.view(**shown)
+    """The reduced rules as sentences: of each kind, the `limit` that matter most."""
+    ranked, nodes = skeleton.ranked(**shown), skeleton.view(**shown).nodes
     output.heading(str(skeleton))
-    _print_classes(view.nodes, limit)
-    reach = view.nodes.select(source="activity", cases="case_count")
-    edges = view.edges if skeleton.settings.boundary else view.edges.filter(~_goes_without_saying())
-    edges = edges.join(reach, "source").sort(-pl.col("cases"), "source", "target")
-    for relation, heading in _HEADINGS.items():
-        rules = edges.filter(relation=relation).select("cases", "source", "target", "confidence")
-        rows = [
-            (cases, percent(share), sentence(relation, source, target, share, skeleton.settings))
-            for cases, source, target, share in rules.head(limit).rows()
-        ]
-        output.section(heading, ("cases", "confidence", "rule"), rows, len(rules))
+    for (relation,), rules in ranked.group_by("relation", maintain_order=True):
+        first = rules.head(limit).select("cases", "confidence", "rule").rows()
+        rows = [(cases, percent(share), rule) for cases, share, rule in first]
+        output.section(_HEADINGS[relation], ("cases", "confidence", "rule"), rows, len(rules))
+    _print_classes(nodes, limit)
 
 
 def _print_classes(nodes: pl.DataFrame, limit: int) -> None:
@@ -45,9 +38,3 @@ def _print_classes(nodes: pl.DataFrame, limit: int) -> None:
     )
     rows = [(cases, ", ".join(members)) for _, cases, members in classes.head(limit).rows()]
     output.section("What occurs equally often", ("cases", "activities"), rows, len(classes))
-
-
-def _goes_without_saying() -> pl.Expr:
-    """Rules that only say that [start] comes first and [end] last."""
-    is_negative = pl.col("relation").str.starts_with("not_")
-    return pl.col("target").is_in([START, END]) | is_negative & pl.col("source").is_in([START, END])

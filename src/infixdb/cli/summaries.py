@@ -15,6 +15,10 @@ _VARIANTS = Sql(
     "FROM variants ORDER BY variant_id"
 )
 _PATTERNS = Sql("SELECT pattern_id, support, share, pattern FROM patterns ORDER BY pattern_id")
+_OWN_RULES = Sql(
+    "SELECT applied_count, broken_count, due_count, unjudged_count, rule FROM checked_rules "
+    "ORDER BY broken_count DESC, rule_id"
+)
 
 
 def print_analysis(log: "infixdb.Log") -> None:
@@ -100,16 +104,26 @@ def print_contrast(log: "infixdb.Log", limit: int | None = None) -> None:
     output.paragraph("  ", contrast.note)
 
 
-def print_check(log: "infixdb.Log", limit: int) -> None:
-    """How many cases fit, and the `limit` rules broken most, after `check` or `classify`."""
+def print_check(log: "infixdb.Log", limit: int) -> bool:
+    """How many cases fit, and the rules, after `check` or `classify`. Returns whether all fit."""
+    from infixdb.skeleton.broken import ranked_broken_rules
+
     with log.store.session() as session:
-        found = session.row("skeleton/verdicts", limit=limit)
-    fitting, checked, excluded, broken, total, obliged = found.values()
+        fitting, checked, excluded, obliged = session.row("skeleton/verdicts").values()
+        own, broken = session.query(_OWN_RULES).fetchall(), ranked_broken_rules(session)
     share = f" ({percent(fitting / checked)})" if checked else ""
     output.heading(f"Fitting: {fitting:,} of {counted(checked, 'case')}{share}")
     if excluded:
         click.echo(f"The skeleton's filter excludes {counted(excluded, 'other case')}.")
     if obliged:
         click.echo(f"{counted(obliged, 'open case')} may yet meet some rules: see obligations.")
-    rows = [(cases, percent(cases / checked), rule) for rule, cases in broken]
-    output.section("Rules broken most", ("cases", "share", "rule"), rows, total)
+    if own:
+        header = ("applies to", "broken", "still due", "not judged", "rule")
+        output.section("Your rules, in cases", header, own)
+    else:
+        first = broken.head(limit).select("rule", "cases").rows()
+        rows = [(cases, percent(cases / checked), rule) for rule, cases in first]
+        output.section(
+            "Broken rules that matter most", ("cases", "share", "rule"), rows, len(broken)
+        )
+    return bool(fitting == checked)

@@ -36,7 +36,7 @@ class Finder:
         self.nodes = nodes_of_texts(list(variants))
         self._walkers: dict[tuple[bool, bool], _Walker] = {}
 
-    def containing(self, search: str, *, fold_loops: bool = False) -> set[int]:
+    def containing(self, search: str | Node, *, fold_loops: bool = False) -> set[int]:
         """The places, among the variants, of those in which the search finds something."""
         patterns, has_loop, start_end = _compiled(search)
         walker = self._walker(fold_loops or has_loop, start_end)
@@ -122,9 +122,9 @@ class _Walker:
 
 
 @lru_cache(maxsize=2**16)
-def _compiled(search: str) -> tuple[list[tuple[Step, ...]], bool, bool]:
+def _compiled(search: str | Node) -> tuple[list[tuple[Step, ...]], bool, bool]:
     """The steps of each pattern, and whether the search names a loop, and [start] or [end]."""
-    patterns = parse_search(search)
+    patterns = [search] if isinstance(search, Node) else parse_search(search)
     named = [leaf for pattern in patterns for leaf in leaves(pattern)]
     has_loop, has_marker = (
         any(leaf.is_loop for leaf in named),

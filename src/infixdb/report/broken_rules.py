@@ -1,8 +1,9 @@
-"""The rules that a log breaks most, whether or not a check is stored."""
+"""The broken rules that matter most, whether or not a check is stored."""
 
 from dataclasses import replace
 from typing import Any
 
+from infixdb.skeleton.broken import ranked_broken_rules
 from infixdb.skeleton.model import Skeleton
 from infixdb.steps import conformance
 from infixdb.steps.current import run_step
@@ -24,6 +25,8 @@ _FORGIVE_REPEATS = Sql(
 def broken_rules(store: Store, skeleton: Skeleton | None) -> dict[str, Any] | None:
     """Those of the stored check, or else the exceptions to rules that nearly always hold."""
     if checked := store.settings("check"):
+        if checked.get("rules"):
+            return _most_broken(store, "From the check of your own rules.")
         step = "check" if "skeleton" in checked else "classification"
         return _most_broken(store, f"From the {step} against the log {checked['against']}.")
     if skeleton is None or len(skeleton.activities) > MAX_ACTIVITIES:
@@ -41,4 +44,6 @@ def broken_rules(store: Store, skeleton: Skeleton | None) -> dict[str, Any] | No
 
 def _most_broken(store: Store, origin: str) -> dict[str, Any]:
     with store.session() as session:
-        return session.row("skeleton/verdicts", limit=SHOWN) | {"origin": origin}
+        broken, verdicts = ranked_broken_rules(session), session.row("skeleton/verdicts")
+    shown = broken.head(SHOWN).select("rule", "cases").rows()
+    return verdicts | {"rules": shown, "total": len(broken), "origin": origin}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from infixdb.pictures import graphs, svg
 from infixdb.pictures.graphs import Layout, Point
 from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line, Mark
-from infixdb.skeleton.rules import END, START
+from infixdb.skeleton.sentences import END, START
 
 DASHES = {"not_response": "dashed", "not_precedence": "dashed", "not_coexistence": "dotted"}
 _ARROWS = {

@@ -11,8 +11,8 @@ import polars as pl
 from infixdb.arguments import names
 from infixdb.phrases import counted
 from infixdb.pictures.colours import class_colour
-from infixdb.skeleton.rules import END, START, Rules
-from infixdb.skeleton.sentences import sentence
+from infixdb.skeleton.rules import Rules
+from infixdb.skeleton.sentences import END, START, sentence
 from infixdb.skeleton.settings import GraphOptions
 from infixdb.skeleton.view import View
 

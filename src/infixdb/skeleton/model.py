@@ -1,5 +1,7 @@
 """A log skeleton as users get it: its rules, and their picture."""
 
+from os import PathLike
+
 from infixdb.options import taking
 from infixdb.pictures.svg import Picture
 from infixdb.skeleton.dot import to_dot
@@ -19,6 +21,12 @@ class Skeleton(Rules):
     def to_dot(self, *, options: GraphOptions) -> str:
         """The same graph as `draw` gives, in Graphviz's DOT language."""
         return to_dot(graph_of(self, options))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the rules as a TOML file to edit, and to give to `check`."""
+        from infixdb.skeleton.rules_file import save_rules
+
+        save_rules(self, path, None)
 
     def _repr_svg_(self) -> str:
         return self.draw().svg

@@ -10,7 +10,7 @@ from infixdb.pictures.graphs import Point
 from infixdb.pictures.svg import Picture, element
 from infixdb.skeleton.dot import DASHES, laid_out
 from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line
-from infixdb.skeleton.rules import END, START
+from infixdb.skeleton.sentences import END, START
 
 _NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 44, 10, 430, 19
 _NAME_LENGTH, _NAME_ROW = 32, 14

@@ -18,6 +18,11 @@ def transitive_reduction(edges: Relation) -> Relation:
     return reduced
 
 
+def acyclic_part(edges: Relation) -> Relation:
+    """The edges that are on no cycle."""
+    return edges & ~_transitive_closure(edges).T
+
+
 def _transitive_closure(edges: Relation) -> Relation:
     """Warshall's algorithm."""
     reaches = edges.copy()

@@ -4,6 +4,8 @@ import polars as pl
 
 from infixdb.skeleton.settings import Settings
 
+START, END = "[start]", "[end]"
+
 # In a rule, {0} is the source, {1} the target and {3} a bound. In a breach, {0} and {1} say how
 # often the source and the target occur. The most telling kinds of rule come first.
 _FORMS = {
@@ -18,12 +20,26 @@ _FORMS = {
     "equivalence": ("{0} and {1} <always> occur equally often", "they occur {0} and {1}"),
 }
 BY_STRENGTH = list(_FORMS)
+BINARY = tuple(relation for relation, (form, _) in _FORMS.items() if "{1}" in form)
+ONLY_KNOWN = "Only the known activities occur"
 
 
 def sentence(relation: str, source: str, target: str, confidence: float, settings: Settings) -> str:
     """A rule in words, without a full stop."""
     form = _rule_form(relation, confidence == 1, settings)
     return form.format(source, target, boundaries(settings))
+
+
+def count_sentence(activity: str, least: int, most: int | None) -> str:
+    def times(count: int) -> str:
+        return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+    if most is None:
+        return f"{activity} occurs at least {times(least)}"
+    if most == 0:
+        return f"{activity} never occurs"
+    span = "exactly" if least == most else f"{least} to" if least else "at most"
+    return f"{activity} occurs {span} {f'{most} times' if 0 < least < most else times(most)}"
 
 
 def wording(settings: Settings) -> pl.DataFrame:

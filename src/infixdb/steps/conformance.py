@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from infixdb.errors import OptionError
 from infixdb.options import LogName, Option, Options
@@ -23,6 +23,19 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class CheckOptions(Options):
     against: Annotated[LogName | None, Option("Use this log's skeleton.", "LOG", "its own")] = None
+    rules: Annotated[
+        Any,
+        Option(
+            "Use the rules of this TOML file, and no skeleton. In Python, also a list of dicts.",
+            "FILE",
+            withheld_as="(your own rules)",
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rules is not None and self.against is not None:
+            raise OptionError("Give rules or against, not both.")
 
 
 @dataclass(frozen=True)
@@ -44,12 +57,31 @@ def skeleton(run: "Run", options: Settings) -> "Skeleton":
     return found
 
 
-@step(CheckOptions, reads=lambda it: ["variants", (it.against, "skeleton")], tables="check")
+@step(
+    CheckOptions,
+    reads=lambda it: ["variants", *([(it.against, "skeleton")] if it.rules is None else [])],
+    tables="check",
+)
 def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
-    """Find the cases that break a stored skeleton.
+    """Find the cases that break a stored skeleton, or rules of your own.
 
-    Fills conformance, violations and obligations.
+    Fills conformance, violations and obligations and, for your own rules, checked_rules.
     """
+    if options.rules is None:
+        _check_skeleton(run, options)
+    else:
+        from infixdb.rules.check import check_rules
+        from infixdb.rules.rulebook import read_rulebook
+
+        book = read_rulebook(options.rules)
+        # It runs again with the rules as they are now, whatever becomes of their file.
+        run.options["rules"] = book.document
+        logger.info("Checking the cases against the rules")
+        check_rules(run.session, book)
+    return _verdicts(run)
+
+
+def _check_skeleton(run: "Run", options: CheckOptions) -> None:
     from infixdb.skeleton import sentences
     from infixdb.skeleton.discover import stored
 
@@ -65,8 +97,9 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
         wording=sentences.wording(settings),
     )
     words = {"boundaries": sentences.boundaries(settings), "by_strength": sentences.BY_STRENGTH}
-    run.session.run("skeleton/check", options=vars(settings) | {"closed_only": False}, **words)
-    return _verdicts(run)
+    run.session.run(
+        "skeleton/check", options=vars(settings) | {"closed_only": False}, named=None, **words
+    )
 
 
 @step(ClassifyOptions, reads=lambda it: ["variants", (it.against, "variants")], tables="check")

@@ -1,9 +1,11 @@
 """A user's condition on the rows of a table."""
 
+import re
 from typing import TYPE_CHECKING
 
 import duckdb
 
+from infixdb.arguments import nearest
 from infixdb.errors import OptionError
 
 if TYPE_CHECKING:
@@ -29,5 +31,7 @@ def _keys_where(
         found: pl.DataFrame = chosen.select(key).pl()
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         cause, columns = str(error).splitlines()[0], ", ".join(rows.columns)
+        if unknown := re.search(r'column "(.+)" (?:was )?not found', cause):
+            cause += f" {nearest(unknown[1], rows.columns)}"
         raise OptionError(f"{rule} ({columns}). {cause}") from error
     return found

@@ -35,16 +35,29 @@ def mine(log: "infixdb.Log", _: object) -> None:
 @step_command(conformance.skeleton)
 @options_of(ViewOptions)
 @limit_option(50, "rules of each kind")
-def skeleton(_: object, found: "Skeleton", limit: int, **shown: Any) -> None:
+@click.option("--output", "path", metavar="FILE", help="Write the rules to a .toml file, to edit.")
+def skeleton(
+    log: "infixdb.Log", found: "Skeleton", limit: int, path: str | None, **shown: Any
+) -> None:
     from infixdb.cli.skeleton_summary import print_skeleton
 
     print_skeleton(found, limit, **shown)
+    if path is not None:
+        from infixdb.skeleton.rules_file import save_rules
+
+        save_rules(found, path, log.store.file())
+        click.echo(f"Wrote {path}. Edit it, and give it to `infixdb check --rules`.", err=True)
 
 
 @step_command(conformance.check)
-@limit_option(20, "broken rules")
-def check(log: "infixdb.Log", _: object, limit: int) -> None:
-    print_check(log, limit)
+@limit_option(20, "broken rules of a skeleton")
+@click.option(
+    "--fail-on-violation", is_flag=True, help="Exit with status 3 if a case breaks a rule."
+)
+def check(log: "infixdb.Log", _: object, limit: int, fail_on_violation: bool) -> None:
+    if not print_check(log, limit) and fail_on_violation:
+        # 1 and 2 mean that the check did not run.
+        raise click.exceptions.Exit(3)
 
 
 @step_command(conformance.classify)

@@ -1,0 +1,67 @@
+-- Ends a check of the user's rules: fills `case_findings` and `checked_rules`.
+--
+-- Reads `own_rules`, `unmet_patterns`, and the tables that scopes.sql made.
+INSERT INTO order_outcomes BY NAME
+SELECT
+    rule_id, order_id, is_open,
+    if(is_open AND is_mendable, 'due', 'broken') AS state,
+    if(relation = 'always', 'it does not', 'it does') AS detail
+FROM unmet_patterns
+JOIN own_rules USING (rule_id)
+JOIN orders ON coalesce(orders.variant_id, 0) = unmet_patterns.variant_id
+JOIN order_conformance USING (order_id);
+
+INSERT INTO case_findings BY NAME
+SELECT
+    rule_id, case_id, state, due_time,
+    CASE WHEN state = 'broken' THEN "position" END AS "position",
+    CASE WHEN state = 'broken' THEN meaning || ', but here ' || detail || '.' END AS explanation
+FROM (
+    FROM order_outcomes JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, order_id, is_open)
+    UNION ALL BY NAME
+    FROM case_outcomes JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, case_id)
+    WHERE state <> 'kept'
+);
+
+INSERT INTO checked_rules BY NAME
+WITH
+scoped_orders AS (SELECT scope_id, order_id, count(*) AS cases FROM scoped_cases GROUP BY ALL),
+-- The activities that put a rule between two of them to the test.
+triggers AS (
+    SELECT
+        rule_id, scope_id,
+        unnest(if(relation IN ('equivalence', 'not_coexistence'), [source, target], [source])) AS activity
+    FROM own_rules
+    WHERE target IS NOT NULL AND relation NOT IN ('deadline', 'separation', 'binding')
+),
+applied AS (
+    SELECT rule_id, sum(cases) AS cases
+    FROM (SELECT DISTINCT rule_id, scope_id, order_id FROM triggers JOIN held_activities USING (activity))
+    JOIN scoped_orders USING (scope_id, order_id)
+    GROUP BY rule_id
+    UNION ALL
+    SELECT rule_id, cases
+    FROM own_rules JOIN (SELECT scope_id, sum(cases) AS cases FROM scoped_orders GROUP BY ALL) USING (scope_id)
+    WHERE target IS NULL
+    UNION ALL
+    SELECT rule_id, count(*)
+    FROM case_outcomes JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, case_id)
+    GROUP BY rule_id
+),
+found AS (
+    SELECT
+        rule_id,
+        count(*) FILTER (state = 'broken') AS broken,
+        count(*) FILTER (state = 'due') AS due,
+        count(*) FILTER (state = 'unjudged') AS unjudged
+    FROM case_findings
+    GROUP BY rule_id
+)
+SELECT
+    rule_id, rule, relation, source, target, meaning,
+    coalesce(cases, 0) AS applied_count,
+    coalesce(broken, 0) AS broken_count,
+    coalesce(due, 0) AS due_count,
+    coalesce(unjudged, 0) AS unjudged_count
+FROM own_rules LEFT JOIN applied USING (rule_id) LEFT JOIN found USING (rule_id)
+ORDER BY rule_id;

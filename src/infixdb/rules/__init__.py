@@ -1,0 +1,1 @@
+"""Rules of the user's own: reading them, and judging cases by them."""

@@ -1,0 +1,197 @@
+import random
+from collections import Counter
+from datetime import timedelta
+from itertools import product
+
+import polars as pl
+import pytest
+
+import infixdb
+from infixdb.errors import InfixError, StorageError
+from infixdb.skeleton.sentences import BINARY
+from tests.logs import EPOCH, frame_of, log_of, trace
+from tests.naive import rules as naive
+
+STATES = "SELECT rule, case_id, state FROM case_findings JOIN checked_rules USING (rule_id)"
+DEADLINE = {"name": "Quick", "relation": "deadline", "source": "Ask", "target": "Pay"}
+FILE = """
+[[rule]]
+name = "Quick"
+relation = "deadline"
+source = "Ask"
+target = "Pay"
+within = "1m30s"
+where = "case_id <> 'secret'"
+"""
+
+
+def test_each_kind_agrees_with_its_definition():
+    dice = random.Random(1)
+    cases = [
+        [
+            (dice.choice("aabbcz"), n, n + dice.choice([0, 0, 1, 3]), dice.choice([*"xxyw", None]))
+            for n in dice.choices(range(9), k=dice.randint(1, 7))
+        ]
+        for _ in range(300)
+    ]
+    frame = frame_of([[x[:3] for x in case] for case in cases])
+    frame = frame.with_columns(who=pl.Series([x[3] for case in cases for x in case]))
+    log = infixdb.load(frame, end_activity="z")
+    kinds = [{"relation": it} for it in BINARY]
+    kinds += [{"relation": "deadline", "within": f"{n} min"} for n in (0, 2, 6)]
+    kinds += [{"relation": it, "attribute": "who"} for it in ("separation", "binding")]
+    rules = [
+        kind | {"source": a, "target": b}
+        for kind, (a, b) in product(kinds, ["ab", "ba", "ca", "aa"])
+        if a != b or len(kind) > 1
+    ]
+    bounds = [{"min": 1}, {"max": 0}, {"min": 1, "max": 2}, {"min": 2, "max": 2}]
+    rules += [{"relation": "count", "source": "a"} | it for it in bounds]
+    rules += [rule | {"where": "instance_count > 3"} for rule in rules]
+    rules = [rule | {"name": str(n)} for n, rule in enumerate(rules)]
+    verdicts = log.check(rules=rules)
+
+    now = max(x[2] for case in cases for x in case)
+    states = [
+        (rule["name"], f"c{n}", state)
+        for rule, (n, case) in product(rules, enumerate(cases, 1))
+        if "where" not in rule or len(case) > 3
+        if (state := naive.state(rule, case, all(x[0] != "z" for x in case), now))
+    ]
+    assert {it[2] for it in states} == {"kept", "broken", "due", "unjudged"}
+    assert sorted(log.sql(STATES).fetchall()) == sorted(it for it in states if it[2] != "kept")
+    applied = log.sql("SELECT rule, applied_count FROM checked_rules").fetchall()
+    assert Counter(dict(applied)) == Counter(it[0] for it in states)
+    broken = Counter(case for _, case, state in states if state == "broken")
+    assert all(
+        (fits, score) == (not broken[c], 1 / (1 + broken[c])) for c, fits, score in verdicts.rows()
+    )
+    assert log.sql("SELECT count(explanation) FROM violations").fetchone() == (broken.total(),)
+
+
+def test_patterns_allow_for_what_may_still_come():
+    log = log_of(map(trace, ["a b z", "b a z", "a|b z", "a", "b a", "a b"]), end_activity="z")
+    expected = {
+        ("always", "a -> b"): ".bbdd.",
+        ("always", "[start] -> a -> b ... z"): ".bbdbd",
+        ("never", "a ... z"): "bbb...",
+        ("never", "a || b"): "..b...",
+        ("never", "a -> [end]"): "...dd.",
+    }
+    log.check(rules=[{"name": k + p, "relation": k, "pattern": p} for k, p in expected])
+    found = {(rule, case): state[0] for rule, case, state in log.sql(STATES).fetchall()}
+    for (kind, pattern), states in expected.items():
+        assert "".join(found.get((kind + pattern, f"c{n}"), ".") for n in range(1, 7)) == states
+
+
+def test_the_checked_rules_outlive_their_file_and_stay_private(cli, tmp_path):
+    log_of(map(trace, ["Ask Pay", "x x x Ask"]), database="log.duckdb", end_activity="Pay").close()
+    (file := tmp_path / "hidden.toml").write_text(FILE, encoding="utf-8-sig")
+    command = ("check", "log.duckdb", "--rules", file, "--fail-on-violation")
+    result = cli(*command)
+    assert result.exit_code == 0
+    assert result.stdout.split()[-5:] == ["2", "0", "1", "0", "Quick"]
+    file.unlink()
+    with infixdb.open("log.duckdb") as log:
+        due = log.sql("SELECT due_time FROM obligations").pl().item()
+        assert due == EPOCH + timedelta(minutes=4.5)
+        log.append(frame_of([[], [], [("Ask", 0, 0), ("Pay", 65, 65)]]))
+        said = log.sql("SELECT rule, explanation FROM violations ORDER BY case_id").fetchall()
+    meaning = "Ask is followed by Pay within 1m30s, but here it"
+    assert said == [
+        ("Quick", f"{meaning} has not come after 1 h 2 min."),
+        ("Quick", f"{meaning} took 1 h 5 min."),
+    ]
+    assert cli("export", "log.duckdb", "out/", "--format", "csv").exit_code == 0
+    assert cli("report", "log.duckdb", "--output", "out/report.html").exit_code == 0
+    shared = b"".join(it.read_bytes() for it in (tmp_path / "out").rglob("*.*"))
+    assert b"Quick" in shared
+    assert b"secret" not in shared
+    assert b"hidden.toml" not in shared
+    file.write_text(FILE)
+    assert cli(*command).exit_code == 3
+
+
+@pytest.fixture(scope="module")
+def small():
+    return log_of([trace("Ask Pay")])
+
+
+@pytest.mark.parametrize(
+    ("change", "hint"),
+    [
+        ({"target": "pay "}, "Did you mean 'Pay'"),
+        ({"whitin": "1h"}, "Did you mean 'within'"),
+        ({"relation": "dedline"}, "Did you mean 'deadline'"),
+        ({"within": "2 huors"}, "Did you mean 'hours'"),
+        ({"within": 60}, "90 min"),
+        ({"within": None}, "needs within"),
+        ({"min": 1}, "takes no min"),
+        ({"where": "is_opn"}, "Did you mean 'is_open'"),
+        ({"relation": "binding", "within": None, "attribute": "activty"}, "mean 'activity'"),
+    ],
+)
+def test_a_mistake_names_its_rule_and_the_remedy(small, change, hint):
+    rule = {key: it for key, it in (DEADLINE | {"within": "1h"} | change).items() if it}
+    with pytest.raises(InfixError, match=f"Rule 'Quick': .*{hint}"):
+        small.check(rules=[rule])
+
+
+@pytest.fixture(scope="module")
+def learnt_and_new():
+    dice = random.Random(2)
+    usual = ["s a b|c d z", "s a c b d z", 's e "q\\ z', "s a b d a b d z", "s e [end] z"]
+
+    def slipped(text):
+        steps = text.split()
+        step = steps.pop(dice.randrange(len(steps)))
+        for it in dice.choice([[], [step], [step, step], [step, dice.choice("aben")]]):
+            steps.insert(dice.randint(0, len(steps)), it)
+        return " ".join(steps[: dice.choice([3, 9, 9, 9])])
+
+    texts = usual * 20 + [slipped(it) for it in usual], usual + [slipped(it) for it in usual * 80]
+    return [log_of(map(trace, it), end_activity="z") for it in texts]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"noise": 0.1},
+        {"noise": 0.1, "boundary": "d"},
+        {"split": [("a", "d")], "forbidden": "e"},
+    ],
+)
+def test_a_written_skeleton_gives_the_skeletons_verdicts(learnt_and_new, tmp_path, options):
+    learnt, new = learnt_and_new
+    learnt.skeleton(**options).save(tmp_path / "rules.toml")
+    fits = new.check(against=learnt)["fits"].to_list()
+    assert {True, False} <= set(fits)
+    assert new.check(rules=tmp_path / "rules.toml")["fits"].to_list() == fits
+
+
+def test_an_edited_file_is_never_replaced(small, tmp_path):
+    skeleton, file = small.skeleton(), tmp_path / "rules.toml"
+    skeleton.save(file)
+    skeleton.save(file)
+    file.write_text(edited := file.read_text().replace("max = 1", "max = 2"))
+    with pytest.raises(StorageError, match="work of your own"):
+        skeleton.save(file)
+    assert file.read_text() == edited
+
+
+def test_a_strong_rule_with_few_exceptions_comes_first(cli):
+    texts = ["in check approve pay"] * 900 + ["in check reject"] * 300 + ["in check pay"] * 2
+    texts += ["in check check reject"] * 30 + ["check reject"] * 25 + ["in odd rare check"] * 9
+    log_of(map(trace, texts), database="log.duckdb").close()
+    for command in (("skeleton", "log.duckdb", "--noise", "5%"), ("check", "log.duckdb")):
+        first = cli(*command).stdout.split("--\n")[1].splitlines()[0]
+        assert first.endswith("pay is usually preceded by approve")
+
+
+def test_sepsis_deadlines(public_log):
+    log = public_log("sepsis", open_cases="none")
+    rule = DEADLINE | {"source": "ER Sepsis Triage", "target": "IV Antibiotics", "within": "1h"}
+    log.check(rules=[rule])
+    counts = log.sql("SELECT applied_count, broken_count FROM checked_rules").fetchall()
+    assert counts == [(1049, 1049 - 823 + 481)]
