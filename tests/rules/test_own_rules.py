@@ -66,7 +66,7 @@ def test_each_kind_agrees_with_its_definition():
     assert all(
         (fits, score) == (not broken[c], 1 / (1 + broken[c])) for c, fits, score in verdicts.rows()
     )
-    assert log.sql("SELECT count(explanation) FROM violations").fetchone() == (broken.total(),)
+    assert log.sql("SELECT count(explanation) FROM violations").fetchall() == [(broken.total(),)]
 
 
 def test_patterns_allow_for_what_may_still_come():

@@ -28,6 +28,13 @@ def test_skeleton_prints_the_reduced_rules(cli, database):
     assert "Did you mean 'a'?" in mistake.stderr
 
 
+def test_the_written_rules_can_be_checked(cli, database):
+    assert cli("skeleton", database, "--output", "rules.toml").exit_code == 0
+    for own in ([], ["--rules", "rules.toml"]):
+        assert cli("check", database, "--fail-on-violation", *own).exit_code == 0
+        assert "Fitting: 3 of 3" in cli("check", database, *own).stdout
+
+
 def test_check_prints_what_is_broken_most(cli, database):
     assert "Run `infixdb skeleton`" in cli("check", database).stderr
     cli("skeleton", database, "--required", "b", "--noise", "1%")
@@ -36,8 +43,8 @@ def test_check_prints_what_is_broken_most(cli, database):
     assert [" ".join(line.split()) for line in result.stdout.splitlines() if line] == [
         "Fitting: 1 of 3 cases (33.3%)",
         "The skeleton's filter excludes 1 other case.",
-        "Rules broken most",
+        "Broken rules that matter most",
         "cases share rule",
         "----- ----- -------------------------",
-        "2 66.7% b is always followed by c",
+        "2 66.7% c is always preceded by b",
     ]
