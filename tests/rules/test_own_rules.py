@@ -195,3 +195,8 @@ def test_sepsis_deadlines(public_log):
     log.check(rules=[rule])
     counts = log.sql("SELECT applied_count, broken_count FROM checked_rules").fetchall()
     assert counts == [(1049, 1049 - 823 + 481)]
+
+
+def test_a_malformed_pattern_names_its_rule(small):
+    with pytest.raises(InfixError, match=r"Rule 'Odd': .*expected an activity"):
+        small.check(rules=[{"name": "Odd", "relation": "never", "pattern": "Ask -> ("}])

@@ -97,7 +97,7 @@ def about(subject: str) -> Iterator[None]:
     try:
         yield
     except InfixError as error:
-        raise type(error)(f"{subject}: {error}") from error
+        raise OptionError(f"{subject}: {error}") from error
 
 
 def _parsed(path: str | PathLike[str]) -> dict[str, Any]:
