@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import subprocess
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -39,6 +40,7 @@ def lookalikes(tmp_path_factory):
         log.mine(min_count=4, keep="all")
         log.skeleton(noise=0.3)
         log.check()
+        log.align(Path(__file__).parents[1] / "datasets" / "loans.ptml")
     return path
 
 

@@ -95,6 +95,22 @@ class Orders:
         self.is_open = np.array([it.is_open for it in self.orders], bool)
         self._lattices: dict[Block, Array | None] = {}
 
+    def is_repeat(self, order: Array, instance: Array) -> Array:
+        """Whether the order has an earlier instance of the same activity."""
+        starts, repeats = self._repeats
+        return repeats[starts[order] + instance]
+
+    @cached_property
+    def _repeats(self) -> tuple[Array, Array]:
+        starts, repeats = np.cumsum(self.lengths) - self.lengths, np.ones(self.lengths.sum(), bool)
+        firsts = [
+            start + order.activities.index(activity)
+            for start, order in zip(starts.tolist(), self.orders, strict=True)
+            for activity in set(order.activities)
+        ]
+        repeats[firsts] = False
+        return starts, repeats
+
     @cached_property
     def graphs(self) -> list[Prefixes]:
         """They hold all orders but those that are too wide."""

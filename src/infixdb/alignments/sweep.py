@@ -55,8 +55,8 @@ class Sweep:
     def aligned(self, graph: Prefixes) -> tuple[Array, Moves]:
         """The cost of each of the graph's orders, and their moves."""
         costs = self._costs(graph)
-        at_end = costs[graph.wholes]
-        marking = np.where(self._orders.is_open[graph.orders], at_end.argmin(1), self._final)
+        furthest_best = len(self._kept) - 1 - costs[graph.wholes, ::-1].argmin(1)
+        marking = np.where(self._orders.is_open[graph.orders], furthest_best, self._final)
         return costs[graph.wholes, marking], self._moves(graph, costs, marking)
 
     def _costs(self, graph: Prefixes) -> Array:
@@ -106,7 +106,9 @@ class Sweep:
             in_step = costs[parent[:, None], sources] + self._onward[targets, goal[:, None]]
             step = in_step.argmin(1)
             synced, skipped = in_step[np.arange(len(step)), step], costs[parent, goal] + 1
-            # A tie goes to the log move, so that of a repeated activity the later one is extra.
+            # At equal cost, a repeat is rather extra, and any other instance rather in step.
+            is_repeat = self._orders.is_repeat(graph.orders[walker], graph.instance[tried])
+            synced, skipped = synced + 0.25, skipped + 0.5 * ~is_repeat
             taken = np.lexsort((-tried, np.minimum(synced, skipped), walker))[firsts]
             slots, syncs, step = starts[walkers] + length, (synced < skipped)[taken], step[taken]
             edge[slots], is_sync[slots], prefix[walkers] = tried[taken], syncs, parent[taken]

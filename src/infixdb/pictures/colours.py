@@ -10,6 +10,7 @@ INK = "#1e2533"
 MUTED = "#5f6b7e"
 LINE = "#c3cad6"
 PANEL = "#eef1f5"
+DEVIATION = "#b3261e"
 
 # Lightness and chroma, which double as a second way to tell neighbouring hues apart.
 _TONES = ((0.92, 0.055), (0.86, 0.085), (0.80, 0.095))

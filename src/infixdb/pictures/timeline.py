@@ -1,7 +1,9 @@
 """One case as an interval plot: a row per activity, and a bar or a dot per instance."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 from math import ceil
+from typing import NamedTuple
 
 import polars as pl
 from markupsafe import Markup
@@ -9,15 +11,37 @@ from markupsafe import Markup
 from infixdb.errors import OptionError
 from infixdb.phrases import counted, duration
 from infixdb.pictures import svg
-from infixdb.pictures.colours import INK, MUTED, PANEL, activity_colour
+from infixdb.pictures.colours import DEVIATION, INK, MUTED, PANEL, activity_colour
 from infixdb.pictures.svg import Picture, element
+from infixdb.storage import runs
 from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql, render
 
 MAX_INSTANCES = 2_000
 
 _PLOT_WIDTH, _ROW, _BAR, _MARGIN, _AXIS = 760, 26, 14, 16, 34
 _MOST_TICKS = 8
+_ALIGNED = ("It fits the model", "Against the model, a cross is extra and a diamond was skipped")
+_CROSS, _DIAMOND = "m-6,-6l12,12m0,-12l-12,12", "m0,-7l7,7l-7,7l-7,-7z"
 _TICKS = {"s": (1, (1, 5, 15)), "min": (60, (1, 5, 15)), "h": (3600, (1, 3, 6, 12))}
+
+
+class Move(NamedTuple):
+    kind: str
+    activity: str
+    instance_position: int | None
+
+
+def case_moves(session: Session, case_id: str) -> list[Move]:
+    """The case's alignment, if the log has one."""
+    if runs.settings_of(session, "align") is None:
+        return []
+    moves = Sql(
+        "SELECT kind, activity, instance_position FROM order_moves "
+        f"JOIN ({render('variants/grouped_cases').text}) USING (order_id, is_open) "
+        'WHERE case_id = $case_id ORDER BY "position"'
+    )
+    return [Move(*row) for row in session.query(moves, case_id=case_id).fetchall()]
 
 
 def case_instances(session: Session, case_id: str) -> pl.DataFrame:
@@ -28,11 +52,16 @@ def case_instances(session: Session, case_id: str) -> pl.DataFrame:
 
 
 def timeline(
-    instances: pl.DataFrame, *, matched: Collection[int] = (), by_order: bool = False
+    instances: pl.DataFrame,
+    *,
+    matched: Collection[int] = (),
+    by_order: bool = False,
+    moves: Sequence[Move] = (),
 ) -> Picture:
     """Instances that are `matched`, by `node_id`, are outlined, and the others fade.
 
-    `by_order` gives each step the same room, as it must be in a log without times.
+    `by_order` gives each step the same room, as it must be in a log without times. Of an
+    alignment's `moves`, the deviations are marked.
     """
     shown = instances.head(MAX_INSTANCES)
     origin = shown.select(pl.col("start_time").min()).item()
@@ -47,7 +76,11 @@ def timeline(
     if len(shown) < len(instances):
         caption += f". The first {len(shown):,} of {counted(len(instances), 'instance')}"
 
-    rows = {name: row for row, name in enumerate(shown["activity"].unique(maintain_order=True))}
+    if moves:
+        caption += ". " + _ALIGNED[any(move.kind != "sync" for move in moves)]
+    moves = list(takewhile(lambda move: (move.instance_position or 0) <= len(shown), moves))
+    names = dict.fromkeys([*(move.activity for move in moves), *shown["activity"]])
+    rows = {name: row for row, name in enumerate(names)}
     left = 2 * _MARGIN + max(svg.text_width(svg.shortened(name)) for name in rows)
     length = spans.select(pl.col("end").max()).item() or 1
     scale, bottom = _PLOT_WIDTH / length, _AXIS + len(rows) * _ROW
@@ -69,7 +102,37 @@ def timeline(
         emphasis = is_match if matched else None
         x, width = left + start * scale, (end - start) * scale
         parts.append(_bar(name, x, middles[name], width, tip, emphasis))
+    extents = [(left + start * scale, left + end * scale) for start, end in spans.rows()]
+    parts += _deviations(moves, extents, middles)
     return Picture(left + _PLOT_WIDTH + 2 * _MARGIN, bottom + 2 * _MARGIN, svg.joined(parts))
+
+
+def _deviations(
+    moves: Sequence[Move], extents: list[tuple[float, float]], middles: dict[str, float]
+) -> Iterator[Markup]:
+    """What was skipped has no time, so it is spread between the instances on its two sides."""
+
+    def mark(move: Move, x: float) -> Markup:
+        shape, word = (_CROSS, "extra") if move.kind == "log" else (_DIAMOND, "skipped")
+        course = f"M{svg.points((x, middles[move.activity]))}{shape}"
+        style = {"fill": "none", "stroke": DEVIATION, "stroke_width": 2}
+        return element(
+            "path", svg.tooltip(f"{move.activity}: {word}"), d=course, **style, class_=word
+        )
+
+    skipped: list[Move] = []
+    before = min(start for start, _ in extents) - _MARGIN
+    for move in moves:
+        if move.instance_position is None:
+            skipped.append(move)
+            continue
+        start, end = extents[move.instance_position - 1]
+        room = (start - before) / (len(skipped) + 1)
+        yield from (mark(it, before + room * number) for number, it in enumerate(skipped, 1))
+        if move.kind == "log":
+            yield mark(move, (start + end) / 2)
+        skipped, before = [], max(before, end)
+    yield from (mark(it, before + _MARGIN) for it in skipped)
 
 
 def _steps(instances: pl.DataFrame) -> pl.DataFrame:

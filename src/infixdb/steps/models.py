@@ -1,4 +1,4 @@
-"""The step that tries the stored patterns on a model."""
+"""The steps that hold a log against a process model."""
 
 import logging
 from dataclasses import dataclass
@@ -13,13 +13,15 @@ from infixdb.storage.templates import Sql
 if TYPE_CHECKING:
     import polars as pl
 
+    from infixdb.alignments.summary import AlignmentSummary
+    from infixdb.models.net import Net
     from infixdb.steps.run import Run
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class FitOptions(Options):
+class ModelOptions(Options):
     model: Annotated[
         Any,
         Option(
@@ -28,13 +30,11 @@ class FitOptions(Options):
             withheld_as="(a model)",
         ),
     ]
-    max_states: Annotated[int, Option("Leave a pattern undecided past N states of a search.")] = (
-        100_000
-    )
+    max_states: Annotated[int, Option("Leave an answer NULL past N states of a search.")] = 100_000
 
 
-@step(FitOptions, reads=["mine"], tables="fit")
-def fit(run: "Run", options: FitOptions) -> "pl.DataFrame":
+@step(ModelOptions, reads=["mine"], tables="fit")
+def fit(run: "Run", options: ModelOptions) -> "pl.DataFrame":
     """Find the patterns that a process model lacks.
 
     Fills pattern_fit.
@@ -42,13 +42,10 @@ def fit(run: "Run", options: FitOptions) -> "pl.DataFrame":
     import polars as pl
 
     from infixdb.models.judge import Judge
-    from infixdb.models.reading import read_net
     from infixdb.trees.parser import parse
 
     logger.info("Exploring the model")
-    judge = Judge(read_net(options.model), options.max_states)
-    is_file = isinstance(options.model, str | PathLike)
-    run.options["model"] = str(Path(options.model).absolute()) if is_file else None
+    judge = Judge(_net(run, options.model), options.max_states)
     query = Sql("SELECT pattern_id, pattern, support, share FROM patterns ORDER BY pattern_id")
     patterns: pl.DataFrame = run.session.query(query).pl()
     logger.info("Trying %d patterns", len(patterns))
@@ -57,3 +54,38 @@ def fit(run: "Run", options: FitOptions) -> "pl.DataFrame":
     found = patterns.hstack(pl.DataFrame(verdicts, schema, orient="row"))
     run.session.insert("pattern_fit", found.select("pattern_id", *schema))
     return found
+
+
+@step(ModelOptions, reads=["variants"], tables="align")
+def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
+    """Find where each case deviates from a process model.
+
+    Fills alignments and alignment_moves.
+    """
+    from infixdb.alignments.align import Alignments
+    from infixdb.alignments.rows import cost_rows, move_rows, read_orders
+    from infixdb.alignments.summary import summary
+
+    net = _net(run, options.model)
+    groups, orders = read_orders(run.session)
+    logger.info("Aligning %d distinct orders", len(groups))
+    found = Alignments(net, orders, options.max_states)
+    run.session.insert("order_alignments", cost_rows(groups, found, options.max_states))
+    run.session.insert("order_moves", move_rows(groups, found))
+    run.settled |= {"fitness": found.fitness, "precision": found.precision}
+    return summary(net, found)
+
+
+def _net(run: "Run", model: object) -> "Net":
+    """What the option `model` stands for, with the log's spelling of its activities."""
+    from infixdb.models.names import name_differences, respelled
+    from infixdb.models.reading import read_net
+
+    activities = run.session.column(Sql("SELECT DISTINCT activity FROM order_instances"))
+    net = respelled(read_net(model), activities)
+    run.options["model"] = (
+        str(Path(model).absolute()) if isinstance(model, str | PathLike) else None
+    )
+    for sentence in name_differences(net, activities):
+        logger.warning("%s", sentence)
+    return net

@@ -19,6 +19,7 @@ class Steps:
     contrast = analysis.contrast.method()
     cluster = analysis.cluster.method()
     fit = models.fit.method()
+    align = models.align.method()
 
 
 def registered() -> dict[str, Step[..., Any]]:

@@ -50,7 +50,7 @@ def report(log: "infixdb.Log", output: str | None) -> None:
 @opens_log(read_only=True)
 @click.option("--pattern", metavar="ID|TEXT", help="A stored pattern, or any pattern's text.")
 @click.option("--variant", metavar="ID", type=int, help="A variant.")
-@click.option("--case", metavar="ID", help="The timeline of a case.")
+@click.option("--case", metavar="ID", help="A case's timeline, with what `align` found.")
 @click.option("--skeleton", is_flag=True, help="The stored skeleton.")
 @options_of(GraphOptions)
 @click.option(
@@ -70,7 +70,7 @@ def draw(
     """Save a picture of a pattern, variant, case or skeleton."""
     from infixdb.pictures.draw import draw_rows, stored_tree
     from infixdb.pictures.svg import save_text
-    from infixdb.pictures.timeline import case_instances, timeline
+    from infixdb.pictures.timeline import case_instances, case_moves, timeline
     from infixdb.skeleton.discover import stored
 
     if [pattern, variant, case, skeleton or None].count(None) != 3:
@@ -83,7 +83,7 @@ def draw(
             found = stored(session)
             text = found.draw(**view).svg if suffix == ".svg" else found.to_dot(**view)
         elif case is not None:
-            text = timeline(case_instances(session, case)).svg
+            text = timeline(case_instances(session, case), moves=case_moves(session, case)).svg
         elif pattern is None:
             text = draw_rows([stored_tree(session, "variant", str(variant))]).svg
         elif pattern.isdecimal():

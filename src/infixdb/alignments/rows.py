@@ -2,6 +2,7 @@
 
 from itertools import accumulate, pairwise
 
+import numpy as np
 import polars as pl
 
 from infixdb.alignments.align import Alignments
@@ -27,7 +28,7 @@ def read_orders(session: Session) -> tuple[pl.DataFrame, Orders]:
     spans = pairwise(accumulate(lengths, initial=0))
     parts = {it: slice(*span) for it, span in zip(order_ids, spans, strict=True)}
     activities, starts, ends = (column.to_list() for column in columns)
-    return groups, Orders(
+    return groups.drop("case_count"), Orders(
         Order(activities[part], starts[part], ends[part], case_count, is_open)
         for order_id, is_open, case_count in groups.iter_rows()
         for part in [parts.get(order_id, slice(0))]
@@ -49,8 +50,10 @@ def cost_rows(groups: pl.DataFrame, found: Alignments, max_states: int) -> pl.Da
 
 def move_rows(groups: pl.DataFrame, found: Alignments) -> pl.DataFrame:
     moves = found.moves
+    rows = np.arange(len(moves.order))
+    firsts = np.maximum.accumulate(rows * (np.diff(moves.order, prepend=-1) != 0))
     return groups[moves.order].with_columns(
-        position=pl.int_range(1, pl.len() + 1).over("order_id", "is_open"),
+        position=rows - firsts + 1,
         kind=pl.Series(KINDS).gather(moves.kind),
         activity=pl.Series(found.activities, dtype=pl.String).gather(moves.code),
         instance_position=pl.Series(moves.instance + 1).replace(0, None),
