@@ -1,11 +1,15 @@
 """What a BPMN file draws: its nodes, and what connects them."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 from infixdb.errors import SourceError
+
+logger = logging.getLogger(__name__)
 
 SUB_PROCESSES = ("subProcess", "adHocSubProcess", "transaction")
 
@@ -63,6 +67,11 @@ class Diagram:
         self.parent = {child: parent for parent in definitions.iter() for child in parent}
         self.nodes = [it for process in definitions.iter("process") for it in _within(process)]
         self._by_id |= {it.attrib["id"]: it for it in self.nodes if "id" in it.attrib}
+        self.host: dict[Element, Element] = {}
+        self.boundaries: dict[Element, list[Element]] = defaultdict(list)
+        for event in self.nodes:
+            if event.tag == "boundaryEvent":
+                self._attach(event)
         self.outgoing: dict[Element, list[Flow]] = defaultdict(list)
         self.incoming: dict[Element, list[Flow]] = defaultdict(list)
         for flow in [*self._connections("sequenceFlow"), *self._links()]:
@@ -73,14 +82,6 @@ class Diagram:
                 )
             self.outgoing[flow.source].append(flow)
             self.incoming[flow.target].append(flow)
-        self.host: dict[Element, Element] = {}
-        self.boundaries: dict[Element, list[Element]] = defaultdict(list)
-        for event in (node for node in self.nodes if node.tag == "boundaryEvent"):
-            host = self.referred(event, "attachedToRef")
-            if host is None or not is_activity(host) or self.parent[host] is not self.parent[event]:
-                raise SourceError(f"The {described(event)} is on no activity. Attach it to one.")
-            self.host[event] = host
-            self.boundaries[host].append(event)
         self.compensators = self._compensators()
         between_nodes = [(it.source, it.target) for it in self._connections("messageFlow")]
         self.messages: list[Message] = list(dict.fromkeys(between_nodes + self._signals()))
@@ -104,12 +105,36 @@ class Diagram:
         return self.definition(event, kind) is not None
 
     def pools(self) -> list[Element]:
-        """The processes that run without being called."""
-        called = {self.body(node) for node in self.nodes}
+        """The processes that run without being called. They must belong together."""
         drawn = [it for it in self._definitions.iter("process") if nodes_of(it)]
         if not drawn:
             raise SourceError("The BPMN file holds no process with tasks or events.")
-        return [process for process in drawn if process not in called] or drawn
+        home = {node: process for process in drawn for node in _within(process)}
+        calls = [(home[it], body) for it in self.nodes if (body := self.body(it)) in drawn]
+        talks = [(home.get(sender), home.get(receiver)) for sender, receiver in self.messages]
+        together = [
+            [self.referred(it, "processRef") for it in group.iter("participant") if name_of(it)]
+            for group in self._definitions.iter("collaboration")
+        ]
+        ties = [set(drawn).intersection(tie) for tie in (*calls, *talks, *together)]
+        groups = {
+            frozenset(reached(process, lambda p: (q for tie in ties if p in tie for q in tie)))
+            for process in drawn
+        }
+        # Beside drawn pools, an editor may leave the processes of calls that it has not kept.
+        main = [it for it in groups if not it.isdisjoint(chain(*talks, *together))] or list(groups)
+        called = {body for _, body in calls}
+        roots = [it for it in drawn if it not in called] or drawn
+        if len(main) > 1:
+            names = ", ".join(described(it) for it in roots if any(it in group for group in main))
+            raise SourceError(
+                f"The BPMN file holds processes that nothing connects: {names}. "
+                "Save the one that the log follows in a file of its own."
+            )
+        for process in roots:
+            if process not in main[0]:
+                logger.warning("The %s is left out: nothing leads to it.", described(process))
+        return [process for process in roots if process in main[0]]
 
     def body(self, activity: Element) -> Element | None:
         """The sub-process or called process that stands in its place, if that does anything."""
@@ -162,6 +187,17 @@ class Diagram:
         senders = {sender for sender, receiver in self.messages if receiver is node}
         return bool(senders) and not senders.isdisjoint(reached(node, onward))
 
+    def _attach(self, event: Element) -> None:
+        host = self.referred(event, "attachedToRef")
+        if host is None or not is_activity(host):
+            raise SourceError(f"The {described(event)} is on no activity. Attach it to one.")
+        self.host[event] = host
+        self.boundaries[host].append(event)
+        # Some editors write it inside its activity, or in another process.
+        self.parent[event].remove(event)
+        self.parent[event] = self.parent[host]
+        self.parent[event].append(event)
+
     def _find(self, reference: str) -> Element | None:
         key = reference.strip()
         return self._by_id.get(key, self._by_id.get(key.partition(":")[2]))
@@ -185,6 +221,7 @@ class Diagram:
                 [c for c in near if links[c] is self._find(link.findtext("target", ""))]
                 or [c for c in near if name_of(links[c]) == name_of(link) != ""]
                 or [c for c in near if name_of(c) == name_of(throw)]
+                or [c for c in near if name_of(links[c]) == name_of(link)]
             )
             if len(targets) != 1:
                 raise SourceError(

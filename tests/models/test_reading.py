@@ -1,0 +1,415 @@
+import json
+import random
+import re
+from collections import Counter
+from itertools import count, pairwise, permutations, product
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import pytest
+
+from infixdb.errors import SourceError
+from infixdb.models.guarded_net import GuardedNet
+from infixdb.models.names import name_differences
+from infixdb.models.net import Net, Transition
+from infixdb.models.process_tree import Block, Operator, net_of_tree
+from infixdb.models.reading import read_net
+from infixdb.models.simplification import simplified
+from infixdb.trees.tree import Leaf
+
+FILES = Path(__file__).parent / "files"
+CASES = json.loads((FILES / "cases.json").read_text())
+
+
+def played(steps, initial, final, length):
+    """The complete runs of steps (label, takes, gives, empty, clears), up to a length."""
+    seen = {(tuple(sorted(initial)), "")}
+    waiting = list(seen)
+    steps = [(label, Counter(takes), *rest) for label, takes, *rest in steps]
+    while waiting:
+        marking, word = waiting.pop()
+        tokens = Counter(marking)
+        for label, takes, gives, empty, clears in steps:
+            if any(tokens[place] < n for place, n in takes.items()):
+                continue
+            rest = list((tokens - takes).elements())
+            after = tuple(sorted([place for place in rest if place not in clears] + list(gives)))
+            state = after, word + (label.activity if label else "")
+            if not set(rest) & set(empty) and len(state[1]) <= length and state not in seen:
+                seen.add(state)
+                waiting.append(state)
+    return {word for marking, word in seen if marking == final}
+
+
+def runs(net, length=5):
+    return played([(*t, (), ()) for t in net.transitions], net.initial, net.final, length)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, activities=()):
+        (tmp_path / "model").write_text(text)
+        return read_net(tmp_path / "model", activities)
+
+    return read
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
+def test_files_as_editors_save_them(case):
+    found = {" ".join(word) for word in runs(read_net(FILES / case["file"]), 6)}
+    assert found.issuperset(case["accepts"]), case["why"]
+    assert found.isdisjoint(case["rejects"]), case["why"]
+
+
+def shuffles(left, right):
+    if not left or not right:
+        return {left + right}
+    return {left[0] + it for it in shuffles(left[1:], right)} | {
+        right[0] + it for it in shuffles(left, right[1:])
+    }
+
+
+def words(tree, length=4):
+    def joined(parts, join=lambda left, right: {left + right}):
+        found = {""}
+        for part in parts:
+            pairs = (pair for pair in product(found, part) if len("".join(pair)) <= length)
+            found = {word for pair in pairs for word in join(*pair)}
+        return found
+
+    if not isinstance(tree, Block):
+        return {tree or ""}
+    parts = [words(child) for child in tree.children]
+    if tree.operator is Operator.LOOP:
+        found = parts[0]
+        for _ in range(length):
+            found = found | joined([found, set().union(*parts[1:]), parts[0]])
+        return found
+    options = {
+        Operator.SEQUENCE: lambda: [joined(parts)],
+        Operator.CHOICE: lambda: parts,
+        Operator.PARALLEL: lambda: [joined(parts, shuffles)],
+        Operator.INTERLEAVING: lambda: map(joined, permutations(parts)),
+        Operator.OR: lambda: (
+            joined(some[:size], shuffles) for some in permutations(parts) for size in (1, 2, 3)
+        ),
+    }
+    return set().union(*options[tree.operator]())
+
+
+def random_tree(rng, operators, depth=2):
+    if depth == 0 or rng.random() < 0.25:
+        return rng.choice([None, *"abcd"])
+    children = (random_tree(rng, operators, depth - 1) for _ in range(rng.choice([2, 2, 2, 3])))
+    return Block(rng.choice(operators), tuple(children))
+
+
+def test_a_tree_has_the_runs_of_its_definition():
+    rng = random.Random(1)
+    for _ in range(80):
+        tree = random_tree(rng, list(Operator))
+        assert runs(net_of_tree(tree), 4) == words(tree), tree
+
+
+def drawn(tree, rng):
+    """As BPMN, with some blocks in sub-processes, whose branches may end without a join."""
+    ids = map(str, count())
+    gateways = {Operator.PARALLEL: "parallelGateway", Operator.OR: "inclusiveGateway"}
+
+    def node(parent, tag, name=None):
+        return SubElement(parent, tag, id=next(ids), name=name or "")
+
+    def flow(parent, source, target):
+        SubElement(parent, "sequenceFlow", sourceRef=source.get("id"), targetRef=target.get("id"))
+
+    def draw(parent, tree, is_last=False):
+        if not isinstance(tree, Block):
+            return (node(parent, "task", tree),) * 2
+        if rng.random() < 0.3:
+            inner = node(parent, "subProcess")
+            flow(inner, node(inner, "startEvent"), draw(inner, tree, is_last=True)[0])
+            return inner, inner
+        parts = [draw(parent, child) for child in tree.children]
+        if tree.operator is Operator.SEQUENCE:
+            for (_, source), (target, _) in pairwise(parts):
+                flow(parent, source, target)
+            return parts[0][0], parts[-1][1]
+        tag = gateways.get(tree.operator, "exclusiveGateway")
+        is_loop = tree.operator is Operator.LOOP
+        split, join = (
+            node(parent, tag),
+            node(parent, "endEvent" if is_last and not is_loop else tag),
+        )
+        for n, (first, last) in enumerate(parts):
+            before, after = (join, split) if is_loop and n else (split, join)
+            flow(parent, before, first)
+            flow(parent, last, after)
+        if not is_loop:
+            return split, join
+        flow(parent, join, exit_ := node(parent, "task"))
+        return split, exit_
+
+    definitions = Element("definitions")
+    process = node(definitions, "process")
+    flow(process, node(process, "startEvent"), draw(process, tree)[0])
+    return tostring(definitions, encoding="unicode")
+
+
+def test_a_tree_drawn_as_bpmn_keeps_its_runs(read):
+    rng = random.Random(2)
+    for _ in range(80):
+        tree = random_tree(rng, [it for it in Operator if it is not Operator.INTERLEAVING])
+        assert runs(read(drawn(tree, rng)), 4) == words(tree), tree
+
+
+def test_guards_and_simplification_keep_the_runs_of_any_net():
+    rng = random.Random(3)
+    for _ in range(250):
+        net, steps = GuardedNet(), []
+        places = [net.place("place") for _ in range(6)]
+        for n in range(9):
+            # Tokens move on, or move back without multiplying, so that the net is bounded.
+            takes = [n % 6, *rng.choices(places, k=rng.random() < 0.15)]
+            onward = places[max(takes) + 1 :]
+            gives = rng.choices(onward, k=rng.choice([0, 1, 1, 1, 2])) if onward else []
+            if takes == [5] and rng.random() < 0.3:
+                gives = [5]
+            label = rng.choice([None, Leaf("abcdefghi"[n])])
+            empty, clears = (set(rng.sample(places, rng.choice([0, 0, 0, 0, 3]))) for _ in "ec")
+            net.step(takes, gives, label, empty=[empty], clears=[clears])
+            steps.append((label, takes, gives, empty, clears))
+        assert runs(simplified(net.plain([0, 1])), 4) == played(steps, [0, 1], (), 4), steps
+
+
+def test_silent_steps_that_decide_nothing_go():
+    tree = Block(Operator.SEQUENCE, ("a", None, Block(Operator.PARALLEL, ("b", "c")), "d"))
+    assert [t.label.activity for t in net_of_tree(tree).transitions] == list("abcd")
+
+
+def process(paths, *elements, tag="process", key="p", extra=""):
+    """Paths such as "S-a-X1-b X1-c". A name that no element has gets its kind from its initial."""
+    kinds = {"S": "startEvent", "E": "endEvent", "X": "exclusiveGateway"}
+    kinds |= {"P": "parallelGateway", "O": "inclusiveGateway"}
+    text = "".join(elements)
+    for name in dict.fromkeys(re.findall(r"\w+", paths)):
+        if f' id="{name}"' not in text:
+            text += f'<{kinds.get(name[0], "task")} id="{name}" name="{name}"/>'
+    for path in paths.split():
+        for source, target in pairwise(path.split("-")):
+            ends = f'sourceRef="{source.strip("?")}" targetRef="{target.strip("?")}"'
+            condition = "<conditionExpression/>" * target.startswith("?")
+            text += f'<sequenceFlow id="{source}{target}" {ends}>{condition}</sequenceFlow>'
+    return f'<{tag} id="{key}" {extra}>{text}</{tag}>'
+
+
+def sub(paths, *elements, tag="subProcess", key="U", extra=""):
+    return process(paths, *elements, tag=tag, key=key, extra=extra)
+
+
+def handler(paths, kind, extra=""):
+    start = event("start", "S9", kind, extra)
+    return sub(paths, start, key="H", extra='triggeredByEvent="true"')
+
+
+def event(tag, key, kind, extra="", inside=""):
+    definition = f"<{kind}EventDefinition {inside}/>"
+    return f'<{tag}Event id="{key}" {extra}>{definition}</{tag}Event>'
+
+
+def boundary(key, host, kind, extra="", inside=""):
+    return event("boundary", key, kind, f'attachedToRef="{host}" {extra}', inside)
+
+
+def undoing(host, by):
+    link = f'<association sourceRef="B{host}" targetRef="{by}"/><task id="{by}" name="{by}"/>'
+    return boundary(f"B{host}", host, "compensate") + link
+
+
+def messages(pairs):
+    flows = (
+        f'<messageFlow sourceRef="{a}" targetRef="{b}"/>'
+        for a, b in re.findall(r"(\w+)-(\w+)", pairs)
+    )
+    return f"<collaboration>{''.join(flows)}</collaboration>"
+
+
+def repeated(marker):
+    return process("S-a-b", f'<task id="a" name="a">{marker}</task>')
+
+
+GOES_ON = 'cancelActivity="false"'
+CALL = '<callActivity id="C" name="c" calledElement="tns:q"/>'
+DIAGRAMS = {
+    "default flow": (
+        process("S-a-?b a-?c a-d", '<task id="a" name="a" default="ad"/>'),
+        "ab ac abc acb ad",
+    ),
+    "a branch leaves an inclusive block": (
+        process("S-O1-a-X-O2-c O1-b-O2 X-d"),
+        "ac ad bc abc bac abdc badc adbc abcd bacd",
+    ),
+    "call": (
+        process("S-a-C-C2", CALL, CALL.replace('"C"', '"C2"')) + process("S2-b", key="q"),
+        "abb",
+    ),
+    "terminate ends only its sub-process": (
+        process("S-U-c", sub("S1-P-a-T P-b", event("end", "T", "terminate"))),
+        "ac abc bac",
+    ),
+    "a timer interrupts a sub-process": (
+        process("S-U-c B-d", sub("S1-a-b"), boundary("B", "U", "timer")),
+        "d ad abd abc",
+    ),
+    "an error passes a catch of another code": (
+        '<error id="e1"/><error id="e2"/>'
+        + process(
+            "S-U-b B1-c",
+            sub(
+                "S1-V B2-d",
+                sub("S2-a-T", event("end", "T", "error", inside='errorRef="e1"'), key="V"),
+                boundary("B2", "V", "error", inside='errorRef="e2"'),
+            ),
+            boundary("B1", "U", "error", inside='errorRef="e1"'),
+        ),
+        "ac db adb",
+    ),
+    "escalation": (
+        process(
+            "S-U B-c",
+            sub("S1-a-T-b", event("intermediateThrow", "T", "escalation")),
+            boundary("B", "U", "escalation", GOES_ON),
+        ),
+        "abc acb",
+    ),
+    "reminders": (
+        process("S-a-b B-c", boundary("B", "b", "message", GOES_ON)),
+        "ab abc acb abcc acbc accb",
+    ),
+    "a boundary event written inside its activity": (
+        process("S-a B-b", f'<task id="a" name="a"/>{sub("", boundary("B", "a", "timer"))}'),
+        "a b",
+    ),
+    "interrupting event sub-process": (
+        process("S-a-b", handler("S9-c", "message")),
+        "c ac abc ab",
+    ),
+    "event sub-process beside the flow": (
+        process("S-U-b", sub("S1-a", handler("S9-c", "message", 'isInterrupting="false"'))),
+        "ab acb cab accb cacb ccab",
+    ),
+    "compensation": (
+        process(
+            "S-a-X-b-T X-T",
+            event("end", "T", "compensate"),
+            undoing("a", "x"),
+            undoing("b", "y"),
+        ),
+        "ax abyx",
+    ),
+    "cancelled transaction": (
+        process(
+            "S-U-b B-c",
+            sub("S1-a-X-T X-E", event("end", "T", "cancel"), undoing("a", "x"), tag="transaction"),
+            boundary("B", "U", "cancel"),
+        ),
+        "ab axc",
+    ),
+    "request and reply": (
+        messages("b-S2 c-b") + process("S-a-b-d") + process("S2-c", key="q"),
+        "acbd",
+    ),
+    "a pool runs only when it is asked": (
+        messages("a-S2") + process("S-X-a X-b") + process("S2-c", key="q"),
+        "ac b",
+    ),
+    "a signal starts a pool": (
+        process("S-a-T", event("end", "T", "signal", inside='signalRef="s"'))
+        + process("S2-b", event("start", "S2", "signal", inside='signalRef="s"'), key="q"),
+        "ab",
+    ),
+    "test before": (
+        repeated('<standardLoopCharacteristics testBefore="true" loopMaximum="2"/>'),
+        "b ab aab",
+    ),
+    "cardinality": (
+        repeated(
+            "<multiInstanceLoopCharacteristics><loopCardinality>2</loopCardinality>"
+            "</multiInstanceLoopCharacteristics>"
+        ),
+        "aab",
+    ),
+    "ad hoc": (
+        process("S-a-U-d", sub("b c", tag="adHocSubProcess")),
+        "ad abd acd abbd abcd acbd accd",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DIAGRAMS)
+def test_bpmn_elements(read, name):
+    text, expected = DIAGRAMS[name]
+    assert runs(read(f"<definitions>{text}</definitions>"), 4) == set(expected.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no process"),
+        (process("S-a") + process("S2-b", key="q"), "process 'p', process 'q'"),
+        (process("S-C-a", CALL, key="q"), "part of itself"),
+        (process("S-T", event("intermediateThrow", "T", "link")), "Event 'T' needs one catching"),
+        (process("S-a B-b", boundary("B", "z", "timer")), "'B' is on no activity"),
+        (process("S-a", sub("S1-a")), "crosses the border"),
+        (process("S-X-P-X P-a-T", event("end", "T", "terminate")), "pile up"),
+        (process(" ".join(f"S-?{name}" for name in "abcdefghijk")), "over 10 optional"),
+    ],
+)
+def test_bpmn_refusals(read, text, message):
+    with pytest.raises(SourceError, match=message):
+        read(f"<definitions>{text}</definitions>")
+
+
+def test_warnings(read, caplog):
+    marker = "<multiInstanceLoopCharacteristics/>"
+    read(f"<definitions>{process('S-U-X-a-P X-b-P', sub('S1-c-d', marker))}</definitions>")
+    assert "subProcess 'U' are read as one after another" in caplog.text
+    assert "wait for ever at the parallelGateway 'P'" in caplog.text
+
+
+def chain(*labels):
+    steps = "".join(
+        f'<place id="p{n + 1}"/>'
+        f'<transition id="t{n}"><name><text>{label}</text></name></transition>'
+        f'<arc source="p{n}" target="t{n}"/><arc source="t{n}" target="p{n + 1}"/>'
+        for n, label in enumerate(labels)
+    )
+    return f'<pnml><net><place id="p0"/>{steps}</net></pnml>'
+
+
+def test_lifecycle_steps_in_labels(read):
+    text = chain("a+start", "b+START", "a+COMPLETE", "c+d")
+    assert runs(read(text)) == {"bac+d"}
+    assert runs(read(text, ["a+start", "a+COMPLETE"]), 30) == {"a+startba+COMPLETEc+d"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('target="p1"', 'target="z"', "from 't0' to 'z'"),
+        ('"p0"/>', '"p0"><initialMarking><text>x</text></initialMarking></place>', "'p0' has 'x'"),
+        ('"t0"/>', '"t0"><type value="inhibitor"/></arc>', "inhibitor"),
+    ],
+)
+def test_pnml_refusals(read, old, new, message):
+    with pytest.raises(SourceError, match=message):
+        read(chain("a").replace(old, new))
+
+
+def test_names_beside_those_of_a_log(read):
+    activities = ["Check  credit", "Send offer", "Archive"]
+    net = read(chain("Check\ncredit ", "Sent Offer", "Call"), activities)
+    assert name_differences(net, activities) == [
+        "In the model but not in the log: 'Sent Offer' (close to 'Send offer'), 'Call'.",
+        "In the log but not in the model: 'Send offer' (close to 'Sent Offer'), 'Archive'.",
+    ]
+    assert name_differences(Net((Transition(Leaf("a"), (0,), (1,)),), (0,), (1,)), ["a"]) == []
