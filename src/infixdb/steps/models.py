@@ -78,11 +78,11 @@ def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
 
 def _net(run: "Run", model: object) -> "Net":
     """What the option `model` stands for, with the log's spelling of its activities."""
-    from infixdb.models.names import name_differences, respelled
+    from infixdb.models.names import name_differences
     from infixdb.models.reading import read_net
 
     activities = run.session.column(Sql("SELECT DISTINCT activity FROM order_instances"))
-    net = respelled(read_net(model), activities)
+    net = read_net(model, activities)
     run.options["model"] = (
         str(Path(model).absolute()) if isinstance(model, str | PathLike) else None
     )
