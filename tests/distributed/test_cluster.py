@@ -74,7 +74,7 @@ def test_tables_equal_those_of_an_ordinary_load(spread, write, options):
     log, ordinary = spread(paths, partitions=4, **options), infixdb.load(paths, **options)
     assert_same(log, ordinary)
     assert log.sql(COLUMNS).fetchall() == ordinary.sql(COLUMNS).fetchall()
-    assert log.sql("FROM cases").columns[-3:] == ["first", "part", "rare"]
+    assert log.sql("FROM cases").columns[-4:] == ["first", "part", "rare", "is_open"]
     ids = log.sql("FROM activity_instances").pl()["instance_id"]
     assert ids.to_list() == list(range(1, len(ids) + 1))
 
