@@ -6,9 +6,7 @@ first_values AS (
         [{{activity}}] AS activity,
         lower(trim({{column}}::VARCHAR)) AS word,
         regexp_matches(word, '\d[-/. ]\w+[-/. ]\d\d|\d:\d\d|^1\d{9}(\d{3})*$') AS is_time
-    FROM source_rows
-    WHERE word <> ''
-    LIMIT 20000
+    FROM (FROM source_rows WHERE {{is_filled}} LIMIT 20000)
 ),
 timed_cases AS (
     SELECT count(*) AS events, min(word) <> max(word) AS varies

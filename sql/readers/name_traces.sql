@@ -10,13 +10,20 @@ untimed_traces AS (
     WHERE {{compares_activities}}
     GROUP BY trace
 ),
+names AS (
+    SELECT number AS trace, file, {{name}} AS name FROM source_traces
+),
+-- Nearly all traces have a name of their own, and are spared the windows below.
+unique_names AS (
+    SELECT min(trace) AS trace, name FROM names GROUP BY name HAVING count(name) = 1
+),
 named AS (
     SELECT
-        number AS trace,
-        {{name}} AS name,
-        row_number() OVER (PARTITION BY name, file ORDER BY number) AS copy,
+        trace,
+        name,
+        row_number() OVER (PARTITION BY name, file ORDER BY trace) AS copy,
         coalesce(activities, '') AS activities
-    FROM source_traces LEFT JOIN untimed_traces ON untimed_traces.trace = number
+    FROM names ANTI JOIN unique_names USING (trace) LEFT JOIN untimed_traces USING (trace)
 ),
 compared AS (
     SELECT
@@ -28,7 +35,7 @@ compared AS (
 ),
 mark AS (
     SELECT repeat('#', coalesce(max(length(regexp_extract(name, '(#*)\d+$', 1))), 0) + 1) AS mark
-    FROM named
+    FROM names
     WHERE contains(name, '#')
 )
 SELECT
@@ -39,7 +46,9 @@ SELECT
         WHEN name NOTNULL AND first_trace = min(trace) OVER (PARTITION BY name) THEN name
         ELSE concat(name, mark, first_trace)
     END AS case_id
-FROM compared, mark;
+FROM compared, mark
+UNION ALL
+SELECT trace, name, trace, name FROM unique_names;
 
 SELECT
     count(*) FILTER (name IS NULL) AS unnamed,

@@ -1,11 +1,12 @@
 -- What times that are text are read with.
 
 -- The text with every digit as 9, or '0' for a time of nothing but zeros, as in 0000-00-00.
--- The commonest shapes are told by a match, which is faster.
+-- The commonest shapes are told by a match, which is faster. A look for an offset spares the first.
 CREATE TEMP MACRO time_shape(text) AS
 CASE
     WHEN starts_with(text, '0') AND regexp_full_match(text, '[-0/.: TZ]+') THEN '0'
-    WHEN regexp_full_match(text, '\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?')
+    WHEN text[-6] <> '+' AND text[-6] <> '-'
+        AND regexp_full_match(text, '\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?')
         THEN '9999-99-99T99:99:99.999999'
     WHEN regexp_full_match(
         text, '\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[+-]\d\d(:\d\d)?)'

@@ -112,7 +112,7 @@ def test_attributes_have_their_declared_types(read_xes):
     ]
     more = "".join(string(f"my {kind}", value, kind) for kind, value in values)
     log = read_xes(trace("x", string("n", "1.5", "int"), event("a", more)))
-    kinds = list(log.types().values())[-6:-1]
+    kinds = list(log.types().values())[-5:]
     assert kinds == ["BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP WITH TIME ZONE", "VARCHAR"]
     assert log.rows("SELECT n FROM source_cases") == [("1.5",)]
     assert "Kept 'n' as text" in log.notes
@@ -190,6 +190,14 @@ def test_xml_says_its_own_encoding(read_text, encoding):
         (f"<log><all>{trace('x')}</all></log>", SourceError, "no <trace> there"),
         (f"<log>{trace('x', event('a', event('b')))}</log>", SourceError, "no <event> there"),
         (f"<log>{trace('x', event('R & D'))}</log>", SourceError, "well-formed"),
+        (f"<log>{trace('x', event('a')).replace('/event', '/list')}</log>", SourceError, "line 1"),
+        (f"<log>{trace('x', event('a <!-- b -->'))}</log>", SourceError, "well-formed"),
+        (f"<log><!-- {trace('x', event('a'))}<!-- b --></log>", SourceError, "well-formed"),
+        (f"<log>{trace('x', event('&#0;'))}</log>", SourceError, "no character"),
+        ('<log><string key="a" key="b" value="c"/></log>', SourceError, "well-formed"),
+        (f"<log>{trace('x', event('a'))}", SourceError, "end with </log>"),
+        ("<log></log>more", SourceError, "end with </log>"),
+        ("<log></log></log>", SourceError, "well-formed"),
         ("<log/><log/>", SourceError, "well-formed"),
         ("<log/>", SourceError, "no events"),
         ("", SourceError, "XES"),

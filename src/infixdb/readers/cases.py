@@ -78,18 +78,15 @@ def cases_from_traces(
     types = attribute_types(source, traces, columns)
     values = [(it.name, f"source_traces.{it.id}::{types[it.id]}") for it in columns]
     of_traces = {column.name.lower() for column in columns}
-    cases_from_events(
-        session, [it for it in attributes if it.lower() not in of_traces], "of_events"
-    )
-    _, *names = session.cursor.table("of_events").columns
-    values += [(name, quote(("of_events", name))) for name in names]
-    rows = (
-        "source_traces JOIN source_trace_ids ON source_trace_ids.trace = source_traces.number "
-        "LEFT JOIN of_events USING (case_id)"
-    )
+    rows = "source_traces JOIN source_trace_ids ON source_trace_ids.trace = source_traces.number"
+    if lacking := [it for it in attributes if it.lower() not in of_traces]:
+        cases_from_events(session, lacking, "of_events")
+        _, *names = session.cursor.table("of_events").columns
+        values += [(name, quote(("of_events", name))) for name in names]
+        rows += " LEFT JOIN of_events USING (case_id)"
     _create_cases(session, "source_cases", values, rows, "source_traces.number")
     for table in ("of_events", "source_traces", "source_trace_ids"):
-        session.run(Sql(f"DROP TABLE temp.{table}"))
+        session.run(Sql(f"DROP TABLE IF EXISTS temp.{table}"))
 
 
 def name_traces(source: Source, name: Sql, activity: Sql, is_timed: bool) -> None:

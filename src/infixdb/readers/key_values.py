@@ -1,5 +1,6 @@
 """Rows that come as keys and values, as in XES and JSON, turned into columns."""
 
+import numpy as np
 import polars as pl
 
 from infixdb.readers.staging import MAX_COLUMNS, Stage
@@ -7,26 +8,39 @@ from infixdb.readers.staging import MAX_COLUMNS, Stage
 
 def append_key_values(stage: Stage, places: pl.DataFrame, pairs: pl.DataFrame) -> None:
     """Stage a row for each of `places`. `pairs` has row (from 0), key, value and declared type."""
-    if pairs["key"].n_unique() > MAX_COLUMNS:
+    keys = pairs["key"].cast(pl.Categorical)
+    names = keys.unique(maintain_order=True)
+    if len(names) > MAX_COLUMNS:
         # Enough for the stage to refuse, without a column being built for each.
-        for key in pairs["key"].unique():
-            stage.declare(key)
-    groups = pairs.partition_by("key")
-    if not all(group["row"].n_unique() == group.height for group in groups):
+        for name in names:
+            stage.declare(name)
+    codes = names.to_physical().to_numpy()
+    columns = np.empty(codes.max(initial=0) + 1, np.intp)
+    columns[codes] = np.arange(len(names))
+    # For each column and row, the number of its pair, or else one past the last.
+    cells = np.full((len(names), places.height), pairs.height, np.uint32)
+    cell_of_pair = columns.take(keys.to_physical()) * places.height + pairs["row"].to_numpy()
+    cells.put(cell_of_pair, np.arange(pairs.height, dtype=np.uint32))
+    if np.count_nonzero(cells < pairs.height) < pairs.height:
         append_key_values(stage, places, _repeats_numbered(pairs))
         return
+    numbers = pl.Series(cells.ravel())
+    numbers = numbers.set(numbers == pairs.height, None)
+    values, kinds = (pairs[column].gather(numbers) for column in ("value", "declared"))
     texts, declared = {}, {}
-    nowhere = pl.repeat(None, places.height, dtype=pl.UInt32, eager=True)
-    for group in groups:
-        key = group["key"][0]
-        index = nowhere.clone().scatter(group["row"], pl.int_range(group.height, eager=True))
-        texts[key] = group["value"].gather(index)
-        declared[key] = group["declared"].drop_nulls().unique().to_list()
+    for column, name in enumerate(names):
+        texts[name] = values.slice(column * places.height, places.height)
+        own = kinds.slice(column * places.height, places.height)
+        declared[name] = own.drop_nulls().unique().to_list()
     stage.append_text(places, texts, declared)
 
 
 def _repeats_numbered(pairs: pl.DataFrame) -> pl.DataFrame:
     """A key that a row repeats becomes "key (2)", so that no value is lost."""
     repeat = pl.int_range(pl.len()).over("row", "key") + 1
-    key = pl.when(repeat > 1).then(pl.format("{} ({})", "key", repeat)).otherwise("key")
+    key = (
+        pl.when(repeat > 1)
+        .then(pl.format("{} ({})", "key", repeat))
+        .otherwise(pl.col("key").cast(pl.String))
+    )
     return pairs.with_columns(key=key)

@@ -7,15 +7,8 @@ import polars as pl
 from infixdb.readers.key_values import append_key_values
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import UNDECLARED, Source
-from infixdb.readers.xml_elements import (
-    DEPTH,
-    MARKUP,
-    NAME,
-    attribute,
-    elements,
-    refuse_misplaced,
-    text,
-)
+from infixdb.readers.xml_elements import DEPTH, elements, refuse_misplaced
+from infixdb.readers.xml_tags import MARKUP, NAME, Fields, attribute, text
 from infixdb.readers.xml_text import XmlText
 
 _TRACE_DEPTH, _EVENT_DEPTH = 2, 3
@@ -38,7 +31,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     )
     for file, path in enumerate(paths):
         xml = XmlText(path, "MXML", "WorkflowLog", options.encoding)
-        for batch in elements(xml, _fields, _TRACE_DEPTH):
+        for batch in elements(xml, _fields(), _TRACE_DEPTH):
             refuse_misplaced(xml, batch.filter(misplaced))
             batch = batch.with_columns(file=file, trace=is_trace.cum_sum() + traces.row_count)
             for stage, starts, inside in (
@@ -54,11 +47,11 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 append_key_values(stage, places, pairs)
 
 
-def _fields(tags: pl.DataFrame) -> pl.DataFrame:
+def _fields() -> Fields:
     def of(element: str, name: str) -> pl.Expr:
         return attribute(name, pl.when(NAME.eq(element)).then(MARKUP))
 
     value = pl.coalesce(of("ProcessInstance", "id"), of("EventType", "unknowntype"), text())
     key = pl.coalesce(NAME.replace_strict(_KEYS, default=None), of("Attribute", "name"))
     declared = pl.when(NAME == "Attribute").then(pl.lit(UNDECLARED))
-    return tags.select(key=key, value=value.replace("", None), declared=declared)
+    return Fields(key, value.replace("", None), [declared.alias("declared")])

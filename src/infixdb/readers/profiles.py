@@ -30,6 +30,9 @@ def profile(
         case=[it.as_text for it in of_rows] or Sql("trace" if source.traces else "0"),
         activity=[it.as_text for it in activity],
         column=column.id,
+        is_filled=Sql(
+            f"trim({column.id}) <> ''" if column.type == "VARCHAR" else f"{column.id} NOTNULL"
+        ),
     )
     return Profile(**source.session.row(query))
 

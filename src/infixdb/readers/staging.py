@@ -42,7 +42,7 @@ class Stage:
         self.columns: dict[str, Column] = {}
         self.row_count = 0
         self.is_view = False
-        session.run(render("readers/create_stage", stage=table))
+        self._create()
 
     def declare(self, name: str, column_type: str = "VARCHAR") -> Column:
         if len(self.columns) == MAX_COLUMNS:
@@ -54,7 +54,9 @@ class Stage:
         return self.columns[name]
 
     def column(self, name: str) -> Column:
-        return self.columns.get(name) or self._add(name, "VARCHAR")
+        if name not in self.columns:
+            self._add({name: "VARCHAR"})
+        return self.columns[name]
 
     def append_text(
         self,
@@ -63,8 +65,9 @@ class Stage:
         declared: Mapping[str, Collection[str]],
     ) -> None:
         """Add rows of text. `places` has some of the fixed columns of create_stage.sql."""
+        self._add({name: "VARCHAR" for name in texts if name not in self.columns})
         for name in texts:
-            self.column(name).declared.update(declared[name])
+            self.columns[name].declared.update(declared[name])
         rows = places.with_row_index("number", self.row_count + 1).with_columns(
             values.alias(self.columns[name].id) for name, values in texts.items()
         )
@@ -76,8 +79,10 @@ class Stage:
         """Take all rows of some Arrow data, with their types."""
         with as_batch(self.session, data):
             batch = self.session.cursor.table("source_batch")
-            kinds = zip(batch.columns, map(str, batch.types), strict=True)
-            if ids := ", ".join(self._add(name, _plain(kind)).id for name, kind in kinds):
+            self._add(
+                dict(zip(batch.columns, (_plain(str(it)) for it in batch.types), strict=True))
+            )
+            if ids := ", ".join(column.id for column in self.columns.values()):
                 rows = "SELECT row_number() OVER (), row_number() OVER (), * FROM source_batch"
                 self.session.run(Sql(f"INSERT INTO {self.table} (number, line, {ids}) {rows}"))
         self.row_count = len(self.session.cursor.table(self.table))
@@ -105,10 +110,17 @@ class Stage:
     def drop(self) -> None:
         self.session.run(Sql(f"DROP {'VIEW' if self.is_view else 'TABLE'} {quote(self.table)}"))
 
-    def _add(self, name: str, column_type: str) -> Column:
-        column = self.declare(name, column_type)
-        self.session.run(Sql(f"ALTER TABLE {self.table} ADD COLUMN {column.id} {column_type}"))
-        return column
+    def _add(self, types: Mapping[str, str]) -> None:
+        added = [self.declare(name, kind) for name, kind in types.items()]
+        if self.row_count:
+            for it in added:
+                self.session.run(Sql(f"ALTER TABLE {self.table} ADD COLUMN {it.id} {it.type}"))
+        elif added:
+            self._create()  # Each ALTER would keep a copy of the table's definition.
+
+    def _create(self) -> None:
+        columns = Sql("".join(f"{it.id} {it.type}, " for it in self.columns.values()))
+        self.session.run(render("readers/create_stage", stage=self.table, columns=columns))
 
 
 class Source:

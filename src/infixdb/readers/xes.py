@@ -9,14 +9,8 @@ import polars as pl
 from infixdb.readers.key_values import append_key_values
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source, Stage
-from infixdb.readers.xml_elements import (
-    DEPTH,
-    MARKUP,
-    NAME,
-    attribute,
-    elements,
-    refuse_misplaced,
-)
+from infixdb.readers.xml_elements import DEPTH, elements, refuse_misplaced
+from infixdb.readers.xml_tags import KEY, MARKUP, NAME, VALUE, Fields, attribute
 from infixdb.readers.xml_text import XmlText
 from infixdb.storage.templates import Sql
 
@@ -25,14 +19,14 @@ _TYPES = {"int": "BIGINT", "float": "DOUBLE", "boolean": "BOOLEAN", "date": "TIM
 _NEVER_DEFAULTED = ("concept:name", "time:timestamp")
 _DECLARATIONS = ["global", "classifier"]
 
-KEY, VALUE, DECLARED, LEVEL = map(pl.col, ["key", "value", "declared", "level"])
+LEVEL = pl.col("level")
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     for file, path in enumerate(paths):
         xml = XmlText(path, "XES", "log", options.encoding)
         declarations: list[tuple[Any, ...]] = []
-        for batch in elements(xml, _fields, trace_depth=1):
+        for batch in elements(xml, _fields(), trace_depth=1):
             batch = batch.with_columns(top=pl.when(DEPTH <= 1).then(NAME).forward_fill())
             declared = batch.filter(pl.col("top").is_in(_DECLARATIONS))
             declarations += declared.select("name", "depth", "key", "value", "declared").rows()
@@ -47,34 +41,17 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
                 _apply_global(source, stage, file, key, value, kind)
 
 
-def _fields(tags: pl.DataFrame) -> pl.DataFrame:
+def _fields() -> Fields:
     """A global's key is its scope. A classifier's is its name, and its value its keys."""
-    # Nearly every tag starts `type key="k" value="v"`, which needs no regular expression.
-    parts = tags["markup"].str.splitn('"', 5).struct.unnest()
-    before, key, between, value, _ = map(pl.col, parts.columns)
-    is_usual = (before == NAME + " key=") & between.eq_missing(" value=")
-    tags = tags.hstack(parts).with_columns(
-        unusual=pl.when(~is_usual).then(MARKUP),
-        declaration=pl.when(NAME.is_in(_DECLARATIONS)).then(MARKUP),
-    )
-    unusual, declaration = pl.col("unusual"), pl.col("declaration")
-    fields = tags.select(
-        key=pl.coalesce(
-            pl.when(unusual.is_null()).then(key),
-            attribute("key", unusual),
-            attribute("name", declaration),
-            attribute("scope", declaration),
-        ),
-        value=pl.coalesce(
-            pl.when(unusual.is_null()).then(value),
-            attribute("value", unusual),
-            attribute("keys", declaration),
-        ),
-        declared=NAME.replace_strict(_TYPES, default="VARCHAR"),
-    )
+    declaration = pl.when(NAME.is_in(_DECLARATIONS)).then(MARKUP)
+    keys = attribute("key"), attribute("name", declaration), attribute("scope", declaration)
+    values = attribute("value"), attribute("keys", declaration)
+    declared = NAME.replace_strict(_TYPES, default="VARCHAR", return_dtype=pl.Categorical)
     # A data frame's gap is exported as nan, under any type. It says nothing of the column's type.
-    is_gap = (VALUE == "nan") | (DECLARED != "VARCHAR") & VALUE.is_in(["NaN", "NaT"])
-    return fields.with_columns(pl.when(~is_gap.fill_null(False)).then(pl.col("value", "declared")))
+    is_gap = (VALUE == "nan") | NAME.is_in(list(_TYPES)) & ((VALUE == "NaN") | (VALUE == "NaT"))
+    stated = pl.when(~is_gap.fill_null(False))
+    typed = [stated.then(VALUE), stated.then(declared).alias("declared")]
+    return Fields(pl.coalesce(keys), pl.coalesce(values), typed)
 
 
 def _append(source: Source, xml: XmlText, batch: pl.DataFrame) -> None:
@@ -121,7 +98,7 @@ def _flattened(pairs: pl.DataFrame) -> pl.DataFrame:
             .then(pl.format("{}{}.", "prefix", KEY.gather(parent)))
             .otherwise("prefix"),
         )
-    pairs = pairs.with_columns(key=pl.col("prefix") + KEY)
+    pairs = pairs.with_columns(key=pl.col("prefix") + KEY.cast(pl.String))
     items = (
         pairs.filter(pl.col("list").is_not_null())
         .group_by(id="list")

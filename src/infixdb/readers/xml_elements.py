@@ -1,73 +1,35 @@
 """The elements of an XML file as frames, without a Python call for each.
 
-One thread unpacks and checks the text. Since that leaves only well-formed tags, another finds them
-by splitting at `<`, and a running sum gives their depth. Logs repeat most tags, so each distinct
-tag of a chunk is taken apart once.
+One thread unpacks the text, another takes its tags apart, and a running sum gives their depth.
 """
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from infixdb.errors import LimitError, SourceError
+from infixdb.readers.xml_tags import Fields, tags_of
 from infixdb.readers.xml_text import XmlText
 
 MAX_DEPTH = 100
 MAX_ELEMENTS_IN_TRACE = 20_000_000
 
-_Chunk = TypeVar("_Chunk")
-
-_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
-_TO_END_OF_TAG = rf"""\A(?:[^"'>]|{_QUOTED})*"""
-
-# A tag without its `<`, and the text that follows it.
-MARKUP = pl.col("markup")
-NAME = pl.col("name")
 DEPTH = pl.col("depth")
 
-# From the markup and name of some tags to the key, value and declared type that each states,
-# with references such as &amp; still in place.
-Fields: TypeAlias = Callable[[pl.DataFrame], pl.DataFrame]
-
-
-def attribute(name: str, markup: pl.Expr = MARKUP) -> pl.Expr:
-    """An XML attribute, as it is written between its quotes."""
-    pattern = rf"\A[^\s>]+(?:\s+[^\s=>]+\s*=\s*{_QUOTED})*?\s+{name}\s*=\s*({_QUOTED})"
-    return markup.str.extract(pattern).str.slice(1).str.head(-1)
-
-
-def text() -> pl.Expr:
-    """The text between an element's start tag and the next tag."""
-    after = MARKUP.str.replace(_TO_END_OF_TAG + ">", "").str.replace_all("\0", "", literal=True)
-    # As references, white space outlasts the unescaping that is meant for attributes.
-    kept = after.str.strip_chars().str.replace_many(["\n", "\t"], ["&#10;", "&#9;"])
-    return pl.when(~MARKUP.str.contains(_TO_END_OF_TAG + "/>")).then(kept)
+_Chunk = TypeVar("_Chunk")
 
 
 def elements(xml: XmlText, fields: Fields, trace_depth: int) -> Iterator[pl.DataFrame]:
-    """Batches of elements in document order: name, depth, line, and their `fields`.
+    """Batches of elements in document order: name, key, value, declared, depth and line.
 
     An element at `trace_depth` is in one batch with all that it holds. The root has depth 0.
     """
-    line, depth = 1, 0
     waiting: list[pl.DataFrame] = []
-    chunks = (chunk.partition("<") for chunk in _read_ahead(iter(xml)))
-    parsed = ((lead, _tags(rest, fields, xml) if rest else None) for lead, _, rest in chunks)
-    for lead, tags in _read_ahead(parsed):
-        line += lead.count("\n") + lead.count("\0")
-        if tags is None:
-            continue
-        tags = tags.with_columns(
-            line=line + pl.col("breaks").cum_sum() - pl.col("breaks"),
-            depth=depth + pl.col("step").cum_sum() - pl.col("step"),
-        )
-        line, depth = line + int(tags["breaks"].sum()), depth + int(tags["step"].sum())
-        found = tags.filter(pl.col("step") >= 0).drop("breaks", "step")
-        if (found["depth"] > MAX_DEPTH).any():
-            raise LimitError(f"{xml.path} nests elements more than {MAX_DEPTH} deep, the limit.")
+    for found, depth in _nested(xml, fields):
         # All before the last element at the depth of a trace is complete, and it too once closed.
         starts = (found["depth"] <= trace_depth).arg_true()
         if depth <= trace_depth or len(starts):
@@ -88,39 +50,52 @@ def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
         raise SourceError(f"{xml.path}, line {line}: {xml.kind} allows no <{name}> there.")
 
 
-def _tags(markup: str, fields: Fields, xml: XmlText) -> pl.DataFrame:
-    tags = pl.Series("markup", [markup]).str.split("<").explode()
-    codes = tags.cast(pl.Categorical(pl.Categories.random())).to_physical()
-    firsts = codes.arg_unique()
-    distinct = tags.gather(firsts)
-    closes, is_empty = MARKUP.str.starts_with("/"), MARKUP.str.contains(_TO_END_OF_TAG + "/>")
-    name = MARKUP.str.extract(r"\A[^\s/>]+", 0).str.replace(r"\A.*:", "")
-    named = distinct.to_frame().with_columns(name=name)
-    parsed = named.select(
-        NAME.cast(pl.Categorical),
-        step=pl.when(closes).then(-1).when(is_empty).then(0).otherwise(1).cast(pl.Int32),
-        breaks=MARKUP.str.count_matches(r"[\n\x00]").cast(pl.Int64),
-    ).hstack(
-        fields(named).with_columns(
-            pl.col("key", "value").str.replace_many(_references(distinct, xml)),
-            pl.col("declared").cast(pl.Categorical),
+def _nested(xml: XmlText, fields: Fields) -> Iterator[tuple[pl.DataFrame, int]]:
+    """The elements that start in each chunk, and how many are open at its end."""
+    line, open_tags = xml.root_line, np.empty(0, np.uint64)
+    chunks = _read_ahead(tags_of(chunk, fields, xml) for chunk in _read_ahead(iter(xml)))
+    for number, (tags, rows) in enumerate(chunks):
+        steps, breaks, is_malformed = (
+            tags[column].to_numpy().take(rows) for column in ("step", "breaks", "is_malformed")
         )
-    )
-    return parsed[codes.gather(firsts).arg_sort()][codes]
+        lines = line + breaks.cumsum(dtype=np.int64) - breaks
+        # An end tag has the depth of its start tag.
+        depths = len(open_tags) + steps.cumsum(dtype=np.int32) - (steps > 0)
+        is_outside = depths < (steps >= 0)
+        is_outside[0] &= number > 0  # The very first tag is the root.
+        is_faulty = is_malformed | is_outside
+        paired = np.flatnonzero(steps != 0)
+        names = tags["pairing"].to_numpy().take(rows[paired])
+        unmatched, open_tags = _matched(open_tags, names, depths[paired], steps[paired] < 0)
+        is_faulty[paired[unmatched]] = True
+        if (is_refused := is_faulty | (depths > MAX_DEPTH)).any():
+            if not is_faulty[first := is_refused.argmax()]:
+                raise LimitError(
+                    f"{xml.path} nests elements more than {MAX_DEPTH} deep, the limit."
+                )
+            markup = tags["markup"][int(rows[first])].replace("\0", "").strip()
+            raise xml.malformed(f"{markup[:200]!r} in line {lines[first]} is damaged or misplaced")
+        line = lines[-1] + breaks[-1]
+        starts = np.flatnonzero(steps >= 0)
+        found = tags.select("name", "key", "value", "declared")[rows[starts]]
+        yield found.with_columns(depth=depths[starts], line=lines[starts]), len(open_tags)
+    if len(open_tags):
+        raise xml.malformed(f"it does not end with </{xml.root}>")
 
 
-def _references(tags: pl.Series, xml: XmlText) -> dict[str, str]:
-    """What each reference in these tags stands for. In an attribute, a line break is a space."""
-    meanings = {"\n": " ", "\t": " ", "&#10;": "\n", "&#9;": "\t"} | xml.entities
-    escaped = tags.filter(tags.str.contains("&", literal=True))
-    for reference in escaped.str.extract_all("&[^;]*;").explode().drop_nulls().unique():
-        if number := re.fullmatch("&#(x?)(.*);", reference):
-            meanings[reference] = chr(int(number[2], 16 if number[1] else 10))
-        elif reference not in meanings:
-            raise SourceError(
-                f"{xml.path} uses the XML entity {reference}, but does not define it."
-            )
-    return meanings
+def _matched(
+    open_tags: NDArray[np.uint64],
+    names: NDArray[np.uint64],
+    depths: NDArray[np.int32],
+    is_end: NDArray[np.bool],
+) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+    """The places of the end tags that name another element, and the elements that stay open."""
+    # Among the tags of one depth, each end tag comes right after its start tag.
+    count = len(open_tags)
+    order = np.append(np.arange(count), depths).astype(np.int8).argsort(kind="stable")
+    names, is_end = np.append(open_tags, names)[order], np.pad(is_end, (count, 0))[order]
+    unmatched = order[is_end & (names != np.roll(names, 1))] - count
+    return unmatched, names[~is_end & ~np.roll(is_end, -1)]
 
 
 def _read_ahead(chunks: Iterator[_Chunk]) -> Iterator[_Chunk]:

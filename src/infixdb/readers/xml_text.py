@@ -1,4 +1,4 @@
-"""An XML file as checked, plain chunks, in which every `<` starts a tag."""
+"""An XML file as plain chunks, in which every `<` starts a tag."""
 
 import codecs
 import html
@@ -8,8 +8,6 @@ from itertools import chain
 from pathlib import Path
 from xml.parsers import expat
 
-from lxml import etree
-
 from infixdb.errors import LimitError, SourceError
 from infixdb.readers.text import check_record_size, first_bytes, text_chunks
 
@@ -18,39 +16,36 @@ MAX_ENTITY_SIZE = 100
 
 _PREDEFINED = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"', "&apos;": "'"}
 # A comment, an instruction or a CDATA section, or else the start of one that the chunk cuts off.
-_ASIDE = re.compile(r"<(?:!--.*?-->|\?.*?\?>|!\[CDATA\[(?P<data>.*?)]]>|(?P<cut>[!?].*))", re.S)
+_ASIDE = re.compile(
+    r"<(?:!--(?P<comment>.*?)-->|\?.*?\?>|!\[CDATA\[(?P<data>.*?)]]>"
+    r"|(?P<cut>(?:!--|\?|!\[CDATA\[).*|![^<]{0,6}\Z))",
+    re.S,
+)
+# What is left of one: its line breaks between two NULs, which XML cannot hold.
+ASIDE_MARK = r"\x00\n*\x00"
 
 
 class XmlText:
     def __init__(self, path: Path, kind: str, root: str, encoding: str | None) -> None:
         self.path, self.kind, self.root = path, kind, root
-        self.encoding = encoding or self._declared_encoding()
         self.entities = dict(_PREDEFINED)
+        chunks = text_chunks(path, encoding or self._declared_encoding())
+        head = next(chunks, "")
+        start = self._root_offset(head)
+        self.root_line = 1 + head.count("\n", 0, start)
+        self._chunks = chain([head[start:]], chunks)
 
     def __iter__(self) -> Iterator[str]:
-        """Chunks of whole tags, from the root to before its end tag, with every line in place."""
-        chunks = text_chunks(self.path, self.encoding)
-        head = next(chunks, "")
-        prolog = head[: self._root_offset(head)]
-        # Without callbacks, libxml2 only checks that the text is well-formed. The limits are ours.
-        checker = etree.XMLParser(
-            target=_Nothing(),
-            encoding="utf-8",
-            resolve_entities=False,
-            no_network=True,
-            huge_tree=True,
-        )
-        rest = "\n" * prolog.count("\n")
-        try:
-            checker.feed(prolog.encode())
-            for chunk in chain([head[len(prolog) :]], chunks):
-                checker.feed(chunk.encode())
-                whole, rest = _cut(rest + chunk)
-                check_record_size(self.path, rest, "a tag, text or comment")
+        """Chunks of whole tags, from the root on, with every line in place."""
+        rest = ""
+        for chunk in self._chunks:
+            whole, rest = _cut(rest + chunk)
+            check_record_size(self.path, rest, "a tag, text or comment")
+            if whole:
                 yield whole
-            checker.close()
-        except etree.XMLSyntaxError as error:
-            raise self._malformed(error.msg) from error
+        if not re.fullmatch(r"[^>]*>[ \t\n\0]*", rest):
+            raise self.malformed(f"it does not end with </{self.root}>")
+        yield rest
 
     def _declared_encoding(self) -> str:
         start = first_bytes(self.path)
@@ -71,7 +66,7 @@ class XmlText:
         try:
             parser.Parse(data, True)
         except expat.ExpatError as error:
-            raise self._malformed(str(error)) from error
+            raise self.malformed(str(error)) from error
         except _RootFoundError as found:
             name, offset = found.args
         if name.rpartition(":")[2] != self.root:
@@ -91,9 +86,9 @@ class XmlText:
             )
         self.entities.setdefault(f"&{name};", str(text))
 
-    def _malformed(self, reason: str) -> SourceError:
+    def malformed(self, reason: str) -> SourceError:
         return SourceError(
-            f"{self.path} is not a whole, well-formed {self.kind} file: {reason.strip()}. "
+            f"{self.path} is not a whole, well-formed {self.kind} file: {reason}. "
             "If it was cut off, get a whole copy."
         )
 
@@ -108,20 +103,16 @@ def _cut(text: str) -> tuple[str, str]:
             cut_off = aside[0]
             return ""
         if aside["data"] is not None:
-            return html.escape(aside["data"])
-        # NUL, which XML cannot hold, stands for a line break that is no part of any text.
-        return "\0" * aside[0].count("\n")
+            return "\0\0" + html.escape(aside["data"])
+        if "--" in (aside["comment"] or ""):
+            return aside[0]  # It may have lost its end, and is refused as a tag.
+        return "\0" + "\n" * aside[0].count("\n") + "\0"
 
     if "!" in text or "?" in text:
         text = _ASIDE.sub(plain, text)
     # The last tag waits for the next chunk, which may have more of it or of the text after it.
     last = max(text.rfind("<", 0, len(text) - text.endswith("<")), 0)
     return text[:last], text[last:] + cut_off
-
-
-class _Nothing:
-    def close(self) -> None:
-        pass
 
 
 class _RootFoundError(Exception):
