@@ -27,7 +27,7 @@ def run(settings: Settings) -> str:
         if not find_spec(name):
             raise BenchmarkError(f"This part needs `pip install {name}`.")
     rows, notes, checks = [], [], set()
-    for comparisons in (_bpi_mining, _sepsis_mining, _skeletons, _reading):
+    for comparisons in (_bpi_mining, _sepsis_mining, _mining_with_gaps, _skeletons, _reading):
         for found in comparisons(settings):
             row, note = reported(found)
             progress(" | ".join(row))
@@ -61,7 +61,8 @@ def _cortado(settings: Settings, log: str, miner: str, min_count: int) -> Figure
         if settings.cortado is None:
             raise BenchmarkError("Give --cortado PYTHON, or --reuse with saved results.")
         script = ROOT / "benchmarks" / "peers" / "cortado.py"
-        setting = ["--mine", miner, "variants", "transaction", str(min_count)]
+        weight = "cases" if miner == "gaps" else "variants"
+        setting = ["--mine", miner, weight, "transaction", str(min_count)]
         command = [settings.cortado, "-I", script, settings.public_log(log), *setting]
         try:
             return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
@@ -72,7 +73,7 @@ def _cortado(settings: Settings, log: str, miner: str, min_count: int) -> Figure
     report = settings.peer_result(f"cortado-{log}-{miner}-{min_count}", measure)
     (mined,) = report["runs"]
     return {
-        "seconds": mined["seconds"]["mine"] + mined["seconds"]["flags"],
+        "seconds": sum(mined["seconds"].values()),
         "peak_bytes": mined["peak_memory_bytes"],
         "patterns": mined["patterns"],
         "loading": report["seconds"],
@@ -116,6 +117,18 @@ def _sepsis_mining(settings: Settings) -> Iterator[Comparison]:
         yield Comparison(
             f"Sepsis, {keep} patterns, 8 variants", peer, our, their, check, keep == "all"
         )
+
+
+def _mining_with_gaps(settings: Settings) -> Iterator[Comparison]:
+    for log, name, min_count in (("sepsis", "Sepsis", 315), ("bpi2012", "BPI 2012", 3927)):
+        database = settings.scratch / f"{log}-gaps.duckdb"
+        alone(ours.store, settings.public_log(log), database)
+        unfinished = alone(ours.variants, database)["unfinished_cases"]
+        their = _cortado(settings, log, "gaps", min_count)
+        our = median_run(ours.mine_with_gaps, database, min_count)
+        check = partial(agreement.same_patterns, our["patterns"], their["patterns"], unfinished)
+        work = f"{name}, all patterns with gaps, {min_count:,} cases"
+        yield Comparison(work, "Cortado", our, their, check, shows_memory=True)
 
 
 def _skeletons(settings: Settings) -> Iterator[Comparison]:

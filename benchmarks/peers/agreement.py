@@ -16,9 +16,10 @@ def same_patterns(ours: list[Figures], theirs: list[Figures], unfinished_cases: 
         raise DisagreementError(f"only one side found {pattern}")
     gaps = [abs(row["support"] - their[pattern]["support"]) for pattern, row in our.items()]
     _require(max(gaps) <= unfinished_cases, f"a support differs by {max(gaps)}")
-    for flag in ("is_closed", "is_maximal"):
+    flags = [flag for flag in ("is_closed", "is_maximal") if flag in theirs[0]]
+    for flag in flags:
         _require(all(our[p][flag] == their[p][flag] for p in our), f"{flag} differs")
-    same = f"the same {len(our):,} patterns and flags"
+    same = f"the same {len(our):,} patterns{' and flags' if flags else ''}"
     if not any(gaps):
         return f"{same}, and the same supports"
     return (

@@ -1,4 +1,4 @@
-"""Time Cortado's infix miners on an XES log, and print the times and the patterns as JSON.
+"""Time Cortado's miners on an XES log, and print the times and the patterns as JSON.
 
 Run it with a Python that has cortado-core. It imports nothing of infixdb:
 
@@ -14,6 +14,12 @@ import sys
 import time
 from contextlib import contextmanager, redirect_stdout
 
+from cortado_core.eventually_follows_pattern_mining.algorithm import (
+    generate_eventually_follows_patterns_from_groups,
+)
+from cortado_core.eventually_follows_pattern_mining.util.filter import is_pattern_valid
+from cortado_core.eventually_follows_pattern_mining.util.pattern import flatten_patterns
+from cortado_core.eventually_follows_pattern_mining.util.tree import EventuallyFollowsStrategy
 from cortado_core.subprocess_discovery.concurrency_trees.cTrees import cTreeOperator
 from cortado_core.subprocess_discovery.subtree_mining.blanket_mining.cm_grow import (
     cm_min_sub_mining,
@@ -46,16 +52,17 @@ def spell_name(name):
 
 
 def spell(tree, is_root=True):
-    """A Cortado tree as infixdb writes it."""
-    if tree.op is None:
+    """A Cortado tree as infixdb writes it. Its two miners name the operator differently."""
+    operator = tree.op if hasattr(tree, "op") else tree.operator
+    if operator is None:
         return spell_name(tree.label)
     children = tree.children
-    if tree.op != cTreeOperator.Sequential:
-        children = sorted(children, key=lambda child: (child.op is not None, child.label or ""))
+    if operator != cTreeOperator.Sequential:
+        children = sorted(children, key=lambda child: (bool(child.children), child.label or ""))
     parts = [spell(child, is_root=False) for child in children]
-    if tree.op == cTreeOperator.Fallthrough:
+    if operator == cTreeOperator.Fallthrough:
         return "{" + ", ".join(parts) + "}"
-    text = (" -> " if tree.op == cTreeOperator.Sequential else " || ").join(parts)
+    text = (" -> " if operator == cTreeOperator.Sequential else " || ").join(parts)
     return text if is_root else f"({text})"
 
 
@@ -80,12 +87,16 @@ def load(path):
         variants = get_concurrency_variants(log)
     with timed(seconds, "treebank"):
         treebank = create_treebank_from_cv_variants(variants)
-    return treebank, {
-        "case_count": len(log),
-        "variant_count": len(treebank),
-        "seconds": seconds,
-        "peak_memory_bytes": peak_memory_bytes(),
-    }
+    return (
+        variants,
+        treebank,
+        {
+            "case_count": len(log),
+            "variant_count": len(treebank),
+            "seconds": seconds,
+            "peak_memory_bytes": peak_memory_bytes(),
+        },
+    )
 
 
 def mine(treebank, miner, weight, count, min_count):
@@ -125,6 +136,29 @@ def mine(treebank, miner, weight, count, min_count):
     }
 
 
+def mine_with_gaps(variants, miner, weight, count, min_count):
+    """This miner's threshold is inclusive, and it does not say which patterns are closed."""
+    seconds, soft = {}, EventuallyFollowsStrategy.SoftEventuallyFollows
+    with timed(seconds, "mine"):
+        by_size = generate_eventually_follows_patterns_from_groups(
+            variants, min_count, STRATEGIES[weight, count], ef_strategy=soft
+        )
+    rows = [
+        {"pattern": " ... ".join(map(spell, pattern.sub_patterns)), "support": pattern.support}
+        for pattern in filter(is_pattern_valid, flatten_patterns(by_size))
+        if len(pattern.sub_patterns) > 1 or pattern.sub_patterns[0].children
+    ]
+    return {
+        "miner": miner,
+        "weight": weight,
+        "count": count,
+        "min_count": min_count,
+        "seconds": seconds,
+        "peak_memory_bytes": peak_memory_bytes(),
+        "patterns": sorted(rows, key=lambda row: (-row["support"], row["pattern"])),
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("log", help="an XES file, plain or gzipped")
@@ -134,16 +168,21 @@ def main():
         action="append",
         default=[],
         metavar=("MINER", "WEIGHT", "COUNT", "MIN_COUNT"),
-        help="all|closed cases|variants transaction|root N; repeatable",
+        help="all|closed|gaps cases|variants transaction|root N; repeatable",
     )
     options = parser.parse_args()
     for miner, weight, count, min_count in options.mine:
-        known = miner in ("all", "closed") and (weight, count) in STRATEGIES
+        known = miner in ("all", "closed", "gaps") and (weight, count) in STRATEGIES
         if not (known and min_count.isdecimal()):
-            parser.error("--mine takes all|closed cases|variants transaction|root N")
+            parser.error("--mine takes all|closed|gaps cases|variants transaction|root N")
     with redirect_stdout(sys.stderr):  # Cortado prints as it works
-        treebank, report = load(options.log)
-        report["runs"] = [mine(treebank, *words, int(number)) for *words, number in options.mine]
+        variants, treebank, report = load(options.log)
+        report["runs"] = [
+            mine_with_gaps(variants, *words, int(number))
+            if words[0] == "gaps"
+            else mine(treebank, *words, int(number))
+            for *words, number in options.mine
+        ]
     print(json.dumps(report))
 
 

@@ -30,6 +30,13 @@ def mine(database: Path, keep: str, min_count: int) -> Figures:
     return figures | {"patterns": _rows(patterns)}
 
 
+def mine_with_gaps(database: Path, min_count: int) -> Figures:
+    _warm_log().mine(max_gaps=1, min_support=0.5)
+    with infixdb.open(database) as log, measured() as figures:
+        patterns = log.mine(keep="all", max_gaps="any", min_count=min_count)
+    return figures | {"patterns": _rows(patterns)}
+
+
 def variants(database: Path) -> Figures:
     _warm_log()
     with infixdb.open(database) as log:

@@ -5,10 +5,11 @@ WITH set_sizes AS (
     GROUP BY match_set_id
 )
 SELECT
-    count(*) * greatest(coalesce(sum(places * activity_count), 0), 1000000) AS comparison_count,
+    count(*) * greatest(coalesce(sum(coalesce(places, variant_count) * activity_count), 0), 1000000) AS comparison_count,
     coalesce(sum(variant_count), 0) AS pattern_variant_count,
     coalesce(sum(case_count), 0) AS pattern_case_count,
-    coalesce(sum(match_count * activity_count), 0) AS matched_instance_count
+    coalesce(sum(coalesce(match_count, case_count) * activity_count), 0) AS matched_instance_count
 FROM patterns
-JOIN pattern_match_sets USING (pattern_id)
-JOIN set_sizes USING (match_set_id)
+-- A pattern that was mined with gaps has no set, and occurs at least once in each of its cases.
+LEFT JOIN pattern_match_sets USING (pattern_id)
+LEFT JOIN set_sizes USING (match_set_id)

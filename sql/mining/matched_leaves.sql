@@ -1,77 +1,113 @@
 -- The leaves of the variant that each chosen match covers.
 --
--- Reads `chosen` (pattern_id, variant_id, last_node_id), `pattern_nodes` and `mined_nodes`.
+-- Reads `chosen` (pattern_id, variant_id, last_node_id), `pattern_nodes`, `mined_nodes`,
+-- `pattern_parts` and `part_matches`.
 --
 -- A match is stored as the node at which it ends. From there the pattern is laid over the variant:
 -- up its right edge to the root, then down into the other operators. Children are counted from the
 -- last, since every sequence off that edge reaches its right end.
+--
+-- A pattern that was mined with gaps is chosen without a last_node_id. Each occurrence of its first
+-- part gives it one, if the others follow. Each of those takes the occurrence that ends first.
 WITH RECURSIVE
-parts AS (
+followed (pattern_id, variant_id, last_node_id, part_count, part_number, node_ids, end_rank) AS (
+    SELECT pattern_id, variant_id, found.last_node_id, part_count, 1, [found.last_node_id], end_rank
+    FROM chosen
+    JOIN (
+        SELECT pattern_id, min_by(part_id, part_number) AS part_id, count(*) AS part_count
+        FROM pattern_parts
+        GROUP BY pattern_id
+    ) USING (pattern_id)
+    JOIN part_matches AS found USING (part_id, variant_id)
+    UNION ALL
+    SELECT
+        here.pattern_id, here.variant_id, here.last_node_id, here.part_count, part.part_number,
+        list_append(any_value(here.node_ids), min_by(found.last_node_id, (found.end_rank::BIGINT << 32) + found.start_rank)),
+        min(found.end_rank)
+    FROM followed AS here
+    JOIN pattern_parts AS part ON part.pattern_id = here.pattern_id AND part.part_number = here.part_number + 1
+    JOIN part_matches AS found
+        ON found.part_id = part.part_id AND found.variant_id = here.variant_id AND found.start_rank > here.end_rank
+    GROUP BY here.pattern_id, here.variant_id, here.last_node_id, here.part_count, part.part_number
+),
+part_ends AS (
+    SELECT pattern_id, variant_id, last_node_id, 1 AS part_number, last_node_id AS node_id
+    FROM chosen
+    WHERE last_node_id IS NOT NULL
+    UNION ALL
+    SELECT pattern_id, variant_id, last_node_id, unnest(range(1, part_number + 1))::INTEGER, unnest(node_ids)
+    FROM followed
+    WHERE part_number = part_count
+),
+-- The nodes of the patterns.
+pieces AS (
     SELECT
         *,
         row_number() OVER (
             PARTITION BY pattern_id, parent_id ORDER BY node_id DESC
-        ) AS reverse_position
+        ) AS reverse_position,
+        count(*) FILTER (parent_id IS NULL) OVER (PARTITION BY pattern_id ORDER BY node_id ASC) AS part_number
     FROM pattern_nodes JOIN (SELECT DISTINCT pattern_id FROM chosen) USING (pattern_id)
 ),
-last_parts AS (
-    SELECT child.pattern_id, max(child.node_id) AS part_id
-    FROM parts AS child
-    LEFT JOIN parts AS parent
+last_pieces AS (
+    SELECT child.pattern_id, child.part_number, max(child.node_id) AS piece_id
+    FROM pieces AS child
+    LEFT JOIN pieces AS parent
         ON parent.pattern_id = child.pattern_id AND parent.node_id = child.parent_id
-    WHERE child.operator IS NOT NULL OR parent.operator = 'sequence'
-    GROUP BY child.pattern_id
+    WHERE child.operator IS NOT NULL OR coalesce(parent.operator = 'sequence', true)
+    GROUP BY child.pattern_id, child.part_number
 ),
 -- `skipped` is how many of the node's last children the match leaves out.
-right_edge (pattern_id, variant_id, last_node_id, part_id, node_id, skipped) AS (
-    SELECT pattern_id, variant_id, last_node_id, part_id, last_node_id, 0
-    FROM chosen JOIN last_parts USING (pattern_id)
+right_edge (pattern_id, variant_id, last_node_id, piece_id, node_id, skipped) AS (
+    SELECT pattern_id, variant_id, last_node_id, piece_id, node_id, 0
+    FROM part_ends JOIN last_pieces USING (pattern_id, part_number)
     UNION ALL
     SELECT
         here.pattern_id, here.variant_id, here.last_node_id,
-        part.parent_id, node.parent_id, node.reverse_position - 1
+        piece.parent_id, node.parent_id, node.reverse_position - 1
     FROM right_edge AS here
-    JOIN parts AS part ON part.pattern_id = here.pattern_id AND part.node_id = here.part_id
+    JOIN pieces AS piece ON piece.pattern_id = here.pattern_id AND piece.node_id = here.piece_id
     JOIN mined_nodes AS node ON node.variant_id = here.variant_id AND node.node_id = here.node_id
-    WHERE part.parent_id IS NOT NULL
+    WHERE piece.parent_id IS NOT NULL
 ),
-laid (pattern_id, variant_id, last_node_id, part_id, node_id, skipped, is_on_edge) AS (
+laid (pattern_id, variant_id, last_node_id, piece_id, node_id, skipped, is_on_edge) AS (
     SELECT *, true FROM right_edge
     UNION ALL
-    SELECT here.pattern_id, here.variant_id, here.last_node_id, part.node_id, node.node_id, 0, false
+    SELECT here.pattern_id, here.variant_id, here.last_node_id, piece.node_id, node.node_id, 0, false
     FROM laid AS here
-    JOIN parts AS part ON part.pattern_id = here.pattern_id AND part.parent_id = here.part_id
+    JOIN pieces AS piece ON piece.pattern_id = here.pattern_id AND piece.parent_id = here.piece_id
     JOIN mined_nodes AS node
         ON node.variant_id = here.variant_id
         AND node.parent_id = here.node_id
-        AND node.reverse_position = part.reverse_position + here.skipped
-    WHERE part.operator IS NOT NULL AND (part.reverse_position > 1 OR NOT here.is_on_edge)
+        AND node.reverse_position = piece.reverse_position + here.skipped
+    WHERE piece.operator IS NOT NULL AND (piece.reverse_position > 1 OR NOT here.is_on_edge)
 ),
 -- A leaf of a sequence is found by its place. Other leaves are found by name, the earliest first.
 wanted AS (
     SELECT
         leaf.pattern_id,
-        leaf.parent_id AS part_id,
+        leaf.parent_id AS piece_id,
         leaf.activity COLLATE C AS activity,
         leaf.is_loop,
+        leaf.part_number,
         CASE WHEN parent.operator = 'sequence' THEN leaf.reverse_position END AS place,
         row_number() OVER (
             PARTITION BY leaf.pattern_id, leaf.parent_id, leaf.activity COLLATE C, leaf.is_loop
         ) - 1 AS copy
-    FROM parts AS leaf
-    JOIN parts AS parent ON parent.pattern_id = leaf.pattern_id AND parent.node_id = leaf.parent_id
+    FROM pieces AS leaf
+    JOIN pieces AS parent ON parent.pattern_id = leaf.pattern_id AND parent.node_id = leaf.parent_id
     WHERE leaf.operator IS NULL AND NOT leaf.is_artificial
 ),
-sought AS (SELECT laid.*, wanted.* EXCLUDE (pattern_id, part_id) FROM laid JOIN wanted USING (pattern_id, part_id)),
+sought AS (SELECT laid.*, wanted.* EXCLUDE (pattern_id, piece_id) FROM laid JOIN wanted USING (pattern_id, piece_id)),
 leaves AS (
-    SELECT sought.pattern_id, sought.variant_id, last_node_id, variant_node_id AS first_id, run
+    SELECT sought.pattern_id, sought.variant_id, last_node_id, part_number, variant_node_id AS first_id, run
     FROM sought
     JOIN mined_nodes AS node
         ON node.variant_id = sought.variant_id
         AND node.parent_id = sought.node_id
         AND node.reverse_position = place + skipped
     UNION ALL
-    SELECT sought.pattern_id, sought.variant_id, last_node_id, min(variant_node_id) + copy, min(run)
+    SELECT sought.pattern_id, sought.variant_id, last_node_id, min(part_number), min(variant_node_id) + copy, min(run)
     FROM sought
     JOIN mined_nodes AS node
         ON node.variant_id = sought.variant_id
@@ -79,7 +115,13 @@ leaves AS (
         AND node.activity = sought.activity
         AND node.is_loop = sought.is_loop
     WHERE place IS NULL
-    GROUP BY sought.pattern_id, sought.variant_id, last_node_id, part_id, sought.activity, sought.is_loop, copy
+    GROUP BY sought.pattern_id, sought.variant_id, last_node_id, piece_id, sought.activity, sought.is_loop, copy
+    UNION ALL
+    -- A part that is one activity ends at its leaf.
+    SELECT pattern_id, variant_id, last_node_id, part_number, variant_node_id, run
+    FROM part_ends
+    JOIN (SELECT pattern_id, part_number FROM pieces WHERE parent_id IS NULL AND operator IS NULL) USING (pattern_id, part_number)
+    JOIN mined_nodes USING (variant_id, node_id)
 )
 SELECT
     pattern_id,
@@ -87,12 +129,19 @@ SELECT
     last_node_id,
     right_edge.node_id AS root_id,
     root.operator = 'sequence' AS root_is_sequence,
-    node_ids
+    node_ids,
+    later_parts
 FROM (
-    SELECT pattern_id, variant_id, last_node_id, list_sort(list(node_id::INTEGER), 'ASC') AS node_ids
+    SELECT
+        pattern_id,
+        variant_id,
+        last_node_id,
+        list_sort(list(node_id::INTEGER), 'ASC') AS node_ids,
+        -- The part of each leaf that comes after a gap, from the last leaf back.
+        list_sort(list(part_number) FILTER (part_number > 1), 'DESC') AS later_parts
     FROM (SELECT *, unnest(range(first_id, first_id + run)) AS node_id FROM leaves)
     GROUP BY pattern_id, variant_id, last_node_id
 )
 JOIN right_edge USING (pattern_id, variant_id, last_node_id)
-JOIN parts AS root USING (pattern_id)
-WHERE right_edge.part_id = 1 AND root.node_id = 1
+JOIN pieces AS root USING (pattern_id)
+WHERE right_edge.piece_id = 1 AND root.node_id = 1

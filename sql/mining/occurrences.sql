@@ -3,7 +3,7 @@
 -- Reads `orders`, `order_instances`, `cases` and `activity_instances`.
 WITH
 placed AS (
-    SELECT variant_id, occurrence, unnest(node_ids) AS node_id
+    SELECT variant_id, occurrence, unnest(list_reverse(node_ids)) AS node_id, unnest(later_parts) AS later_part, later_parts[1] AS last_part
     FROM ({{include mining/variant_occurrences}})
 ),
 -- An instance that was suspended ran in several stretches.
@@ -12,6 +12,8 @@ stretches AS (
         cases.case_id,
         placed.occurrence,
         instance.instance_id,
+        coalesce(later_part, 1) AS part,
+        coalesce(last_part, 1) AS last_part,
         unnest(range(coalesce(len(instance.pauses), 0) // 2 + 1)) AS stretch,
         instance.start_time,
         instance.end_time,
@@ -24,7 +26,7 @@ stretches AS (
 ),
 instances AS (
     SELECT
-        case_id, occurrence, instance_id, stretch,
+        case_id, occurrence, instance_id, stretch, part, last_part,
         epoch_us(coalesce(pauses[2 * stretch], start_time)) AS started,
         epoch_us(coalesce(pauses[2 * stretch + 1], end_time)) AS ended,
         max(ended) OVER (
@@ -40,7 +42,9 @@ totals AS (
         min(started) AS started,
         max(ended) AS ended,
         sum(greatest(ended, busy_until) - greatest(started, busy_until))::BIGINT AS busy,
-        list_sort(list(instance_id) FILTER (stretch = 0), 'ASC') AS instance_ids
+        list_sort(list(instance_id) FILTER (stretch = 0), 'ASC') AS instance_ids,
+        max(last_part) AS last_part,
+        list({'part': part, 'started': started, 'ended': ended}) FILTER (last_part > 1) AS by_part
     FROM instances
     GROUP BY case_id, occurrence
 )
@@ -53,5 +57,12 @@ SELECT
     (ended - started) / 1e6 AS duration_seconds,
     busy / 1e6 AS working_seconds,
     (ended - started - busy) / 1e6 AS waiting_seconds,
-    instance_ids
+    instance_ids,
+    [
+        (
+            list_min([it.started FOR it IN by_part IF it.part = gap + 1])
+            - list_max([it.ended FOR it IN by_part IF it.part = gap])
+        ) / 1e6
+        FOR gap IN range(1, last_part)
+    ] AS gap_seconds
 FROM totals

@@ -10,7 +10,8 @@ WITH chosen AS (
 SELECT
     variant_id,
     row_number() OVER (PARTITION BY variant_id ORDER BY last_node_id ASC)::INTEGER AS occurrence,
-    node_ids
+    node_ids,
+    later_parts
 FROM ({{include mining/matched_leaves}})
 -- A root that is not a sequence occurs once at a node, where its inner sequence matches first.
 QUALIFY root_is_sequence OR last_node_id = min(last_node_id) OVER (PARTITION BY variant_id, root_id)

@@ -1,7 +1,7 @@
--- One row per frequent infix pattern that mining kept. `runs` has the settings.
+-- One row per frequent pattern that mining kept. `runs` has the settings.
 CREATE TABLE patterns (
     pattern_id INTEGER,  -- Counts from 1 by falling support, ties by text.
-    pattern VARCHAR,  -- The tree as text, such as a -> (b || c).
+    pattern VARCHAR,  -- The tree as text, such as a -> (b || c), or its parts, as in a -> b ... c.
     support BIGINT,  -- Its support, as the weight and count options define it.
     share DOUBLE,  -- The share of all cases in which it matches or, by that weight, of all variants.
     case_count BIGINT,  -- How many cases it matches in.
@@ -11,15 +11,16 @@ CREATE TABLE patterns (
     activity_count INTEGER,  -- Its number of leaves, without [start] and [end].
     kind VARCHAR,  -- infix; or, with start_end, prefix, suffix or variant.
     is_closed BOOLEAN,  -- True if it matches in no other frequent pattern of the same support.
-    is_maximal BOOLEAN  -- True if it matches in no other frequent pattern.
+    is_maximal BOOLEAN,  -- True if it matches in no other frequent pattern.
+    gap_count INTEGER  -- How many gaps it has. 0 for an infix.
 );
 
--- One row per node of a pattern's tree.
+-- One row per node of a pattern's tree. A pattern with gaps has a tree for each of its parts.
 CREATE TABLE pattern_nodes (
     pattern_id INTEGER,  -- Joins to patterns.
     node_id INTEGER,  -- Counts from 1 within the pattern, in the order of its text.
     parent_id INTEGER,  -- The node_id of its parent. NULL at the root.
-    "position" INTEGER,  -- Its place among the children of its parent, from 1.
+    "position" INTEGER,  -- Its place among the children of its parent, from 1. At a root, that of its part.
     depth INTEGER,  -- How many ancestors it has.
     operator VARCHAR,  -- sequence, concurrent or fall_through. NULL for a leaf.
     activity VARCHAR,  -- The activity of a leaf.
@@ -40,13 +41,50 @@ CREATE TABLE pattern_match_sets (
     match_set_id INTEGER  -- Joins to match_sets.
 );
 
--- One row per place in a variant where a pattern matches. The other views on patterns build on it.
+-- One row per part of a pattern that was mined with max_gaps. Such a pattern has no set of matches.
+CREATE TABLE pattern_parts (
+    pattern_id INTEGER,  -- Joins to patterns.
+    part_number INTEGER,  -- Counts from 1 within the pattern.
+    part_id INTEGER  -- The activity or infix; joins to part_matches and part_hosts.
+);
+
+-- One row per occurrence of a part in a variant.
+CREATE TABLE part_matches (
+    part_id INTEGER,  -- Joins to pattern_parts.
+    variant_id INTEGER,  -- Joins to variants.
+    last_node_id INTEGER,  -- The node of mined_nodes at which it ends.
+    start_rank INTEGER,  -- It is wholly after the occurrences whose end_rank is lower.
+    end_rank INTEGER  -- It is wholly before the occurrences whose start_rank is higher.
+);
+
+-- One row per match of a part in a part, itself included.
+CREATE TABLE part_hosts (
+    part_id INTEGER,  -- Joins to pattern_parts.
+    host_id INTEGER,  -- The part_id of the part in which it matches.
+    start_rank INTEGER,  -- It is wholly after the matches whose end_rank is lower.
+    end_rank INTEGER  -- It is wholly before the matches whose start_rank is higher.
+);
+
+-- One row per pattern that was mined with max_gaps, with the variants in which it matches.
+CREATE TABLE pattern_variant_bits (
+    pattern_id INTEGER,  -- Joins to patterns.
+    variant_bits BLOB  -- A bit for each variant, in the order of variant_id.
+);
+
+-- One row per place in a variant where a pattern matches or, with max_gaps, per variant. The other
+-- views on patterns build on it.
 CREATE VIEW pattern_matches AS
 SELECT
     pattern_id AS pattern_id,  -- Joins to patterns.
     variant_id AS variant_id,  -- Joins to variants.
-    last_node_id AS last_node_id  -- The node of mined_nodes at which the match ends.
-FROM pattern_match_sets JOIN match_sets USING (match_set_id);
+    last_node_id AS last_node_id  -- The node of mined_nodes at which the match ends. NULL with max_gaps.
+FROM (
+    SELECT pattern_id, variant_id, last_node_id FROM pattern_match_sets JOIN match_sets USING (match_set_id)
+    UNION ALL
+    SELECT pattern_id, variant_id, NULL
+    FROM (SELECT pattern_id, variant_bits::BIT AS bits FROM pattern_variant_bits)
+    JOIN variants ON get_bit(bits, variant_id::INTEGER - 1) = 1
+);
 
 -- The variants' trees as fold_loops or start_end changed them for mining. Empty without these.
 CREATE TABLE rewritten_nodes (
@@ -113,7 +151,8 @@ SELECT
     duration_seconds AS duration_seconds,  -- The time from start_time to end_time.
     working_seconds AS working_seconds,  -- The part of it in which one of its instances was running, and not suspended.
     waiting_seconds AS waiting_seconds,  -- The rest.
-    instance_ids AS instance_ids  -- Its instances in activity_instances.
+    instance_ids AS instance_ids,  -- Its instances in activity_instances.
+    gap_seconds AS gap_seconds  -- For each gap, the time from the end of one part to the start of the next.
 FROM patterns, LATERAL ({{include mining/occurrences}});
 
 -- One row per pattern, with the time spent inside its occurrences.

@@ -31,6 +31,8 @@ from infixdb.errors import OptionError
 
 # As 0.05 or "5%".
 Share: TypeAlias = float | str
+# A number, or no bound at all.
+Bound: TypeAlias = int | Literal["any"]
 # One name, or several.
 Names: TypeAlias = str | Sequence[str]
 Pairs: TypeAlias = Sequence[Sequence[str]] | Mapping[str, str]
@@ -87,6 +89,9 @@ class Declared:
             return tuple(map(self._pair, value if isinstance(value, Iterable) else [value]))
         if self.type is int:
             return self._whole(value)
+        if self.type is Bound:
+            number = int(value) if isinstance(value, str) and value.isdecimal() else value
+            return value if value == "any" else self._whole(number, ", or any")
         if self.type is bool:
             return bool(value) if value in (True, False) else self._refuse("true or false", value)
         if self.type is str and not isinstance(value, str):
@@ -95,10 +100,11 @@ class Declared:
             require_choice(self.name, value, self.choices)
         return value
 
-    def _whole(self, value: Any) -> int:
+    def _whole(self, value: Any, otherwise: str = "") -> int:
         least, most = self.about.least, self.about.most
         if not (isinstance(value, Integral) and least <= int(value) <= (most or int(value))):
-            self._refuse(f"a whole number from {least} {f'to {most:,}' if most else 'up'}", value)
+            upper = f"to {most:,}" if most else "up"
+            self._refuse(f"a whole number from {least} {upper}{otherwise}", value)
         return int(value)
 
     def _pair(self, value: Any) -> tuple[str, ...]:
@@ -143,7 +149,7 @@ def declared(options: type[Options]) -> list[Declared]:
         if get_origin(kind) in (Union, UnionType):
             kind = reduce(or_, (it for it in get_args(kind) if it is not NoneType))
         # Equal types need not be one object.
-        kind = next((alias for alias in (Names, Pairs, Share) if kind == alias), kind)
+        kind = next((alias for alias in (Bound, Names, Pairs, Share) if kind == alias), kind)
         found.append(Declared(field.name, kind, field.default, about))
     return found
 

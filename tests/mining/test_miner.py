@@ -67,8 +67,8 @@ def test_a_pattern_has_its_figures_and_ids_go_by_support_then_text():
     patterns = log.mine(min_count=2, start_end=True, fold_loops=True)
     whole = "[start] -> b -> a+ -> (c || d) -> [end]"
     assert patterns.rows() == [
-        (1, "[start] -> b -> a+", 3, 0.75, 3, 2, 4, ["a", "b"], 2, "prefix", True, False),
-        (2, whole, 2, 0.5, 2, 1, 8, list("abcd"), 4, "variant", True, True),
+        (1, "[start] -> b -> a+", 3, 0.75, 3, 2, 4, ["a", "b"], 2, "prefix", True, False, 0),
+        (2, whole, 2, 0.5, 2, 1, 8, list("abcd"), 4, "variant", True, True, 0),
     ]
     assert log.sql("FROM patterns").pl().equals(patterns)
 

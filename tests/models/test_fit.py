@@ -10,7 +10,7 @@ from infixdb.errors import InfixError, OptionError, SourceError, StorageError
 from infixdb.models.bridge import to_petri_net, to_process_tree
 from infixdb.models.judge import Judge
 from infixdb.models.reading import read_net
-from infixdb.trees.parser import parse
+from infixdb.trees.parser import parse, parse_pattern
 from tests.logs import log_of, trace
 
 DATASETS = Path(__file__).parents[2] / "datasets"
@@ -177,3 +177,12 @@ def test_pnml_with_pages_silent_steps_and_two_ends(tmp_path, ending):
     log.mine(min_count=1)
     verdicts = dict(log.fit(path).select("pattern", "fits").rows())
     assert verdicts == {"a -> b": True, "a -> c": True, "b -> c": False}
+
+
+def test_a_gap_is_any_run_of_the_model(tmp_path):
+    nodes = {"s": "startEvent", **dict.fromkeys("abcd", "task"), "e": "endEvent"}
+    judge = Judge(read_net(diagram(tmp_path / "m.bpmn", nodes, "sa ab bc cd de")), 100)
+    texts = ["a ... b", "a ... c -> d", "a -> c ... d", "c ... a"]
+    verdicts = [judge.verdict(parse_pattern(text)) for text in texts]
+    assert [verdict.fits for verdict in verdicts] == [True, True, False, False]
+    assert verdicts[-1].reason == "No run has 'c', ..., 'a'."

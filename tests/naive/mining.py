@@ -111,13 +111,18 @@ def mine(trees, min_count=None, top=None, weight="cases", count="transaction", k
         for pattern in patterns_in(tree for tree, _ in variants)
         if size(pattern) <= (max_size or size(pattern))
     }
+    return chosen(supports, roots, text_of, min_count, top, keep)
 
+
+def chosen(supports, matches_in, text_of, min_count, top, keep):
     def kept(threshold):
         frequent = {p: support for p, support in supports.items() if support >= threshold}
         result = {}
         for pattern, support in frequent.items():
             larger = [
-                s for other, s in frequent.items() if other != pattern and roots(pattern, other)
+                s
+                for other, s in frequent.items()
+                if other != pattern and matches_in(pattern, other)
             ]
             flags = {"closed": support not in larger, "maximal": not larger, "all": True}
             if flags[keep]:

@@ -19,8 +19,8 @@ MAX_STEPS = 2_000
 
 
 class Budget:
-    def __init__(self, max_patterns: int, units: int) -> None:
-        self.max_patterns = max_patterns
+    def __init__(self, max_patterns: int, units: int, *, has_gaps: bool) -> None:
+        self.max_patterns, self.has_gaps = max_patterns, has_gaps
         room = min(CANDIDATES_PER_PATTERN * max_patterns, DEFAULT_MAX_PATTERNS)
         self.candidates = max(max_patterns, room, LEAST_CANDIDATES)
         self.matches = (
@@ -61,8 +61,9 @@ class Budget:
 
     def refuse(self, cause: str) -> NoReturn:
         memory = ", if there is memory for it" if self.max_patterns >= DEFAULT_MAX_PATTERNS else ""
+        gaps = "lower max_gaps, " if self.has_gaps else ""
         raise LimitError(
             f"{cause} Mining stopped, and nothing was stored. Raise min_support or min_count, ask "
-            "for the top N, set max_size or fold_loops, do not keep all, or raise "
+            f"for the top N, {gaps}set max_size or fold_loops, do not keep all, or raise "
             f"max_patterns{memory}."
         )

@@ -70,6 +70,17 @@ class Forest:
         forms: Array = self._elder_forms[place[units] + 1 - distances]
         return forms
 
+    def spans(self, units: Array, depths: Array, breadths: Array) -> tuple[Array, Array]:
+        """For matches that end at `units`: the first unit, and the first that is wholly after.
+
+        The pattern has `breadths` units at its top, and its last unit is `depths` below them.
+        """
+        listed, place, _ = self._siblings
+        top, nested = place[units], np.flatnonzero(depths)
+        wanted = ((self.depth[units[nested]] - depths[nested]) << 32) + units[nested]
+        top[nested] = ((self.depth[listed] << 32) + listed).searchsorted(wanted) - 1
+        return listed[top + 1 - breadths], self.end[listed[top]]
+
     def ancestors(self, units: Array, generations: Array) -> Array:
         """A number for the node so many levels above each unit, equal where the nodes are."""
         wanted = ((self.depth[units] - generations) << 32) + self.row[units]

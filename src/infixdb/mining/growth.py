@@ -102,11 +102,13 @@ class Growth:
         *,
         only_closed: bool,
         max_size: int | None,
+        has_gaps: bool,
     ) -> None:
         self.forest, self.extender = support.forest, Extender(support, alphabet, budget)
         needed = alphabet.labels.select("label_size", "label_shape", "needs_child")
         self.labels = {column.name: column.to_numpy() for column in needed}
         self.budget, self.only_closed, self.max_size = budget, only_closed, max_size
+        self.has_gaps = has_gaps
 
     def grow(self) -> Grown:
         levels: list[pl.DataFrame] = []
@@ -177,9 +179,11 @@ class Growth:
             return np.ones(len(level), bool)
         if self.max_size and (level["size"] > self.max_size).any():
             raise OversizeError
-        # If a sequence has the same unit before it wherever it matches, putting that unit in front
-        # enlarges it, and all that extends it, at no loss.
         is_extended = level["is_widest"].to_numpy(writable=True)
+        if self.has_gaps:
+            return is_extended
+        # If a sequence has the same unit before it wherever it matches, putting that unit in front
+        # enlarges it, and all that extends it, at no loss. Before a gap, another part may need it.
         tested = np.flatnonzero(is_extended & level["is_plain_sequence"].to_numpy())
         step = level["step"].to_numpy()[tested]
         sizes = matches.sizes[step]

@@ -1,8 +1,10 @@
 """The kept walks as the rows of the pattern tables. Each is worked out when it is asked for."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -14,7 +16,10 @@ from infixdb.mining.forest import Forest
 from infixdb.mining.variants import Variants
 from infixdb.mining.walks import steps_of
 from infixdb.trees.nodes import with_parents
+from infixdb.trees.ranges import Array
 from infixdb.trees.tree import Operator
+
+Table: TypeAlias = tuple[str, pl.DataFrame]
 
 support, larger_support = pl.col("support"), pl.col("larger_support")
 
@@ -30,10 +35,9 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Mined:
+class Mined(ABC):
     variants: Variants
     forest: Forest
-    search: Search
     kept: pl.DataFrame  # some of the search's walks; a walk's place here is its `tree`
     min_count: int
     weight: str
@@ -42,38 +46,32 @@ class Mined:
     def patterns(self) -> pl.DataFrame:
         return self._ranked.drop("tree")
 
-    def tables(self, *, is_rewritten: bool) -> Iterator[tuple[str, pl.DataFrame]]:
+    def tables(self, *, is_rewritten: bool) -> Iterator[Table]:
         """The name and the rows of each table."""
-        match_set = self.kept["match_set"].to_numpy()
-        is_used = np.zeros(len(self.search.matches.sizes), bool)
-        is_used[match_set] = True
-        yield "match_sets", self._match_sets(self.search.matches.only(is_used))
+        yield from self._early_tables()
         yield "patterns", self.patterns
-
-        ids = self._ranked["pattern_id"][self._ranked["tree"].arg_sort()]
-        sets = pl.Series("match_set_id", is_used.cumsum()[match_set])
-        yield "pattern_match_sets", pl.DataFrame([ids, sets])
-        nodes = self._described(spelling.nodes(self._steps, self.search.alphabet))
-        nodes = nodes.with_columns(ids[nodes["tree"]])
-        yield "pattern_nodes", nodes.drop("tree", "leaf", "reverse_position")
+        yield from self._tables_by_id(self._ranked["pattern_id"][self._ranked["tree"].arg_sort()])
         if is_rewritten:
             yield "rewritten_nodes", self._rewritten_nodes()
 
-    @cached_property
-    def _steps(self) -> pl.DataFrame:
-        return steps_of(self.search.walks, self.kept["walk"])
+    @abstractmethod
+    def _figures(self) -> pl.DataFrame:
+        """`kept`, with the columns of `patterns` that describe and count a pattern."""
 
-    @cached_property
-    def _leaves(self) -> pl.DataFrame:
-        return spelling.leaf_table(self.variants.nodes.activities, self.variants.spellings)
+    @abstractmethod
+    def _early_tables(self) -> Iterator[Table]:
+        """Those that can be stored while the patterns are being spelled."""
+
+    @abstractmethod
+    def _tables_by_id(self, ids: pl.Series) -> Iterator[Table]:
+        """The others, given the pattern_id of each kept walk."""
 
     @cached_property
     def _ranked(self) -> pl.DataFrame:
         # Not the support, which may count several roots in one case.
         matching = pl.col("case_count" if self.weight == "cases" else "variant_count")
         return (
-            self.kept.select("support", "case_count", "variant_count", "size", "larger_support")
-            .hstack(spelling.described(self._steps, self.search.alphabet, self._leaves))
+            self._figures()
             .lazy()
             .with_row_index("tree")
             .sort("support", "pattern", descending=[True, False])
@@ -91,18 +89,9 @@ class Mined:
                 "kind",
                 is_closed=larger_support < support,
                 is_maximal=larger_support < self.min_count,
+                gap_count="gap_count",
             )
             .collect(engine="in-memory")
-        )
-
-    def _match_sets(self, matches: Matches) -> pl.DataFrame:
-        sizes, units = matches
-        return pl.DataFrame(
-            {
-                "match_set_id": np.arange(1, len(sizes) + 1, dtype=np.int32).repeat(sizes),
-                "variant_id": (self.forest.tree + 1).astype(np.int32).take(units),
-                "last_node_id": self.forest.node_id.astype(np.int32).take(units),
-            }
         )
 
     def _rewritten_nodes(self) -> pl.DataFrame:
@@ -119,8 +108,44 @@ class Mined:
         )
 
     def _described(self, nodes: pl.DataFrame) -> pl.DataFrame:
-        leaves = self._leaves.drop("spelling").cast({"activity": pl.Categorical})
+        leaves = self.variants.leaves.drop("spelling").cast({"activity": pl.Categorical})
         # An operator takes the last row, which says that it is no leaf.
         leaves = leaves.vstack(pl.DataFrame([(None, False, False)], leaves.schema, orient="row"))
         leaf = nodes["leaf"].fill_null(len(leaves) - 1)
         return with_parents(nodes).with_columns(_OPERATORS[nodes["operator"]], *leaves[leaf])
+
+
+@dataclass(frozen=True)
+class MinedInfixes(Mined):
+    search: Search
+
+    def _figures(self) -> pl.DataFrame:
+        described = spelling.described(self._steps, self.search.alphabet, self.variants.leaves)
+        counts = self.kept.select("support", "case_count", "variant_count", "size", larger_support)
+        return counts.with_columns(*described, gap_count=pl.lit(0, pl.Int32))
+
+    def _early_tables(self) -> Iterator[Table]:
+        sizes, units = self.search.matches.only(self._is_used)
+        matches = {
+            "match_set_id": np.arange(1, len(sizes) + 1, dtype=np.int32).repeat(sizes),
+            "variant_id": (self.forest.tree + 1).astype(np.int32).take(units),
+            "last_node_id": self.forest.node_id.astype(np.int32).take(units),
+        }
+        yield "match_sets", pl.DataFrame(matches)
+
+    def _tables_by_id(self, ids: pl.Series) -> Iterator[Table]:
+        sets = pl.Series("match_set_id", self._is_used.cumsum()[self.kept["match_set"].to_numpy()])
+        yield "pattern_match_sets", pl.DataFrame([ids, sets])
+        nodes = self._described(spelling.nodes(self._steps, self.search.alphabet))
+        nodes = nodes.with_columns(ids[nodes["tree"]])
+        yield "pattern_nodes", nodes.drop("tree", "leaf", "reverse_position")
+
+    @cached_property
+    def _steps(self) -> pl.DataFrame:
+        return steps_of(self.search.walks, self.kept["walk"])
+
+    @cached_property
+    def _is_used(self) -> Array:
+        is_used = np.zeros(len(self.search.matches.sizes), bool)
+        is_used[self.kept["match_set"].to_numpy()] = True
+        return is_used

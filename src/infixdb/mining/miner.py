@@ -7,9 +7,12 @@ from infixdb.mining.alphabet import OversizeError, alphabet_of
 from infixdb.mining.budget import Budget
 from infixdb.mining.closure import larger_supports
 from infixdb.mining.forest import Forest
+from infixdb.mining.gaps import GapGrowth, GapSearch
 from infixdb.mining.growth import Growth
-from infixdb.mining.mined import Mined, Search
+from infixdb.mining.mined import Mined, MinedInfixes, Search
+from infixdb.mining.mined_gaps import MinedWithGaps
 from infixdb.mining.options import MiningOptions
+from infixdb.mining.parts import Parts
 from infixdb.mining.support import Support
 from infixdb.mining.variants import Variants
 
@@ -23,6 +26,7 @@ class Miner:
         nodes = variants.nodes.rewritten(fold_loops=options.fold_loops, start_end=options.start_end)
         self.forest = Forest(nodes)
         self.total = variants.total(options.weight)
+        self.has_gaps = options.max_gaps != 0
 
     def mine(self) -> Mined:
         if self.options.top:
@@ -33,12 +37,15 @@ class Miner:
         flags = {"all": pl.lit(True), "closed": is_closed, "maximal": larger_support < min_count}
         kept = search.walks.filter("is_valid", support >= min_count, flags[self.options.keep])
         self._budget().check_kept(len(kept))
-        return Mined(self.variants, self.forest, search, kept, min_count, self.options.weight)
+        found = self.variants, self.forest, kept, min_count, self.options.weight
+        if isinstance(search, GapSearch):
+            return MinedWithGaps(*found, search)
+        return MinedInfixes(*found, search)
 
     def _budget(self) -> Budget:
-        return Budget(self.options.max_patterns, len(self.forest))
+        return Budget(self.options.max_patterns, len(self.forest), has_gaps=self.has_gaps)
 
-    def _search(self, min_count: int) -> Search:
+    def _search(self, min_count: int) -> Search | GapSearch:
         options, max_size = self.options, self.options.max_size
         counting = Support(
             self.forest,
@@ -48,11 +55,28 @@ class Miner:
             min_count=min_count,
         )
 
-        def search(*, only_closed: bool) -> Search:
+        def search(*, only_closed: bool) -> Search | GapSearch:
             budget = self._budget()
             alphabet = alphabet_of(counting, budget, only_closed=only_closed, max_size=max_size)
-            growth = Growth(counting, alphabet, budget, only_closed=only_closed, max_size=max_size)
-            walks, matches = growth.grow()
+            walks, matches = grown = Growth(
+                counting,
+                alphabet,
+                budget,
+                only_closed=only_closed,
+                max_size=max_size,
+                has_gaps=self.has_gaps,
+            ).grow()
+            if self.has_gaps and len(
+                parts := Parts(grown, counting, alphabet, self.variants.leaves)
+            ):
+                return GapGrowth(
+                    parts,
+                    counting,
+                    budget,
+                    only_closed=only_closed,
+                    max_size=max_size,
+                    max_gaps=options.max_gaps,
+                ).grow()
             walks = walks.with_columns(larger_support=larger_supports(walks, alphabet))
             return Search(walks, matches, alphabet)
 
@@ -61,7 +85,7 @@ class Miner:
         except OversizeError:
             return search(only_closed=False)
 
-    def _top(self, wanted: int) -> tuple[int, Search]:
+    def _top(self, wanted: int) -> tuple[int, Search | GapSearch]:
         """Halve the threshold until enough patterns are kept. A search serves all higher ones."""
         too_high, too_low = max(self.total, 1) + 1, 0
         while True:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from infixdb.arguments import share
 from infixdb.errors import OptionError
-from infixdb.options import Option, Options, Share
+from infixdb.options import Bound, Option, Options, Share
 
 DEFAULT_SUPPORT = Fraction(5, 100)
 DEFAULT_MAX_PATTERNS = 1_000_000
@@ -36,6 +36,12 @@ class MiningOptions(Options):
     keep: Annotated[
         Literal["closed", "maximal", "all"], Option("Which of the frequent patterns to store.")
     ] = "closed"
+    max_gaps: Annotated[
+        Bound,
+        Option(
+            "The most gaps in a pattern, as in a ... b. A number, or any.", "N|any", "0", least=0
+        ),
+    ] = 0
     max_size: Annotated[
         int | None, Option("The most nodes in a pattern, operators included.", least=3)
     ] = None
@@ -50,6 +56,10 @@ class MiningOptions(Options):
         super().__post_init__()
         if len(self.thresholds) > 1:
             raise OptionError(f"Give only one of {' and '.join(self.thresholds)}.")
+        if self.max_gaps and self.count == "root":
+            raise OptionError(
+                "A pattern with gaps has no one root to count. Leave out count or max_gaps."
+            )
         self.share()
 
     @property

@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from infixdb.mining.forest import NO_UNIT, Forest
 from infixdb.mining.multisets import items_of
 from infixdb.trees.nodes import LEAF
 from infixdb.trees.parser import parse_search
+from infixdb.trees.ranges import Array
 from infixdb.trees.reading import nodes_of_texts
 from infixdb.trees.tree import Leaf, Node, Operator, Tree, leaves
 
@@ -38,24 +41,36 @@ class Finder:
 
     def containing(self, search: str | Node, *, fold_loops: bool = False) -> set[int]:
         """The places, among the variants, of those in which the search finds something."""
-        patterns, has_loop, start_end = _compiled(search)
-        walker = self._walker(fold_loops or has_loop, start_end)
-        reached: dict[int, int] | None = None
-        for steps in patterns:
-            # The match that ends first leaves the most room for the patterns after a gap.
-            ends: dict[int, int] = {}
-            for first, _, end in walker.matches(steps):
-                tree = walker.tree[first]
-                if reached is None or reached.get(tree, end) <= first:
-                    ends[tree] = min(end, ends.get(tree, end))
-            reached = ends
-        return set(reached or ())
+        return set(self._starts(search, fold_loops).values())
 
     def occurrences(self, pattern: str, *, fold_loops: bool = False) -> Counter[int]:
-        """How often a pattern without gaps occurs, by the place of the variant."""
-        (steps,), has_loop, start_end = _compiled(pattern)
+        """How often a pattern occurs, by the place of the variant."""
+        return Counter(self._starts(pattern, fold_loops).values())
+
+    def spans(self, part: str) -> list[tuple[int, int]]:
+        """The first unit of each match in the trees as they are, and the first wholly after it."""
+        (steps,), _, _ = _compiled(part)
+        return sorted((first, end) for first, _, end in self._walker(False, False).matches(steps))
+
+    def trees(self) -> Array:
+        """The place of the tree that has each of those units."""
+        return np.array(self._walker(False, False).tree)
+
+    def _starts(self, search: str | Node, fold_loops: bool) -> dict[int, int]:
+        """The tree of each unit at which the first part occurs, with the others after it."""
+        parts, has_loop, start_end = _compiled(search)
         walker = self._walker(fold_loops or has_loop, start_end)
-        return Counter(walker.tree[first] for first in {m[0] for m in walker.matches(steps)})
+        tree = walker.tree
+        starts = {first: tree[first] for first, _, _ in walker.matches(parts[-1])}
+        for steps in reversed(parts[:-1]):
+            # The match that starts last leaves the most room for the parts before a gap.
+            latest = {tree[first]: first for first in sorted(starts)}
+            starts = {
+                first: tree[first]
+                for first, _, end in walker.matches(steps)
+                if end <= latest.get(tree[first], 0)
+            }
+        return starts
 
     def _walker(self, fold_loops: bool, start_end: bool) -> "_Walker":
         if (fold_loops, start_end) not in self._walkers:
@@ -69,6 +84,7 @@ class _Walker:
 
     def __init__(self, forest: Forest) -> None:
         self._openings: dict[tuple[Step, ...], list[Match]] = {}
+        self._latest: tuple[tuple[Step, ...], list[Match]] = (), []
         columns = (forest.tree, forest.depth, forest.form, forest.on, forest.down, forest.end)
         self.tree, self.depth, self.form, self.on, self.down, self.end = (
             c.tolist() for c in columns
@@ -85,7 +101,12 @@ class _Walker:
         opening = steps[:2]
         if opening not in self._openings:
             self._openings[opening] = self._walk(self._starts(opening), opening, 1)
-        return self._walk(self._openings[opening], steps, 2)
+        # In sorted order, they often go on from the one before.
+        taken, walks = self._latest
+        if len(taken) < 2 or steps[: len(taken)] != taken:
+            taken, walks = opening, self._openings[opening]
+        self._latest = latest = steps, self._walk(walks, steps, len(taken))
+        return latest[1]
 
     def _starts(self, steps: tuple[Step, ...]) -> list[Match]:
         # A single activity is found inside blocks too.

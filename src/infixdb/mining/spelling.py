@@ -46,6 +46,26 @@ def described(steps: pl.DataFrame, alphabet: Alphabet, leaves: pl.DataFrame) -> 
     return pl.DataFrame([texts, activities, count, _KINDS[starts + 2 * ends]])
 
 
+def joined(paths: pl.DataFrame, parts: pl.DataFrame, leaves: pl.DataFrame) -> pl.DataFrame:
+    """The same of patterns with gaps, from the `tree` and `part` of their described parts."""
+    tree, part = paths["tree"], paths["part"]
+    names = leaves["activity"][FIRST_CODE::2]
+    counts = parts["activities"].list.len()
+    codes = parts["activities"].explode(empty_as_null=False).cast(pl.Enum(names)).to_physical()
+    path, place = unroll((counts.cum_sum() - counts)[part], counts[part])
+    named = (tree[path].cast(pl.Int64) * _LOW + codes[place]).unique().sort()
+    kinds = parts["kind"].cast(pl.Enum(_KINDS)).to_physical()
+    return pl.DataFrame(
+        {
+            "pattern": _gathered(tree, parts["pattern"][part]).list.join(" ... "),
+            "activities": _gathered(named // _LOW, names[named % _LOW]),
+            "activity_count": _gathered(tree, parts["activity_count"][part]).list.sum(),
+            # Only the first part can be a prefix, and only the last a suffix.
+            "kind": _KINDS[_gathered(tree, kinds[part]).list.sum()],
+        }
+    )
+
+
 def nodes(steps: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
     """The nodes of each pattern in preorder: `tree`, `depth`, `operator` and `leaf`."""
     labels = alphabet.labels.lazy().with_row_index("label")

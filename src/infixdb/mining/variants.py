@@ -1,10 +1,12 @@
 """The miner's input."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
 from infixdb.errors import OptionError
+from infixdb.mining.spelling import leaf_table
 from infixdb.trees.nodes import FIRST_CODE, SCHEMA, Nodes
 
 
@@ -16,6 +18,10 @@ class Variants:
     spellings: list[str]  # by activity
     case_counts: pl.Series  # by tree
     cases: int  # those without a variant too
+
+    @cached_property
+    def leaves(self) -> pl.DataFrame:
+        return leaf_table(self.nodes.activities, self.spellings)
 
     def total(self, weight: str) -> int:
         return self.cases if weight == "cases" else int((self.case_counts > 0).sum())

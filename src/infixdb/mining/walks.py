@@ -5,11 +5,10 @@ import polars as pl
 from infixdb.trees.ranges import unroll
 
 
-def steps_of(walks: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:
-    """The `depth`, `depth_change` and `label` of each step of the chosen walks, in order.
+def paths_of(walks: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:
+    """The `walk` that ends at each step of the chosen walks, in order.
 
-    `tree` is the walk's place among the chosen, its steps are the rows from `first` to just before
-    `last`, and `has_root` says that its root is a sequence.
+    `tree` is the place among the chosen, whose steps are the rows from `first` to before `last`.
     """
     lengths = walks["length"][chosen]
     ends = lengths.cum_sum()
@@ -20,13 +19,13 @@ def steps_of(walks: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:
     for digit in range(int(distance.to_numpy().max(initial=0)).bit_length()):
         walk = ancestors[walk].zip_with((distance & 2**digit) > 0, walk)
         ancestors = ancestors[ancestors]
-    return pl.DataFrame(
-        {
-            "tree": tree,
-            "first": first,
-            "last": last,
-            "is_first": row == first,
-            "has_root": (walks["breadth"][chosen] > 1)[tree],
-            **{name: walks[name][walk] for name in ("depth", "depth_change", "label")},
-        }
-    )
+    columns = {"tree": tree, "first": first, "last": last, "is_first": row == first, "walk": walk}
+    return pl.DataFrame(columns)
+
+
+def steps_of(walks: pl.DataFrame, chosen: pl.Series) -> pl.DataFrame:
+    """Their paths, with `depth`, `depth_change` and `label`. `has_root` if that is a sequence."""
+    paths = paths_of(walks, chosen)
+    steps = [walks[name][paths["walk"]] for name in ("depth", "depth_change", "label")]
+    has_root = (walks["breadth"][chosen] > 1)[paths["tree"]].alias("has_root")
+    return paths.drop("walk").hstack([has_root, *steps])

@@ -9,7 +9,7 @@ from infixdb.models.net import Net
 from infixdb.models.orderings import Orderings, TooManyOrderingsError
 from infixdb.models.reduction import reduced
 from infixdb.models.runs import NoRunError, Runs
-from infixdb.trees.tree import END, START, Leaf, Tree
+from infixdb.trees.tree import END, GAP, START, Leaf, Tree
 
 
 class Verdict(NamedTuple):
@@ -19,7 +19,7 @@ class Verdict(NamedTuple):
 
 class Judge:
     def __init__(self, net: Net, max_states: int) -> None:
-        self.labels = {START, END, *(t.label for t in net.transitions if t.label)}
+        self.labels = {START, END, GAP, *(t.label for t in net.transitions if t.label)}
         self.net, self.max_states = reduced(net, self.labels), max_states
         self.runs = Runs(self.net, max_states)
         if self.runs.is_complete and not self.runs.states:
@@ -60,11 +60,13 @@ class Judge:
 
 
 def _no_run_has(steps: list[Leaf]) -> str:
-    names = ", ".join(repr(step.activity) for step in steps if not step.is_artificial)
+    named = (step for step in steps if step not in (START, END))
+    names = ", ".join("..." if step == GAP else repr(step.activity) for step in named)
     verb = {
         (False, False): "has",
         (True, False): "starts with",
         (False, True): "ends with",
         (True, True): "consists of",
     }[steps[0] == START, steps[-1] == END]
-    return f"No run {verb} {names}{' in a row' if verb == 'has' and len(steps) > 1 else ''}."
+    in_a_row = verb == "has" and len(steps) > 1 and GAP not in steps
+    return f"No run {verb} {names}{' in a row' * in_a_row}."

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from infixdb.errors import SourceError
 from infixdb.models.markings import Markings
 from infixdb.models.net import Net
-from infixdb.trees.tree import END, START, Leaf
+from infixdb.trees.tree import END, GAP, START, Leaf
 
 States: TypeAlias = frozenset[int]
 Edges: TypeAlias = Mapping[int, list[int]]
@@ -37,9 +37,10 @@ class Runs:
         self.crowded: list[int] = []
         self.edges: dict[Leaf | None, dict[int, list[int]]] = defaultdict(dict)
         self._explore(net, max_states)
-        backwards = defaultdict(list)
+        backwards, self._forwards = defaultdict(list), defaultdict[int, list[int]](list)
         for edges in self.edges.values():
             for source, targets in edges.items():
+                self._forwards[source] += targets
                 for target in targets:
                     backwards[target].append(source)
         self.states = _reachable([_AFTER], backwards) if _AFTER in backwards else frozenset()
@@ -47,6 +48,8 @@ class Runs:
 
     def _after(self, states: States, label: Leaf) -> States:
         """Where the net can be once it has performed `label`, and any silent steps after it."""
+        if label == GAP:
+            return _reachable(states, self._forwards) & self.states
         edges = self.edges[label]
         targets = (target for source in edges.keys() & states for target in edges[source])
         return _reachable(targets, self.edges[None]) & self.states

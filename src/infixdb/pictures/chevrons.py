@@ -10,8 +10,8 @@ from markupsafe import Markup
 from infixdb.pictures import svg
 from infixdb.pictures.colours import INK, LINE, MUTED, PANEL, activity_colour
 from infixdb.pictures.svg import Picture, element
-from infixdb.trees.parser import parse
-from infixdb.trees.tree import END, START, Leaf, Node, Operator, Tree, leaves, preorder
+from infixdb.trees.parser import parse_pattern
+from infixdb.trees.tree import END, GAP, START, Leaf, Node, Operator, Tree, leaves, preorder
 
 MAX_NODES = 2_000
 PAGE_WIDTH = 1_000
@@ -42,7 +42,7 @@ def chevrons(
     A pattern has dots on each side where the case may go on. If some nodes are `matched`, by
     `node_id`, the other leaves fade.
     """
-    tree = parse(text)
+    tree = parse_pattern(text)
     boxes = _measured(tree, matched, max_nodes)
     steps = [_drawn(box) for box in (boxes[0].children if _is_sequence(tree) else boxes[:1])]
     named = leaves(tree)
@@ -105,7 +105,9 @@ def _measured(tree: Tree, matched: Collection[int], max_nodes: int) -> list[_Box
     for box in reversed(boxes):
         widths = [child.width for child in box.children]
         heights = [child.height for child in box.children]
-        if isinstance(box.tree, Leaf):
+        if box.tree == GAP:
+            box.width = _SKIP.width
+        elif isinstance(box.tree, Leaf):
             box.width = round(svg.text_width(_label(box.tree))) + 2 * _POINT + 10
         elif _is_sequence(box.tree):
             box.width, box.height = sum(widths) - _OVERLAP * (len(widths) - 1), max(heights)
@@ -126,7 +128,9 @@ def _drawn(step: _Box) -> Picture:
     while stack:
         box, x, y, width, nesting = stack.pop()
         placed = []
-        if isinstance(box.tree, Leaf):
+        if box.tree == GAP:
+            parts.append(_SKIP.at(x, y))
+        elif isinstance(box.tree, Leaf):
             parts.append(_leaf(box.tree, x, y, width, is_faded=box.is_faded))
         elif _is_sequence(box.tree):
             spare = (width - box.width) / len(box.children)
@@ -203,3 +207,4 @@ def _is_sequence(tree: Tree) -> bool:
 _DOTS = Picture(
     22, _HEIGHT, svg.joined(element("circle", cx=x, cy=13, r=1.5, fill=MUTED) for x in (8, 13, 18))
 )
+_SKIP = Picture(38, _HEIGHT, element("g", svg.tooltip("some time later"), _DOTS.at(7, 0)))

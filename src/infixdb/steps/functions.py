@@ -4,7 +4,7 @@ import duckdb
 
 from infixdb.errors import StorageError
 from infixdb.mining.options import MiningOptions
-from infixdb.options import Declared, Names, Options, Pairs, Share, declared
+from infixdb.options import Bound, Declared, Names, Options, Pairs, Share, declared
 from infixdb.skeleton.settings import Settings
 from infixdb.storage.session import Session
 from infixdb.storage.store import logs_in
@@ -84,7 +84,7 @@ def _default(option: Declared) -> str:
 
 def _cast(option: Declared) -> str:
     """A share goes as text, so that a DECIMAL keeps its digits."""
-    return {bool: "::BOOLEAN", Share: "::VARCHAR"}.get(option.type, "")
+    return {bool: "::BOOLEAN", Share: "::VARCHAR", Bound: "::VARCHAR"}.get(option.type, "")
 
 
 def _stamps(session: Session, catalog: str) -> list[int]:

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 @step(MiningOptions, reads=["variants"], tables="mine")
 def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
-    """Mine the frequent infix patterns (Martini et al.).
+    """Mine the frequent infix patterns (Martini et al.), and with max_gaps those with gaps.
 
     Fills patterns and the tables that build on it. Give at most one threshold.
     """

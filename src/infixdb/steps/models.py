@@ -42,14 +42,14 @@ def fit(run: "Run", options: ModelOptions) -> "pl.DataFrame":
     import polars as pl
 
     from infixdb.models.judge import Judge
-    from infixdb.trees.parser import parse
+    from infixdb.trees.parser import parse_pattern
 
     logger.info("Exploring the model")
     judge = Judge(_net(run, options.model), options.max_states)
     query = Sql("SELECT pattern_id, pattern, support, share FROM patterns ORDER BY pattern_id")
     patterns: pl.DataFrame = run.session.query(query).pl()
     logger.info("Trying %d patterns", len(patterns))
-    verdicts = [judge.verdict(parse(text)) for text in patterns["pattern"]]
+    verdicts = [judge.verdict(parse_pattern(text)) for text in patterns["pattern"]]
     schema = {"fits": pl.Boolean, "reason": pl.String}
     found = patterns.hstack(pl.DataFrame(verdicts, schema, orient="row"))
     run.session.insert("pattern_fit", found.select("pattern_id", *schema))

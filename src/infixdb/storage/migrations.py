@@ -16,6 +16,8 @@ _EVENTS = "SELECT *, NULL::BOOLEAN AS is_date_only"
 _INSTANCE_COLUMNS = {"active_seconds": "DOUBLE", "is_aborted": "BOOLEAN", "pauses": "TIMESTAMPTZ[]"}
 # Format 1 judged open and closed cases alike, and its verdicts stand until the next check.
 _VERDICTS = ("order_conformance", "order_violations")
+# Format 1 had no patterns with gaps. Our queries on matches read these all the same.
+_PARTS = ("pattern_parts", "part_matches")
 
 
 def migrate(session: Session) -> bool:
@@ -36,6 +38,9 @@ def read_as_current(session: Session) -> None:
                 session.run(Sql(f"CREATE TEMP VIEW {table.name} AS {estimated_open_cases().text}"))
             else:
                 session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
+        for table in tables_in("mine"):
+            if table.name in _PARTS:
+                session.run(Sql(f"CREATE TEMP TABLE {table.name}{table.body}"))
         if runs.settings_of(session, "check"):
             _read_verdicts_as_current(session)
 
@@ -96,6 +101,8 @@ def _to_format_2(session: Session) -> None:
     if (mined := records.get("mine")) and "patterns" in Schema(session).ours():
         unit = "case" if mined.settings["weight"] == "cases" else "variant"
         session.run(Sql(f"UPDATE patterns SET share = {unit}_count * share / support"))
+    if "patterns" in Schema(session).ours():
+        _add_columns(session, "mine", "patterns", gap_count="INTEGER DEFAULT 0")
 
     for name in Schema(session).ours().keys() & set(_VERDICTS):
         _add_columns(session, "check", name, is_open="BOOLEAN DEFAULT false")

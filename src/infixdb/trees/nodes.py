@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from infixdb.trees.ranges import Array, numbers_in
-from infixdb.trees.tree import END, START, Leaf, Operator, Tree, preorder
+from infixdb.trees.tree import END, GAP, START, Leaf, Operator, Tree, preorder
 
 # Leaves are integers that sort as their names do: activity i is 2i + 2, and its loop is 2i + 3.
 START_CODE, END_CODE, FIRST_CODE = 0, 1, 2
@@ -44,6 +44,7 @@ class Nodes:
             for index, activity in enumerate(activities)
             for is_loop in (False, True)
         }
+        codes[GAP] = codes.get(Leaf(GAP.activity), END_CODE)
         rows = [
             (*place, LEAF, codes[node]) if isinstance(node, Leaf) else (*place, node.operator, None)
             for *place, node in found

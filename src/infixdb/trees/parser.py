@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from infixdb.errors import OptionError
-from infixdb.trees.tree import END, MAX_DEPTH, START, Leaf, Node, Operator, Tree
+from infixdb.trees.tree import END, GAP, MAX_DEPTH, START, Leaf, Node, Operator, Tree
 
 _TOKEN = re.compile(
     r""" [ \t\r\n]* (?:
@@ -43,6 +43,16 @@ def parse(text: str) -> Tree:
 def parse_search(text: str) -> list[Tree]:
     """The trees of `p ... q ... r`."""
     return _Parser(text, allows_gaps=True).trees()
+
+
+def parse_pattern(text: str) -> Tree:
+    """One tree. If there are gaps, it is a sequence with the leaf GAP for each."""
+    parts = parse_search(text)
+    children: list[Tree] = []
+    for part in parts:
+        is_sequence = isinstance(part, Node) and part.operator is Operator.SEQUENCE
+        children += [GAP, *(part.children if isinstance(part, Node) and is_sequence else [part])]
+    return Node(Operator.SEQUENCE, tuple(children[1:])) if len(parts) > 1 else parts[0]
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Ranges of rows, which are the inner loop of most work on flat trees."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,3 +34,9 @@ def starts_run(values: Array) -> Array:
     differs = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=differs[1:])
     return differs
+
+
+def batches(costs: Array, budget: int) -> list[slice]:
+    """Consecutive rows, in slices that each cost about so much."""
+    starts = np.flatnonzero(starts_run(costs.cumsum() // budget)).tolist()
+    return [slice(*bounds) for bounds in pairwise([*starts, len(costs)])]

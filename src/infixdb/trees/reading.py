@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from infixdb.trees.nodes import SCHEMA, Nodes, depth, operator
-from infixdb.trees.parser import PatternError, parse
+from infixdb.trees.parser import PatternError, parse_pattern
 from infixdb.trees.tree import Operator
 
 _ARROW = " -> "
@@ -17,10 +17,10 @@ def nodes_of_texts(texts: Sequence[str]) -> Nodes:
     parts = _root_children(texts)
     distinct = parts["part"].unique(maintain_order=True)
     try:
-        parsed = Nodes.of(map(parse, distinct))
+        parsed = Nodes.of(map(parse_pattern, distinct))
     except PatternError:
         # Parse the whole texts, for a message that points into one of them.
-        return Nodes.of(map(parse, texts))
+        return Nodes.of(map(parse_pattern, texts))
     by_part = parsed.frame.select("depth", "operator", "leaf", part=distinct[parsed.frame["tree"]])
     has_root = pl.col("has_root")
     is_sequence = (depth == 0) & (operator == Operator.SEQUENCE)

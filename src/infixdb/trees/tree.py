@@ -29,6 +29,8 @@ Tree: TypeAlias = Leaf | Node
 
 START = Leaf("[start]", is_artificial=True)
 END = Leaf("[end]", is_artificial=True)
+# It stands between the parts of a pattern that is read as one tree. No activity is blank.
+GAP = Leaf("", is_artificial=True)
 
 
 def preorder(tree: Tree) -> Iterator[tuple[int, Tree]]:
