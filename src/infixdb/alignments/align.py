@@ -43,13 +43,13 @@ class Alignments:
         """The mean over the cases that have one."""
         known = ~np.isnan(self.fitnesses)
         weights = self.orders.case_counts[known]
-        return float(self.fitnesses[known] @ weights / weights.sum()) if weights.any() else None
+        return float(np.average(self.fitnesses[known], weights=weights)) if weights.any() else None
 
     @cached_property
     def precision(self) -> float | None:
-        known = np.flatnonzero(~np.isnan(self.costs)).tolist()
-        orders = {number: self.orders.orders[number] for number in known}
-        return precision(self._net, self._codes, orders, self.moves, self._max_states)
+        return precision(
+            self._net, self._codes, self.orders, self.costs, self.moves, self._max_states
+        )
 
     @cached_property
     def moves(self) -> Moves:

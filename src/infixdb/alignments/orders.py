@@ -1,22 +1,19 @@
-"""The distinct orders of a log, and the graph of their prefixes. Neither depends on a model."""
+"""The distinct orders of a log, and the graphs of their prefixes. Neither depends on a model."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from operator import lt
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
-Array: TypeAlias = npt.NDArray[Any]
-# Instances that overlap, directly or through others: their activities, starts and ends.
-Block: TypeAlias = tuple[tuple[str, ...], tuple[int, ...], tuple[int, ...]]
+from infixdb.alignments.sequences import Array, prefix_tree, ranges, starts_of
 
-# An order with more prefixes than this in a block, or in all its blocks, is left to the search.
+# An order with more prefixes than this in one block, or in all that overlap, is left to the search.
 _BLOCK_PREFIXES, _ORDER_PREFIXES = 4096, 30_000
 # A sweep holds a cost per prefix and marking, so a large log makes several graphs.
-_GRAPH_PREFIXES = 30_000
+_GRAPH_PREFIXES = 120_000
 
 
 class Order(NamedTuple):
@@ -27,10 +24,6 @@ class Order(NamedTuple):
     end_ranks: Sequence[int]
     case_count: int = 1
     is_open: bool = False
-
-    @property
-    def is_total(self) -> bool:
-        return all(map(lt, self.end_ranks, self.start_ranks[1:]))
 
     def next_instances(self, to_do: int) -> dict[str, int]:
         """Per activity, the instance that can come next, of those whose bits are set.
@@ -47,25 +40,6 @@ class Order(NamedTuple):
             if ends[instance] < ends[found.setdefault(self.activities[instance], instance)]:
                 found[self.activities[instance]] = instance
             to_do &= to_do - 1
-        return found
-
-    def blocks(self) -> Sequence[str | Block]:
-        """The parts that follow each other. One of a single instance is just its activity."""
-        if self.is_total:
-            return self.activities
-        found: list[str | Block] = []
-        starts, ends = self.start_ranks, self.end_ranks
-        first, last_end = 0, ends[0]
-        for stop, end in enumerate(ends, 1):
-            last_end = max(last_end, end)
-            if stop == len(ends) or last_end < starts[stop]:
-                part = slice(first, stop)
-                if stop == first + 1:
-                    found.append(self.activities[first])
-                else:
-                    ranks = (tuple(r - starts[first] for r in it[part]) for it in (starts, ends))
-                    found.append((tuple(self.activities[part]), next(ranks), next(ranks)))
-                first = stop
         return found
 
 
@@ -88,90 +62,86 @@ class Orders:
 
     def __init__(self, orders: Iterable[Order]) -> None:
         self.orders = list(orders)
-        self.activities: list[str] = sorted(set().union(*(it.activities for it in self.orders)))
-        self.codes = {activity: code for code, activity in enumerate(self.activities)}
-        self.lengths = np.array([len(it.activities) for it in self.orders], np.int64)
-        self.case_counts = np.array([it.case_count for it in self.orders], np.int64)
+        self.case_counts = np.array([it.case_count for it in self.orders], int)
         self.is_open = np.array([it.is_open for it in self.orders], bool)
-        self._lattices: dict[Block, Array | None] = {}
-
-    def is_repeat(self, order: Array, instance: Array) -> Array:
-        """Whether the order has an earlier instance of the same activity."""
-        starts, repeats = self._repeats
-        return repeats[starts[order] + instance]
-
-    @cached_property
-    def _repeats(self) -> tuple[Array, Array]:
-        starts, repeats = np.cumsum(self.lengths) - self.lengths, np.ones(self.lengths.sum(), bool)
-        firsts = [
-            start + order.activities.index(activity)
-            for start, order in zip(starts.tolist(), self.orders, strict=True)
-            for activity in set(order.activities)
-        ]
-        repeats[firsts] = False
-        return starts, repeats
+        self.lengths = np.array([len(it.activities) for it in self.orders], int)
+        self.starts = starts_of(self.lengths)
+        names = list(chain.from_iterable(it.activities for it in self.orders))
+        self.activities = sorted(set(names))
+        self.codes = {activity: code for code, activity in enumerate(self.activities)}
+        # These have the instances of all orders, those of each from its place in `starts`.
+        self._order = np.repeat(np.arange(len(self.orders)), self.lengths)
+        self._code = np.fromiter(map(self.codes.__getitem__, names), int)
+        self.start_rank = np.fromiter(chain(*(it.start_ranks for it in self.orders)), int)
+        self.end_rank = np.fromiter(chain(*(it.end_ranks for it in self.orders)), int)
+        self.is_repeat = np.ones(len(names), bool)
+        _, firsts = np.unique(self._order * len(self.codes) + self._code, return_index=True)
+        self.is_repeat[firsts] = False
 
     @cached_property
     def graphs(self) -> list[Prefixes]:
-        """They hold all orders but those that are too wide."""
-        narrow, found = self._narrow_orders(), []
-        while graph := self._graph(narrow):
-            found.append(graph)
-        return found
+        """They hold all orders but the widest. Orders share the blocks with which they begin."""
+        firsts, shapes, lattices = self._blocks()
+        order = self._order[firsts]
+        sizes = np.array([it[-1, 1] if len(it) else _ORDER_PREFIXES for it in lattices], int)
+        block_counts, prefixes, overlapping = (
+            np.bincount(order, weights, len(self.orders)).astype(int)
+            for weights in (None, sizes[shapes], sizes[shapes] * (sizes[shapes] > 1))
+        )
+        narrow = np.flatnonzero(overlapping < _ORDER_PREFIXES)
+        batch = starts_of(prefixes[narrow]) // _GRAPH_PREFIXES
+        edge_counts = np.array([len(it) for it in lattices], int)
+        templates = np.concatenate([np.empty((0, 6), int), *lattices]).T.copy()
+        graphs = []
+        for orders in (narrow[batch == number] for number in np.unique(batch)):
+            blocks = ranges(starts_of(block_counts)[orders], block_counts[orders])
+            tree = prefix_tree(shapes[blocks], block_counts[orders])
+            # Each node of the tree is a block, and becomes a copy of that block's lattice.
+            block = blocks[tree.added]
+            shape, length = shapes[block], firsts[block] - self.starts[order[block]]
+            last = np.r_[0, np.cumsum(sizes[shape])]
+            node = np.repeat(np.arange(len(shape)), edge_counts[shape])
+            rows = ranges(starts_of(edge_counts)[shape], edge_counts[shape])
+            parent, child, code, instance, done, repeat = templates[:, rows]
+            parent = np.where(parent == 0, last[tree.parent[node]], last[node] + parent)
+            edges = parent, last[node] + child, code, length[node] + instance, length[node] + done
+            graphs.append(Prefixes(orders, last[tree.wholes], *edges, repeat))
+        return graphs
 
-    def _narrow_orders(self) -> Iterator[tuple[int, Sequence[str | Block]]]:
-        """Sorted, so that those with a common prefix come into the same graph."""
-        for number, order in sorted(enumerate(self.orders), key=lambda it: [*it[1].activities]):
-            blocks, size = order.blocks(), 0
-            for block in () if blocks is order.activities else blocks:
-                if not isinstance(block, str):
-                    if block not in self._lattices:
-                        self._lattices[block] = self._lattice(Order(*block))
-                    lattice = self._lattices[block]
-                    size += _ORDER_PREFIXES if lattice is None else lattice[-1, 1]
-            if size < _ORDER_PREFIXES:
-                yield number, blocks
+    def _blocks(self) -> tuple[Array, Array, list[Array]]:
+        """The parts of orders that follow each other: their first instances, and their shapes.
 
-    def _graph(self, orders: Iterator[tuple[int, Sequence[str | Block]]]) -> Prefixes | None:
-        """Of as many of the orders as one graph holds."""
-        after: dict[tuple[int, str | Block], int] = {}
-        wholes, single_edges, lattices, last = {}, list[int](), [], 0
-        for number, blocks in orders:
-            prefix = length = 0
-            for block in blocks:
-                following = after.get((prefix, block))
-                if isinstance(block, str):
-                    if following is None:
-                        following = after[prefix, block] = last = last + 1
-                        single_edges += prefix, last, self.codes[block], length, length + 1, 0
-                    length += 1
-                else:
-                    if following is None:
-                        lattice = self._lattices[block]
-                        assert lattice is not None
-                        edges = lattice + np.array([last, last, 0, length, length, 0])
-                        edges[lattice[:, 0] == 0, 0] = prefix
-                        lattices.append(edges)
-                        following = after[prefix, block] = last = int(edges[-1, 1])
-                    length += len(block[0])
-                prefix = following
-            wholes[number] = prefix
-            if last > _GRAPH_PREFIXES:
-                break
-        if not wholes:
-            return None
-        edges = np.concatenate([np.array(single_edges, np.int64).reshape(-1, 6), *lattices])
-        columns = np.ascontiguousarray(edges[np.argsort(edges[:, 1], kind="stable")].T)
-        return Prefixes(np.array(list(wholes)), np.array(list(wholes.values())), *columns)
+        Each shape has a lattice. The first shapes are those of the single activities.
+        """
+        apart = self._order * (self.end_rank.max(initial=0) + 1)
+        last_end = np.r_[-1, np.maximum.accumulate(self.end_rank + apart)][:-1]
+        firsts = np.flatnonzero(last_end < self.start_rank + apart)
+        sizes, shapes = np.diff(firsts, append=len(apart)), self._code[firsts]
+        origin = np.repeat(self.start_rank[firsts], sizes)
+        instances = np.stack([self._code, self.start_rank - origin, self.end_rank - origin], 1)
+        lattices = [np.array([[0, 1, code, 0, 1, 0]]) for code in self.codes.values()]
+        known: dict[bytes, int] = {}
+        for block in np.flatnonzero(sizes > 1).tolist():
+            rows = instances[firsts[block] : firsts[block] + sizes[block]]
+            shapes[block] = known.setdefault(rows.tobytes(), len(lattices))
+            if shapes[block] == len(lattices):
+                codes, starts, ends = rows.T.tolist()
+                names = [self.activities[code] for code in codes]
+                lattices.append(self._lattice(Order(names, starts, ends)))
+        return firsts, shapes, lattices
 
-    def _lattice(self, block: Order) -> Array | None:
-        """The edges between its prefixes, as rows. The last leads to the whole block."""
+    def _lattice(self, block: Order) -> Array:
+        """The edges between its prefixes, as rows like those of `Prefixes`, or none if too many."""
         size = len(block.activities)
         found = [(1 << size) - 1]
         numbers, edges = {found[0]: 0}, list[int]()
         repeats: Counter[tuple[int, str]] = Counter()
         for parent, to_do in enumerate(found):
-            for activity, instance in block.next_instances(to_do).items():
+            ready = block.next_instances(to_do)
+            # Any subset of the instances that can come next makes a prefix.
+            if max(len(found), 1 << len(ready)) > _BLOCK_PREFIXES:
+                return np.empty((0, 6), int)
+            for activity, instance in ready.items():
                 rest = to_do ^ 1 << instance
                 child = numbers.setdefault(rest, len(found))
                 if child == len(found):
@@ -179,6 +149,5 @@ class Orders:
                 repeats[child, activity] += 1
                 edges += parent, child, self.codes[activity], instance
                 edges += size - rest.bit_count(), repeats[child, activity] - 1
-            if len(found) > _BLOCK_PREFIXES:
-                return None
-        return np.array(edges).reshape(-1, 6)
+        rows = np.array(edges).reshape(-1, 6)
+        return rows[np.argsort(rows[:, 1], kind="stable")]

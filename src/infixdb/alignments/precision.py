@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
 from infixdb.alignments.moves import LOG, Moves
-from infixdb.alignments.orders import Order
+from infixdb.alignments.orders import Orders
+from infixdb.alignments.sequences import Array, prefix_tree
 from infixdb.models.markings import Markings
 from infixdb.models.net import Net
 
@@ -26,9 +26,8 @@ class _Offers:
         self._steps = cache(self._markings.steps)
         self._numbers: dict[frozenset[int], int] = {}
         self._targets: list[dict[int, set[int]]] = []
-        # Per state, a bit for each activity that is enabled, and `end` if the run may end.
-        self.offered: list[int] = []
-        self.end = 1 << len(codes)
+        # Per state, whether each activity is enabled, and last whether the run may end.
+        self.offered: list[Array] = []
         self.after = cache(lambda state, code: self._state(frozenset(self._targets[state][code])))
         self._state(frozenset([self._markings.initial]))
 
@@ -46,57 +45,56 @@ class _Offers:
                     raise _TooManyStatesError
             self._numbers[markings] = len(self.offered)
             self._targets.append(targets)
-            may_end = self._markings.final in found
-            self.offered.append(sum(1 << code for code in targets) + may_end * self.end)
+            offered = np.zeros(len(self._codes) + 1, bool)
+            offered[list(targets)], offered[-1] = True, self._markings.final in found
+            self.offered.append(offered)
         return self._numbers[markings]
 
 
 def precision(
-    net: Net, codes: Mapping[str, int], orders: Mapping[int, Order], moves: Moves, max_states: int
+    net: Net, codes: Mapping[str, int], orders: Orders, costs: Array, moves: Moves, max_states: int
 ) -> float | None:
     """Over each point of each run, the choices that are used over those that are offered.
 
     A choice is used if some case makes it after the same activities. None past `max_states`.
     """
-    number, _, code, instance = (column[moves.kind != LOG] for column in moves)
-    bounds = np.flatnonzero(np.diff(number, prepend=-1, append=-1)).tolist()
-    runs = {number[first]: slice(first, stop) for first, stop in pairwise(bounds)}
-    steps, instances = code.tolist(), instance.tolist()
-    # The tree of the runs' prefixes. Each has a state, the cases that choose there, and choices.
-    after: dict[tuple[int, int], int] = {}
-    states, weights, used = [0], [0], [0]
+    steps = np.flatnonzero(moves.kind != LOG)
+    steps = steps[np.argsort(moves.order[steps], kind="stable")]
+    order, _, code, instance = (column[steps] for column in moves)
+    tree = prefix_tree(code, np.bincount(order, minlength=len(costs)))
     try:
-        offers = _Offers(net, codes, max_states)
-        for index, order in orders.items():
-            run, prefix, count, path = runs.get(index, slice(0)), 0, order.case_count, []
-            for step in steps[run]:
-                weights[prefix] += count
-                path.append(prefix)
-                if (following := after.get((prefix, step))) is None:
-                    following = after[prefix, step] = len(states)
-                    used[prefix] |= 1 << step
-                    states.append(offers.after(states[prefix], step))
-                    weights.append(0)
-                    used.append(0)
-                prefix = following
-            if not order.is_open:
-                weights[prefix] += count
-                used[prefix] |= offers.end
-            if not order.is_total:
-                for point, step in _other_choices(order, steps[run], instances[run]):
-                    used[path[point]] |= 1 << step & offers.offered[states[path[point]]]
+        offers, states = _Offers(net, codes, max_states), [0]
+        for parent, step in zip(tree.parent.tolist(), code[tree.added].tolist(), strict=True):
+            states.append(offers.after(states[parent], step))
     except _TooManyStatesError:
         return None
-    sizes = np.array([it.bit_count() for it in offers.offered])
-    offered = int(sizes[states] @ weights)
-    return int(np.dot(list(map(int.bit_count, used)), weights)) / offered if offered else None
+    is_offered, state = np.array(offers.offered), np.array(states)
+    ended = np.flatnonzero(~orders.is_open & ~np.isnan(costs))
+    points, cases = np.r_[tree.before, tree.wholes[ended]], orders.case_counts[np.r_[order, ended]]
+    weights = np.bincount(points, cases, len(states))
+    choices = [
+        (tree.parent, code[tree.added]),
+        (tree.wholes[ended], np.full_like(ended, len(codes))),
+    ]
+    for earlier, step in _overlapping(orders, order, instance):
+        point = tree.before[earlier]
+        is_choice = is_offered[state[point], code[step]]
+        choices.append((point[is_choice], code[step[is_choice]]))
+    width = len(codes) + 1
+    keys = np.sort(np.concatenate([point * width + choice for point, choice in choices]))
+    used = keys[np.diff(keys, prepend=-1) != 0] // width
+    offered = (is_offered.sum(1)[state] * weights).sum()
+    return float(weights[used].sum() / offered) if offered else None
 
 
-def _other_choices(order: Order, run: list[int], instances: list[int]) -> Iterator[tuple[int, int]]:
-    """The earlier points at which the case's order would also have let it take each step."""
-    for point, instance in enumerate(instances):
-        for earlier in reversed(range(point if instance >= 0 else 0)):
-            other = instances[earlier]
-            if other < 0 or order.end_ranks[other] < order.start_ranks[instance]:
-                break
-            yield earlier, run[point]
+def _overlapping(orders: Orders, order: Array, instance: Array) -> Iterator[tuple[Array, Array]]:
+    """Pairs of steps of a run such that the case's order lets the second take the first's turn."""
+    at = orders.starts[order] + instance
+    steps = earlier = np.flatnonzero(instance >= 0)
+    while len(steps):
+        earlier = earlier - 1
+        is_pair = (earlier >= 0) & (order[earlier] == order[steps]) & (instance[earlier] >= 0)
+        steps, earlier = steps[is_pair], earlier[is_pair]
+        overlaps = orders.end_rank[at[earlier]] >= orders.start_rank[at[steps]]
+        steps, earlier = steps[overlaps], earlier[overlaps]
+        yield earlier, steps

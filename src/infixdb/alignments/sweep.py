@@ -12,7 +12,8 @@ from itertools import pairwise
 import numpy as np
 
 from infixdb.alignments.moves import LOG, MODEL, SYNC, Moves
-from infixdb.alignments.orders import Array, Orders, Prefixes
+from infixdb.alignments.orders import Orders, Prefixes
+from infixdb.alignments.sequences import Array, ranges, starts_of
 from infixdb.models.runs import Runs
 from infixdb.trees.tree import END
 
@@ -63,7 +64,7 @@ class Sweep:
         costs = np.full((graph.wholes.max() + 1, len(self._kept)), self._never)
         costs[0] = self._onward[0]
         steps = [
-            (self._sources[code, :count], self._onward[self._targets[code, :count]])
+            (self._sources[code, :count], self._onward[self._targets[code, :count], None])
             for code, count in enumerate(self._step_counts)
         ]
         keys = np.stack([graph.repeat, graph.code, graph.length])
@@ -76,18 +77,18 @@ class Sweep:
             size = _CHUNK // (onward.size + 1) + 1
             for start in range(first, stop, size):
                 part = slice(start, min(start + size, stop))
-                before = costs[parents[part]]
-                best = np.minimum(before + 1, costs[children[part]])
-                if len(sources):
-                    in_step = before.T[sources, :, None] + onward[:, None]
-                    np.minimum(best, in_step.min(0), out=best)
-                costs[children[part]] = best
+                # The rows are each step of the activity, a log move, and what other edges gave.
+                child, before = children[part], costs.take(parents[part], 0)
+                tried = np.empty((len(sources) + 2, *before.shape), costs.dtype)
+                np.add(before.take(sources, 1).T[..., None], onward, out=tried[:-2])
+                tried[-2], tried[-1] = before + 1, costs.take(child, 0)
+                costs[child] = np.minimum.reduce(tried)
         return costs
 
     def _moves(self, graph: Prefixes, costs: Array, marking: Array) -> Moves:
         """An order has a slot for its start and one per instance. Model moves may follow each."""
         lengths = self._orders.lengths[graph.orders]
-        starts = np.cumsum(lengths + 1) - lengths - 1
+        starts, offsets = starts_of(lengths + 1), self._orders.starts[graph.orders]
         edge, reached, left = np.zeros((3, (lengths + 1).sum()), int)
         is_sync = np.zeros(len(edge), bool)
         first_edges = np.searchsorted(graph.child, np.arange(len(costs) + 1))
@@ -95,11 +96,7 @@ class Sweep:
         for length in range(lengths.max(), 0, -1):
             walkers = np.flatnonzero(lengths >= length)
             counts = edge_counts[prefix[walkers]]
-            firsts = np.cumsum(counts) - counts
-            walker = np.repeat(walkers, counts)
-            tried = np.repeat(first_edges[prefix[walkers]] - firsts, counts) + np.arange(
-                len(walker)
-            )
+            walker, tried = np.repeat(walkers, counts), ranges(first_edges[prefix[walkers]], counts)
             parent, code, goal = graph.parent[tried], graph.code[tried], marking[walker]
             width = self._step_counts[code].max(initial=1)
             sources, targets = self._sources[code, :width], self._targets[code, :width]
@@ -107,9 +104,11 @@ class Sweep:
             step = in_step.argmin(1)
             synced, skipped = in_step[np.arange(len(step)), step], costs[parent, goal] + 1
             # At equal cost, a repeat is rather extra, and any other instance rather in step.
-            is_repeat = self._orders.is_repeat(graph.orders[walker], graph.instance[tried])
+            is_repeat = self._orders.is_repeat[offsets[walker] + graph.instance[tried]]
             synced, skipped = synced + 0.25, skipped + 0.5 * ~is_repeat
-            taken = np.lexsort((-tried, np.minimum(synced, skipped), walker))[firsts]
+            best = np.minimum(synced, skipped)
+            is_best = best == np.repeat(np.minimum.reduceat(best, starts_of(counts)), counts)
+            taken = np.maximum.reduceat(is_best * np.arange(len(best)), starts_of(counts))
             slots, syncs, step = starts[walkers] + length, (synced < skipped)[taken], step[taken]
             edge[slots], is_sync[slots], prefix[walkers] = tried[taken], syncs, parent[taken]
             reached[slots], left[slots] = targets[taken, step], goal[taken]
@@ -123,7 +122,7 @@ class Sweep:
         counts = model_counts + has_instance
         order = np.repeat(np.repeat(graph.orders, lengths + 1), counts)
         kind, code, instance = (np.full(len(order), it) for it in (MODEL, 0, -1))
-        rows, edge = (np.cumsum(counts) - counts)[has_instance], edge[has_instance]
+        rows, edge = starts_of(counts)[has_instance], edge[has_instance]
         kind[rows] = np.where(is_sync[has_instance], SYNC, LOG)
         code[rows], instance[rows] = graph.code[edge], graph.instance[edge]
         code[kind == MODEL] = [it for path in paths for it in path]
