@@ -50,23 +50,23 @@ def test_cases_get_costs_moves_and_a_summary(model, caplog):
     assert found.deviations.rows() == [("model", "b", 3, 3), ("log", "b", 1, 1), ("log", "z", 1, 1)]
     assert (found.fitting_count, found.open_count, found.precision) == (1, 1, 1)
     assert found.fitness == pytest.approx(1 - (2 / 9 + 2 / 7 + 1 / 6) / 6)
-    assert log.sql("SELECT avg(fitness) FROM alignments").fetchone()[0] == pytest.approx(
+    assert log.sql("SELECT avg(fitness) FROM alignments").fetchall()[0][0] == pytest.approx(
         found.fitness
     )
     assert "In the log but not in the model: 'z'." in caplog.text
 
 
 def test_it_runs_again_after_an_append(model):
-    log = logged("a b", end_activity="d")
+    log = logged("a b", "b c d", end_activity="d")
     log.align(model)
-    assert costs(log) == [0]
-    log.append(frame_of([[("d", 9, 9)], trace("a b c d")]))
-    assert costs(log) == [1, 0]
+    assert costs(log) == [0, 1]
+    log.append(frame_of([[("d", 9, 9)], [], trace("a b c d")]))
+    assert costs(log) == [1, 1, 0]
 
 
 def test_a_case_without_instances_skips_the_shortest_run(model):
     events = {"case_id": ["x", "y"], "activity": "a", "lifecycle": ["complete", "schedule"]}
-    log = infixdb.load(pl.DataFrame(events))
+    log = infixdb.load(pl.DataFrame(events), order_by="row")
     log.align(model)
     assert log.sql("FROM alignments WHERE case_id = 'y'").fetchall() == [("y", 4, 0, None)]
     assert dict(log.sql(MOVES).fetchall())["y"] == "ma mb mc md"
@@ -83,6 +83,7 @@ def test_past_the_bound_a_cost_is_null_with_the_reason(model, cli):
 
 def test_a_table_of_the_users_keeps_its_name(model):
     log = logged("a b d")
+    log.sql("DROP VIEW alignments")
     log.sql("CREATE TABLE alignments AS SELECT 'mine' AS owner")
     assert log.align(model).deviations["activity"].to_list() == ["c"]
     assert log.sql("FROM alignments").fetchall() == [("mine",)]
@@ -92,7 +93,7 @@ def test_deviations_are_printed_and_drawn(model, cli):
     logged("a <b>&' c d", database="log.duckdb").close()
     assert "skipped" not in cli("draw", "log.duckdb", "--case", "c1").output
     said = cli("align", "log.duckdb", str(model), "--output", "model.svg").output
-    assert "Fitting: 0 of 1 case (0.0%). Fitness 0.750, precision 1.000." in said
+    assert "Fitting: 0 of 1 case (0%). Fitness 0.750, precision 1.000." in said
     assert "skipped: b" in said
     drawn = etree.parse("model.svg")
     assert list(drawn.find(".//*[@data-activity='b']").itertext()) == ["b", "1 skipped"]
