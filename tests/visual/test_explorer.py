@@ -258,6 +258,15 @@ def test_a_log_without_times_or_stored_results():
         assert "Did you mean" in fetch(url, "/variants", search="A")[1]
 
 
+def test_patterns_with_gaps_are_mined_searched_and_shown():
+    with closing(Workspace(log_of([trace("a x b c"), trace("a y b c")]).store)) as workspace:
+        browser, mining = make_app(workspace, "t").test_client(), "max_gaps=any&min_count=2"
+        browser.get("/?token=t")
+        for page in ("/patterns?search=a...c&", "/patterns/1?"):
+            assert "some time later" in browser.get(page + mining).text
+        assert browser.get(f"/patterns/1/timings?{mining}").status_code == 200
+
+
 def test_the_overview_opens_even_if_there_are_too_many_patterns(monkeypatch):
     monkeypatch.setattr(budget, "MAX_STEPS", 2)
     with closing(Workspace(log_of([trace("a b c d")]).store)) as workspace:
