@@ -75,6 +75,30 @@ def test_costs_equal_brute_force_and_moves_bear_them_out(engine, monkeypatch):
             assert naive.word_cost(tree, "".join(names[kinds != LOG]), is_open) == 0
 
 
+def test_search_and_sweep_agree_on_nets_that_are_no_trees(monkeypatch):
+    chance = random.Random(3)
+    prepared = Orders(order_of(random_case(chance), chance.random() < 0.3) for _ in range(25))
+
+    def places(count):
+        return tuple(sorted(chance.choices(range(5), k=count)))
+
+    compared = 0
+    while compared < 40:
+        labels = chance.choices([*map(Leaf, "abcd"), None], k=9)
+        steps = (
+            Transition(it, places(n), places(n)) for it in labels for n in [chance.randint(1, 2)]
+        )
+        net = Net(tuple(steps), places(3), places(3))
+        try:
+            swept = Alignments(net, prepared)
+        except SourceError:
+            continue
+        with monkeypatch.context() as patch:
+            patch.setattr(align, "SWEPT_MARKINGS", 1)
+            compared += 1
+            assert Alignments(net, prepared).costs.tolist() == swept.costs.tolist(), net
+
+
 def test_precision_equals_its_definition(engine):
     chance = random.Random(2)
     for _ in range(40):

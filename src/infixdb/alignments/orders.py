@@ -10,8 +10,8 @@ import numpy as np
 
 from infixdb.alignments.sequences import Array, prefix_tree, ranges, starts_of
 
-# An order with more prefixes than this in one block, or in all that overlap, is left to the search.
-_BLOCK_PREFIXES, _ORDER_PREFIXES = 4096, 30_000
+# The search is quicker for an order with more prefixes than this, in one block or in all of them.
+_PREFIXES_PER_INSTANCE, _ORDER_PREFIXES = 32, 30_000
 # A sweep holds a cost per prefix and marking, so a large log makes several graphs.
 _GRAPH_PREFIXES = 120_000
 
@@ -139,7 +139,7 @@ class Orders:
         for parent, to_do in enumerate(found):
             ready = block.next_instances(to_do)
             # Any subset of the instances that can come next makes a prefix.
-            if max(len(found), 1 << len(ready)) > _BLOCK_PREFIXES:
+            if max(len(found), 1 << len(ready)) > _PREFIXES_PER_INSTANCE * size:
                 return np.empty((0, 6), int)
             for activity, instance in ready.items():
                 rest = to_do ^ 1 << instance

@@ -9,7 +9,7 @@ from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
 from infixdb.mining.search import activities_in
 from infixdb.pictures.draw import draw_rows, stored_tree
-from infixdb.pictures.timeline import case_instances, timeline
+from infixdb.pictures.timeline import case_instances, case_moves, timeline
 from infixdb.storage.templates import read
 
 
@@ -49,11 +49,11 @@ def case(workspace: Workspace) -> View:
     case_id = address.text("id") or ""
     attributes = "SELECT * EXCLUDE (order_id, instance_count) FROM cases WHERE case_id = $case_id"
     with workspace.store.session() as session:
-        instances = case_instances(session, case_id)
+        instances, moves = case_instances(session, case_id), case_moves(session, case_id)
         (found,) = Query.of(attributes, case_id=case_id).rows(session).to_dicts()
     context = _variant_with_match(workspace, found["variant_id"])
     by_order = address.choice("scale", ("time", "order")) == "order"
-    picture = timeline(instances, matched=context["matched"], by_order=by_order)
+    picture = timeline(instances, matched=context["matched"], by_order=by_order, moves=moves)
     context |= {"case": found, "timeline": picture, "by_order": by_order}
     query = Query.of(read("pictures/case_instances"), case_id=case_id)
     return View("case", query, instances, lambda: picture, context)

@@ -68,7 +68,7 @@ def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
 
     net = _net(run, options.model)
     groups, orders = read_orders(run.session)
-    logger.info("Aligning %d distinct orders", len(groups))
+    logger.info("Aligning the cases")
     found = Alignments(net, orders, options.max_states)
     run.session.insert("order_alignments", cost_rows(groups, found, options.max_states))
     run.session.insert("order_moves", move_rows(groups, found))

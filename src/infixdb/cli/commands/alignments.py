@@ -33,7 +33,7 @@ def align(log: "infixdb.Log", found: "AlignmentSummary", limit: int, output: str
 
     click.secho(str(found), bold=True)
     if found.open_count:
-        click.echo(f"{counted(found.open_count, 'open case')} need only match the start of a run.")
+        click.echo(f"Aligned with the start of a run: {counted(found.open_count, 'open case')}.")
     if found.undecided_count:
         click.echo(
             f"Undecided, and in none of these figures: {counted(found.undecided_count, 'case')}. "
