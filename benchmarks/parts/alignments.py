@@ -28,17 +28,18 @@ def run(settings: Settings) -> str:
     for name, events, model in _inputs(settings):
         progress(f"Alignments: {name}")
         ours = median_run(_ours, events, model, settings.scratch / "align.duckdb", runs=runs)
+        if None in ours["costs"].values():
+            raise BenchmarkError(f"infixdb gives up on some cases of {name}.")
         row = [name, f"{len(ours['costs']):,}", page.seconds(ours["seconds"])]
         for peer, job in {"r4pm": _r4pm, "pm4py": _pm4py}.items():
             measure = partial(_capped, job, events, model, runs if peer == "r4pm" else 1)
             theirs = settings.peer_result(f"{peer}-align-{name}", measure)
             if "outcome" in theirs:
-                row += [theirs["outcome"], ""]
+                row += theirs["outcome"], ""
             elif theirs["costs"].items() <= ours["costs"].items():
-                row += (
-                    page.seconds(theirs["seconds"]),
-                    f"{theirs['seconds'] / ours['seconds']:,.1f}",
-                )
+                note = f", giving up on {theirs['unsolved']}" if theirs.get("unsolved") else ""
+                ratio = theirs["seconds"] / ours["seconds"]
+                row += page.seconds(theirs["seconds"]) + note, f"{ratio:,.1f}"
             else:
                 raise BenchmarkError(f"{peer} finds other costs on {name}.")
         rows.append(row)
@@ -128,10 +129,9 @@ def _r4pm(events: pl.DataFrame, model: Path) -> Figures:
     net = r4pm.petri_net.import_pnml(str(model))
     with measured() as figures:
         found = r4pm.bindings.align_variants(net, traces)
-    if not all("Ok" in it["result"] for it in found):
-        return figures | {"outcome": "gives up on some"}
-    costs = {"\n".join(it["activities"]): it["result"]["Ok"]["cost"] for it in found}
-    return figures | {"costs": costs}
+    solved = [it for it in found if "Ok" in it["result"]]
+    costs = {"\n".join(it["activities"]): it["result"]["Ok"]["cost"] for it in solved}
+    return figures | {"costs": costs, "unsolved": len(found) - len(solved)}
 
 
 def _pm4py(events: pl.DataFrame, model: Path) -> Figures:

@@ -24,7 +24,7 @@ def read_orders(session: Session) -> tuple[pl.DataFrame, Orders]:
     ).pl()
     groups = groups.sort("order_id", "is_open")
     ids, *columns = session.query(_INSTANCES).pl().get_columns()
-    lengths, order_ids = ids.rle().struct.unnest().get_columns()
+    lengths, order_ids = (it.to_list() for it in ids.rle().struct.unnest())
     spans = pairwise(accumulate(lengths, initial=0))
     parts = {it: slice(*span) for it, span in zip(order_ids, spans, strict=True)}
     activities, starts, ends = (column.to_list() for column in columns)
