@@ -15,6 +15,8 @@ WORKING_TABLES = (
     "order_conformance",
     "order_violations",
     "order_obligations",
+    "order_alignments",
+    "order_moves",
     "match_sets",
     "pattern_match_sets",
     "pattern_parts",
