@@ -30,8 +30,11 @@ def bring_up_to_date(session: Session) -> None:
     """The first thing that a write does."""
     if migrate(session):
         schema = Schema(session)
-        schema.drop(name for name, table in declared().items() if table.kind == "VIEW")
         schema.require_free(tables_in("variants"))
+        # A step that cannot get its new tables keeps its old views, so its results stay readable.
+        for tables in tables_by_step().values():
+            if not schema.taken(tables):
+                schema.drop(table.name for table in tables if table.kind == "VIEW")
         create_tables(schema)
         runs.record(session, "load", find_open_cases(session, runs.require(session, "load")))
         store_macros(session)
