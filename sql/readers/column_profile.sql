@@ -1,4 +1,4 @@
--- What the first values of a column of source_rows show. readers/profiles.py explains each result.
+-- What the first values of a `column` show, in the `rows` that have one. readers/profiles.py explains each result.
 WITH
 first_values AS (
     SELECT
@@ -6,7 +6,7 @@ first_values AS (
         [{{activity}}] AS activity,
         lower(trim({{column}}::VARCHAR)) AS word,
         regexp_matches(word, '\d[-/. ]\w+[-/. ]\d\d|\d:\d\d|^1\d{9}(\d{3})*$') AS is_time
-    FROM (FROM source_rows WHERE {{is_filled}} LIMIT 20000)
+    FROM ({{rows}} LIMIT 20000)
 ),
 timed_cases AS (
     SELECT count(*) AS events, min(word) <> max(word) AS varies
@@ -21,7 +21,6 @@ started_work AS (
     HAVING bool_or(effect = 'start')
 )
 SELECT
-    count(*) = 0 AS is_empty,
     count(*) > count(DISTINCT word) AS has_repeats,
     bool_and(regexp_matches(word, '\d') AND NOT regexp_full_match(word, '-?\d+[.,]\d*[1-9]\d*'))
         IS TRUE AS holds_codes,

@@ -95,7 +95,7 @@ def store_events(
     # For as long as times are read, one without an offset is cast as one in the log's zone.
     session.run(Sql(f"SET SESSION TimeZone = {literal(zone).text}"))
     session.run("readers/id_macros")
-    with parquet_faults(source) if source.rows.is_view else nullcontext():
+    with parquet_faults(source, source.rows.scanned) if source.rows.scanned else nullcontext():
         roles = find_roles(source, options)
         _note_columns(source, roles, options)
         columns = {role: [it.name for it in found] for role, found in roles.columns().items()}

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import accumulate, compress
+from itertools import compress
 from typing import Any
 
 import duckdb
@@ -21,8 +21,10 @@ def read_frame(source: Source, data: Any) -> None:
             _read_event_log(source, data)
         elif isinstance(data, list | tuple):
             _read_frames(source, data)
+        elif _is(rows := _arrow(data), "pyarrow", "Table"):
+            source.rows.stand_for_frames(rows, [len(rows)])
         else:
-            source.rows.append_typed(_arrow(data))
+            source.rows.append_typed(rows)
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
         raise SourceError(f"{source.title} cannot be read: {error}") from error
 
@@ -40,17 +42,13 @@ def _read_frames(source: Source, frames: Sequence[Any]) -> None:
     source.names = [f"<{type(it).__name__} {number}>" for number, it in enumerate(frames, 1)]
     source.headers = [table.column_names for table in tables]
     try:
-        source.rows.append_typed(pa.concat_tables(tables, promote_options="permissive"))
+        united = pa.concat_tables(tables, promote_options="permissive")
     except pa.ArrowException as error:
         raise SourceError(f"Give the frames the same types. {error}") from error
-    place = Sql(
-        "UPDATE source_rows SET file = $file, line = number - $before WHERE number > $before"
-    )
-    for file, before in enumerate(accumulate(map(len, tables[:-1])), 1):
-        source.session.run(place, file=file, before=before)
+    source.rows.stand_for_frames(united, list(map(len, tables)))
 
 
-def _arrow(data: Any) -> object:
+def _arrow(data: Any) -> Any:
     if _is(data, "pm4py.objects.log.obj", "EventStream"):
         return _table(_columns(list(data)))
     if _is(data, "pandas", "DataFrame"):

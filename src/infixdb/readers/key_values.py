@@ -9,7 +9,8 @@ from infixdb.readers.staging import MAX_COLUMNS, Stage
 def append_key_values(stage: Stage, places: pl.DataFrame, pairs: pl.DataFrame) -> None:
     """Stage a row for each of `places`. `pairs` has row (from 0), key, value and declared type."""
     keys = pairs["key"].cast(pl.Categorical)
-    names = keys.unique(maintain_order=True)
+    kinds = pairs.group_by(keys, maintain_order=True).agg(pl.col("declared").unique())
+    names = kinds["key"]
     if len(names) > MAX_COLUMNS:
         # Enough for the stage to refuse, without a column being built for each.
         for name in names:
@@ -26,13 +27,9 @@ def append_key_values(stage: Stage, places: pl.DataFrame, pairs: pl.DataFrame) -
         return
     numbers = pl.Series(cells.ravel())
     numbers = numbers.set(numbers == pairs.height, None)
-    values, kinds = (pairs[column].gather(numbers) for column in ("value", "declared"))
-    texts, declared = {}, {}
-    for column, name in enumerate(names):
-        texts[name] = values.slice(column * places.height, places.height)
-        own = kinds.slice(column * places.height, places.height)
-        declared[name] = own.drop_nulls().unique().to_list()
-    stage.append_text(places, texts, declared)
+    values, height = pairs["value"].gather(numbers), places.height
+    texts = {name: values.slice(column * height, height) for column, name in enumerate(names)}
+    stage.append_text(places, texts, {name: set(own) - {None} for name, own in kinds.rows()})
 
 
 def _repeats_numbered(pairs: pl.DataFrame) -> pl.DataFrame:

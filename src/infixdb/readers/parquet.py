@@ -3,7 +3,6 @@
 import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate
 from pathlib import Path
 
 import duckdb
@@ -13,14 +12,14 @@ from infixdb.errors import SourceError
 from infixdb.readers.names import bare, clarity
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.staging import Source
-from infixdb.storage.templates import Sql, literal, quote, render
+from infixdb.storage.templates import Sql, literal, quote
 
 SIZES = Sql("SELECT file_name, num_rows FROM parquet_file_metadata($paths)")
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     source.unit = "row"
-    session, stage = source.session, source.rows
+    session = source.session
     files = [str(path.absolute()) for path in paths]
     patterns = list(map(glob.escape, files))
     with parquet_faults(source):
@@ -40,23 +39,9 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
             f"hive_partitioning = {is_hive}, hive_types_autocast = false)"
         )
         rows = session.query(Sql(f"FROM {scan}"))
-        for name, kind in zip(rows.columns, rows.types, strict=True):
-            stage.declare(name, str(kind))
-        scan += f" AS scanned ({', '.join(column.id for column in stage.columns.values())})"
-        values = {column.id: column.id for column in stage.columns.values()}
-        values |= {id: f"decode({id})" for id in stage.retype_binary_text(scan)}
-    for name in set(stored.filter(kind="INT96")["name"]) & stage.columns.keys():
-        if (column := stage.columns[name]).type == "TIMESTAMP":
-            column.type = "TIMESTAMP WITH TIME ZONE"
-            values[column.id] = f"make_timestamptz(epoch_us({column.id}))"
-    *before, total = accumulate((sizes[file] for file in files), initial=0)
-    query = render(
-        "readers/parquet_rows",
-        scan=Sql(scan),
-        columns=[Sql(f"{value} AS {id}") for id, value in values.items()],
-        rows_before=Sql(str(before)),
-    )
-    stage.stand_for(query, total)
+        types = dict(zip(rows.columns, map(str, rows.types), strict=True))
+        in_utc = set(stored.filter(kind="INT96")["name"])
+        source.rows.stand_for("Parquet", scan, types, (sizes[file] for file in files), in_utc)
 
 
 def _refuse_unlike_types(source: Source, stored: pl.DataFrame, options: ReadOptions) -> None:
@@ -76,7 +61,7 @@ def _refuse_unlike_types(source: Source, stored: pl.DataFrame, options: ReadOpti
 
 
 @contextmanager
-def parquet_faults(source: Source) -> Iterator[None]:
+def parquet_faults(source: Source, kind: str = "Parquet") -> Iterator[None]:
     """Damage inside a file shows only when its rows are read, so this guards that as well."""
     try:
         yield
@@ -86,4 +71,4 @@ def parquet_faults(source: Source) -> Iterator[None]:
         if "No space left" in str(error):
             raise
         reason = str(error).splitlines()[0]
-        raise SourceError(f"{source.title} cannot be read as Parquet: {reason}") from error
+        raise SourceError(f"{source.title} cannot be read as {kind}: {reason}") from error

@@ -9,7 +9,6 @@ from infixdb.storage.templates import Slot, Sql, render
 
 
 class Profile(NamedTuple):
-    is_empty: bool
     has_repeats: bool
     holds_codes: bool  # each value has a digit, and none is a fraction
     holds_labels: bool  # words, and not just yes or no
@@ -30,11 +29,18 @@ def profile(
         case=[it.as_text for it in of_rows] or Sql("trace" if source.traces else "0"),
         activity=[it.as_text for it in activity],
         column=column.id,
-        is_filled=Sql(
-            f"trim({column.id}) <> ''" if column.type == "VARCHAR" else f"{column.id} NOTNULL"
-        ),
+        rows=_filled_rows(column),
     )
     return Profile(**source.session.row(query))
+
+
+def is_empty(source: Source, column: Column) -> bool:
+    return not source.session.column(Sql(f"SELECT 1 {_filled_rows(column).text} LIMIT 1"))
+
+
+def _filled_rows(column: Column) -> Sql:
+    is_filled = f"trim({column.id}) <> ''" if column.type == "VARCHAR" else f"{column.id} NOTNULL"
+    return Sql(f"FROM source_rows WHERE {is_filled}")
 
 
 def holds_transitions(session: Session, column: str, rows: Slot = "source_rows") -> bool:

@@ -1,8 +1,9 @@
 """A source's rows as a temporary table: the form in which every format hands over its data."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from infixdb.errors import LimitError
@@ -11,8 +12,10 @@ from infixdb.storage.templates import Sql, quote, render
 
 if TYPE_CHECKING:
     import polars as pl
+    import pyarrow as pa
 
 MAX_COLUMNS = 2_000
+_ROW_GROUP = 122_880
 
 # In place of a declared type, for formats that have none: the values are to decide.
 UNDECLARED = "undeclared"
@@ -41,7 +44,9 @@ class Stage:
         self.session, self.table, self.prefix = session, table, prefix
         self.columns: dict[str, Column] = {}
         self.row_count = 0
-        self.is_view = False
+        # The format of the rows, if they are left where they are.
+        self.scanned: str | None = None
+        self._frames = _ArrowStream(None)
         self._create()
 
     def declare(self, name: str, column_type: str = "VARCHAR") -> Column:
@@ -86,12 +91,12 @@ class Stage:
                 rows = "SELECT row_number() OVER (), row_number() OVER (), * FROM source_batch"
                 self.session.run(Sql(f"INSERT INTO {self.table} (number, line, {ids}) {rows}"))
         self.row_count = len(self.session.cursor.table(self.table))
-        for id in self.retype_binary_text(self.table):
+        for id in self._retype_binary_text(self.table):
             self.session.run(
                 Sql(f"ALTER TABLE {self.table} ALTER {id} TYPE TEXT USING decode({id})")
             )
 
-    def retype_binary_text(self, rows: str) -> list[str]:
+    def _retype_binary_text(self, rows: str) -> list[str]:
         """Some writers store text as bytes. Returns the ids of such columns, to be decoded."""
         found = []
         for column in (it for it in self.columns.values() if it.type == "BLOB"):
@@ -101,14 +106,57 @@ class Stage:
                 found.append(column.id)
         return found
 
-    def stand_for(self, query: Sql, row_count: int) -> None:
-        """Leave the rows where they are, and become a view of them."""
-        self.drop()
-        self.session.run(Sql(f"CREATE TEMP VIEW {self.table} AS {query.text}"))
-        self.row_count, self.is_view = row_count, True
+    def stand_for_frames(self, table: "pa.Table", sizes: list[int]) -> None:
+        """Become a view of some frames, which follow each other in an Arrow table."""
+        import polars as pl
+
+        with as_batch(self.session, table):
+            batch = self.session.cursor.table("source_batch")
+            types = dict(zip(batch.columns, map(str, batch.types), strict=True))
+        table = table.rename_columns([f"c{number}" for number in range(len(types))])
+        places = pl.concat(
+            pl.select(file_row_number=pl.int_range(size)).with_columns(file_index=file)
+            for file, size in enumerate(sizes)
+        )
+        for place in places:
+            table = table.append_column(place.name, place.to_arrow())
+        # A thread scans whole batches.
+        table = table.from_batches(table.to_batches(_ROW_GROUP), table.schema)
+        self._frames.data = table
+        self.session.register(source_frames=self._frames)
+        self.stand_for("Arrow", "source_frames", types, sizes)
+
+    def stand_for(
+        self,
+        kind: str,
+        scan: str,
+        types: Mapping[str, str],
+        sizes: Iterable[int],
+        in_utc: Collection[str] = (),
+    ) -> None:
+        """Leave the rows where they are, and become a view. Times `in_utc` lack only its label."""
+        columns = [self.declare(name, _plain(it)) for name, it in types.items()]
+        if columns:
+            scan += f" AS scanned ({', '.join(column.id for column in columns)})"
+        values = {it.id: it.as_text.text if it.type == "VARCHAR" else it.id for it in columns}
+        values |= {id: f"decode({id})" for id in self._retype_binary_text(scan)}
+        for column in (it for it in columns if it.name in in_utc and it.type == "TIMESTAMP"):
+            column.type = "TIMESTAMP WITH TIME ZONE"
+            values[column.id] = f"make_timestamptz(epoch_us({column.id}))"
+        *before, self.row_count = accumulate(sizes, initial=0)
+        view = render(
+            "readers/scanned_rows",
+            scan=Sql(scan),
+            columns=[Sql(f"{value} AS {id}") for id, value in values.items()],
+            rows_before=Sql(str(before)),
+        )
+        self.session.run(Sql(f"DROP TABLE {self.table}"))
+        self.session.run(Sql(f"CREATE TEMP VIEW {self.table} AS {view.text}"))
+        self.scanned = kind
 
     def drop(self) -> None:
-        self.session.run(Sql(f"DROP {'VIEW' if self.is_view else 'TABLE'} {quote(self.table)}"))
+        self.session.run(Sql(f"DROP {'VIEW' if self.scanned else 'TABLE'} {quote(self.table)}"))
+        self._frames.data = None
 
     def _add(self, types: Mapping[str, str]) -> None:
         added = [self.declare(name, kind) for name, kind in types.items()]

@@ -5,7 +5,7 @@ from functools import cache, partial
 from infixdb.errors import SourceError
 from infixdb.readers.column_finder import ColumnFinder
 from infixdb.readers.names import CLEAR, STANDARD, VAGUE, bare, clarity, hints
-from infixdb.readers.profiles import profile
+from infixdb.readers.profiles import is_empty, profile
 from infixdb.readers.staging import Column
 
 # In fewer cases, all the work may well have started at once.
@@ -62,7 +62,7 @@ class TimeColumns:
                 f"In {self.finder.source.title}, {start.name!r} is the same throughout each case. "
                 "If it is the start of each activity, name it with --start, or else say --start ''."
             )
-        return None if self._profile(start).is_empty else start
+        return None if is_empty(self.finder.source, start) else start
 
     def _refuse_other_times(self, chosen: list[Column]) -> None:
         for other in self._suspects(chosen)[:_MOST_SUSPECTS]:

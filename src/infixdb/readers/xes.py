@@ -61,13 +61,12 @@ def _append(source: Source, xml: XmlText, batch: pl.DataFrame) -> None:
     event_depth = 1 + in_trace.cast(pl.Int32)
     in_event = pl.when(DEPTH.le(event_depth)).then(is_event).forward_fill()
     refuse_misplaced(xml, batch.filter(is_event & DEPTH.ne(event_depth) | is_trace & (DEPTH != 1)))
-    batch = batch.with_columns(
-        in_event=in_event,
-        level=DEPTH - pl.when(in_event).then(event_depth).otherwise(1),
-        event_row=is_event.cum_sum().cast(pl.Int64) - 1,
-        trace_row=is_trace.cum_sum().cast(pl.Int64) - 1,
+    batch = batch.with_columns(in_event=in_event).with_columns(
+        level=DEPTH - 1 - (pl.col("in_event") & in_trace).cast(pl.Int32),
+        event_row=is_event.cast(pl.Int32).cum_sum() - 1,
+        trace_row=is_trace.cast(pl.Int32).cum_sum() - 1,
     )
-    trace = pl.when(in_trace).then(pl.col("trace_row") + traces.row_count + 1)
+    trace = pl.when(in_trace).then(pl.col("trace_row").cast(pl.Int64) + traces.row_count + 1)
     places = batch.filter(is_event).select("file", "line", trace=trace)
     inner = batch.select("name", "key", "value", "declared", "level", "event_row", "trace_row")
     is_attribute = (batch["level"] > 0) & batch["key"].is_not_null()

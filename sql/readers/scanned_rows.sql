@@ -1,4 +1,4 @@
--- A stage over the Parquet files, with the columns of create_stage.sql.
+-- A stage over a `scan` of Parquet files or frames, with the columns of create_stage.sql.
 -- Numbering rows from their place, and the rows before each file, keeps the scan parallel.
 SELECT
     {{rows_before}}[file_index::BIGINT + 1] + file_row_number + 1 AS number,
