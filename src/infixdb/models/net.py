@@ -23,6 +23,18 @@ class Net(NamedTuple):
     initial: Places
     final: Places
 
+    @property
+    def places(self) -> list[int]:
+        sides = (t.takes + t.gives for t in self.transitions)
+        return sorted({*self.initial, *self.final}.union(*sides))
+
+    def with_marked_ends(self) -> "Net":
+        """Other tools take an empty marking for a missing one. A token that stays fills both."""
+        if self.initial and self.final:
+            return self
+        stays = max(self.places, default=0) + 1
+        return Net(self.transitions, (*self.initial, stays), (*self.final, stays))
+
     def without(self, places: Collection[int]) -> "Net":
         """Places only restrict, so this net has all the runs of the original, and maybe more."""
 

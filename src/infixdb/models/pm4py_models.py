@@ -1,5 +1,6 @@
-"""pm4py's process trees, nets and BPMN models, as nets."""
+"""pm4py's process trees, nets and BPMN models, as nets, and the way back."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
@@ -8,7 +9,14 @@ from infixdb.errors import OptionError, SourceError
 from infixdb.models.bpmn import net_of_bpmn
 from infixdb.models.extra import import_pm4py
 from infixdb.models.net import Net, Places, Transition, refuse_special_arcs, tokens
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree, net_of_tree
+from infixdb.models.process_tree import (
+    SILENT,
+    Block,
+    Operator,
+    ProcessTree,
+    net_of_tree,
+    with_binary_loop,
+)
 from infixdb.trees.tree import Leaf
 
 
@@ -26,6 +34,37 @@ def net_of_pm4py(model: Any) -> Net:
         "A model is the path of a PNML, PTML or BPMN file, or pm4py's process tree, BPMN model "
         f"or (net, initial marking, final marking), not a {type(model).__name__}."
     )
+
+
+def pm4py_tree(tree: ProcessTree, parent: Any = None) -> Any:
+    node = import_pm4py().ProcessTree(parent=parent)
+    if isinstance(tree, Block):
+        from pm4py.objects.process_tree import obj
+
+        operator, children = with_binary_loop(tree)
+        node.operator = obj.Operator[operator.name.replace("CHOICE", "XOR")]
+        node.children.extend(pm4py_tree(child, node) for child in children)
+    else:
+        node.label = tree
+    return node
+
+
+def pm4py_net(net: Net, name: str) -> tuple[Any, Any, Any]:
+    pm4py, net = import_pm4py(), net.with_marked_ends()
+    from pm4py.objects.petri_net.utils.petri_utils import add_arc_from_to
+
+    made = pm4py.PetriNet(name)
+    places = {place: made.Place(f"p{place}") for place in net.places}
+    made.places.update(places.values())
+    for number, (label, takes, gives) in enumerate(net.transitions):
+        transition = made.Transition(f"t{number}", label and label.activity)
+        made.transitions.add(transition)
+        for place, weight in Counter(takes).items():
+            add_arc_from_to(places[place], transition, made, weight)
+        for place, weight in Counter(gives).items():
+            add_arc_from_to(transition, places[place], made, weight)
+    initial, final = (pm4py.Marking(map(places.get, it)) for it in (net.initial, net.final))
+    return made, initial, final
 
 
 def _tree(node: Any) -> ProcessTree:

@@ -37,6 +37,8 @@ def net_of_pnml(root: Element, activities: Collection[str]) -> Net:
             for by_transition in (elements, takes, gives):
                 by_transition.pop(page.attrib["id"], None)
 
+    if root.find("net/toolspecific[@tool='infixdb']") is not None:
+        activities = {_text(it, "name/") for it in elements.values()}  # We write names whole.
     labels = _labels(elements, activities)
     # WoPeD saves a join that also splits as two rounds of transitions, around a place of its own.
     centres = {numbers[key] for key, it in places.items() if it.find("*/operator") is not None}

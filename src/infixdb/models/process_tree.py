@@ -31,6 +31,16 @@ SILENT = None
 _Part: TypeAlias = tuple[ProcessTree, int, int]  # a tree, with the places before and after it
 
 
+def with_binary_loop(block: Block) -> Block:
+    """Other tools expect a loop to have one way back."""
+    operator, (first, *others) = block
+    if operator is not Operator.LOOP or len(others) == 1:
+        return block
+    if not others:
+        return Block(Operator.SEQUENCE, (first,))
+    return Block(operator, (first, Block(Operator.CHOICE, tuple(others))))
+
+
 def net_of_tree(tree: ProcessTree) -> Net:
     """A safe and sound net."""
     places = count(2)

@@ -4,18 +4,23 @@ Graphviz gets empty boxes of given sizes, so that no name and no font can affect
 """
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import atan2, degrees, dist
 from threading import Lock
 
 from markupsafe import Markup
 
+from infixdb.errors import LimitError
 from infixdb.pictures import svg
 from infixdb.pictures.svg import Picture, element
 
 Point = tuple[float, float]
 
 EMPTY_BOXES = 'node [shape=box fixedsize=true label=""] edge [dir=none]'
+ARROW = "M0,0L7,-3L7,3Z"
+# Laying out more takes minutes.
+MAX_ARCS = 1500
 _MARGIN, _POINTS_PER_INCH = 16, 72
 # Graphviz keeps its state in globals.
 _GRAPHVIZ = Lock()
@@ -62,6 +67,28 @@ def arranged(source: str, node_count: int) -> Layout:
             [list(map(point, edge["pos"].split())) for edge in edges],
             [point(edge["lp"]) if edge["lp"] else None for edge in edges],
         )
+
+
+def flow_layout(
+    settings: str, nodes: list[str], arcs: list[tuple[int, int]], starts: Sequence[int] = ()
+) -> Layout:
+    """Of a model, given the attributes of its graph and of each node."""
+    if len(arcs) > MAX_ARCS:
+        raise LimitError(f"The model has {len(arcs):,} arcs, and at most {MAX_ARCS:,} are drawn.")
+    statements = [
+        f"graph [{settings} nslimit=8] {EMPTY_BOXES}",
+        # Graphviz begins with the first nodes, and so turns the right arc of a loop backwards.
+        *(f"n{number}" for number in starts),
+        *(f"n{number} [{attributes}]" for number, attributes in enumerate(nodes)),
+        *(f"n{tail} -> n{head} [id={number}]" for number, (tail, head) in enumerate(arcs)),
+    ]
+    return arranged("digraph {\n" + "\n".join(statements) + "\n}", len(nodes))
+
+
+def rectangle(size: Point, **style: object) -> Markup:
+    """Around the origin."""
+    width, height = size
+    return element("rect", x=-width / 2, y=-height / 2, width=width, height=height, **style)
 
 
 def name_lines(name: str, length: int) -> list[str]:

@@ -32,7 +32,7 @@ _EMS = {
     }.items()
     for character in characters
 }
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,7 +105,7 @@ def joined(parts: Iterable[str]) -> Markup:
 
 
 def as_text(words: str) -> Markup:
-    return escape(_NOT_IN_XML.sub("\ufffd", words))
+    return escape(NOT_IN_XML.sub("\ufffd", words))
 
 
 def text(words: str, x: float, y: float, anchor: str | None = None, **style: object) -> Markup:

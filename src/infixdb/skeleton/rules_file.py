@@ -1,22 +1,20 @@
 """A skeleton as a rules file, for the user to edit."""
 
 import json
-from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from infixdb.errors import OptionError, StorageError
+from infixdb.errors import OptionError
 from infixdb.phrases import counted, percent
 from infixdb.skeleton.essentials import essential_rules
 from infixdb.skeleton.ranking import ranked_by
 from infixdb.skeleton.rules import Rules
 from infixdb.skeleton.sentences import ONLY_KNOWN, count_sentence, sentence
-from infixdb.storage.files import file_faults, replacing
+from infixdb.storage.files import write_sealed
 
-_MARK = "# Written by infixdb, which replaces this file only while it is unchanged: "
 _ADVICE = """\
 # Check these rules with `infixdb check DB --rules FILE`. What matters most comes first.
 # Rules that others imply are left out, so deleting one may allow more than it names.
@@ -26,22 +24,7 @@ _ADVICE = """\
 def save_rules(skeleton: Rules, path: str | PathLike[str], database: Path | None) -> None:
     if Path(path).suffix.lower() != ".toml":
         raise OptionError(f"Rules are written as TOML, so {path} has to end in .toml.")
-    with file_faults(path):
-        if Path(path).is_file() and not _is_unchanged(Path(path)):
-            raise StorageError(
-                f"{path} holds work of your own, so it will not be replaced. Choose another name."
-            )
-    with replacing(path, _is_unchanged, database) as draft:
-        draft.write_bytes(_sealed(_text(skeleton).encode()))
-
-
-def _sealed(body: bytes) -> bytes:
-    return f"{_MARK}{sha256(body).hexdigest()[:16]}\n".encode() + body
-
-
-def _is_unchanged(path: Path) -> bool:
-    content = path.read_bytes()
-    return content == _sealed(content.partition(b"\n")[2])
+    write_sealed(path, "# ", f"\n{_text(skeleton)}", database)
 
 
 def _text(skeleton: Rules) -> str:

@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from tempfile import mkdtemp
@@ -18,6 +19,7 @@ from infixdb.errors import StorageError
 
 MARK_WITHIN_BYTES = 4096
 _DRAFTS = ".infixdb-"
+_SEAL = b"Written by infixdb, which replaces this file only while it is unchanged: "
 
 
 @contextmanager
@@ -46,6 +48,31 @@ def replacing(
             yield drafts / target.name
             require_mark()  # Writing may have taken minutes.
             put_in_place(drafts / target.name, target, database)
+
+
+def write_sealed(path: str | PathLike[str], before: str, after: str, database: Path | None) -> None:
+    """Write a file that users may edit. Between its two parts goes a hash, which shows an edit."""
+    require_unchanged(path)
+    with replacing(path, _is_unchanged, database) as draft:
+        draft.write_bytes(_sealed(before.encode(), after.encode()))
+
+
+def require_unchanged(path: str | PathLike[str]) -> None:
+    with file_faults(path):
+        if Path(path).is_file() and not _is_unchanged(Path(path)):
+            raise StorageError(
+                f"{path} holds work of your own, so it will not be replaced. Choose another name."
+            )
+
+
+def _sealed(before: bytes, after: bytes) -> bytes:
+    return before + _SEAL + sha256(before + after).hexdigest()[:16].encode() + after
+
+
+def _is_unchanged(path: Path) -> bool:
+    content = path.read_bytes()
+    before, _, rest = content.partition(_SEAL)
+    return content == _sealed(before, rest[16:])
 
 
 def head_of(path: Path) -> str:

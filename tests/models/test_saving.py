@@ -1,0 +1,143 @@
+import random
+from itertools import combinations, pairwise
+from xml.etree import ElementTree
+
+import pytest
+
+from infixdb.errors import InfixError, OptionError, StorageError
+from infixdb.models.flowchart import flowchart_of_tree
+from infixdb.models.net import Net, Transition
+from infixdb.models.pm4py_models import pm4py_net, pm4py_tree
+from infixdb.models.process_tree import Block, Operator, net_of_tree
+from infixdb.models.reading import read_net
+from infixdb.models.saving import save_model
+from infixdb.trees.tree import Leaf
+from tests.models.test_reading import random_tree, runs, words
+
+WITH_GATEWAYS = [it for it in Operator if it is not Operator.INTERLEAVING]
+ODD = [
+    '<a> & "b"',
+    "]]> -->",
+    "x+start",
+    "x+complete",
+    "tau",
+    " a\r\n\tb ",
+    "审批 é",
+    "$invisible$",
+]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(model, suffix):
+        net, tree = (model, None) if isinstance(model, Net) else (net_of_tree(model), model)
+        save_model("main", net, tree, tmp_path / f"model.{suffix}", None)
+        return tmp_path / f"model.{suffix}"
+
+    return saved
+
+
+def trees(count, operators, depth=2):
+    rng = random.Random(2)
+    found = (random_tree(rng, operators, depth) for _ in range(count))
+    return [Block(Operator.LOOP, ("a",)), Block(Operator.SEQUENCE, (None,)), *filter(None, found)]
+
+
+def net(*steps, initial=(0,), final=(1,)):
+    return Net(tuple(Transition(it and Leaf(it), *arcs) for it, *arcs in steps), initial, final)
+
+
+def random_nets(count):
+    """No transition adds tokens unless it is visible, so runs of a given length are finite."""
+    rng = random.Random(3)
+
+    def places(*sizes):
+        return tuple(sorted(rng.choices(range(4), k=rng.choice(sizes))))
+
+    def step(label):
+        return label, places(1, 1, 1, 2), places(0, 1, 1, 1, 2 if label else 1)
+
+    for _ in range(count):
+        steps = map(step, rng.choices([None, *"abc"], k=rng.randint(2, 5)))
+        yield net(*steps, initial=places(1, 1, 2), final=places(0, 1, 1, 2))
+
+
+@pytest.mark.parametrize("suffix", ["bpmn", "pnml", "ptml"])
+def test_a_tree_reads_back_with_its_runs(saved, suffix):
+    for tree in trees(50, WITH_GATEWAYS if suffix == "bpmn" else list(Operator)):
+        assert runs(read_net(saved(tree, suffix)), 4) == words(tree), tree
+
+
+def test_a_net_reads_back_with_its_runs_or_is_refused_as_bpmn(saved, monkeypatch):
+    monkeypatch.setattr("infixdb.models.net_flowchart.MAX_STATES", 300)
+    written = 0
+    for model in [*random_nets(150), *map(net_of_tree, trees(25, WITH_GATEWAYS))]:
+        expected = runs(model, 3)
+        assert runs(read_net(saved(model, "pnml")), 3) == expected, model
+        try:
+            path = saved(model, "bpmn")
+        except InfixError:
+            continue
+        written += 1
+        assert runs(read_net(path), 3) == expected, model
+    assert written > 20
+
+
+def test_a_choice_that_an_earlier_one_decides_is_not_bpmn(saved):
+    model = net(("a", (0,), (2, 3)), ("b", (0,), (2, 4)), ("c", (2, 3), (1,)), ("d", (2, 4), (1,)))
+    for suffix in ("bpmn", "ptml"):
+        with pytest.raises(OptionError, match=r"Save it as \.pnml"):
+            saved(model, suffix)
+    assert ">d<" in saved(model, "svg").read_text()
+
+
+@pytest.mark.parametrize("suffix", ["bpmn", "pnml", "ptml"])
+def test_names_stay_text(saved, suffix):
+    path = saved(Block(Operator.CHOICE, tuple(ODD)), suffix)
+    assert runs(read_net(path, ODD if suffix == "bpmn" else ()), 20) == set(ODD)
+    for name in ("bell\a", " "):
+        with pytest.raises(OptionError, match="Rename it"):
+            saved(name, suffix)
+
+
+def test_names_that_bpmn_would_merge_are_refused_but_drawn(saved):
+    tree = Block(Operator.CHOICE, ("a b", "a  b", "<script>\a"))
+    picture = ElementTree.parse(saved(tree, "svg"))
+    assert "<script>\ufffd" in [it.text for it in picture.iterfind(".//{*}text")]
+    with pytest.raises(OptionError, match="does not tell"):
+        saved(Block(Operator.CHOICE, tree.children[:2]), "bpmn")
+
+
+@pytest.mark.parametrize("suffix", ["bpmn", "pnml", "ptml", "svg"])
+def test_only_an_unchanged_file_is_replaced(saved, suffix):
+    saved("First", suffix)
+    path = saved("Second", suffix)
+    path.write_text(edited := path.read_text().replace("Second", "Mine"))
+    with pytest.raises(StorageError, match="work of your own"):
+        saved("Third", suffix)
+    assert path.read_text() == edited
+
+
+def test_no_shape_touches_another_or_lies_on_a_flow():
+    def overlap(one, other):
+        return all(one[0][n] < other[1][n] and other[0][n] < one[1][n] for n in (0, 1))
+
+    for tree in trees(40, WITH_GATEWAYS, depth=3):
+        shapes, flows = flowchart_of_tree(tree)
+        boxes = [
+            [[it.centre[n] + side * it.size[n] / 2 for n in (0, 1)] for side in (-1, 1)]
+            for it in shapes
+        ]
+        lines = [sorted(line) for flow in flows for line in pairwise(flow.corners)]
+        assert all(start[0] == end[0] or start[1] == end[1] for start, end in lines), tree
+        assert not any(overlap(*pair) for pair in combinations(boxes, 2)), tree
+        assert not any(overlap(line, box) for line in lines for box in boxes), tree
+
+
+def test_pm4py_gets_the_same_runs_from_files_and_objects(saved, pm4py):
+    for tree in trees(15, WITH_GATEWAYS):
+        for model in (pm4py.read_ptml(str(saved(tree, "ptml"))), pm4py_tree(tree)):
+            assert runs(read_net(model), 4) == words(tree), tree
+    for ours in [*random_nets(15), *map(net_of_tree, trees(10, list(Operator)))]:
+        for model in (pm4py.read_pnml(str(saved(ours, "pnml"))), pm4py_net(ours, "main")):
+            assert runs(read_net(model), 3) == runs(ours, 3), ours
