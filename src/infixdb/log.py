@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from infixdb.analysis.features import SparseFeatures
     from infixdb.console import Console
+    from infixdb.discovery.model import Model
     from infixdb.timing.between import TimeBetween
     from infixdb.timing.process_map import ProcessMap
 
@@ -143,6 +144,13 @@ class Log(Steps):
 
         with self.store.session() as session:
             return time_between(session, options)
+
+    def model(self, name: str = "main") -> "Model":
+        """A model that `discover` or `grow` has stored."""
+        from infixdb.discovery.stored import read_model
+
+        with self.store.session() as session:
+            return read_model(session, name)
 
     def features(
         self,

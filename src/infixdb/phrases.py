@@ -23,6 +23,11 @@ def percent(share: float) -> str:
     return f"{min(share, 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
 
 
+def figure(value: float | None) -> str:
+    """Only what is perfect shows as 1."""
+    return "unknown" if value is None else f"{min(value, 0.999) if value < 1 else 1:.3f}"
+
+
 def mining_summary(settings: dict[str, Any], count: int) -> str:
     kind = "frequent" if settings["keep"] == "all" else settings["keep"]
     threshold = counted(settings["min_count"], settings["weight"].removesuffix("s"))

@@ -45,6 +45,12 @@ class Alignments:
         weights = self.orders.case_counts[known]
         return float(np.average(self.fitnesses[known], weights=weights)) if weights.any() else None
 
+    @property
+    def fitting_share(self) -> float | None:
+        """Of the cases that have a cost, those for which it is 0."""
+        decided = self.orders.case_counts[~np.isnan(self.costs)].sum()
+        return float(self.orders.case_counts[self.costs == 0].sum() / decided) if decided else None
+
     @cached_property
     def precision(self) -> float | None:
         return precision(

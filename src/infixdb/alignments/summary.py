@@ -11,7 +11,7 @@ from infixdb.alignments.align import Alignments
 from infixdb.alignments.moves import KINDS
 from infixdb.alignments.picture import model_picture
 from infixdb.models.net import Net
-from infixdb.phrases import counted, percent
+from infixdb.phrases import counted, figure, percent
 from infixdb.pictures.svg import Picture
 
 
@@ -52,7 +52,7 @@ class AlignmentSummary:
         decided = self.case_count - self.undecided_count
         share = f" ({percent(self.fitting_count / decided)})" if decided else ""
         cases = counted(decided, "decided case" if self.undecided_count else "case")
-        fitness, precision = map(_figure, (self.fitness, self.precision))
+        fitness, precision = map(figure, (self.fitness, self.precision))
         return (
             f"Fitting: {self.fitting_count:,} of {cases}{share}. "
             f"Fitness {fitness}, precision {precision}."
@@ -86,8 +86,3 @@ def summary(net: Net, found: Alignments) -> AlignmentSummary:
         undecided_count=int(cases[np.isnan(found.costs)].sum()),
         moves=named.sort(-pl.col("case_count"), "activity", "kind"),
     )
-
-
-def _figure(value: float | None) -> str:
-    """Only what is perfect shows as 1."""
-    return "unknown" if value is None else f"{min(value, 0.999) if value < 1 else 1:.3f}"

@@ -49,13 +49,17 @@ class _AbortedError(Exception):
 
 def run_step(store: Store, step: Step[..., Result], options: Options) -> Result:
     """One transaction. What built on the step's earlier results is emptied."""
+    name = step.keeps and step.keeps(options)
+    if step.keeps and name is None:
+        with store.session() as session:
+            return step.function(Run(store, session, dict(vars(options))), options)
     with store.transaction() as session:
         bring_up_to_date(session)
-        outdated = _empty_outdated(session, step.fills)
+        outdated = _empty_outdated(session, f"{step.fills}/{name}" if name else step.fills)
         found = _perform(store, session, step, options)
     if outdated:
         names = ", ".join(task.name_in(store) for task in outdated)
-        logger.warning("Emptied what built on the earlier `%s`: %s.", step.name, names)
+        logger.warning("Emptied what built on the earlier `%s`: %s.", name or step.name, names)
     return found
 
 
@@ -105,11 +109,12 @@ def _perform(store: Store, session: Session, step: Step[..., Result], options: O
     run = Run(store, session, dict(vars(options)))
     with session.explaining():
         for log, result in step.inputs(options):
-            with run.reading(log) as source:
-                runs.require(source, result)
+            if "/" not in result:  # A step looks for a kept result itself.
+                with run.reading(log) as source:
+                    runs.require(source, result)
         schema = Schema(session)
         schema.require_free(step.tables)
-        schema.empty(step.tables)
+        schema.empty(() if step.keeps else step.tables)
         schema.create(step.tables)
         found = step.function(run, options)
     given = {
@@ -128,7 +133,7 @@ def _empty_outdated(session: Session, result: str) -> list[Task]:
         recorded += [Task(log, it.command or "", it.options or {}) for it in records]
     stale, outdated = {(session.log.lower(), result)}, []
     for task in (it for name in registered() for it in recorded if it.command == name):
-        if task.inputs() & stale:
+        if task.inputs() & stale and not task.step.keeps:
             stale.add((task.log.lower(), task.step.fills))
             outdated.append(task)
             _empty(session, task)

@@ -19,6 +19,13 @@ def declared() -> dict[str, Table]:
     return {table.name: table for tables in tables_by_step().values() for table in tables}
 
 
+def kept_tables() -> dict[str, str]:
+    """Those that hold the user's work, and so outlast a reload, each with its name in `runs`."""
+    return {
+        it.name: step.fills for step in registered().values() if step.keeps for it in step.tables
+    }
+
+
 def create_tables(schema: Schema) -> None:
     """Those that are missing, but none of a step for which the user has taken a name."""
     for tables in tables_by_step().values():

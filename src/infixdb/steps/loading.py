@@ -10,7 +10,7 @@ from infixdb.readers.events import read_events
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import file_stamps, source_identity
 from infixdb.steps.current import change_log
-from infixdb.steps.layout import bring_up_to_date, create_tables, declared
+from infixdb.steps.layout import bring_up_to_date, create_tables, declared, kept_tables
 from infixdb.steps.load_options import DeriveOptions, LoadOptions
 from infixdb.steps.own_columns import keeping_own_columns
 from infixdb.storage import runs
@@ -77,10 +77,13 @@ def replace_log(
     def change(session: Session) -> None:
         schema = Schema(session)
         schema.require_free(tables_in("load") + tables_in("variants"))
+        kept, records = kept_tables(), runs.recorded(session) if "runs" in schema.ours() else {}
         with keeping_own_columns(schema):
-            schema.drop([*declared(), *RECENT.values()])
+            schema.drop([*declared().keys() - kept, *RECENT.values()])
             create_tables(schema)
             loaded = fill(session)
+        for it in map(records.__getitem__, records.keys() & kept.values()):
+            runs.record(session, it.step, it.settings, it.command, it.options)
         runs.record(session, "load", _with_open_cases(session, loaded))
         runs.record(session, "variants", vars(ordering))
 

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from infixdb.options import Option, Options
 from infixdb.steps.step import step
@@ -25,7 +25,7 @@ class ModelOptions(Options):
     model: Annotated[
         Any,
         Option(
-            "A PNML, PTML or BPMN file or, in Python, a pm4py model.",
+            "A stored model's name, a PNML, PTML or BPMN file or, in Python, a model itself.",
             is_argument=True,
             withheld_as="(a model)",
         ),
@@ -33,7 +33,11 @@ class ModelOptions(Options):
     max_states: Annotated[int, Option("Leave an answer NULL past N states of a search.")] = 100_000
 
 
-@step(ModelOptions, reads=["mine"], tables="fit")
+def _stored_model(options: ModelOptions) -> list[str]:
+    return [f"models/{options.model}"] if isinstance(options.model, str) else []
+
+
+@step(ModelOptions, reads=lambda options: ["mine", *_stored_model(options)], tables="fit")
 def fit(run: "Run", options: ModelOptions) -> "pl.DataFrame":
     """Find the patterns that a process model lacks.
 
@@ -56,7 +60,7 @@ def fit(run: "Run", options: ModelOptions) -> "pl.DataFrame":
     return found
 
 
-@step(ModelOptions, reads=["variants"], tables="align")
+@step(ModelOptions, reads=lambda options: ["variants", *_stored_model(options)], tables="align")
 def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
     """Find where each case deviates from a process model.
 
@@ -78,14 +82,25 @@ def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
 
 def _net(run: "Run", model: object) -> "Net":
     """What the option `model` stands for, with the log's spelling of its activities."""
-    from infixdb.models.names import name_differences
+    from infixdb.discovery.model import Model
+    from infixdb.discovery.stored import model_names, read_model
+    from infixdb.models.names import name_differences, respelled
     from infixdb.models.reading import read_net
 
     activities = run.session.column(Sql("SELECT DISTINCT activity FROM order_instances"))
-    net = read_net(model, activities)
-    run.options["model"] = (
-        str(Path(model).absolute()) if isinstance(model, str | PathLike) else None
-    )
+    names = model_names(run.session)
+    if isinstance(model, str) and (
+        model in names or not (Path(model).suffix or Path(model).exists())
+    ):
+        model = read_model(run.session, model)
+    if isinstance(model, Model):
+        net = respelled(model.net, activities)
+        is_stored = model.name in names and read_model(run.session, model.name).net == model.net
+        run.options["model"] = model.name if is_stored else None
+    else:
+        net = read_net(model, activities)
+        is_file = isinstance(model, str | PathLike)
+        run.options["model"] = str(Path(cast(str, model)).absolute()) if is_file else None
     for sentence in name_differences(net, activities):
         logger.warning("%s", sentence)
     return net

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from infixdb.steps import analysis, conformance, mining, models
+from infixdb.steps import analysis, conformance, discovery, mining, models
 from infixdb.steps.step import Step
 
 
@@ -18,6 +18,7 @@ class Steps:
     classify = conformance.classify.method()
     contrast = analysis.contrast.method()
     cluster = analysis.cluster.method()
+    discover = discovery.discover.method()
     fit = models.fit.method()
     align = models.align.method()
 

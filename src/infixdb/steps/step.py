@@ -25,6 +25,10 @@ class Step(Generic[Keywords, Result]):
     tables: tuple[Table, ...]
     # Its name in `runs`. Steps that fill the same tables share one, and replace each other.
     fills: str
+    # Set if its results are the user's work, which is never emptied or made again. From the
+    # options, it gives the name that this one is kept under, or None if none is to be stored.
+    # Another step reads that one result as "fills/name".
+    keeps: Callable[[Any], str | None] | None = None
 
     @property
     def name(self) -> str:
@@ -51,6 +55,7 @@ def step(
     *,
     reads: Sequence[Input] | Callable[[Chosen], Sequence[Input]],
     tables: str | Sql,
+    keeps: Callable[[Chosen], str | None] | None = None,
 ) -> Callable[[Callable[["Run", Chosen], Result]], Step[Keywords, Result]]:
     """Declare a step by its function, whose name and docstring are those of the command.
 
@@ -59,6 +64,6 @@ def step(
 
     def declare(function: Callable[["Run", Chosen], Result]) -> Step[Keywords, Result]:
         fills = tables if isinstance(tables, str) else function.__name__
-        return Step(function, cast(type[Options], options), reads, tables_in(tables), fills)
+        return Step(function, cast(type[Options], options), reads, tables_in(tables), fills, keeps)
 
     return declare
