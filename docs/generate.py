@@ -12,6 +12,7 @@ import polars as pl
 
 import infixdb
 from infixdb.cli import main
+from infixdb.discovery.model import Model
 from infixdb.exports.selection import WORKING_TABLES
 from infixdb.skeleton.model import Skeleton
 from infixdb.steps.layout import declared, tables_by_step
@@ -132,6 +133,7 @@ def _python_api() -> Iterator[str]:
         "infixdb": (infixdb, infixdb.__all__),
         "log": (infixdb.Log, dir(infixdb.Log)),
         "skeleton": (Skeleton, dir(Skeleton)),
+        "model": (Model, ["save", "to_pm4py"]),
     }
     for prefix, (owner, names) in owners.items():
         yield from ["", f"### {'Functions' if owner is infixdb else f'Methods of a {prefix}'}"]

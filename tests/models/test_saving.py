@@ -3,7 +3,10 @@ from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import pytest
+from click.testing import CliRunner
 
+import infixdb
+from infixdb.cli import main
 from infixdb.errors import InfixError, OptionError, StorageError
 from infixdb.models.flowchart import flowchart_of_tree
 from infixdb.models.net import Net, Transition
@@ -141,3 +144,23 @@ def test_pm4py_gets_the_same_runs_from_files_and_objects(saved, pm4py):
     for ours in [*random_nets(15), *map(net_of_tree, trees(10, list(Operator)))]:
         for model in (pm4py.read_pnml(str(saved(ours, "pnml"))), pm4py_net(ours, "main")):
             assert runs(read_net(model), 3) == runs(ours, 3), ours
+
+
+def test_a_discovered_model_is_saved_then_or_later(tmp_path, monkeypatch):
+    def run(command):
+        return CliRunner().invoke(main, command.split(), catch_exceptions=False)
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "log.csv").write_text("case_id,activity\n1,a\n1,b\n2,a\n2,c\n")
+    (tmp_path / "drawn.bpmn").write_text("<definitions/>")
+    assert run("load log.duckdb log.csv --order-by row").exit_code == 0
+    assert "work of your own" in run("discover log.duckdb --output drawn.bpmn").output
+    assert ".pnml, .ptml or .svg" in run("discover log.duckdb --output model.png").output
+    assert "no model named" in run("model log.duckdb").output
+    assert "Wrote a.bpmn" in run("discover log.duckdb --model mine --output a.bpmn").output
+    assert "Wrote b.PTML" in run("model log.duckdb --model mine --output b.PTML").output
+    with infixdb.open("log.duckdb", read_only=True) as log:
+        model = log.model("mine")
+    model.save("c.pnml")
+    assert [runs(read_net(it)) for it in ("a.bpmn", "b.PTML", "c.pnml")] == [{"ab", "ac"}] * 3
+    assert ">c<" in model._repr_svg_()

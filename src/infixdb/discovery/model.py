@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
-import polars as pl
-
-from infixdb.alignments.picture import model_picture
+from infixdb.errors import OptionError
 from infixdb.models.net import Net
+from infixdb.models.pm4py_models import pm4py_net, pm4py_tree
 from infixdb.models.process_tree import Block
+from infixdb.models.saving import model_picture, save_model
 from infixdb.phrases import figure, percent
-from infixdb.pictures.svg import Picture
+from infixdb.pictures.graphs import with_legend
+from infixdb.pictures.svg import Picture, text, text_width
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,11 +34,24 @@ class Model:
 
     @cached_property
     def picture(self) -> Picture:
-        no_moves = pl.DataFrame(schema=["kind", "activity", "move_count"])
-        return model_picture(self.net, no_moves, str(self))
+        """BPMN for a model with a tree, and otherwise its Petri net."""
+        return model_picture(self.net, self.tree)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a .bpmn, .pnml, .ptml or .svg file. One that you have edited is never replaced."""
+        save_model(self.name, self.net, self.tree, path, None)
+
+    def to_pm4py(self, *, as_tree: bool = False) -> Any:
+        """pm4py's (net, initial marking, final marking), or its process tree."""
+        if not as_tree:
+            return pm4py_net(self.net, self.name)
+        if self.tree is None:
+            raise OptionError(f"The model {self.name!r} is a net. Leave out as_tree.")
+        return pm4py_tree(self.tree)
 
     def _repr_svg_(self) -> str:
-        return self.picture.svg
+        caption = Picture(text_width(str(self)), 14, text(str(self), 0, 6))
+        return with_legend(self.picture, caption).svg
 
     def __repr__(self) -> str:
         fitting = (

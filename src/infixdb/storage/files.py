@@ -55,6 +55,8 @@ def write_sealed(path: str | PathLike[str], before: str, after: str, database: P
     require_unchanged(path)
     with replacing(path, _is_unchanged, database) as draft:
         draft.write_bytes(_sealed(before.encode(), after.encode()))
+        if database is None:  # Nothing says who else may read it.
+            draft.chmod(0o600)
 
 
 def require_unchanged(path: str | PathLike[str]) -> None:
