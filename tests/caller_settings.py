@@ -24,9 +24,18 @@ CALLS = {
     "log_skeleton": [
         "FROM log_skeleton(noise := '10%', required := ['a', 'A'], forbidden := ['Z'])",
         "FROM log_skeleton(split := [['a', 'á'], ['a.1', 'A']], boundary := ['b'])",
+        "FROM log_skeleton(source := 'activity_instances', split := [['a', 'á']])",
     ],
-    "time_between": ["FROM time_between('a', 'A')", "FROM time_between('a', 'a', every := true)"],
-    "mine_infixes": ["FROM mine_infixes(min_count := 2, fold_loops := true)"],
+    "skeleton_violations": ["FROM skeleton_violations('activity_instances')"],
+    "time_between": [
+        "FROM time_between('a', 'A')",
+        "FROM time_between('a', 'a', every := true)",
+        "FROM time_between('a', 'A', source := 'activity_instances')",
+    ],
+    "mine_infixes": [
+        "FROM mine_infixes(min_count := 2, fold_loops := true)",
+        "FROM mine_infixes(min_count := 2, source := 'activity_instances')",
+    ],
     "contains_infix": ["SELECT variant_id, contains_infix(variant, 'a -> B') FROM variants"],
 }
 

@@ -18,6 +18,9 @@ DATASETS = Path(__file__).parents[1] / "datasets"
 MACRO_CALLS = {
     "concurrency_variants": "concurrency_variants('{prefix}activity_instances')",
     "log_skeleton": "log_skeleton(log := '{prefix}other', noise := 0.05, required := ['Approve'])",
+    "skeleton_violations": (
+        "skeleton_violations('{prefix}activity_instances', against := '{prefix}main')"
+    ),
     "time_between": "time_between('Submit', 'Screen', log := '{prefix}other')",
 }
 

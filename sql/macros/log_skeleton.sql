@@ -1,29 +1,46 @@
 CREATE OR REPLACE {{scope}} MACRO {{name}}(
     log := {{default_log}},
-    {{parameters}}
+    {{parameters}},
+    source := NULL,
+    back_to_back := NULL
 ) AS TABLE
 WITH
-orders AS (SELECT order_id, case_count FROM query_table({{include macros/log_path}} || '.orders')),
-cases AS (SELECT case_id, order_id FROM query_table({{include macros/log_path}} || '.cases')),
-open_case_ids AS ({{include macros/open_case_ids}}),
-order_instances AS (
-    SELECT order_id, "position", activity COLLATE C AS activity, start_rank, end_rank
-    FROM query_table({{include macros/log_path}} || '.order_instances')
+{{include macros/log_or_source}},
+orders AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.orders' ELSE 'runs' END)
 ),
-given AS (
+cases AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.cases' ELSE 'runs' END)
+),
+stored_instances AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.order_instances' ELSE 'runs' END)
+),
+open_case_ids AS ({{include macros/open_case_ids}}),
+arguments AS (
     SELECT
         noise AS noise, required AS required, forbidden AS forbidden, split AS split,
-        boundary AS boundary, closed_only AS closed_only
-    FROM query_table({{include macros/log_path}} || '.runs')
-    WHERE CASE
-        WHEN step <> 'variants' THEN false
-        WHEN {{include macros/is_own_log}} THEN true
-        ELSE error({{other_database}})
-    END
-),
-{{include skeleton/options}},
-options AS MATERIALIZED ({{include skeleton/learning_options}}),
-{{include skeleton/traces}},
-rules AS ({{include skeleton/rules}})
-FROM rules
-ORDER BY relation ASC, source ASC, target ASC
+        boundary AS boundary, closed_only AS closed_only,
+        coalesce(back_to_back, 'sequential') AS back_to_back, {{include macros/names_database}} AS names_database
+)
+FROM query(
+    CASE WHEN source IS NULL THEN $$
+        WITH
+        order_instances AS (
+            SELECT order_id, "position", activity COLLATE C AS activity, start_rank, end_rank FROM stored_instances
+        ),
+        given AS (FROM arguments, ({{include macros/own_log}})),
+    $$
+    WHEN closed_only THEN error('OptionError: closed_only needs a loaded log. Filter the open cases out of the source.')
+    ELSE $$
+        WITH
+        {{include macros/source_orders}},
+        cases AS (SELECT case_id::VARCHAR AS case_id, order_id FROM case_orders),
+        given AS (FROM arguments),
+    $$ END || $$
+        {{include skeleton/options}},
+        options AS MATERIALIZED ({{include skeleton/learning_options}}),
+        {{include skeleton/traces}}
+        FROM ({{include skeleton/rules}})
+    $$
+) AS rules
+ORDER BY rules.relation ASC, rules.source ASC, rules.target ASC

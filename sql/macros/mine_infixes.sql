@@ -2,12 +2,45 @@
 -- patterns come out as one list.
 CREATE OR REPLACE TEMP MACRO mine_infixes(
     {{parameters}},
-    log := {{default_log}}
+    log := {{default_log}},
+    source := NULL,
+    back_to_back := NULL
 ) AS TABLE
 WITH
-variants AS (FROM query_table({{include macros/log_path}} || '.variants')),
-variant_nodes AS (FROM query_table({{include macros/log_path}} || '.variant_nodes')),
-cases AS (FROM query_table({{include macros/log_path}} || '.cases')),
-open_case_ids AS ({{include macros/open_case_ids}})
+{{include macros/log_or_source}},
+variants AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.variants' ELSE 'runs' END)
+),
+variant_nodes AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.variant_nodes' ELSE 'runs' END)
+),
+cases AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.cases' ELSE 'runs' END)
+),
+open_case_ids AS ({{include macros/open_case_ids}}),
+arguments AS (SELECT coalesce(back_to_back, 'sequential') AS back_to_back)
 SELECT unnest(infixdb_mine(mined_log, { {{options}} }), max_depth := 2)
-FROM ({{include mining/variants}}) AS mined_log
+FROM query(
+    CASE WHEN source IS NULL THEN ''
+    WHEN closed_only THEN error('OptionError: closed_only needs a loaded log. Filter the open cases out of the source.')
+    ELSE $$
+        WITH
+        {{include macros/source_variants}},
+        variants AS MATERIALIZED (
+            SELECT
+                row_number() OVER (ORDER BY sum(case_count) DESC, min(order_id) ASC)::INTEGER AS variant_id,
+                sum(case_count)::BIGINT AS case_count,
+                min(order_id) AS order_id
+            FROM texts JOIN orders USING (order_id)
+            GROUP BY variant COLLATE C
+        ),
+        variant_nodes AS (
+            SELECT variant_id, node_id, depth, operator::VARCHAR AS operator, activity
+            FROM trees JOIN variants USING (order_id)
+        ),
+        -- Only an open case is asked for its variant.
+        cases AS (SELECT case_text AS case_id, NULL::INTEGER AS variant_id FROM source_cases)
+    $$ END || $$
+        FROM ({{include mining/variants}})
+    $$
+) AS mined_log

@@ -1,32 +1,64 @@
 CREATE OR REPLACE {{scope}} MACRO {{name}}(
-    from_activity, to_activity, every := false, log := {{default_log}}
+    from_activity, to_activity, every := false, log := {{default_log}}, source := NULL, back_to_back := NULL
 ) AS TABLE
 WITH
-instances AS NOT MATERIALIZED (
-    SELECT
-        instance_id - "position" AS case_key, case_id, "position", activity COLLATE C AS activity,
-        start_time, end_time, start_rank, end_rank
-    FROM query_table({{include macros/log_path}} || '.activity_instances')
+{{include macros/log_or_source}},
+activity_instances AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.activity_instances' ELSE 'runs' END)
 ),
-known AS MATERIALIZED (
-    SELECT DISTINCT activity COLLATE C AS activity
-    FROM query_table({{include macros/log_path}} || '.order_instances')
+order_instances AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.order_instances' ELSE 'runs' END)
 ),
-activity_pairs AS MATERIALIZED (
+arguments AS (
     SELECT
-        1 AS pair_id, from_activity::VARCHAR COLLATE C AS source,
-        to_activity::VARCHAR COLLATE C AS target, every::BOOLEAN AS takes_every
-    FROM query_table({{include macros/log_path}} || '.runs')
-    WHERE CASE
-        WHEN step <> 'variants' THEN false
-        WHEN NOT ({{include macros/is_own_log}}) THEN error({{other_database}})
-        WHEN NOT EXISTS (FROM known WHERE activity = from_activity::VARCHAR COLLATE C)
-            THEN error(concat('OptionError: There is no activity ''', from_activity, '''.'))
-        WHEN NOT EXISTS (FROM known WHERE activity = to_activity::VARCHAR COLLATE C)
-            THEN error(concat('OptionError: There is no activity ''', to_activity, '''.'))
-        WHEN (SELECT start_time FROM instances LIMIT 1) IS NULL
-            THEN error('OptionError: time_between needs timestamps, and this log has none.')
-        ELSE true
-    END
+        from_activity::VARCHAR AS from_name, to_activity::VARCHAR AS to_name, every::BOOLEAN AS takes_every,
+        coalesce(back_to_back, 'sequential') AS back_to_back, {{include macros/names_database}} AS names_database
 )
-SELECT case_id, start_time, end_time, seconds FROM ({{include timing/time_between}})
+FROM query(
+    CASE WHEN source IS NULL THEN $$
+        WITH
+        instances AS NOT MATERIALIZED (
+            SELECT
+                instance_id - "position" AS case_key, case_id, "position", activity COLLATE C AS activity,
+                start_time, end_time, start_rank, end_rank
+            FROM activity_instances
+        ),
+        known AS MATERIALIZED (SELECT DISTINCT activity COLLATE C AS activity FROM order_instances),
+        given AS (
+            SELECT *, (SELECT start_time FROM instances LIMIT 1) IS NOT NULL AS has_times
+            FROM arguments, ({{include macros/own_log}})
+        ),
+    $$ ELSE $$
+        WITH
+        {{include macros/source_instances}},
+        known AS (FROM source_activities),
+        -- Other activities have no say in the order of these two.
+        instances AS MATERIALIZED (
+            WITH instances AS NOT MATERIALIZED (
+                FROM source_instances
+                WHERE activity IN (SELECT activity_code FROM known, arguments WHERE activity IN (from_name, to_name))
+            )
+            SELECT
+                case_key, case_id, "position", known.activity, start_rank, end_rank,
+                make_timestamptz(start_time) AS start_time, make_timestamptz(end_time) AS end_time
+            FROM ({{include macros/source_ranks}}) AS ranked
+            JOIN known ON activity_code = ranked.activity
+            JOIN source_cases USING (case_key)
+        ),
+        given AS (SELECT *, EXISTS (FROM clocked_rows WHERE start_time IS NOT NULL) AS has_times FROM arguments),
+    $$ END || $$
+        activity_pairs AS MATERIALIZED (
+            SELECT 1 AS pair_id, from_name COLLATE C AS source, to_name COLLATE C AS target, takes_every
+            FROM given
+            WHERE CASE
+                WHEN NOT EXISTS (FROM known WHERE activity = from_name COLLATE C)
+                    THEN error(concat('OptionError: There is no activity ''', from_name, '''.'))
+                WHEN NOT EXISTS (FROM known WHERE activity = to_name COLLATE C)
+                    THEN error(concat('OptionError: There is no activity ''', to_name, '''.'))
+                WHEN NOT has_times THEN error('OptionError: time_between needs timestamps, and this log has none.')
+                ELSE true
+            END
+        )
+        SELECT case_id, start_time, end_time, seconds FROM ({{include timing/time_between}})
+    $$
+)

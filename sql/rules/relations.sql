@@ -5,6 +5,8 @@
 
 INSERT INTO order_outcomes BY NAME
 WITH
+-- Only the breach is wanted, which names no boundary.
+options AS (SELECT []::VARCHAR[] AS boundary),
 -- Each rule as the skeleton's check reports it.
 reported AS (
     SELECT rule_id, relation, source, target, NULL AS bound FROM own_rules WHERE relation <> 'count'
@@ -17,16 +19,15 @@ SELECT DISTINCT ON (rule_id, order_id, is_open)
     rule_id, order_id, is_open, "position",
     if(is_obligation, 'due', 'broken') AS state,
     CASE
-        WHEN unmet.relation = 'unknown_activity' THEN unmet.source || ' occurs ' || times(source_count)
+        WHEN unmet.relation = 'unknown_activity' THEN unmet.source || ' occurs ' || times[2]
         WHEN unmet.relation <> 'equivalence' AND target_count = 0 THEN 'there is no ' || unmet.target
-        ELSE format(breach_form, coalesce(times(source_count), ''), coalesce(times(target_count), ''))
+        ELSE breach
     END AS detail
-FROM unmet
+FROM ({{include skeleton/worded}}) AS unmet
 JOIN reported ON reported.relation = unmet.relation
     AND reported.source IS NOT DISTINCT FROM if(unmet.relation = 'unknown_activity', NULL, unmet.source)
     AND reported.target IS NOT DISTINCT FROM unmet.target
     AND reported.bound IS NOT DISTINCT FROM unmet.bound
-JOIN wording ON wording.relation = unmet.relation AND is_exact
 ORDER BY rule_id, order_id, is_open, "position";
 
 INSERT INTO held_activities

@@ -44,7 +44,7 @@ pairs AS (
         coalesce(preceded, 0) AS preceded
     FROM totals AS a
     JOIN totals AS b ON a.activity_id <> b.activity_id
-    LEFT JOIN (together JOIN ordered USING (source_id, target_id)) AS seen
+    LEFT JOIN (FROM together JOIN ordered USING (source_id, target_id)) AS seen
         ON seen.source_id = a.activity_id AND seen.target_id = b.activity_id
 ),
 shares (relation, source_id, target_id, obeying, out_of) AS (

@@ -3,13 +3,6 @@
 --
 -- Reads the inputs of options.sql, and the skeleton in `model_activities` and `model_rules`.
 
-CREATE OR REPLACE TEMP MACRO times(n) AS CASE n WHEN 1 THEN 'once' WHEN 2 THEN 'twice' ELSE n || ' times' END;
-
--- Most of a check is one join on these four, and one small number can index an array. The
--- alphabet's limit keeps it unique.
-CREATE OR REPLACE TEMP MACRO sighting_key(source_id, target_id, is_followed, is_preceded) AS
-    source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER;
-
 CREATE OR REPLACE TEMP TABLE unmet AS
 WITH
 order_instances AS NOT MATERIALIZED (

@@ -1,8 +1,8 @@
 -- One row per order and rule of a skeleton that it breaks. Rules are looked up from the activities
 -- that an order holds, so the work does not grow with the size of the skeleton.
 --
--- Reads the skeleton in `model_activities` and `model_rules`, the stages of options.sql and
--- traces.sql, and the macro sighting_key of unmet.sql.
+-- Reads the skeleton in `model_activities` and `model_rules`, and the stages of options.sql and
+-- traces.sql.
 WITH
 -- A target that the log lacks has no number, and is missing from every order.
 numbered AS (
@@ -11,9 +11,10 @@ numbered AS (
     JOIN alphabet AS a ON a.activity = source
     LEFT JOIN alphabet AS b ON b.activity = target
 ),
--- The sightings that break each rule, so that finding them all is one equality join.
+-- The sightings that break each rule, so that finding them all is one equality join. Its key is
+-- one small number, which can index an array. The alphabet's limit keeps it unique.
 offences AS MATERIALIZED (
-    SELECT relation, sighting_key(source_id, target_id, is_followed, is_preceded) AS offence_key
+    SELECT relation, source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER AS offence_key
     FROM numbered
     JOIN (
         VALUES
@@ -31,7 +32,7 @@ offenders AS MATERIALIZED (
     SELECT order_id, source_id, target_id, "position", end_rank, offence_key
     FROM sightings
     JOIN (SELECT DISTINCT offence_key FROM offences)
-        ON offence_key = sighting_key(source_id, target_id, is_followed, is_preceded)
+        ON offence_key = source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER
 ),
 -- The rules between two activities.
 broken_rules AS (

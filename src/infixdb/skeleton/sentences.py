@@ -1,13 +1,16 @@
 """Rules and their breaches in words, as forms that Python's and DuckDB's `format` both fill."""
 
-import polars as pl
+from typing import TYPE_CHECKING
 
 from infixdb.skeleton.settings import Settings
 
+if TYPE_CHECKING:
+    import polars as pl
+
 START, END = "[start]", "[end]"
 
-# In a rule, {0} is the source, {1} the target and {3} a bound. In a breach, {0} and {1} say how
-# often the source and the target occur. The most telling kinds of rule come first.
+# In a rule, {0} is the source, {1} the target, {2} the boundaries and {3} a bound. In a breach, {0}
+# and {1} say how often the source and the target occur. The most telling kinds of rule come first.
 _FORMS = {
     "unknown_activity": ("{0} is not an activity of the skeleton", "it occurs {0}"),
     "min_count": ("{0} occurs at least {3}", "it occurs {0}"),
@@ -19,15 +22,14 @@ _FORMS = {
     "not_precedence": ("{0} is <never> preceded by {1}<between>", "it is"),
     "equivalence": ("{0} and {1} <always> occur equally often", "they occur {0} and {1}"),
 }
-BY_STRENGTH = list(_FORMS)
 BINARY = tuple(relation for relation, (form, _) in _FORMS.items() if "{1}" in form)
 ONLY_KNOWN = "Only the known activities occur"
 
 
 def sentence(relation: str, source: str, target: str, confidence: float, settings: Settings) -> str:
     """A rule in words, without a full stop."""
-    form = _rule_form(relation, confidence == 1, settings)
-    return form.format(source, target, boundaries(settings))
+    form = _rule_form(relation, confidence == 1, bool(settings.boundary))
+    return form.format(source, target, " or ".join(settings.boundary))
 
 
 def count_sentence(activity: str, least: int, most: int | None) -> str:
@@ -42,25 +44,27 @@ def count_sentence(activity: str, least: int, most: int | None) -> str:
     return f"{activity} occurs {span} {f'{most} times' if 0 < least < most else times(most)}"
 
 
-def wording(settings: Settings) -> pl.DataFrame:
-    """The forms, for SQL to fill."""
-    rows = [
-        (relation, is_exact, _rule_form(relation, is_exact, settings), breach)
-        for relation, (_, breach) in _FORMS.items()
+def forms(*, has_boundary: bool) -> list[tuple[str, bool, str, str, int]]:
+    """The rows of `wording`."""
+    return [
+        (relation, is_exact, _rule_form(relation, is_exact, has_boundary), breach, strength)
+        for strength, (relation, (_, breach)) in enumerate(_FORMS.items())
         for is_exact in (True, False)
     ]
-    return pl.DataFrame(rows, ["relation", "is_exact", "rule_form", "breach_form"], orient="row")
 
 
-def boundaries(settings: Settings) -> str:
-    """What {2} stands for in a rule."""
-    return " or ".join(settings.boundary)
+def wording(settings: Settings) -> "pl.DataFrame":
+    """The forms, for SQL to fill."""
+    import polars as pl
+
+    columns = ["relation", "is_exact", "rule_form", "breach_form", "strength"]
+    return pl.DataFrame(forms(has_boundary=bool(settings.boundary)), columns, orient="row")
 
 
-def _rule_form(relation: str, is_exact: bool, settings: Settings) -> str:
+def _rule_form(relation: str, is_exact: bool, has_boundary: bool) -> str:
     form, _ = _FORMS[relation]
     return (
         form.replace("<always>", "always" if is_exact else "usually")
         .replace("<never>", "never" if is_exact else "rarely")
-        .replace("<between>", " with no {2} between them" if settings.boundary else "")
+        .replace("<between>", " with no {2} between them" if has_boundary else "")
     )

@@ -96,10 +96,8 @@ def _check_skeleton(run: "Run", options: CheckOptions) -> None:
         model_rules=model.rules,
         wording=sentences.wording(settings),
     )
-    words = {"boundaries": sentences.boundaries(settings), "by_strength": sentences.BY_STRENGTH}
-    run.session.run(
-        "skeleton/check", options=vars(settings) | {"closed_only": False}, named=None, **words
-    )
+    every_case = vars(settings) | {"closed_only": False}
+    run.session.run("skeleton/check", options=every_case, named=None, boundary=settings.boundary)
 
 
 @step(ClassifyOptions, reads=lambda it: ["variants", (it.against, "variants")], tables="check")

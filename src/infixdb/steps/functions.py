@@ -1,10 +1,16 @@
-"""The SQL functions. Those in pure SQL are stored in the file, for clients without Python."""
+"""The SQL functions. Those in pure SQL are stored in the file, for clients without Python.
+
+A macro names its inputs, and has the rest of its query as text, for `query()`. It can then choose
+between a log and a source, its parameters cannot take the place of columns, and it is parsed when
+it is called, not at every load.
+"""
 
 import duckdb
 
 from infixdb.errors import StorageError
 from infixdb.mining.options import MiningOptions
 from infixdb.options import Bound, Declared, Names, Options, Pairs, Share, declared
+from infixdb.skeleton.sentences import forms
 from infixdb.skeleton.settings import Settings
 from infixdb.storage.session import Session
 from infixdb.storage.store import logs_in
@@ -15,7 +21,8 @@ STORED = {
     "concurrency_variants": (
         "The variant of each case in a table or view of case_id, activity, start_time and end_time."
     ),
-    "log_skeleton": "The rules of a log's skeleton, with the columns of skeleton_relations.",
+    "log_skeleton": "The skeleton of a log or a source, with the columns of skeleton_relations.",
+    "skeleton_violations": "The rules of a stored skeleton that the cases of a source break.",
     "time_between": "The time from one activity to another, in each case that has the first.",
 }
 NEED_PYTHON = ("mine_infixes", "contains_infix")
@@ -24,8 +31,15 @@ _OPTIONS: dict[str, type[Options]] = {"mine_infixes": MiningOptions, "log_skelet
 
 _OTHER_DATABASE = (
     "OptionError: This {0} is stored in another database than the current one. Name the "
-    "log with its database, as in alias.{0}(log := 'alias.main')."
+    "log with its database, as in alias.{0}({1} := 'alias.main')."
 )
+_WORDING: list[Slot] = [
+    Sql(
+        f"({bounded}, '{relation}', {is_exact}, {quote([literal(rule), literal(breach)])}, {place})"
+    )
+    for bounded in (False, True)
+    for relation, is_exact, rule, breach, place in forms(has_boundary=bounded)
+]
 _FOREIGN_MACROS = Sql("""
     SELECT function_name FROM duckdb_functions()
     WHERE database_name = $catalog AND schema_name = 'main'
@@ -61,6 +75,7 @@ def _definition(
     file: str, name: Slot, default_log: str, stamps: Sql | None, *, is_in_file: bool
 ) -> Sql:
     options = declared(_OPTIONS.get(file, Options))
+    log = "against" if file == "skeleton_violations" else "log"
     return render(
         f"macros/{file}",
         scope=Sql("" if stamps else "TEMP"),
@@ -68,7 +83,9 @@ def _definition(
         default_log=literal(default_log),
         stamps=stamps or Sql("NULL"),
         is_in_file=Sql(str(is_in_file)),
-        other_database=literal(_OTHER_DATABASE.format(file)),
+        other_database=literal(_OTHER_DATABASE.format(file, log)),
+        log=Sql(log),
+        wording=_WORDING,
         parameters=[Sql(f"{it.name} := {_default(it)}") for it in options],
         options=[Sql(f"'{it.name}': {it.name}{_cast(it)}") for it in options],
     )

@@ -1,0 +1,60 @@
+CREATE OR REPLACE {{scope}} MACRO {{name}}(source, against := {{default_log}}) AS TABLE
+WITH
+source_table AS NOT MATERIALIZED (FROM query_table(source)),
+runs AS (FROM query_table({{include macros/log_path}} || '.runs')),
+stored_activities AS (FROM query_table({{include macros/log_path}} || '.skeleton_activities')),
+stored_rules AS (FROM query_table({{include macros/log_path}} || '.skeleton_relations')),
+arguments AS (SELECT {{include macros/names_database}} AS names_database)
+FROM query($$
+    WITH
+    -- What is in order under one setting is concurrent under another, so the source is ordered as the log was.
+    learnt AS MATERIALIZED (
+        SELECT own_log.settings ->> 'back_to_back' AS back_to_back, skeleton.settings
+        FROM ({{include macros/own_log}}) AS own_log, (SELECT any_value(settings) AS settings FROM runs WHERE step = 'skeleton') AS skeleton
+        WHERE CASE
+            WHEN skeleton.settings IS NULL THEN error('OptionError: That log has no skeleton. Run `infixdb skeleton` first.')
+            WHEN (own_log.settings ->> 'granularity') IS NOT NULL THEN error(
+                'OptionError: The rules come from a log with a granularity. Load the source with it too, and use `check`.'
+            )
+            ELSE true
+        END
+    ),
+    arguments AS (SELECT back_to_back FROM learnt),
+    {{include macros/source_orders}},
+    cases AS (SELECT case_id::VARCHAR AS case_id, order_id FROM case_orders),
+    given AS (
+        SELECT
+            0 AS noise,
+            false AS closed_only,
+            unnest(from_json(
+                settings,
+                '{"required": ["VARCHAR"], "forbidden": ["VARCHAR"], "split": [["VARCHAR"]], "boundary": ["VARCHAR"]}'
+            ))
+        FROM learnt
+    ),
+    {{include skeleton/options}},
+    options AS MATERIALIZED (FROM asked),
+    {{include skeleton/traces}},
+    model_activities AS (
+        SELECT activity COLLATE C AS activity, representative COLLATE C AS representative, min_allowed, max_allowed
+        FROM stored_activities
+    ),
+    model_rules AS (
+        SELECT relation, source COLLATE C AS source, target COLLATE C AS target, confidence FROM stored_rules
+    ),
+    wording AS (
+        FROM (VALUES {{wording}}) AS forms (has_boundary, relation, is_exact, rule_form, breach_form, strength)
+        WHERE has_boundary = (SELECT len(boundary) > 0 FROM options)
+    ),
+    unmet AS MATERIALIZED (SELECT *, false AS is_open FROM ({{include skeleton/violations}})),
+    broken AS ({{include skeleton/worded}})
+    SELECT
+        case_id, relation,
+        -- Without the collation, which would refuse a join to a column that has another.
+        decode(encode(source)) AS source, decode(encode(target)) AS target,
+        make_timestamptz(start_time) AS start_time, weight,
+        decode(encode(rule)) AS rule, decode(encode(explanation)) AS explanation
+    FROM ({{include skeleton/weighed}})
+    JOIN case_orders USING (order_id)
+    LEFT JOIN ranked_instances USING (case_key, "position")
+$$)
