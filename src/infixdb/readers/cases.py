@@ -12,6 +12,8 @@ from infixdb.storage.templates import Slot, Sql, quote, render
 
 # Most columns that vary within a case do so within this many events, and need no second look.
 _FIRST_EVENTS = 20_000
+# The time to plan a query grows with the square of its columns.
+_COLUMNS_AT_ONCE = 100
 _MARK = "case:"
 
 
@@ -30,10 +32,12 @@ def agreements(
     """The agreement of each of these columns of `events`, among the rows with equal `keys`."""
     found: dict[str, Agreement] = {}
     for last_event in (_FIRST_EVENTS, 2**62):
-        if columns := [it for it in columns if found.get(it) != Agreement.DIFFERENT_VALUES]:
-            query = render("readers/agreement", columns=[*columns], keys=[*keys], events=events)
+        columns = [it for it in columns if found.get(it) != Agreement.DIFFERENT_VALUES]
+        for first in range(0, len(columns), _COLUMNS_AT_ONCE):
+            some = columns[first : first + _COLUMNS_AT_ONCE]
+            query = render("readers/agreement", columns=[*some], keys=[*keys], events=events)
             (row,) = session.query(query, last_event=last_event).fetchall()
-            found.update(zip(columns, map(Agreement, row), strict=True))
+            found.update(zip(some, map(Agreement, row), strict=True))
     return found
 
 

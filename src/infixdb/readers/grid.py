@@ -51,9 +51,7 @@ def take_header(source: Source, top: Sequence[Sequence[str]]) -> list[str]:
     spare = {bare(name): name for name in source.rows.columns if bare(name) and name not in names}
     names = [name if name in source.rows.columns else spare.pop(bare(name), name) for name in names]
     source.headers.append(names)
-    for name, cell in zip(names, header, strict=True):
-        if cell.strip():
-            source.rows.column(name)
+    source.rows.include(name for name, cell in zip(names, header, strict=True) if cell.strip())
     return names
 
 

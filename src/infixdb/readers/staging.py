@@ -58,9 +58,12 @@ class Stage:
         self.columns[name] = Column(name, f"{self.prefix}{len(self.columns)}", column_type)
         return self.columns[name]
 
+    def include(self, names: Iterable[str]) -> None:
+        """Add a column of text for each name that is new."""
+        self._add({name: "VARCHAR" for name in names if name not in self.columns})
+
     def column(self, name: str) -> Column:
-        if name not in self.columns:
-            self._add({name: "VARCHAR"})
+        self.include([name])
         return self.columns[name]
 
     def append_text(
@@ -70,7 +73,7 @@ class Stage:
         declared: Mapping[str, Collection[str]],
     ) -> None:
         """Add rows of text. `places` has some of the fixed columns of create_stage.sql."""
-        self._add({name: "VARCHAR" for name in texts if name not in self.columns})
+        self.include(texts)
         for name in texts:
             self.columns[name].declared.update(declared[name])
         rows = places.with_row_index("number", self.row_count + 1).with_columns(
