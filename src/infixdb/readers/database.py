@@ -12,7 +12,15 @@ from infixdb.readers.staging import Source
 from infixdb.storage.database import connect
 from infixdb.storage.faults import is_damage
 from infixdb.storage.session import Session
+from infixdb.storage.tables import MARK
 from infixdb.storage.templates import Sql, quote
+
+# The user's own come first, since a message lists only so many.
+_TABLES = Sql(
+    "SELECT table_catalog, table_schema, table_name FROM information_schema.tables "
+    "WHERE table_catalog = $catalog "
+    "ORDER BY starts_with(table_comment, $mark) IS TRUE, table_schema, table_name"
+)
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
@@ -23,11 +31,10 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     is_open = _catalog(source.session, path) is not None
     connection = source.session.cursor.cursor() if is_open else connect(path, read_only=True)
     with connection, Session(connection) as session:
-        catalog = _catalog(session, path)
+        found = session.query(_TABLES, catalog=_catalog(session, path), mark=MARK).fetchall()
         tables = {
             table if schema == "main" else f"{schema}.{table}": (database, schema, table)
-            for database, schema, table, *_ in session.query(Sql("SHOW ALL TABLES")).fetchall()
-            if database == catalog
+            for database, schema, table in found
         }
         name = _chosen(path, list(tables), options.table)
         source.note("table", f"Read the table {name!r}.")
