@@ -17,7 +17,7 @@ NEARLY_SAME = 0.7
 
 
 def read_patterns(session: Session) -> pl.DataFrame:
-    columns = "pattern_id, pattern, size, hash(activities) AS activities_hash"
+    columns = "pattern_id, pattern, size, activities"
     found: pl.DataFrame = session.query(Sql(f"SELECT {columns} FROM patterns ORDER BY 1")).pl()
     return found
 
@@ -53,11 +53,6 @@ class Marks:
     def likeness(self, pattern: int) -> Array:
         """The correlation of each pattern with one of them."""
         return self.correlations(self._marked(pattern), self._spread[pattern])
-
-    def nested(self, pattern: int) -> Array:
-        """Whether each pattern's cases include those of one of them, or are among those."""
-        fewer = np.minimum(self.cases_with, self.cases_with[pattern])
-        return np.asarray(self.incidence @ self._marked(pattern) == fewer)
 
     def _marked(self, pattern: int) -> Array:
         return np.asarray(self.case_counts * self.incidence[[pattern]].toarray()[0])

@@ -1,10 +1,12 @@
-"""The options of a contrast."""
+"""The options of a contrast, and of a comparison of two logs."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
 from infixdb.errors import OptionError
-from infixdb.options import Option, Options
+from infixdb.options import LogName, Names, Option, Options
+
+WITHHELD = "a chosen condition holds"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,13 +15,19 @@ class ContrastOptions(Options):
         str | None, Option("A numeric column of `cases`.", "COLUMN", "duration_seconds")
     ] = None
     where: Annotated[
-        str | None,
-        Option(
-            "Or a condition on the columns of `cases`.",
-            "SQL",
-            withheld_as="a chosen condition holds",
-        ),
+        str | None, Option("Or a condition on the columns of `cases`.", "SQL", withheld_as=WITHHELD)
     ] = None
+    among: Annotated[
+        str | None, Option("Compare only the cases that meet this.", "SQL", withheld_as=WITHHELD)
+    ] = None
+    outcome: Annotated[
+        str | None,
+        Option("The column that says how a case ended, or none.", "COLUMN", "from the log"),
+    ] = None
+    label: Annotated[
+        str | None, Option("What readers call the cases of where, or else of among.", "TEXT")
+    ] = None
+    ignore: Annotated[Names, Option("An attribute that is to be no finding.", "COLUMN")] = ()
     top: Annotated[int, Option("The most findings to look for.", most=100)] = 10
 
     def __post_init__(self) -> None:
@@ -27,5 +35,13 @@ class ContrastOptions(Options):
         if self.measure is not None and self.where is not None:
             raise OptionError(
                 "Give only one of measure and where. To compare a measure among some of the cases, "
-                "make a sub-log with `infixdb filter`."
+                "use among."
             )
+        if self.label is not None and self.where is None and self.among is None:
+            raise OptionError("label names a condition, so give where or among too.")
+
+
+@dataclass(frozen=True)
+class CompareOptions(Options):
+    against: Annotated[LogName, Option("The log to compare this one with.", "LOG")]
+    top: Annotated[int, Option("The most findings to look for.", most=100)] = 10

@@ -1,86 +1,138 @@
-"""What a contrast compares: a value for each case."""
+"""How cases end: the last activities that exclude each other, and what may follow them."""
 
-import re
 from typing import NamedTuple
 
-import duckdb
+import polars as pl
 
-from infixdb.analysis.findings import DURATION
-from infixdb.analysis.incidence import Array
 from infixdb.errors import OptionError
-from infixdb.storage.conditions import cases_where
+from infixdb.storage import runs
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, quote, render
+from infixdb.storage.templates import Sql, quote
 
-_NUMERIC = ("INT", "INTEGER", "FLOAT", "DOUBLE", "DECIMAL", "BOOLEAN")
-_IDS = ("variant_id", "order_id")
+OTHER = "(other)"
+MAX_OUTCOMES = 50
+_MOST_ENDINGS = 30
+_LEAST_CASES = 3
+# An ending is last in this share of the cases that hold it, at least.
+_OFTEN_LAST = 0.25
+_NEARLY_ALL = 0.9
+# Steps such as Notify and Archive close every case, after its outcome is settled.
+_MOST_CLOSING_STEPS = 2
 
-
-class NoDifferenceError(OptionError):
-    """The cases do not differ in what was to be compared."""
+activity, weight = pl.col("activity"), pl.col("weight")
 
 
 class Outcomes(NamedTuple):
-    """Per case with a value, by rising value."""
+    # case_id, variant_id, order_id, duration_seconds and outcome of the closed cases, by case_id.
+    cases: pl.DataFrame
+    footprints: pl.DataFrame
+    endings: list[str]
+    # The activities that come only after an ending.
+    sequels: list[str]
 
-    variants: Array
-    values: Array
+
+def closed_cases(session: Session, outcome: str | None = None) -> pl.DataFrame:
+    """An id of 0 stands for none."""
+    query = f"""
+        SELECT case_id, coalesce(variant_id, 0) AS variant_id, coalesce(order_id, 0) AS order_id,
+            duration_seconds, {quote(outcome) if outcome else "NULL"}::VARCHAR AS outcome
+        FROM cases ANTI JOIN open_case_ids USING (case_id) ORDER BY 1
+    """
+    cases: pl.DataFrame = session.query(Sql(query)).pl()
+    return cases
 
 
-def measure_named(cases: duckdb.DuckDBPyRelation, name: str) -> str:
-    """The numeric or boolean column of this name, letter case aside."""
-    measures = [
-        column
-        for column, column_type in zip(cases.columns, cases.types, strict=True)
-        if column_type.id.upper().endswith(_NUMERIC) and column not in _IDS
-    ]
-    for column in cases.columns:
-        if column.lower() == name.lower() and (column in measures or _holds_digits(cases, column)):
-            return column
-    raise OptionError(
-        f"measure must be a numeric column of cases ({', '.join(measures)}), not {name!r}. "
-        "For anything else, use --where."
+def outcomes_of(session: Session, column: str | None) -> Outcomes:
+    """From a column of `cases`, or else from the log."""
+    footprints = session.query("analysis/footprints").pl()
+    if column is not None:
+        return Outcomes(_by_column(session, column), footprints, [], [])
+    cases = closed_cases(session).drop("outcome")
+    held = footprints.join(cases.group_by("order_id").len("weight"), "order_id")
+    named = list(runs.require(session, "load").get("end_activity") or ())
+    endings, closing = (named, []) if len(named) > 1 else _endings(held, len(cases))
+    held = held.filter(~activity.is_in(closing))
+    ended = (
+        held.filter(activity.is_in(endings))
+        .group_by("order_id")
+        .agg(ending=activity.sort_by("last_start", "activity").last(), ended=pl.max("last_end"))
+    )
+    held = held.join(ended, "order_id", "left").with_columns(
+        is_after=(pl.col("first_start") > pl.col("ended")).fill_null(False)
+    )
+    later = held.group_by("activity").agg(after=weight.dot("is_after"), cases=weight.sum())
+    later = later.filter(pl.col("after") >= _NEARLY_ALL * pl.col("cases"))
+    sequels = later.sort(-pl.col("after").cast(pl.Int64), "activity")["activity"].to_list()
+    sequel = activity.filter("is_after").cast(pl.Enum(sequels), strict=False).min().cast(pl.String)
+    names = held.group_by("order_id").agg(pl.first("ending"), sequel=sequel)
+    with_sequel = pl.format("{}, then {}", "ending", "sequel")
+    names = names.select("order_id", outcome=pl.coalesce(with_sequel, "ending"))
+    cases = cases.join(names, "order_id", "left", maintain_order="left")
+    unnamed = pl.lit(OTHER if endings else None, pl.String)
+    return Outcomes(
+        cases.with_columns(pl.col("outcome").fill_null(unnamed)), footprints, endings, sequels
     )
 
 
-def _holds_digits(cases: duckdb.DuckDBPyRelation, column: str) -> bool:
-    """XES files often declare their amounts as text."""
-    check = rf"bool_and(regexp_full_match({quote(column)}::VARCHAR, '-?\d+'))"
-    return column not in _IDS and bool(cases.aggregate(check).fetchall()[0][0])
-
-
-def measured(session: Session, measure: str) -> Outcomes:
-    outcomes = _read(session, measure, closed_only=measure == DURATION)
-    if _are_equal(outcomes.values):
-        fault = "Every case has the same" if len(outcomes.values) else "No case has a value for"
-        if measure == DURATION and session.column(Sql("FROM open_case_ids LIMIT 1")):
-            fault = fault.replace("case", "closed case")
-        raise NoDifferenceError(
-            f"{fault} {measure}, so there is nothing to compare. Use another --measure, or --where."
+def _by_column(session: Session, name: str) -> pl.DataFrame:
+    columns = {it.lower(): it for it in session.cursor.table("cases").columns}
+    if name.lower() not in columns:
+        if name.lower() == "none":
+            return closed_cases(session)
+        raise OptionError(
+            f"outcome must be a column of cases ({', '.join(columns.values())}) or none, "
+            f"not {name!r}."
         )
-    return outcomes
-
-
-def chosen(session: Session, where: str) -> Outcomes:
-    cases = cases_where(session.cursor.table("cases"), where)
-    session.register(chosen_cases=cases)
-    is_timed = re.search(rf"\b({DURATION}|end_time)\b", where, re.IGNORECASE) is not None
-    outcomes = _read(session, Sql("(case_id IN (FROM chosen_cases))"), closed_only=is_timed)
-    if _are_equal(outcomes.values):
-        which = "Every" if outcomes.values.any() else "No"
-        raise NoDifferenceError(
-            f"{which} case meets the condition, so there is nothing "
-            "to compare. Use another --where."
+    cases = closed_cases(session, columns[name.lower()])
+    if (count := cases["outcome"].n_unique()) > MAX_OUTCOMES:
+        raise OptionError(
+            f"{name} has {count:,} values, and the limit for outcomes is {MAX_OUTCOMES}. "
+            "Use a column with fewer."
         )
-    return outcomes
+    return cases.with_columns(pl.col("outcome").fill_null(OTHER))
 
 
-def _read(session: Session, measure: str | Sql, *, closed_only: bool) -> Outcomes:
-    """How long an open case will take is not known."""
-    query = render("analysis/measured", measure=measure, closed_only=Sql(str(closed_only)))
-    frame = session.query(query).pl()
-    return Outcomes(frame["variant_id"].to_numpy(), frame["value"].to_numpy())
+def _endings(held: pl.DataFrame, cases: int) -> tuple[list[str], list[str]]:
+    """The endings, and the steps that close nearly all cases after them."""
+    endings, covered = _exclusive(held)
+    if covered < cases / 2:
+        return [], []
+    inner = endings
+    closing: list[str] = []
+    while len(inner) == 1 and covered >= 0.99 * cases and len(closing) < _MOST_CLOSING_STEPS:
+        closing += inner
+        inner, covered = _exclusive(held.filter(~activity.is_in(closing)))
+        # One optional step before the close is a detour, and no outcome.
+        if len(inner) > 1 and covered >= _NEARLY_ALL * cases:
+            return inner, closing
+    return endings, []
 
 
-def _are_equal(rising: Array) -> bool:
-    return not len(rising) or bool(rising[0] == rising[-1])
+def _exclusive(held: pl.DataFrame) -> tuple[list[str], int]:
+    """The last activities that exclude each other and end most cases, and the cases with one."""
+    is_last = pl.col("last_end") >= pl.max("last_start").over("order_id")
+    counts = held.with_columns(ends=weight * is_last).group_by("activity")
+    often = (
+        counts.agg(pl.sum("ends", "weight"))
+        .filter(pl.col("ends") >= _LEAST_CASES, pl.col("ends") >= _OFTEN_LAST * weight)
+        .sort("ends", "activity", descending=[True, False])
+        .head(_MOST_ENDINGS)
+    )
+    names, ends, cases = (often[column].to_list() for column in ("activity", "ends", "weight"))
+    bits = {name: 1 << place for place, name in enumerate(names)}
+    sets = held.group_by("order_id").agg(
+        weight.first(), bits=activity.replace_strict(bits, default=0, return_dtype=pl.Int64).sum()
+    )
+    sets = sets.group_by("bits").agg(weight.sum())
+    held_bits, weights = sets["bits"].to_numpy(), sets["weight"].to_numpy()
+    best, most, best_bits = [], 0, 0
+    for seed in range(len(names)):
+        chosen, taken = [seed], 1 << seed
+        for other in range(len(names)):
+            shared = weights[(held_bits & taken > 0) & (held_bits >> other & 1 > 0)].sum()
+            if shared <= (1 - _NEARLY_ALL) * min(cases[other], cases[seed]):
+                chosen.append(other)
+                taken |= 1 << other
+        if (ended := sum(ends[it] for it in chosen)) > most:
+            best, most, best_bits = chosen, ended, taken
+    return [names[it] for it in best], int(weights[held_bits & best_bits > 0].sum())

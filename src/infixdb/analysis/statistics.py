@@ -1,4 +1,4 @@
-"""Two-sample tests for all patterns at once, from counts and rank sums.
+"""Two-sample tests for many items at once.
 
 scipy.stats has them for one pair of samples at a time, and is slow to import.
 """
@@ -21,37 +21,47 @@ class Comparison(NamedTuple):
     p_value: Array
 
 
-def compare_ranks(rank_sums: Array, sizes: Array, total: int, rank_variance: float) -> Comparison:
-    """The Mann-Whitney test of each sample against the rest, and Cliff's delta.
+def compare_ranks(
+    delta: Array, p_value: Array, untied: Array, sizes: Array, others: Array
+) -> Comparison:
+    """Cliff's delta with its interval, which is method 5 of Newcombe (2006).
 
-    The test is asymptotic, corrected for ties and continuity. The interval is method 5 of
-    Newcombe (2006), its variance corrected for ties like that of the test.
+    `untied` is the share of the ranks' variance that ties leave.
     """
-    pairs = sizes * (total - sizes)
-    wins = rank_sums - sizes * (sizes + 1) / 2
-    z = (np.abs(wins - pairs / 2) - 0.5) / np.sqrt(pairs * rank_variance / (total - 1))
-    untied = 12 * rank_variance / (total**2 - 1)
-    share = wins / pairs
+    share = (delta + 1) / 2
 
     def is_plausible(true: Array) -> Array:
-        shape = 1 + (total / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
-        variance = untied * true * (1 - true) * shape / pairs
+        shape = 1 + ((sizes + others) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        variance = untied * true * (1 - true) * shape / (sizes * others)
         return np.asarray((true - share) ** 2 <= _Z**2 * variance)
 
     low, high = (_edge(is_plausible, share, np.full_like(share, end)) for end in (0, 1))
-    return Comparison(2 * share - 1, 2 * low - 1, 2 * high - 1, np.minimum(2 * ndtr(-z), 1))
+    return Comparison(delta, 2 * low - 1, 2 * high - 1, p_value)
 
 
-def compare_rates(hits: Array, sizes: Array, total: int, all_hits: float) -> Comparison:
-    """Fisher's exact test of each sample against the rest, and the difference of their rates.
+def mann_whitney(values: Array, is_first: Array) -> tuple[float, ...]:
+    """The means of two samples, and then the delta, p-value and `untied` of `compare_ranks`."""
+    _, levels, ties = np.unique(values, return_inverse=True, return_counts=True)
+    ranks, total, size = (ties.cumsum() - (ties - 1) / 2)[levels], len(values), is_first.sum()
+    pairs = float(size) * (total - size)
+    lead = ranks[is_first].sum() - size * (size + 1) / 2 - pairs / 2
+    error = np.sqrt(pairs * ranks.var() / (total - 1))
+    p_value = min(2 * ndtr((0.5 - abs(lead)) / error), 1) if error else 1
+    means = values[is_first].mean(), values[~is_first].mean()
+    return *means, 2 * lead / pairs, p_value, 12 * ranks.var() / (total**2 - 1)
+
+
+def compare_rates(rate: Array, other: Array, sizes: Array, others: Array) -> Comparison:
+    """Fisher's exact test of two rates, and their difference.
 
     The interval combines the Wilson intervals of the two rates: method 10 of Newcombe (1998).
     """
-    rate, below, above = _wilson(hits, sizes)
-    other, other_below, other_above = _wilson(all_hits - hits, total - sizes)
-    effect = rate - other
+    rate, other = rate.clip(0, 1), other.clip(0, 1)
+    (below, above), (other_below, other_above) = _wilson(rate, sizes), _wilson(other, others)
+    effect, others = rate - other, others.round()
     low, high = effect - np.hypot(below, other_above), effect + np.hypot(above, other_below)
-    return Comparison(effect, low, high, _fisher(hits, sizes, total, all_hits))
+    hits, other_hits = (rate * sizes).round(), (other * others).round()
+    return Comparison(effect, low, high, _fisher(hits, sizes, sizes + others, hits + other_hits))
 
 
 def benjamini_hochberg(p_values: Array) -> Array:
@@ -62,15 +72,15 @@ def benjamini_hochberg(p_values: Array) -> Array:
     return q_values
 
 
-def _wilson(hits: Array, sizes: Array) -> tuple[Array, Array, Array]:
-    """The rate, and how far its interval reaches below and above it."""
-    rate = hits / sizes
+def _wilson(rate: Array, sizes: Array) -> tuple[Array, Array]:
+    """How far the interval reaches below and above the rate."""
+    hits = rate * sizes
     centre = (hits + _Z**2 / 2) / (sizes + _Z**2)
     reach = _Z * np.sqrt(hits * (1 - rate) + _Z**2 / 4) / (sizes + _Z**2)
-    return rate, rate - centre + reach, centre + reach - rate
+    return rate - centre + reach, centre + reach - rate
 
 
-def _fisher(hits: Array, sizes: Array, total: int, all_hits: float) -> Array:
+def _fisher(hits: Array, sizes: Array, total: Array, all_hits: Array) -> Array:
     """The chance of all the numbers of hits that are no likelier than the one seen."""
     misses = total - all_hits
 
@@ -107,7 +117,7 @@ def _fisher(hits: Array, sizes: Array, total: int, all_hits: float) -> Array:
     return np.where(log_chance(mode) > seen, tail(low - 1, -1) + tail(high + 1, 1), 1)
 
 
-def _log_choose(n: Array | float, k: Array) -> Array:
+def _log_choose(n: Array, k: Array) -> Array:
     """Minus infinity where k is out of range."""
     return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 

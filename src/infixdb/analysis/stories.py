@@ -1,57 +1,88 @@
-"""Choosing the few patterns that each tell something new, by forward selection on ranks.
+"""Choosing the few items that each tell something of their own, by forward selection.
 
-Sorting by p-value would fill the list with pieces and extensions of one fragment. Here the next
-finding is the pattern that explains most of what the findings before it leave unexplained.
+Sorting by p-value or by cost would fill the list with pieces and echoes of one fragment. Here each
+finding splits the strata, and an item stays in the running only while its difference holds among
+cases that are alike in all findings so far.
 """
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri
 
-from infixdb.analysis.incidence import NEARLY_SAME, Array, Marks
+from infixdb.analysis.candidates import Candidates
+from infixdb.analysis.incidence import Array
+from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
 
 SIGNIFICANCE = 0.01
+# An item has to keep this share of its difference, or it is an echo of the findings.
+_OWN_SHARE = 0.5
+_MOST_RUNNERS = 2_000
+_MOST_STRATA = 500
+_TIED = 0.99
+_MAJORITY = 0.6
+_PLAINEST_FIRST = ["attribute", "activity", "pattern", "wait", "duration", "rule", "resource"]
 
 
 def choose_findings(
-    marks: Marks, correlations: Array, q_values: Array, patterns: pl.DataFrame, top: int
+    candidates: Candidates, values: Array, strata: Array, alone: Pooled, is_sound: Array, top: int
 ) -> tuple[list[int], Array]:
-    """The places of the findings, and each pattern's group: the finding that it is like, or 0.
+    """The places of the findings, and for each item that of the finding it belongs to, or -1.
 
-    `correlations` are those of the patterns with the ranks of the measure.
+    `alone` compares each item within the `strata`. Only those that are sound take part.
     """
-    sizes, activities = patterns["size"].to_numpy(), patterns["activities_hash"].to_numpy()
     findings: list[int] = []
-    groups, best_likeness = np.zeros(len(sizes), int), np.full(len(sizes), NEARLY_SAME)
-    # What the findings so far leave: of each correlation, each pattern's variance, the ranks'.
-    left, variances, unexplained = correlations, np.ones(len(sizes)), 1.0
-    directions: list[Array] = []
-    bonferroni = ndtri(SIGNIFICANCE / 2 / max(len(sizes), 1)) ** 2
-    while len(findings) < top:
-        gains = left**2 / np.maximum(variances, 1e-9)
-        is_new = (q_values < SIGNIFICANCE) & (groups == 0) & (left * correlations > 0)
-        if findings:
-            is_new &= (variances > 1e-9) & (gains * marks.cases > bonferroni * unexplained + 1e-9)
-        if not is_new.any():
-            break
+    groups, scores = np.full(len(is_sound), -1), rank_scores(values, strata)
+    by_strength = np.argsort(-alone.explained * is_sound, kind="stable")
+    running = is_sound & np.isin(np.arange(len(is_sound)), by_strength[:_MOST_RUNNERS])
+    places, runners = np.flatnonzero(running), candidates.only(running)
+    strength, cells, outcome_of = alone.explained[places], strata, np.arange(strata.max() + 1)
+    while strength.any() and len(findings) < top:
+        best = _plainest(runners.items, strength, alone.sizes[:, places], alone.added[places])
+        findings.append(int(places[best]))
+        if len(outcome_of) < _MOST_STRATA:
+            halves = 2 * cells + runners.cases(best)[0]
+            is_filled = np.bincount(halves) > 0
+            cells = (is_filled.cumsum() - 1)[halves]
+            outcome_of = outcome_of[np.flatnonzero(is_filled) // 2]
+        sides = Sides(runners, values, scores, cells)
+        left = Pooled(sides, (sides.pairs > 0) & alone.used[places][:, outcome_of])
+
+        direction = np.sign(alone.added[places])
+        is_told = _shares_topic(runners.items["topics"], best) & (direction == direction[best])
+        is_told |= ratio(direction * left.added, np.abs(alone.added[places])) < _OWN_SHARE
+        is_told |= left.sizes.min(axis=0) < (1 - _TIED) * alone.sizes[:, places].min(axis=0)
+        groups[places[is_told]] = places[best]
+        # Bonferroni, since the strongest of many is picked.
+        is_clear = (left.p_value * len(places) < SIGNIFICANCE) & (direction * left.effect > 0)
         # A finding is shown with its own figures, so it has to be telling by itself as well.
-        scores = np.minimum(gains, correlations**2)
-        # Of equally telling patterns, one that marks high values, and then the smallest.
-        tied = np.flatnonzero(is_new & (scores >= scores[is_new].max() * (1 - 1e-9)))
-        finding = int(tied[np.lexsort((sizes[tied], correlations[tied] < 0))[0]])
-        findings.append(finding)
-
-        likeness = marks.likeness(finding)
-        groups[np.abs(likeness) > best_likeness] = len(findings)
-        # More or fewer rounds of one loop are one story too.
-        is_akin = (activities == activities[finding]) & (correlations * correlations[finding] > 0)
-        groups[is_akin & marks.nested(finding) & (groups == 0)] = len(findings)
-        best_likeness = np.maximum(best_likeness, np.abs(likeness))
-
-        # One step of Gram-Schmidt takes the finding out of everything else.
-        length = np.sqrt(variances[finding])
-        direction = (likeness - sum(known * known[finding] for known in directions)) / length
-        directions.append(direction)
-        left, variances = left - direction * left[finding] / length, variances - direction**2
-        unexplained = max(unexplained - gains[finding], 0)
+        strength = (np.minimum(left.explained, alone.explained[places]) * is_clear)[~is_told]
+        places, runners = places[~is_told], runners.only(~is_told)
     return findings, groups
+
+
+def ranked(findings: list[int], groups: Array) -> dict[str, pl.Series]:
+    """The columns `finding` and `group_id`, for findings in their final order."""
+    ranks = np.zeros(len(groups) + 1, np.int32)
+    ranks[findings] = np.arange(1, len(findings) + 1)
+    columns = {"finding": ranks[:-1], "group_id": ranks[groups]}
+    return {name: pl.Series(it).replace(0, None) for name, it in columns.items()}
+
+
+def _plainest(items: pl.DataFrame, strength: Array, sizes: Array, added: Array) -> int:
+    """Of equally telling items, the exception and not the rule, then the plainest and smallest."""
+    tied = np.flatnonzero(strength >= _TIED * strength.max())
+    kinds = np.array([_PLAINEST_FIRST.index(kind) for kind in items["kind"][tied]])
+    is_usual = sizes[0, tied] > _MAJORITY * sizes[:, tied].sum(axis=0)
+    order = np.lexsort((items["size"].to_numpy()[tied], added[tied] < 0, kinds, is_usual))
+    best, *others = map(int, tied[order])
+    if items["kind"][best] == "activity":
+        # A pattern with the same cases also says where the activity occurs.
+        for other in others:
+            is_same = sizes[0, other] == sizes[0, best] and np.isclose(added[other], added[best])
+            if is_same and items["kind"][other] == "pattern":
+                return other
+    return best
+
+
+def _shares_topic(topics: pl.Series, best: int) -> Array:
+    own = set(topics[best])
+    return np.array([own <= set(it) or own >= set(it) for it in topics.to_list()])

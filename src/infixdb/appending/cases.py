@@ -2,7 +2,7 @@
 
 from infixdb.appending.columns import make_room
 from infixdb.readers.names import free_names
-from infixdb.storage.schema import IS_OPEN, columns_of, is_of_a_load, refuse_losing
+from infixdb.storage.schema import MIRRORS, columns_of, is_of_a_load, refuse_losing
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote
@@ -14,9 +14,9 @@ from infixdb.variants.derive import CASE_ATTRIBUTE
 def prepare_cases(session: Session, before: list[str], now: list[str]) -> None:
     """Give `cases` its columns, when the attributes of events that describe a case are `now`."""
     new = set(map(str.lower, session.cursor.table("new_cases").columns))
-    is_name_taken = IS_OPEN.name in new.union(map(str.lower, now))
-    if is_name_taken and IS_OPEN in columns_of(session, "cases"):
-        session.run(Sql("ALTER TABLE cases DROP COLUMN is_open"))
+    taken = new.union(map(str.lower, now))
+    for column in (it for it in columns_of(session, "cases") if it in MIRRORS and it.name in taken):
+        session.run(Sql(f"ALTER TABLE cases DROP COLUMN {column.name}"))
     added = {it.name: it for it in columns_of(session, "cases") if it.name not in _FIXED}
     refuse_losing(
         "cases", [it for it in added.values() if it.name.lower() in new and not it.comment]

@@ -10,7 +10,7 @@ from infixdb.readers.names import clarity
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import read_source
 from infixdb.readers.staging import UNDECLARED, Source
-from infixdb.storage.schema import IS_OPEN, columns_of
+from infixdb.storage.schema import MIRRORS, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote
@@ -25,7 +25,7 @@ class Addition:
 
     def __init__(self, session: Session, loaded: dict[str, Any]) -> None:
         self.session, self.loaded, self.stored = session, loaded, session.qualified("events")
-        self.case_types = {it.name: it.type for it in columns_of(session, "cases") if it != IS_OPEN}
+        self.case_types = {it.name: it.type for it in columns_of(session, "cases") if it not in MIRRORS}
         self.types = {
             it.name: it.type
             for it in columns_of(session, "events")

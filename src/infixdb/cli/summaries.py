@@ -96,10 +96,11 @@ def print_contrast(log: "infixdb.Log", limit: int | None = None) -> None:
         contrast = stored(session)
     if contrast is None:
         return
+    output.section("How the closed cases end", *contrast.outcomes())
     output.heading(contrast.title)
     for finding in contrast.findings()[:limit]:
-        output.paragraph(f"{finding['finding']:>3}. ", finding["pattern"], bold=True)
-        for part in ("headline", "inside", "evidence"):
+        output.paragraph(f"{finding['finding']:>3}. ", finding["item"], bold=True)
+        for part in ("headline", "spent", "evidence"):
             output.paragraph(" " * 5, finding[part])
     output.paragraph("  ", contrast.note)
 

@@ -21,9 +21,7 @@ from infixdb.trees.tree import END, START, leaves
 
 KINDS = ("infix", "prefix", "suffix", "variant")
 SORTS = ("support", "size")
-_FINDINGS = """SELECT pattern, pattern_contrast.*
-FROM pattern_contrast JOIN patterns USING (pattern_id)
-WHERE finding IS NOT NULL ORDER BY finding"""
+_FINDINGS = "FROM findings ORDER BY finding"
 _VARIANTS_WITH_PATTERN = """SELECT variant_id, case_count, size, variant FROM variants
 WHERE variant_id IN (SELECT variant_id FROM pattern_variants WHERE pattern_id = $pattern_id)
 ORDER BY variant_id"""
@@ -36,10 +34,12 @@ def overview(workspace: Workspace) -> View:
         contrast = workspace.mining(address.mining_options()).contrast
     rows = pl.DataFrame(workspace.overview["variants"])
     query = Query(FREQUENT_VARIANTS, {"limit": len(rows)})
+    drawn = rows.to_dicts()
     if contrast and contrast.findings():
-        rows, query = contrast.table.drop_nulls("finding"), Query.of(_FINDINGS)
+        rows, query = contrast.table, Query.of(_FINDINGS)
+        drawn = rows.drop_nulls("pattern_id").rename({"item": "pattern"}).to_dicts() or drawn
     context = {"log": workspace.overview, "contrast": contrast}
-    return View("overview", query, rows, lambda: draw_rows(rows.to_dicts()), context)
+    return View("overview", query, rows, lambda: draw_rows(drawn), context)
 
 
 def patterns(workspace: Workspace) -> View:

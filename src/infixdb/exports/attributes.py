@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from infixdb.readers.names import CLEAR, STANDARD, clarity, free_names
 from infixdb.steps.layout import declared
-from infixdb.storage.schema import IS_OPEN, added_columns
+from infixdb.storage.schema import MIRRORS, added_columns
 from infixdb.storage.session import Session
 
 
@@ -43,7 +43,7 @@ def event_attributes(
 def _added(session: Session, table: str) -> dict[str, str]:
     """The types of the columns that are not ours."""
     added = added_columns(session, declared()[table])
-    return {column.name: column.type for column in added if column != IS_OPEN}
+    return {column.name: column.type for column in added if column not in MIRRORS}
 
 
 def _keyed(columns: dict[str, str], is_mistakable: Callable[[str], bool]) -> list[Attribute]:

@@ -18,13 +18,13 @@ READABLE_PATTERNS = 1_000
 _RISING_SHARES = [DEFAULT_SUPPORT, *(Fraction(tenths, 10) for tenths in range(1, 11))]
 
 
-def mined_with(variants: Variants, options: MiningOptions) -> tuple[MiningOptions, Mined]:
+def mined_with(variants: Variants, options: MiningOptions, start: Fraction = DEFAULT_SUPPORT) -> tuple[MiningOptions, Mined]:
     """The patterns, and the options with the threshold that gave them."""
     if options.thresholds or not options.readable:
         return options, Miner(variants, options).mine()
     total = variants.total(options.weight)
     # In a small log several shares mean the same count.
-    shares = {ceil(share * total): share for share in reversed(_RISING_SHARES)}
+    shares = {ceil(share * total): share for share in reversed([start, *_RISING_SHARES])}
     *rising, last = (replace(options, min_support=float(s)) for s in sorted(shares.values()))
     for tried in rising:
         try:

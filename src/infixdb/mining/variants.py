@@ -26,6 +26,24 @@ class Variants:
     def total(self, weight: str) -> int:
         return self.cases if weight == "cases" else int((self.case_counts > 0).sum())
 
+    def beside(self, other: "Variants") -> "Variants":
+        """The trees of two logs, these first. The smaller log's cases weigh more, to even out."""
+        logs, frames, counts = (self, other), [], []
+        spelt = {
+            name: spelling
+            for log in logs
+            for name, spelling in zip(log.nodes.activities, log.spellings, strict=True)
+        }
+        codes = {name: FIRST_CODE + 2 * place for place, name in enumerate(sorted(spelt))}
+        most = max(self.cases, other.cases)
+        for log, first in zip(logs, (0, len(self.case_counts)), strict=True):
+            recoded = {FIRST_CODE + 2 * n: codes[it] for n, it in enumerate(log.nodes.activities)}
+            leaf = pl.col("leaf").replace(recoded)
+            frames.append(log.nodes.frame.with_columns(pl.col("tree") + first, leaf).cast(SCHEMA))
+            counts.append((log.case_counts * most / log.cases).round().cast(pl.Int64))
+        nodes = Nodes(pl.concat(frames, rechunk=True), list(codes))
+        return Variants(nodes, [spelt[name] for name in codes], pl.concat(counts), 2 * most)
+
     @classmethod
     def of(cls, row: pl.DataFrame, *, closed_only: bool = False) -> "Variants":
         """From the one row of sql/mining/variants.sql."""

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from infixdb.analysis.options import ContrastOptions
+from infixdb.analysis.options import CompareOptions, ContrastOptions
+from infixdb.errors import OptionError
 from infixdb.options import Option, Options
+from infixdb.steps.conformance import ordering, require_same_order
 from infixdb.steps.step import step
 
 if TYPE_CHECKING:
@@ -22,16 +24,49 @@ class ClusterOptions(Options):
 
 @step(ContrastOptions, reads=["mine"], tables="contrast")
 def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
-    """Find the patterns that set slow cases, or any others, apart.
+    """Find what sets slow cases, or any others, apart from those that end the same way.
 
-    Fills pattern_contrast.
+    Fills findings, pattern_contrast, outcomes, case_outcomes and cases.outcome.
     """
     from infixdb.analysis.contrast import compute
+    from infixdb.analysis.outcomes import outcomes_of
+    from infixdb.storage.schema import OUTCOME, Schema
+    from infixdb.variants.mirrors import mirror
 
-    found = compute(run.session, options)
-    run.settled.update(measure=found.measure, is_rate=found.is_rate)
-    run.session.insert("pattern_contrast", found.table.drop("pattern"))
-    return found.table
+    session = run.session
+    outcomes = outcomes_of(session, options.outcome)
+    # First, so that the conditions can name the column.
+    session.insert("case_outcomes", outcomes.cases.select("case_id", "outcome"))
+    mirror(session, OUTCOME)
+    found, patterns = compute(session, options, outcomes)
+    run.settled.update(measure=found.options.measure, is_rate=found.is_rate, tested=found.tested)
+    session.insert("pattern_contrast", patterns.drop("pattern"))
+    ours = Schema(session).ours()
+    for table, rows in {"findings": found.table, "outcomes": found.summary}.items():
+        if table in ours:
+            session.insert(table, rows)
+    return patterns
+
+
+@step(CompareOptions, reads=lambda it: ["variants", (it.against, "variants")], tables="compare")
+def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
+    """Find what differs from another log: activities, patterns, rules and waits.
+
+    Fills differences. Neither log needs stored patterns or rules.
+    """
+    from infixdb.analysis.compare import Sample, differences
+
+    against = run.name_of(options.against)
+    if against == run.store.name:
+        raise OptionError("against must name another log. `infixdb filter` makes one of some cases.")
+    with run.reading(options.against) as source:
+        other, order = Sample.of(source), ordering(source)
+    require_same_order(run, order, "The other cases")
+    own = Sample.of(run.session)
+    found = differences(own, other, options.top)
+    run.settled.update(against=against, totals=[own.totals(), other.totals()])
+    run.session.insert("differences", found)
+    return found
 
 
 @step(ClusterOptions, reads=["mine"], tables="cluster")

@@ -17,6 +17,7 @@ class Steps:
     check = conformance.check.method()
     classify = conformance.classify.method()
     contrast = analysis.contrast.method()
+    compare = analysis.compare.method()
     cluster = analysis.cluster.method()
     discover = discovery.discover.method()
     fit = models.fit.method()

@@ -29,8 +29,10 @@ class Column(NamedTuple):
     comment: str | None
 
 
-# Not declared with `cases`, since a source or the user may have the name. The comment tells ours.
+# Not declared with `cases`, since a source or the user may have a name. The comment tells ours.
 IS_OPEN = Column("is_open", "BOOLEAN", "True if the case is still running when the log ends.")
+OUTCOME = Column("outcome", "VARCHAR", "How a closed case ended, as `contrast` has worked it out.")
+MIRRORS = (IS_OPEN, OUTCOME)
 
 
 class Schema:
@@ -92,7 +94,7 @@ def added_columns(session: Session, table: Table) -> list[Column]:
 
 def is_of_a_load(column: Column) -> bool:
     """By how our comments start on the columns that a load adds."""
-    return column == IS_OPEN or (column.comment or "").startswith(
+    return column in MIRRORS or (column.comment or "").startswith(
         ("The source's ", "A column of the source", "A case attribute from", "The file or frame")
     )
 

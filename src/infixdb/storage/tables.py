@@ -1,7 +1,7 @@
 """The tables and views that a file under sql/tables/ declares.
 
 The comment above a CREATE statement becomes the comment of the table or view, and the comment at
-the end of a column's line becomes that of the column. A view that none of our SQL reads is declared
+the end of a column's line becomes that of the column. One that none of our SQL needs is declared
 with IF NOT EXISTS: it gives way to the user's own of that name, and its step runs without it.
 """
 

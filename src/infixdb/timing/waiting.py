@@ -4,6 +4,7 @@ SQL would have to sort them first, which takes several times as long.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,8 +18,9 @@ _INSTANCES = """
     SELECT
         instance_id - "position" AS key, {code} AS code,
         epoch_us(start_time) AS started, epoch_us(end_time) AS ended, start_rank, end_rank
-    FROM activity_instances
+    FROM {source}
 """
+_ALL = Sql("activity_instances")
 _ROOM = 2.0**62
 
 
@@ -56,15 +58,30 @@ def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
             total_waiting_seconds=pl.sum("share") / 1e6,
             median_waiting_seconds=pl.median("gap") / 1e6,
         )
-        .with_columns(source=path // 2 // count, target=path // 2 % count, is_ordered=path % 2 == 1)
+        .with_columns(**_ends(len(activities)), is_ordered=pl.col("path") % 2 == 1)
         .drop("path")
     )
 
 
-def _columns(activity_count: int) -> pl.Schema:
-    # Polars groups a narrow key in half the time.
-    path = pl.UInt16() if 2 * activity_count**2 < 2**16 else pl.Int64()
-    return pl.Schema({"path": path, "gap": pl.Int64(), "share": pl.Float64()})
+def case_waits(session: Session, activities: Sequence[str], source: Sql) -> pl.DataFrame:
+    """The seconds per path and case of some stored instances. A case has its `key`."""
+    shares = _shares(session, activities, source).group_by("key", **_ends(len(activities)))
+    return shares.agg(seconds=pl.sum("share") / 1e6)
+
+
+def _ends(count: int) -> dict[str, Any]:
+    return {"source": pl.col("path") // 2 // count, "target": pl.col("path") // 2 % count}
+
+
+def _shares(session: Session, activities: Sequence[str], source: Sql) -> pl.DataFrame:
+    found = [pl.DataFrame(schema=_WAITS)]
+    if has_times(session):
+        instances = _INSTANCES.format(code=coded(activities).text, source=source.text)
+        shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
+        # A join hands on its rows in any order.
+        ordered = shown if source is _ALL else Sql(f"{shown.text} ORDER BY key")
+        found += per_batch(session, ordered, lambda batch: _waits(batch, len(activities)))
+    return pl.concat(found)
 
 
 def _waits(batch: Batch, activity_count: int) -> pl.DataFrame:

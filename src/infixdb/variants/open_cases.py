@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from infixdb.arguments import require_known
-from infixdb.storage.parquet_views import parquet_views, redefine
-from infixdb.storage.schema import IS_OPEN, Column, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote, render
+from infixdb.variants.mirrors import adopt_mirrors, mirror_changed_cases
 from infixdb.variants.stored import activities_of
 
 _LAST_TIME = Sql('SELECT greatest(max("timestamp"), max(start_timestamp))::VARCHAR FROM events')
@@ -18,7 +17,6 @@ _WITHOUT_AN_END = Sql(
     "SELECT case_id FROM cases ANTI JOIN "
     "(FROM order_instances WHERE list_contains($end_activity, activity)) USING (order_id)"
 )
-_IS_LISTED = "(case_id COLLATE C IN (SELECT case_id FROM open_case_ids))"
 
 
 def find_open_cases(session: Session, loaded: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,7 +29,7 @@ def find_open_cases(session: Session, loaded: Mapping[str, Any]) -> dict[str, An
         _insert(session, _WITHOUT_AN_END, end_activity=ends)
     elif now and loaded.get("open_cases") != "none":
         _insert(session, render("variants/open_cases", now=Sql("$now::TIMESTAMPTZ")), now=now)
-    _mirror(session)
+    mirror_changed_cases(session)
     return {**loaded, "now": now}
 
 
@@ -43,31 +41,9 @@ def inherit_open_cases(session: Session, parent: str, *, have_ended: bool) -> No
     listed = quote((session.catalog, parent, "open_case_ids"))
     if not have_ended:
         _insert(session, Sql(f"FROM {listed} SEMI JOIN cases USING (case_id)"))
-    # The parent's mirror came along with the attributes.
-    if IS_OPEN in columns_of(session, "cases", (session.catalog, parent)) and _named_so(session):
-        session.comment("COLUMN", ("cases", IS_OPEN.name), IS_OPEN.comment)
-    _mirror(session)
+    adopt_mirrors(session, parent)
+    mirror_changed_cases(session)
 
 
 def _insert(session: Session, cases: Sql, **values: object) -> None:
     session.run(Sql(f"INSERT INTO open_case_ids FROM ({cases.text}) ORDER BY case_id"), **values)
-
-
-def _mirror(session: Session) -> None:
-    present = _named_so(session)
-    if present not in (None, IS_OPEN):
-        return
-    if "cases" in parquet_views(session):
-        if not present:
-            redefine(session, "cases", Sql(f"SELECT *, {_IS_LISTED} AS is_open FROM cases"))
-            session.comment("COLUMN", ("cases", IS_OPEN.name), IS_OPEN.comment)
-        return
-    if not present:
-        session.add_column("cases", IS_OPEN.name, "BOOLEAN DEFAULT false", IS_OPEN.comment)
-    changed = f"is_open IS DISTINCT FROM {_IS_LISTED}"
-    session.run(Sql(f"UPDATE cases SET is_open = {_IS_LISTED} WHERE {changed}"))
-
-
-def _named_so(session: Session) -> Column | None:
-    columns = columns_of(session, "cases")
-    return next((column for column in columns if column.name.lower() == IS_OPEN.name), None)

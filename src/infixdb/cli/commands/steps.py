@@ -71,6 +71,20 @@ def contrast(log: "infixdb.Log", _: object) -> None:
     print_contrast(log)
 
 
+@step_command(analysis.compare)
+def compare(log: "infixdb.Log", differences: "pl.DataFrame") -> None:
+    from infixdb.analysis.changes import described
+
+    title, lead, findings, note = described(differences, log.name, log.store.require("compare"))
+    output.heading(title)
+    output.paragraph("  ", lead)
+    for number, (item, *sentences) in enumerate(findings, 1):
+        output.paragraph(f"{number:>3}. ", item, bold=True)
+        for sentence in sentences:
+            output.paragraph(" " * 5, sentence)
+    output.paragraph("  ", note)
+
+
 @step_command(analysis.cluster)
 def cluster(log: "infixdb.Log", _: object) -> None:
     with log.store.session() as session:

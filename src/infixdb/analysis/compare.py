@@ -1,0 +1,224 @@
+"""What differs between the closed cases of two logs."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from infixdb.analysis import candidates, statistics
+from infixdb.analysis.candidates import Candidates, Family, Item
+from infixdb.analysis.incidence import Array
+from infixdb.analysis.outcomes import closed_cases
+from infixdb.analysis.places import time_spent
+from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
+from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
+from infixdb.errors import OptionError
+from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
+from infixdb.mining.threshold import mined_with
+from infixdb.mining.variants import Variants
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql
+
+logger = logging.getLogger(__name__)
+
+# A rule is one that this share of the cases keep, in either log.
+_USUALLY = 0.95
+_MOST_RULED_ACTIVITIES = 60
+_LEAST_CASES = 5
+_ABSENT = 2**30
+
+Scoped = tuple[Array, list[Item]]
+
+
+@dataclass(frozen=True)
+class Sample:
+    cases: pl.DataFrame
+    variants: Variants
+    footprints: pl.DataFrame
+    time_spent: pl.DataFrame
+    order_count: int
+
+    @classmethod
+    def of(cls, session: Session) -> "Sample":
+        cases = closed_cases(session).with_row_index("place")
+        if not cases["variant_id"].sum():
+            raise OptionError(
+                f"The log {session.log!r} has no closed case with an activity. `derive` it with "
+                "another --end-activity, or with --open-cases none."
+            )
+        variants = Variants.of(session.query("mining/variants").pl(), closed_only=True)
+        footprints = session.query("analysis/footprints").pl()
+        orders = session.column(Sql("SELECT max(order_id) FROM orders"))[0]
+        return cls(cases, variants, footprints, time_spent(session, cases), orders)
+
+    def totals(self) -> dict[str, Any]:
+        return {"cases": len(self.cases), "median": self.cases["duration_seconds"].median()}
+
+
+def differences(own: Sample, other: Sample, top: int) -> pl.DataFrame:
+    """The rows of the table. The cases of both logs are numbered as one, this log's first."""
+    logger.info("Comparing the logs")
+    is_own = np.arange(len(own.cases) + len(other.cases)) < len(own.cases)
+    shift = own.order_count + 1
+    orders = np.concatenate([own.cases["order_id"], other.cases["order_id"] + shift])
+    footprints = own.footprints.vstack(other.footprints.with_columns(pl.col("order_id") + shift))
+    later = other.time_spent.with_columns(pl.col("place") + len(own.cases))
+
+    families = [candidates.activities(footprints, orders), _patterns(own, other)]
+    held = Candidates(families)
+    hits, scopes = held.sums(csr_array(np.column_stack([is_own, ~is_own]).astype(float)))
+    rules = Rules(footprints, orders, is_own)
+    times, long_times = _times(own.time_spent.vstack(later), is_own)
+    table = pl.concat(
+        [_shares(held.items, hits.T, scopes.T), _shares(*rules.counted()), times], how="diagonal"
+    )
+    q_values = statistics.benjamini_hochberg(table["p_value"].to_numpy())
+    table = table.with_columns(q_value=q_values).with_row_index("row")
+    is_rule = pl.max_horizontal("value", "value_against") >= _USUALLY
+    table = table.filter((pl.col("kind") != "rule") | is_rule)
+
+    # Only what differs is worked out case by case.
+    differing = table.filter(pl.col("q_value") < SIGNIFICANCE)
+    first_rule, first_time = len(held.items), len(q_values) - len(times)
+    rows = differing["row"].to_list()
+    scoped = [rules.broken(row - first_rule) for row in rows if first_rule <= row < first_time]
+    scoped += [long_times[row - first_time] for row in rows if row >= first_time]
+    items = Candidates(
+        [*held.only(q_values[:first_rule] < SIGNIFICANCE).families, Family.of_cases(scoped, len(is_own))]
+    )
+    values, strata = is_own.astype(float), np.zeros(len(is_own), int)
+    sides = Sides(items, values, rank_scores(values, strata), strata)
+    alone = Pooled(sides, sides.pairs > 0)
+    found = ranked(*choose_findings(items, values, strata, alone, alone.explained > 0, top))
+    table = pl.DataFrame(found).hstack(differing.select("row")).join(table, "row", "right")
+    return table.drop("row").sort("finding", "p_value", "kind", "item", nulls_last=True)
+
+
+def _patterns(own: Sample, other: Sample) -> Family:
+    """Mined from both logs at once, with equal weight, so that either can make one frequent."""
+    both = own.variants.beside(other.variants)
+    _, mined = mined_with(both, MiningOptions(readable=True), start=DEFAULT_SUPPORT / 2)
+    tables = dict(mined.tables(is_rewritten=False))
+    matches = tables["match_sets"].select("match_set_id", "variant_id").unique()
+    matches = tables["pattern_match_sets"].cast(pl.Int32).join(matches, "match_set_id")
+    places = (matches["pattern_id"].to_numpy() - 1, matches["variant_id"].to_numpy())
+    shape = len(mined.patterns), len(both.case_counts) + 1
+    later = other.cases["variant_id"].to_numpy()
+    later = np.where(later > 0, later + len(own.variants.case_counts), 0)
+    variants = np.concatenate([own.cases["variant_id"], later])
+    return candidates.patterns(mined.patterns, csr_array((np.ones(len(matches)), places), shape), variants)
+
+
+def _shares(items: pl.DataFrame, hits: Array, sizes: Array) -> pl.DataFrame:
+    rates = ratio(hits, sizes)
+    return _rows(items, sizes, rates, statistics.compare_rates(*rates, *sizes))
+
+
+def _rows(
+    items: pl.DataFrame, sizes: Array, values: Array, test: statistics.Comparison
+) -> pl.DataFrame:
+    cases, against = sizes.astype(np.int64)
+    figures = {"value": values[0], "value_against": values[1], **test._asdict()}
+    return items.select("kind", "item").hstack(
+        pl.DataFrame({"cases": cases, "cases_against": against, **figures})
+    )
+
+
+class Rules:
+    """Whether each case with one activity keeps a skeleton rule towards another.
+
+    A skeleton's confidence counts instances, which are not independent, so it cannot be tested.
+    """
+
+    _WORDS = ("{} is followed by {}", "{} is preceded by {}", "{} occurs without {}")
+
+    def __init__(self, footprints: pl.DataFrame, orders: Array, is_own: Array) -> None:
+        self.orders, size = orders, max(orders.max(), footprints["order_id"].to_numpy().max()) + 1
+        self.weights = np.stack([np.bincount(orders, side, size) for side in (is_own, ~is_own)])
+        cases = self.weights.sum(axis=0)[footprints["order_id"].to_numpy()]
+        totals = footprints.with_columns(cases=cases).group_by("activity").agg(pl.sum("cases"))
+        commonest = totals.sort(-pl.col("cases"), "activity").head(_MOST_RULED_ACTIVITIES)
+        self.names = commonest["activity"].to_list()
+        codes = footprints["activity"].cast(pl.Enum(self.names), strict=False).to_physical()
+        known = footprints.with_columns(code=codes).drop_nulls("code")
+        self.ranks = {}
+        for name in ("first_start", "first_end", "last_start", "last_end"):
+            ranks = np.full((len(self.names), size), _ABSENT * ("end" in name), np.int32)
+            ranks[known["code"].to_numpy(), known["order_id"].to_numpy()] = known[name].to_numpy()
+            self.ranks[name] = ranks
+        self.tested: list[tuple[int, int, int]] = []
+
+    def counted(self) -> tuple[pl.DataFrame, Array, Array]:
+        """The rules that some cases keep and some break, with the keeping cases and all."""
+        hits, sizes = [], []
+        for source in range(len(self.names)):
+            holding, kept = self._kept(source)
+            weights = self.weights[:, holding]
+            size, keeping = weights.sum(axis=1), kept @ weights.T
+            varies = (keeping.sum(axis=2) > 0) & (keeping.sum(axis=2) < size.sum())
+            for relation, target in np.argwhere(varies & (size.min() >= _LEAST_CASES)).tolist():
+                self.tested.append((source, relation, target))
+                hits.append(keeping[relation, target])
+                sizes.append(size)
+        rows = [("rule", self._text(*rule)) for rule in self.tested]
+        items = pl.DataFrame(rows, {"kind": pl.String, "item": pl.String}, orient="row")
+        return items, np.reshape(hits, (-1, 2)).T, np.reshape(sizes, (-1, 2)).T
+
+    def broken(self, number: int) -> Scoped:
+        source, relation, target = self.tested[number]
+        holding, kept = self._kept(source, [target])
+        is_broken = holding.copy()
+        is_broken[holding] = ~kept[relation, 0]
+        topics = [self.names[source], self.names[target]]
+        cases = np.flatnonzero(is_broken[self.orders])
+        item = Item("rule", self._text(source, relation, target), topics, cases)
+        return np.flatnonzero(holding[self.orders]), [item]
+
+    def _kept(self, source: int, targets: list[int] | None = None) -> tuple[Array, Array]:
+        """The orders with the source, and for those, by relation and target, whether it holds."""
+        holding = self.ranks["last_start"][source] > 0
+        a = {name: ranks[source, holding] for name, ranks in self.ranks.items()}
+        last_start, first_end = (
+            self.ranks[name][targets or slice(None)][:, holding]
+            for name in ("last_start", "first_end")
+        )
+        kept = [a["last_end"] < last_start, first_end < a["first_start"], last_start == 0]
+        return holding, np.stack(kept)
+
+    def _text(self, source: int, relation: int, target: int) -> str:
+        return self._WORDS[relation].format(self.names[source], self.names[target])
+
+
+def _times(spent: pl.DataFrame, is_own: Array) -> tuple[pl.DataFrame, list[Scoped]]:
+    """Each wait and activity, among the cases that spend time in it."""
+    seconds, own = pl.col("seconds"), pl.col("is_own")
+    paths = (
+        spent.with_columns(is_own=is_own[spent["place"].to_numpy()], seconds=seconds.round(3))
+        .group_by("source", "target")
+        .agg("place", "seconds", own=own.sum(), other=(~own).sum())
+        .filter(pl.min_horizontal("own", "other") >= _LEAST_CASES)
+        .sort("source", "target")
+        .with_columns(
+            kind=pl.when(pl.col("target").is_null()).then(pl.lit("duration")).otherwise(pl.lit("wait")),
+            item=pl.concat_str("source", "target", separator=" -> ", ignore_nulls=True),
+        )
+    )
+    figures, scoped = [], []
+    for kind, item, places, times in zip(*paths.select("kind", "item", "place", "seconds"), strict=True):
+        cases, values = places.to_numpy(), times.to_numpy()
+        figures.append(statistics.mann_whitney(values, is_own[cases]))
+        scoped.append((cases, [Item(kind, item, [f"{kind} {item}"], cases[_long(values, is_own[cases])])]))
+    columns = np.reshape(figures, (-1, 5)).T
+    sizes = paths.select("own", "other").to_numpy().T.astype(float)
+    test = statistics.compare_ranks(*columns[2:], *sizes)
+    return _rows(paths, sizes, columns[:2], test), scoped
+
+
+def _long(values: Array, is_own: Array) -> Array:
+    """Whether each time is above the cut that tells the logs apart best."""
+    distinct, levels = np.unique(values, return_inverse=True)
+    own, other = (np.bincount(levels, side).cumsum() / side.sum() for side in (is_own, ~is_own))
+    return np.asarray(values > distinct[np.abs(own - other).argmax()])

@@ -1,0 +1,112 @@
+"""Comparing the cases with an item and those without it, stratum by stratum.
+
+The strata's differences are averaged with the weights of the cases that have the item. So each such
+case is set against its like, and the total is what these cases have more than their likes.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+from scipy.special import ndtr, stdtrit
+
+from infixdb.analysis.candidates import Candidates
+from infixdb.analysis.incidence import Array
+
+
+def ratio(above: Array, below: Array) -> Array:
+    """0 where there is nothing to divide by."""
+    return np.asarray(above / np.where(below > 0, below, np.inf))
+
+
+def rank_scores(values: Array, strata: Array) -> Array:
+    """Ranks within the stratum, from 0 to 1. Twice a difference of means is Cliff's delta."""
+    score = ((pl.col("value").rank("average") - 0.5) / pl.len()).over("stratum")
+    return pl.DataFrame({"value": values, "stratum": strata}).select(score).to_series().to_numpy()
+
+
+class Sides:
+    """Items by strata. A pair holds the figure with the item, and that without it."""
+
+    def __init__(self, candidates: Candidates, values: Array, scores: Array, strata: Array) -> None:
+        centred, count = values - values.mean(), strata.max() + 1
+        terms = np.column_stack([np.ones(len(values)), scores, scores**2, centred, centred**2])
+        columns = strata[:, None] + count * np.arange(5)
+        ends = 5 * np.arange(len(values) + 1)
+        by_case = csr_array((terms.ravel(), columns.ravel(), ends), (len(values), 5 * count))
+        having, scope = (it.reshape(-1, 5, count).swapaxes(0, 1) for it in candidates.sums(by_case))
+        self.sizes, ranks, _, sums, squares = np.stack([having, scope - having], axis=1)
+        self.total, self.pairs = scope[0], self.sizes.prod(axis=0)
+
+        self.score_variance = _variance(scope[0], scope[1], scope[2])
+        self.delta = 2 * np.subtract(*ratio(ranks, self.sizes))
+        self.delta_variance = 4 * ratio(self.score_variance * self.total, self.pairs)
+        self.means = ratio(sums, self.sizes) + values.mean()
+        # One case shows no spread, so it borrows that of its stratum.
+        spread = _variance(self.sizes, sums, squares), _variance(scope[0], scope[3], scope[4])
+        self.mean_variances = ratio(np.where(self.sizes > 1, *spread), self.sizes)
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """Per item, over the strata that are `used` for it."""
+
+    sides: Sides
+    used: Array
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.asarray((self.sides.sizes * self.used).sum(axis=2))
+
+    @cached_property
+    def weights(self) -> Array:
+        return ratio(self.sides.sizes[0] * self.used, self.sizes[0][:, None])
+
+    def average(self, by_stratum: Array, power: int = 1) -> Array:
+        return np.asarray((self.weights**power * by_stratum).sum(axis=-1))
+
+    @cached_property
+    def effect(self) -> Array:
+        return self.average(self.sides.delta)
+
+    @cached_property
+    def p_value(self) -> Array:
+        """The stratified Mann-Whitney test, corrected for ties and continuity."""
+        distance = np.abs(self.effect) - ratio(np.ones(1), self.sizes.prod(axis=0))
+        error = np.sqrt(self.average(self.sides.delta_variance, 2))
+        return np.asarray(np.minimum(2 * ndtr(-ratio(distance, error)), 1))
+
+    @cached_property
+    def added(self) -> Array:
+        return self.average(np.subtract(*self.sides.means))
+
+    @cached_property
+    def margin(self) -> Array:
+        """Half of Welch's 95% interval for `added`."""
+        variances = self.average(self.sides.mean_variances, 2)
+        freedom = ratio(variances.sum(axis=0) ** 2, ratio(variances**2, self.sizes - 1).sum(axis=0))
+        return np.asarray(stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variances.sum(axis=0)))
+
+    @cached_property
+    def explained(self) -> Array:
+        """The sum of squares of the measure that the item accounts for."""
+        balance = ratio(self.sides.pairs, self.sides.total) * self.used
+        moved = (balance * np.subtract(*self.sides.means)).sum(axis=1)
+        return ratio(moved**2, balance.sum(axis=1))
+
+    @cached_property
+    def effective_without(self) -> Array:
+        """As many unweighted cases would say as much as the weighted ones without the item."""
+        each = ratio(np.ones(1), self.sides.sizes[1])
+        return ratio(np.ones(1), self.average(each, 2))
+
+    def case_weights(self) -> Array:
+        """What one case of each stratum counts for, with and without the item."""
+        return ratio(self.weights, self.sides.sizes)
+
+
+def _variance(count: Array, sums: Array, squares: Array) -> Array:
+    spread = squares - ratio(sums**2, count)
+    return ratio(np.where(spread > 1e-12 * squares, spread, 0), count - 1)
