@@ -190,11 +190,16 @@ class Log(Steps):
 
         return export(self.store, target, options)
 
-    def report(self, output: str | PathLike[str] | None = None) -> Path:
-        """Write one offline HTML file on the stored results, without case ids or attributes."""
+    def report(
+        self, output: str | PathLike[str] | None = None, *, attributes: bool = False
+    ) -> Path:
+        """Write one offline HTML file on the stored results, without case ids.
+
+        Only with `attributes` does it show conditions, and findings on attributes and resources.
+        """
         from infixdb.report.report import write_report
 
-        return write_report(self.store, output)
+        return write_report(self.store, output, attributes=attributes)
 
     @taking(ExploreOptions)
     def explore(self, *, options: ExploreOptions) -> None:

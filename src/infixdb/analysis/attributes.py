@@ -19,6 +19,7 @@ _RESOURCE = re.compile(
     r"|assignee|originator|(performed|handled|done).?by).?(id|name)?",
     re.IGNORECASE,
 )
+_VARIANT = re.compile(r"variant.?(index|id)?", re.IGNORECASE)
 _LEAST_CASES = 10
 _MOST_VALUES = 50
 # A number with more values than this is cut at its quartiles.
@@ -32,6 +33,8 @@ def attributes(session: Session, cases: pl.DataFrame, is_ignored: Callable[[str]
     of_cases = [it for it in added_columns(session, _TABLES["cases"]) if it not in MIRRORS]
     types = {it.name: it.type.partition("(")[0] for it in of_cases if not is_ignored(it.name)}
     types = {name: it for name, it in types.items() if it.endswith((*NUMERIC, "VARCHAR", "ENUM"))}
+    # Some tools export their own numbering of the variants.
+    types = {name: it for name, it in types.items() if not _VARIANT.fullmatch(name)}
     resources = [
         it.name
         for it in added_columns(session, _TABLES["events"])

@@ -10,7 +10,6 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from infixdb.analysis.incidence import Array
-from infixdb.trees.tree import Leaf
 
 # Items whose `topics` include each other's are forms of one thing, such as the rounds of a loop.
 ITEMS = pl.Schema(
@@ -112,7 +111,7 @@ def activities(footprints: pl.DataFrame, orders: Array) -> Family:
         footprints["order_id"].to_numpy(),
     )
     shape = len(names), max(places[1].max(initial=0), orders.max()) + 1
-    rows = [("activity", str(Leaf(name)), 1, [name]) for name in names]
+    rows = [("activity", name, 1, [name]) for name in names]
     marks = csr_array((np.ones(len(footprints)), places), shape)
     return Family.of_groups(pl.DataFrame(rows, ITEMS, orient="row"), marks, orders)
 

@@ -30,7 +30,9 @@ def _headline(row: dict[str, Any]) -> str:
         longer = "longer" if is_more else "shorter"
         change = f"The {'wait' if row['kind'] == 'wait' else 'activity'} is mostly {longer}"
         here, there = map(duration, values)
-        return f"{change}: a mean of {here} in {cases}, against {there} in {row['cases_against']:,}."
+        return (
+            f"{change}: a mean of {here} in {cases}, against {there} in {row['cases_against']:,}."
+        )
     change = f"{'More' if is_more else 'Less'} often{' kept' if row['kind'] == 'rule' else ''}"
     here, there = map(percent, values)
     return f"{change}: in {here} of {cases}, against {there} of {row['cases_against']:,}."

@@ -87,7 +87,10 @@ def differences(own: Sample, other: Sample, top: int) -> pl.DataFrame:
     scoped = [rules.broken(row - first_rule) for row in rows if first_rule <= row < first_time]
     scoped += [long_times[row - first_time] for row in rows if row >= first_time]
     items = Candidates(
-        [*held.only(q_values[:first_rule] < SIGNIFICANCE).families, Family.of_cases(scoped, len(is_own))]
+        [
+            *held.only(q_values[:first_rule] < SIGNIFICANCE).families,
+            Family.of_cases(scoped, len(is_own)),
+        ]
     )
     values, strata = is_own.astype(float), np.zeros(len(is_own), int)
     sides = Sides(items, values, rank_scores(values, strata), strata)
@@ -109,7 +112,9 @@ def _patterns(own: Sample, other: Sample) -> Family:
     later = other.cases["variant_id"].to_numpy()
     later = np.where(later > 0, later + len(own.variants.case_counts), 0)
     variants = np.concatenate([own.cases["variant_id"], later])
-    return candidates.patterns(mined.patterns, csr_array((np.ones(len(matches)), places), shape), variants)
+    return candidates.patterns(
+        mined.patterns, csr_array((np.ones(len(matches)), places), shape), variants
+    )
 
 
 def _shares(items: pl.DataFrame, hits: Array, sizes: Array) -> pl.DataFrame:
@@ -202,15 +207,21 @@ def _times(spent: pl.DataFrame, is_own: Array) -> tuple[pl.DataFrame, list[Scope
         .filter(pl.min_horizontal("own", "other") >= _LEAST_CASES)
         .sort("source", "target")
         .with_columns(
-            kind=pl.when(pl.col("target").is_null()).then(pl.lit("duration")).otherwise(pl.lit("wait")),
+            kind=pl.when(pl.col("target").is_null())
+            .then(pl.lit("duration"))
+            .otherwise(pl.lit("wait")),
             item=pl.concat_str("source", "target", separator=" -> ", ignore_nulls=True),
         )
     )
     figures, scoped = [], []
-    for kind, item, places, times in zip(*paths.select("kind", "item", "place", "seconds"), strict=True):
+    for kind, item, places, times in zip(
+        *paths.select("kind", "item", "place", "seconds"), strict=True
+    ):
         cases, values = places.to_numpy(), times.to_numpy()
         figures.append(statistics.mann_whitney(values, is_own[cases]))
-        scoped.append((cases, [Item(kind, item, [f"{kind} {item}"], cases[_long(values, is_own[cases])])]))
+        scoped.append(
+            (cases, [Item(kind, item, [f"{kind} {item}"], cases[_long(values, is_own[cases])])])
+        )
     columns = np.reshape(figures, (-1, 5)).T
     sizes = paths.select("own", "other").to_numpy().T.astype(float)
     test = statistics.compare_ranks(*columns[2:], *sizes)

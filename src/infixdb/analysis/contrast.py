@@ -3,7 +3,7 @@
 import logging
 import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 
 import numpy as np
@@ -22,7 +22,7 @@ from infixdb.analysis.outcomes import Outcomes, outcomes_of
 from infixdb.analysis.places import time_spent
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
 from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
-from infixdb.arguments import require_known
+from infixdb.arguments import nearest
 from infixdb.errors import LimitError, OptionError
 from infixdb.storage import runs
 from infixdb.storage.schema import Schema
@@ -46,7 +46,7 @@ def compute(
 ) -> tuple[Contrast, pl.DataFrame]:
     """The findings, and the rows of `pattern_contrast` with the patterns' text."""
     logger.info("Contrasting the cases")
-    measure, cases = measured(session, outcomes.cases, options)
+    measure, cases = measured(session, outcomes, options)
     values = cases["value"].to_numpy()
     is_rate = measure != DURATION and bool(np.isin(values, (0, 1)).all())
     summary = _summary(cases, is_rate=is_rate)
@@ -104,13 +104,17 @@ def compute(
     ).fill_nan(None)
     findings = _findings(table, chosen, pooled, names)
     if chosen and measure == DURATION:
+        by_finding = pooled.case_weights()[:, chosen].swapaxes(0, 1)
         shares = [
-            np.where(has, weights[0, place][strata], -weights[1, place][strata]) * scope
-            for place in chosen
-            for has, scope in [marked[place]]
+            np.where(has, weight[0, strata], -weight[1, strata]) * scope
+            for weight, (has, scope) in zip(
+                by_finding, map(marked.__getitem__, chosen), strict=True
+            )
         ]
         with suppress(LimitError):
-            findings = findings.with_columns(_places(session, cases, shares, findings["added"]))
+            findings = findings.with_columns(
+                _places(session, cases, outcomes.sequels, shares, findings["added"])
+            )
     asked = replace(options, measure=measure)
     contrast = Contrast(findings, summary, asked, is_rate, table["q_value"].count())
     return contrast, _pattern_rows(session, table)
@@ -119,7 +123,9 @@ def compute(
 def stored(session: Session) -> Contrast | None:
     if (settings := runs.settings_of(session, "contrast")) is None:
         return None
-    options = ContrastOptions.among(settings)
+    options = ContrastOptions(
+        **{it.name: settings.get(it.name, it.default) for it in fields(ContrastOptions)}
+    )
     # Format 1 had no such tables, and they give way to the user's own.
     if "tested" not in settings or not {"findings", "outcomes"} <= Schema(session).ours().keys():
         return _afresh(session, options)
@@ -165,7 +171,8 @@ def _summary(cases: pl.DataFrame, *, is_rate: bool) -> pl.DataFrame:
 
 def _checked(session: Session, options: ContrastOptions) -> ContrastOptions:
     columns = {it for name in ("cases", "events") for it in session.cursor.table(name).columns}
-    require_known("ignore", options.ignore, sorted(columns))
+    for name in (it for it in options.ignore if it not in columns):
+        raise OptionError(f"ignore: there is no column {name!r}. {nearest(name, columns)}")
     return options
 
 
@@ -238,11 +245,14 @@ def _findings(
 
 
 def _places(
-    session: Session, cases: pl.DataFrame, shares: list[Array], added: pl.Series
+    session: Session, cases: pl.DataFrame, sequels: list[str], shares: list[Array], added: pl.Series
 ) -> pl.DataFrame:
     """Per finding, the wait or activity whose time differs most, in the same comparison."""
     step = -(-len(cases) // _PLACED_CASES)
     spent = time_spent(session, cases.with_row_index("place").gather_every(step))
+    spent = spent.filter(
+        ~pl.any_horizontal(pl.col("source", "target").is_in(sequels).fill_null(False))
+    )
     name = pl.coalesce(pl.format("the wait from {} to {}", "source", "target"), "source")
     places, seconds = spent["place"].to_numpy(), spent["seconds"].to_numpy() * step
     differences = (
@@ -268,5 +278,7 @@ def _pattern_rows(session: Session, table: pl.DataFrame) -> pl.DataFrame:
     found = rows.drop_nulls("finding")["pattern_id"].to_list()
     seconds = session.query("analysis/inside", pattern_ids=found, most=_TIMED_CASES).pl()
     (declared,) = (it.columns for it in tables_in("contrast") if it.name == "pattern_contrast")
-    rows = rows.join(seconds, "pattern_id", "left").select("pattern_id", "pattern", *list(declared)[1:])
+    rows = rows.join(seconds, "pattern_id", "left").select(
+        "pattern_id", "pattern", *list(declared)[1:]
+    )
     return rows.sort("finding", "p_value", "pattern_id", nulls_last=True)

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from infixdb.analysis.options import WITHHELD, ContrastOptions
+from infixdb.analysis.outcomes import THEN
 from infixdb.analysis.stories import SIGNIFICANCE
 from infixdb.phrases import counted, duration, percent
 
@@ -49,7 +50,9 @@ class Contrast:
         cases = f"the cases where {where or f'{measure} is true'}"
         if label and where:
             cases, label = label, None
-        title = f"What sets apart {cases if self.is_rate else f'cases with a high or low {measure}'}"
+        title = (
+            f"What sets apart {cases if self.is_rate else f'cases with a high or low {measure}'}"
+        )
         if self.is_duration:
             title = "What sets slow and fast cases apart"
         return f"{title}, among {label or f'those where {among}'}" if among else title
@@ -65,6 +68,11 @@ class Contrast:
             )
         if len(self.table) or self.withheld:
             alike = "Cases are compared with others that end the same way. "
+            has_sequels = (
+                not self.options.outcome and self.summary["outcome"].str.contains(THEN).any()
+            )
+            if self.is_duration and has_sequels:
+                alike += "The time after the usual end is left out. "
             return (
                 f"{alike if self.table['outcomes'].count() else ''}These are associations, not "
                 f"causes, and their totals overlap.{left_out}"
@@ -121,6 +129,7 @@ class Contrast:
         names = row["outcomes"].split("; ") if row["outcomes"] else []
         ending = f" that end in {' or '.join(names)}" if 0 < len(names) <= _MOST_NAMED else ""
         others = "done by others" if row["kind"] == "resource" else "without"
+        others += ", at the same mix of outcomes" if len(names) > 1 else ""
         return (
             f"A {'rate' if self.is_rate else 'median'} of {self.spell(row['value_with'])} in "
             f"{counted(row['cases_with'], 'case')}{ending}, against "
@@ -131,7 +140,7 @@ class Contrast:
 
 def certainty(q_value: float, similar: int) -> str:
     chance = "q < 0.001" if q_value < 0.001 else f"q = {q_value:.3f}"
-    return f"{chance}, {counted(similar, 'echo', 'echoes')}." if similar else f"{chance}."
+    return f"{chance}, {similar:,} similar." if similar else f"{chance}."
 
 
 def _spent(row: dict[str, Any]) -> str:

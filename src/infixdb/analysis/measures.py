@@ -5,6 +5,7 @@ import polars as pl
 
 from infixdb.analysis.findings import DURATION
 from infixdb.analysis.options import ContrastOptions
+from infixdb.analysis.outcomes import Outcomes
 from infixdb.errors import OptionError
 from infixdb.storage.conditions import cases_where
 from infixdb.storage.session import Session
@@ -12,6 +13,16 @@ from infixdb.storage.templates import Sql, quote
 
 NUMERIC = ("INT", "INTEGER", "FLOAT", "DOUBLE", "DECIMAL", "BOOLEAN")
 _IDS = ("variant_id", "order_id")
+# What follows the usual end, such as a return after months, would drown every other difference.
+_UP_TO_THE_END = Sql("""
+    SELECT
+        case_id,
+        (epoch_us(max(end_time) FILTER (list_contains($endings, activity)))
+            - epoch_us(min(start_time))) / 1e6 AS value
+    FROM activity_instances
+    GROUP BY case_id
+    HAVING bool_or(list_contains($sequels, activity))
+""")
 
 
 class NoDifferenceError(OptionError):
@@ -19,10 +30,10 @@ class NoDifferenceError(OptionError):
 
 
 def measured(
-    session: Session, closed: pl.DataFrame, options: ContrastOptions
+    session: Session, outcomes: Outcomes, options: ContrastOptions
 ) -> tuple[str | None, pl.DataFrame]:
     """The measure's own name, and the cases that have a `value`, from the lowest to the highest."""
-    table, measure, cases = session.cursor.table("cases"), None, closed
+    table, measure, cases = session.cursor.table("cases"), None, outcomes.cases
     if options.among is not None:
         chosen = cases_where(table, options.among, "among")
         cases = cases.join(chosen, "case_id", "semi", maintain_order="left")
@@ -33,6 +44,11 @@ def measured(
         cases = cases.with_columns(value=pl.col("case_id").is_in(chosen["case_id"].implode()))
     elif (measure := _measure_named(table, options.measure or DURATION)) == DURATION:
         cases = cases.with_columns(value=DURATION)
+        if outcomes.sequels:
+            ended = session.query(
+                _UP_TO_THE_END, endings=outcomes.endings, sequels=outcomes.sequels
+            )
+            cases = cases.update(ended.pl(), on="case_id")
     else:
         values = Sql(f"SELECT case_id, {quote(measure)}::DOUBLE AS value FROM cases")
         cases = cases.join(session.query(values).pl(), "case_id", maintain_order="left")
@@ -40,7 +56,7 @@ def measured(
     if cases["value"].n_unique() > 1:
         return measure, cases.sort("value", maintain_order=True)
 
-    case = "closed case" if len(closed) < len(table) else "case"
+    case = "closed case" if len(outcomes.cases) < len(table) else "case"
     if measure is None:
         fault = f"{'Every' if cases['value'].sum() else 'No'} {case} meets the condition"
     elif cases.is_empty():

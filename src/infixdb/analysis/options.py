@@ -17,7 +17,7 @@ class ContrastOptions(Options):
     where: Annotated[
         str | None, Option("Or a condition on the columns of `cases`.", "SQL", withheld_as=WITHHELD)
     ] = None
-    among: Annotated[
+    among: Annotated[  # type: ignore[assignment]
         str | None, Option("Compare only the cases that meet this.", "SQL", withheld_as=WITHHELD)
     ] = None
     outcome: Annotated[

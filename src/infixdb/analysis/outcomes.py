@@ -10,6 +10,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote
 
 OTHER = "(other)"
+THEN = ", then "
 MAX_OUTCOMES = 50
 _MOST_ENDINGS = 30
 _LEAST_CASES = 3
@@ -65,7 +66,7 @@ def outcomes_of(session: Session, column: str | None) -> Outcomes:
     sequels = later.sort(-pl.col("after").cast(pl.Int64), "activity")["activity"].to_list()
     sequel = activity.filter("is_after").cast(pl.Enum(sequels), strict=False).min().cast(pl.String)
     names = held.group_by("order_id").agg(pl.first("ending"), sequel=sequel)
-    with_sequel = pl.format("{}, then {}", "ending", "sequel")
+    with_sequel = pl.format("{}{}{}", "ending", pl.lit(THEN), "sequel")
     names = names.select("order_id", outcome=pl.coalesce(with_sequel, "ending"))
     cases = cases.join(names, "order_id", "left", maintain_order="left")
     unnamed = pl.lit(OTHER if endings else None, pl.String)

@@ -48,15 +48,35 @@ def choose_findings(
 
         direction = np.sign(alone.added[places])
         is_told = _shares_topic(runners.items["topics"], best) & (direction == direction[best])
-        is_told |= ratio(direction * left.added, np.abs(alone.added[places])) < _OWN_SHARE
+        is_told |= _has_faded(left, alone.added[places])
         is_told |= left.sizes.min(axis=0) < (1 - _TIED) * alone.sizes[:, places].min(axis=0)
         groups[places[is_told]] = places[best]
         # Bonferroni, since the strongest of many is picked.
-        is_clear = (left.p_value * len(places) < SIGNIFICANCE) & (direction * left.effect > 0)
+        is_clear = (left.p_value * len(is_sound) < SIGNIFICANCE) & (direction * left.effect > 0)
         # A finding is shown with its own figures, so it has to be telling by itself as well.
         strength = (np.minimum(left.explained, alone.explained[places]) * is_clear)[~is_told]
         places, runners = places[~is_told], runners.only(~is_told)
+
+    # A later finding can explain an earlier one, as reaching a stage explains a step within it.
+    places = np.sort(np.array(findings, int))
+    chosen = candidates.only(np.isin(np.arange(len(is_sound)), places))
+    for finding in tuple(findings):
+        if finding not in findings:
+            continue
+        cells = 2 * strata + candidates.cases(finding)[0]
+        sides, halves = Sides(chosen, values, scores, cells), np.arange(cells.max() + 1)
+        used = (sides.pairs > 0) & alone.used[places][:, halves // 2]
+        is_echo = _has_faded(Pooled(sides, used), alone.added[places])
+        for half in (Pooled(sides, used & (halves % 2 == side)) for side in (0, 1)):
+            is_echo |= (half.effect * alone.added[places] < 0) & (half.p_value < SIGNIFICANCE)
+        echoes = places[is_echo & (places != finding)]
+        findings = [it for it in findings if it not in echoes]
+        groups[np.isin(groups, echoes)] = finding
     return findings, groups
+
+
+def _has_faded(left: Pooled, added: Array) -> Array:
+    return np.asarray(ratio(np.sign(added) * left.added, np.abs(added)) < _OWN_SHARE)
 
 
 def ranked(findings: list[int], groups: Array) -> dict[str, pl.Series]:

@@ -25,7 +25,9 @@ class Addition:
 
     def __init__(self, session: Session, loaded: dict[str, Any]) -> None:
         self.session, self.loaded, self.stored = session, loaded, session.qualified("events")
-        self.case_types = {it.name: it.type for it in columns_of(session, "cases") if it not in MIRRORS}
+        self.case_types = {
+            it.name: it.type for it in columns_of(session, "cases") if it not in MIRRORS
+        }
         self.types = {
             it.name: it.type
             for it in columns_of(session, "events")

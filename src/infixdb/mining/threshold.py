@@ -18,7 +18,9 @@ READABLE_PATTERNS = 1_000
 _RISING_SHARES = [DEFAULT_SUPPORT, *(Fraction(tenths, 10) for tenths in range(1, 11))]
 
 
-def mined_with(variants: Variants, options: MiningOptions, start: Fraction = DEFAULT_SUPPORT) -> tuple[MiningOptions, Mined]:
+def mined_with(
+    variants: Variants, options: MiningOptions, start: Fraction = DEFAULT_SUPPORT
+) -> tuple[MiningOptions, Mined]:
     """The patterns, and the options with the threshold that gave them."""
     if options.thresholds or not options.readable:
         return options, Miner(variants, options).mine()

@@ -32,22 +32,24 @@ MAX_NODES = 150
 MAX_TABLE_CHARACTERS = 1_000_000
 
 
-def write_report(store: Store, output: str | PathLike[str] | None = None) -> Path:
+def write_report(
+    store: Store, output: str | PathLike[str] | None = None, *, attributes: bool = False
+) -> Path:
     """Write the report, by default to the working folder under the log's name."""
     path = Path(output or Path(f"{contents.title_of(store)}.html").name)
     with replacing(path, MARK, store.file()) as draft:
         logger.info("Writing the report")
-        draft.write_text(report_html(store), encoding="utf-8")
+        draft.write_text(report_html(store, attributes=attributes), encoding="utf-8")
     return path
 
 
-def report_html(store: Store) -> str:
+def report_html(store: Store, *, attributes: bool = False) -> str:
     with store.session() as session:
         skeleton = discover.stored(session) if store.settings("skeleton") else None
     # DuckDB looks for the broken rules while Python draws.
     with ThreadPoolExecutor(1) as background:
         broken = background.submit(broken_rules, store, skeleton)
-        page, shown = environment().get_template("report.html"), _stored_results(store)
+        page, shown = environment().get_template("report.html"), _stored_results(store, attributes)
         graph = skeleton.draw() if skeleton and skeleton.case_count else None
         return page.render(shown | _maps(store), skeleton=graph, broken=broken.result())
 
@@ -63,10 +65,10 @@ def _maps(store: Store) -> dict[str, Any]:
     return {"frequency_map": found.picture, "waiting_map": waiting}
 
 
-def _stored_results(store: Store) -> dict[str, Any]:
+def _stored_results(store: Store, attributes: bool) -> dict[str, Any]:
     overview, mined = contents.overview(store, variants=MAX_VARIANTS), store.settings("mine")
     with store.session() as session:
-        contrast, drawn = leading(session), []
+        contrast, drawn = leading(session, with_case_data=attributes), []
         if mined:
             first = session.query(Sql("FROM patterns ORDER BY pattern_id")).limit(MAX_PATTERNS)
             drawn = _drawn(contents.with_durations(store, first.pl()), "pattern")

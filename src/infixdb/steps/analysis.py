@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from infixdb.analysis.options import CompareOptions, ContrastOptions
 from infixdb.errors import OptionError
 from infixdb.options import Option, Options
-from infixdb.steps.conformance import ordering, require_same_order
+from infixdb.steps.conformance import ordering_of, require_same_order
 from infixdb.steps.step import step
 
 if TYPE_CHECKING:
@@ -58,9 +58,11 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
 
     against = run.name_of(options.against)
     if against == run.store.name:
-        raise OptionError("against must name another log. `infixdb filter` makes one of some cases.")
+        raise OptionError(
+            "against must name another log. `infixdb filter` makes one of some cases."
+        )
     with run.reading(options.against) as source:
-        other, order = Sample.of(source), ordering(source)
+        other, order = Sample.of(source), ordering_of(source)
     require_same_order(run, order, "The other cases")
     own = Sample.of(run.session)
     found = differences(own, other, options.top)

@@ -86,8 +86,8 @@ def _check_skeleton(run: "Run", options: CheckOptions) -> None:
     from infixdb.skeleton.discover import stored
 
     with run.reading(options.against) as source:
-        model, ordering = stored(source), _ordering(source)
-    _require_same_order(run, ordering)
+        model, order = stored(source), ordering_of(source)
+    require_same_order(run, order, "The rules")
     logger.info("Checking the cases against the skeleton")
     settings = model.settings
     run.settled.update(against=run.name_of(options.against), skeleton=vars(settings))
@@ -110,15 +110,15 @@ def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
     from infixdb.classifier.classify import Classifier
 
     with run.reading(options.against) as source:
-        classifier, ordering = Classifier.learnt_from(source), _ordering(source)
-    _require_same_order(run, ordering)
+        classifier, order = Classifier.learnt_from(source), ordering_of(source)
+    require_same_order(run, order, "The rules")
     run.settled.update(against=run.name_of(options.against), classifier=classifier.summary())
     run.session.register(**classifier.judge(run.session))
     run.session.run("classifier/verdicts")
     return _verdicts(run)
 
 
-def _ordering(session: "Session") -> str:
+def ordering_of(session: "Session") -> str:
     from infixdb.storage import runs
 
     settings = runs.require(session, "variants")
@@ -127,12 +127,12 @@ def _ordering(session: "Session") -> str:
     return f"--back-to-back {settings['back_to_back']}"
 
 
-def _require_same_order(run: "Run", of_rules: str) -> None:
+def require_same_order(run: "Run", other: str, what: str) -> None:
     """What is in order under one setting is concurrent under another, and would break rules."""
-    if (own := _ordering(run.session)) != of_rules:
+    if (own := ordering_of(run.session)) != other:
         raise OptionError(
-            f"The rules come from a log with {of_rules}, and this log has {own}. Order both alike, "
-            f"as by `infixdb derive {of_rules}` on this one."
+            f"{what} come from a log with {other}, and this log has {own}. Order both alike, "
+            f"as by `infixdb derive {other}` on this one."
         )
 
 

@@ -12,9 +12,13 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def cases_where(cases: duckdb.DuckDBPyRelation, where: str | None, option: str = "where") -> "pl.DataFrame":
+def cases_where(
+    cases: duckdb.DuckDBPyRelation, where: str | None, option: str = "where"
+) -> "pl.DataFrame":
     """The `case_id` of the cases that meet a condition, which is one SQL expression."""
-    return _keys_where(cases, "case_id", where, f"{option} must be a condition on the columns of cases")
+    return _keys_where(
+        cases, "case_id", where, f"{option} must be a condition on the columns of cases"
+    )
 
 
 def events_where(events: duckdb.DuckDBPyRelation, where: str | None) -> "pl.DataFrame":

@@ -104,6 +104,10 @@ def _to_format_2(session: Session) -> None:
     if "patterns" in Schema(session).ours():
         _add_columns(session, "mine", "patterns", gap_count="INTEGER DEFAULT 0")
 
+    if "pattern_contrast" in Schema(session).ours():
+        costs = {"added": "DOUBLE", "added_total": "DOUBLE", "outcome": "VARCHAR"}
+        _add_columns(session, "contrast", "pattern_contrast", **costs)
+
     for name in Schema(session).ours().keys() & set(_VERDICTS):
         _add_columns(session, "check", name, is_open="BOOLEAN DEFAULT false")
         session.run(Sql(f"INSERT INTO {name} SELECT * REPLACE (true AS is_open) FROM {name}"))

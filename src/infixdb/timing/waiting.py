@@ -4,7 +4,6 @@ SQL would have to sort them first, which takes several times as long.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,7 +19,6 @@ _INSTANCES = """
         epoch_us(start_time) AS started, epoch_us(end_time) AS ended, start_rank, end_rank
     FROM {source}
 """
-_ALL = Sql("activity_instances")
 _ROOM = 2.0**62
 
 
@@ -46,7 +44,7 @@ def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
     count = len(activities)
     found = [pl.DataFrame(schema=_columns(count))]
     if has_times(session):
-        instances = _INSTANCES.format(code=coded(activities).text)
+        instances = _INSTANCES.format(code=coded(activities).text, source="activity_instances")
         shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
         found += per_batch(session, shown, lambda batch: _waits(batch, count))
     path = pl.col("path").cast(pl.Int64)
@@ -58,40 +56,37 @@ def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
             total_waiting_seconds=pl.sum("share") / 1e6,
             median_waiting_seconds=pl.median("gap") / 1e6,
         )
-        .with_columns(**_ends(len(activities)), is_ordered=pl.col("path") % 2 == 1)
+        .with_columns(source=path // 2 // count, target=path // 2 % count, is_ordered=path % 2 == 1)
         .drop("path")
     )
 
 
+def _columns(activity_count: int) -> pl.Schema:
+    # Polars groups a narrow key in half the time.
+    path = pl.UInt16() if 2 * activity_count**2 < 2**16 else pl.Int64()
+    return pl.Schema({"path": path, "gap": pl.Int64(), "share": pl.Float64()})
+
+
 def case_waits(session: Session, activities: Sequence[str], source: Sql) -> pl.DataFrame:
     """The seconds per path and case of some stored instances. A case has its `key`."""
-    shares = _shares(session, activities, source).group_by("key", **_ends(len(activities)))
+    count, path = len(activities), pl.col("path").cast(pl.Int64)
+    found = [pl.DataFrame(schema=[*_columns(count).items(), ("key", pl.Int64)])]
+    if has_times(session):
+        instances = _INSTANCES.format(code=coded(activities).text, source=source.text)
+        rows = Sql(f"{instances} ORDER BY key")
+        found += per_batch(session, rows, lambda batch: _waits(batch, count, keyed=True))
+    shares = pl.concat(found).group_by("key", source=path // 2 // count, target=path // 2 % count)
     return shares.agg(seconds=pl.sum("share") / 1e6)
 
 
-def _ends(count: int) -> dict[str, Any]:
-    return {"source": pl.col("path") // 2 // count, "target": pl.col("path") // 2 % count}
-
-
-def _shares(session: Session, activities: Sequence[str], source: Sql) -> pl.DataFrame:
-    found = [pl.DataFrame(schema=_WAITS)]
-    if has_times(session):
-        instances = _INSTANCES.format(code=coded(activities).text, source=source.text)
-        shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
-        # A join hands on its rows in any order.
-        ordered = shown if source is _ALL else Sql(f"{shown.text} ORDER BY key")
-        found += per_batch(session, ordered, lambda batch: _waits(batch, len(activities)))
-    return pl.concat(found)
-
-
-def _waits(batch: Batch, activity_count: int) -> pl.DataFrame:
+def _waits(batch: Batch, activity_count: int, *, keyed: bool = False) -> pl.DataFrame:
     firsts, size = run_starts(batch["key"]), len(batch["key"])
     began = np.minimum.reduceat(batch["started"], firsts)
     lengths = np.maximum.reduceat(batch["ended"], firsts) - began + 1
     if lengths.sum(dtype=float) > _ROOM:
         middle = firsts[len(firsts) // 2]
         return pl.concat(
-            _waits({name: it[half] for name, it in batch.items()}, activity_count)
+            _waits({name: it[half] for name, it in batch.items()}, activity_count, keyed=keyed)
             for half in (slice(middle), slice(middle, None))
         )
     # Laid end to end, the cases make one timeline. A stretch is the work between two gaps.
@@ -131,4 +126,5 @@ def _waits(batch: Batch, activity_count: int) -> pl.DataFrame:
     code, length = batch["code"], started[y] - ended[x]
     path = (code[x].astype(np.int64) * activity_count + code[y]) * 2 + (end_rank[x] < start_rank[y])
     share = length / np.bincount(gap)[gap]
-    return pl.DataFrame([path, length, share], _columns(activity_count), orient="col")
+    found = pl.DataFrame([path, length, share], _columns(activity_count), orient="col")
+    return found.with_columns(key=batch["key"][x]) if keyed else found

@@ -38,12 +38,14 @@ def export(log: "infixdb.Log", target: str, **options: Any) -> None:
 @click.command()
 @opens_log(read_only=True)
 @click.option("--output", metavar="FILE", help="[default: <DB's stem>.html]")
-def report(log: "infixdb.Log", output: str | None) -> None:
+@click.option("--attributes", is_flag=True, help="Show findings on attributes and resources too.")
+def report(log: "infixdb.Log", output: str | None, attributes: bool) -> None:
     """Write one offline HTML file that sums up a log.
 
-    It shows the stored patterns, skeleton and check, and holds no case ids or attributes.
+    It shows the stored patterns, skeleton and check, and holds no case ids, and
+    attributes only if asked to.
     """
-    click.echo(printable(f"Wrote {log.report(output)}"))
+    click.echo(printable(f"Wrote {log.report(output, attributes=attributes)}"))
 
 
 @click.command()
