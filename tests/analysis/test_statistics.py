@@ -6,7 +6,12 @@ from scipy import stats
 from scipy.sparse import csr_array
 
 from infixdb.analysis import medians as medians_module
-from infixdb.analysis.statistics import benjamini_hochberg, compare_ranks, compare_rates
+from infixdb.analysis.statistics import (
+    benjamini_hochberg,
+    compare_ranks,
+    compare_rates,
+    mann_whitney,
+)
 from tests.examples import trying
 from tests.naive.analysis import compared
 
@@ -17,10 +22,11 @@ samples = st.lists(st.integers(0, 6), min_size=1, max_size=30)
 @given(samples, samples)
 def test_rank_figures_follow_the_definition(inside, outside):
     outside = [*outside, 7]
-    ranks = stats.rankdata(inside + outside)
-    sums, sizes = np.array([[ranks[: len(inside)].sum()], [len(inside)]])
+    values = np.array(inside + outside, float)
+    *_, delta, p_value, untied = mann_whitney(values, np.arange(len(values)) < len(inside))
+    figures = np.array([[delta, p_value, untied, len(inside), len(outside)]]).T
     expected = compared(inside, outside, is_rate=False)
-    for name, (found,) in compare_ranks(sums, sizes, len(ranks), ranks.var())._asdict().items():
+    for name, (found,) in compare_ranks(*figures)._asdict().items():
         assert found == pytest.approx(expected[name], abs=1e-9)
 
 
@@ -40,7 +46,9 @@ def test_fisher_agrees_with_scipy_on_millions_of_cases():
 
 
 def assert_fisher(tables, total, all_hits):
-    found = compare_rates(*np.array(tables, float).T, total, all_hits).p_value
+    hits, sizes = np.array(tables, float).T
+    others = total - sizes
+    found = compare_rates(hits / sizes, (all_hits - hits) / others, sizes, others).p_value
     expected = [
         stats.fisher_exact([[a, n - a], [all_hits - a, total - n - all_hits + a]]).pvalue
         for a, n in tables
@@ -61,7 +69,9 @@ def test_medians_are_exact_in_any_batch(cases, monkeypatch):
     random = np.random.default_rng(cases)
     has = random.random((40, 12)) < np.linspace(0, 1, 40)[:, None]
     variants, values = random.integers(12, size=cases), np.sort(random.integers(500, size=cases))
-    found = medians_module.medians(csr_array(has.astype(float)), variants, values)
+    found = medians_module.medians(
+        csr_array(has.astype(float)), variants, 0 * variants, values, np.ones((2, 40, 1))
+    )
     expected = [
         [np.median(values[row]) if row.any() else np.nan for row in side[:, variants]]
         for side in (has, ~has)

@@ -1,5 +1,8 @@
 """A contrast case by case, with SciPy's tests."""
 
+from bisect import bisect_left, bisect_right
+from fractions import Fraction
+from itertools import accumulate
 from math import sqrt
 from statistics import mean, median
 
@@ -21,6 +24,31 @@ def compared(inside, outside, *, is_rate):
     effect = mean((x > y) - (x < y) for x in inside for y in outside)
     tested = (rates if is_rate else ranks)(inside, outside, effect)
     return figures | dict(zip(names, (effect, *tested), strict=True))
+
+
+def within_outcomes(cases):
+    """From each case's outcome, whether it has the pattern, and its value."""
+    inside, outside, effects, differences = [], [], [], []
+    for outcome in {case[0] for case in cases}:
+        own, others = (
+            [value for ended, has, value in cases if ended == outcome and has == side]
+            for side in (True, False)
+        )
+        if 0 < len(own) <= 0.95 * (len(own) + len(others)):
+            inside += own
+            outside += [(value, Fraction(len(own), len(others))) for value in others]
+            effects += [mean((x > y) - (x < y) for y in others) for x in own]
+            differences += [x - mean(others) for x in own]
+    values, weights = zip(*sorted(outside), strict=True)
+    so_far, half = list(accumulate(weights)), Fraction(len(inside), 2)
+    middles = values[bisect_left(so_far, half)], values[bisect_right(so_far, half)]
+    return {
+        "value_with": median(inside),
+        "value_without": mean(middles),
+        "effect": mean(effects),
+        "added": mean(differences),
+        "added_total": sum(differences),
+    }
 
 
 def rates(inside, outside, effect):

@@ -17,7 +17,7 @@ from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
 from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
 from infixdb.errors import OptionError
 from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
-from infixdb.mining.threshold import mined_with
+from infixdb.mining.threshold import readable
 from infixdb.mining.variants import Variants
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 _USUALLY = 0.95
 _MOST_RULED_ACTIVITIES = 60
 _LEAST_CASES = 5
+# A time has to change by this share of a mean case to be a finding, however sure the change is.
+_NOTICEABLE = 0.001
 _ABSENT = 2**30
 
 Scoped = tuple[Array, list[Item]]
@@ -81,7 +83,10 @@ def differences(own: Sample, other: Sample, top: int) -> pl.DataFrame:
     table = table.filter((pl.col("kind") != "rule") | is_rule)
 
     # Only what differs is worked out case by case.
-    differing = table.filter(pl.col("q_value") < SIGNIFICANCE)
+    change = (pl.col("value") - pl.col("value_against")) * pl.col("effect").sign()
+    least = _NOTICEABLE * np.nan_to_num(own.cases["duration_seconds"].to_numpy().mean())
+    is_noticeable = ~pl.col("kind").is_in(["wait", "duration"]) | (change > least)
+    differing = table.filter(pl.col("q_value") < SIGNIFICANCE, is_noticeable)
     first_rule, first_time = len(held.items), len(q_values) - len(times)
     rows = differing["row"].to_list()
     scoped = [rules.broken(row - first_rule) for row in rows if first_rule <= row < first_time]
@@ -103,7 +108,7 @@ def differences(own: Sample, other: Sample, top: int) -> pl.DataFrame:
 def _patterns(own: Sample, other: Sample) -> Family:
     """Mined from both logs at once, with equal weight, so that either can make one frequent."""
     both = own.variants.beside(other.variants)
-    _, mined = mined_with(both, MiningOptions(readable=True), start=DEFAULT_SUPPORT / 2)
+    _, mined = readable(both, MiningOptions(), DEFAULT_SUPPORT / 2)
     tables = dict(mined.tables(is_rewritten=False))
     matches = tables["match_sets"].select("match_set_id", "variant_id").unique()
     matches = tables["pattern_match_sets"].cast(pl.Int32).join(matches, "match_set_id")

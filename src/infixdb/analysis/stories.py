@@ -17,6 +17,7 @@ SIGNIFICANCE = 0.01
 _OWN_SHARE = 0.5
 _MOST_RUNNERS = 2_000
 _MOST_STRATA = 500
+_LEAST_OTHERS = 10
 _TIED = 0.99
 _MAJORITY = 0.6
 _PLAINEST_FIRST = ["attribute", "activity", "pattern", "wait", "duration", "rule", "resource"]
@@ -37,9 +38,19 @@ def choose_findings(
     strength, cells, outcome_of = alone.explained[places], strata, np.arange(strata.max() + 1)
     while strength.any() and len(findings) < top:
         best = _plainest(runners.items, strength, alone.sizes[:, places], alone.added[places])
+        stages = (runners.items["kind"] == "activity").to_numpy() & (strength > 0)
+        has, scope = runners.cases(best)
+        if stages.any() and scope.all():
+            within = Sides(runners.only(stages), values, scores, 2 * strata + has)
+            is_explained = _explains(
+                within, alone.used[places[best]], alone.added[places[best]], has.sum()
+            )
+            if is_explained.any():
+                strength[best] = 0
+                continue
         findings.append(int(places[best]))
         if len(outcome_of) < _MOST_STRATA:
-            halves = 2 * cells + runners.cases(best)[0]
+            halves = 2 * cells + has
             is_filled = np.bincount(halves) > 0
             cells = (is_filled.cumsum() - 1)[halves]
             outcome_of = outcome_of[np.flatnonzero(is_filled) // 2]
@@ -73,6 +84,22 @@ def choose_findings(
         findings = [it for it in findings if it not in echoes]
         groups[np.isin(groups, echoes)] = finding
     return findings, groups
+
+
+def _explains(stages: Sides, used: Array, added: float, cases: int) -> Array:
+    """Whether an item's cases all reach each stage, and hardly differ from the others that do.
+
+    The strata of `stages` are split in those without the item (even) and with it (odd).
+    """
+    missing = ((0, 0), (0, 2 * len(used) - stages.total.shape[1]))
+    sizes, means = (
+        np.pad(it[0], missing).reshape(len(it[0]), -1, 2) for it in (stages.sizes, stages.means)
+    )
+    weights = sizes[..., 1] * (sizes[..., 0] > 0) * used
+    left = ratio((weights * (means[..., 1] - means[..., 0])).sum(axis=1), weights.sum(axis=1))
+    others = (sizes[..., 0] * (weights > 0)).sum(axis=1)
+    is_stage = (sizes[..., 1].sum(axis=1) >= _TIED * cases) & (others >= _LEAST_OTHERS)
+    return np.asarray(is_stage & (left / added < _OWN_SHARE))
 
 
 def _has_faded(left: Pooled, added: Array) -> Array:

@@ -1,9 +1,11 @@
-"""Finding a threshold at which the patterns are few enough to read."""
+"""Finding settings at which the patterns are enough to say something, and few enough to read."""
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil
+from typing import TypeAlias
 
 from infixdb.errors import LimitError
 from infixdb.mining.mined import Mined
@@ -14,26 +16,74 @@ from infixdb.phrases import percent
 
 logger = logging.getLogger(__name__)
 
+# The patterns, and the options that gave them.
+Found: TypeAlias = tuple[MiningOptions, Mined]
+
 READABLE_PATTERNS = 1_000
+ENOUGH_PATTERNS = 10
 _RISING_SHARES = [DEFAULT_SUPPORT, *(Fraction(tenths, 10) for tenths in range(1, 11))]
+_FALLING_SHARES = [Fraction(1, parts) for parts in (50, 100, 200, 500, 1000)]
+_GAPS = 2
+# Gaps make patterns harder to read, so they have to explain this many times as much.
+_WORTH_GAPS = 2
 
 
-def mined_with(
-    variants: Variants, options: MiningOptions, start: Fraction = DEFAULT_SUPPORT
-) -> tuple[MiningOptions, Mined]:
-    """The patterns, and the options with the threshold that gave them."""
+def mined_with(variants: Variants, options: MiningOptions) -> Found:
     if options.thresholds or not options.readable:
         return options, Miner(variants, options).mine()
+    found = readable(variants, options)
+    # A few variants have no more than a few patterns to give.
+    if len(found[1].kept) >= min(ENOUGH_PATTERNS, variants.total("variants") // 2):
+        return found
+    if found[0].share() == DEFAULT_SUPPORT:
+        found = _lowered(variants, found)
+    if not options.max_gaps and options.count != "root":
+        with suppress(LimitError):
+            logger.info("Few patterns, trying some with gaps")
+            with_gaps = readable(variants, replace(_few(options), max_gaps=_GAPS))
+            if _explained(with_gaps[1]) > _WORTH_GAPS * _explained(found[1]):
+                return with_gaps
+    return found
+
+
+def readable(
+    variants: Variants, options: MiningOptions, least: Fraction = DEFAULT_SUPPORT
+) -> Found:
+    """At the lowest of the rising shares that gives few enough."""
     total = variants.total(options.weight)
     # In a small log several shares mean the same count.
-    shares = {ceil(share * total): share for share in reversed([start, *_RISING_SHARES])}
+    shares = {ceil(share * total): share for share in reversed([least, *_RISING_SHARES])}
     *rising, last = (replace(options, min_support=float(s)) for s in sorted(shares.values()))
     for tried in rising:
         try:
-            few = replace(tried, max_patterns=min(options.max_patterns, READABLE_PATTERNS))
-            return tried, Miner(variants, few).mine()
+            return tried, Miner(variants, _few(tried)).mine()
         except LimitError:
             logger.info(
                 "Too many patterns at %s, trying a higher support", percent(float(tried.share()))
             )
     return last, Miner(variants, last).mine()
+
+
+def _lowered(variants: Variants, found: Found) -> Found:
+    """Until there are enough, but never to what a single case shows."""
+    total = variants.total(found[0].weight)
+    with suppress(LimitError):
+        for share in _FALLING_SHARES:
+            before, lower = found[1], replace(found[0], min_support=float(share))
+            if share * total <= 1 and before.min_count > 2:
+                lower = replace(lower, min_support=None, min_count=2)
+            if len(before.kept) >= ENOUGH_PATTERNS or lower.threshold(total) < 2:
+                break
+            if len((mined := Miner(variants, _few(lower)).mine()).kept) > len(before.kept):
+                found = lower, mined
+    return found
+
+
+def _few(options: MiningOptions) -> MiningOptions:
+    return replace(options, max_patterns=min(options.max_patterns, READABLE_PATTERNS))
+
+
+def _explained(mined: Mined) -> float:
+    """How many steps of an average case the most telling patterns cover."""
+    steps = mined.patterns["share"] * mined.patterns["activity_count"]
+    return float(steps.top_k(ENOUGH_PATTERNS).sum())
