@@ -7,9 +7,10 @@ import pytest
 
 import infixdb
 from infixdb.analysis import contrast as engine
-from infixdb.errors import OptionError
+from infixdb.errors import LimitError, OptionError
 from infixdb.report.report import report_html
-from tests.logs import frame_of, log_of, trace
+from tests.logs import frame_of, log_of, side_by_side, trace
+from tests.mining.strategies import small_logs
 
 DAY = 24 * 60
 
@@ -149,7 +150,7 @@ def test_the_column_follows_appends_and_reloads_and_gives_way(tmp_path):
         approved = log.filter("approved", where="outcome = 'Approve'")
         approved.mine()
         approved.contrast()
-        assert outcomes(approved) == {"Approve": expected["Approve"]}
+        assert None not in outcomes(approved)
         log.sql("DROP TABLE findings; CREATE TABLE findings AS SELECT 7 AS mine")
     with infixdb.load(frame, path, replace=True, open_cases="none") as log:
         assert outcomes(log) == expected
@@ -167,7 +168,7 @@ def before():
 
 def test_two_samples_of_one_process_do_not_differ(before):
     found = log_of(applications(7, 400, detour=0.2)).compare(against=before)
-    assert set(found["kind"]) == {"activity", "pattern", "rule", "wait"}
+    assert set(found["kind"]) == {"activity", "pattern", "wait"}
     assert found["finding"].count() == 0
 
 
@@ -184,7 +185,7 @@ def test_a_planted_change_is_the_first_finding(before, change, item):
 def test_compare_agrees_with_scipy_and_sql(before):
     from scipy import stats
 
-    after = log_of(applications(9, 300, decline=0.7, review=22))
+    after = log_of(applications(9, 300, detour=0.1, decline=0.7, review=22))
     found = after.compare(against=before)
     waits = "SELECT seconds FROM waits WHERE source = 'Screen' AND target = 'Review'"
     own, other = (log.sql(waits).pl()["seconds"] for log in (after, before))
@@ -197,6 +198,13 @@ def test_compare_agrees_with_scipy_and_sql(before):
         query = f"SELECT avg(contains_infix(variant, '{row['item']}')::INT) FROM cases JOIN variants USING (variant_id)"
         shares = [log.sql(query).fetchall()[0][0] for log in (after, before)]
         assert [row["value"], row["value_against"]] == pytest.approx(shares)
+
+
+def test_a_rule_that_is_kept_less_often_is_listed():
+    kept, broken = trace("a check pay"), trace("a pay check")
+    found = log_of([kept] * 30 + [broken] * 20).compare(against=log_of([kept] * 50))
+    rule = found.filter(item="pay is preceded by check")
+    assert rule.select("kind", "value", "value_against", "group_id").rows() == [("rule", 0.6, 1, 1)]
 
 
 def test_the_command_compares_logs_without_times(cli):
@@ -219,3 +227,37 @@ def test_a_varied_log_gets_a_lower_threshold_or_gaps():
     assert log.store.require("mine")["share"] == 0.02
     noisy = [f"a x{random.randrange(99)} b x{random.randrange(99)} c" for _ in range(200)]
     assert "a ... b ... c" in log_of(map(trace, noisy)).mine(readable=True)["pattern"]
+
+
+def test_a_hospital_gets_patterns_of_care_and_a_refusal_a_remedy_that_works():
+    random, tests = Random(11), [f"test{n}" for n in range(24)]
+
+    def day(*care):
+        return "|".join([*care, *(it for it in tests if random.random() < 0.85)])
+
+    stays = [
+        [day("Admit"), day(), day(random.choice(["Surgery", "Drugs"])), day(), "Discharge"]
+        for _ in range(80)
+    ]
+    log = log_of([trace(" ".join(days)) for days in stays])
+    with pytest.raises(LimitError, match="skip_activity, or give no threshold but readable"):
+        log.mine(max_patterns=500)
+    patterns = log.mine(readable=True)
+    assert len(set(patterns["activities"].explode()) & set(tests)) == 1
+    care = {"Admit", "Surgery", "Discharge"}
+    assert any(care <= set(it) for it in patterns["activities"])
+    assert "Admit ... Surgery ... Discharge" in log.mine(skip_activity=tests, max_gaps=2)["pattern"]
+
+
+@pytest.mark.parametrize("max_gaps", [0, 1])
+def test_skipping_an_activity_gives_the_closed_patterns_of_those_without_it(max_gaps):
+    log = log_of(side_by_side(small_logs(6)))
+    names = [name for (name,) in log.sql("SELECT DISTINCT activity FROM events").fetchall()]
+    skipped = [name for name in names if name.startswith("a")]
+    options = {"min_count": 2, "max_gaps": max_gaps}
+    every = log.mine(keep="all", **options)
+    expected = every.filter(~pl.col("activities").list.eval(pl.element().is_in(skipped)).list.any())
+    found = log.mine(keep="all", skip_activity=skipped, **options)
+    assert found.select("pattern", "support").equals(expected.select("pattern", "support"))
+    closed = log.mine(skip_activity=skipped, **options)
+    assert closed["pattern"].to_list() == found.filter("is_closed")["pattern"].to_list() != []

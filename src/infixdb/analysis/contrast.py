@@ -69,6 +69,9 @@ def compute(
     pooled, table = _compared(Sides(items, values, rank_scores(values, strata), strata), is_rate)
     is_barred = items.items["topics"].list.eval(pl.element().is_in(barred)).list.any().to_numpy()
     is_sound = table["is_sound"].to_numpy() & ~is_barred
+    # Among hundreds of people and values some are lucky, and q would lend them the patterns' credit.
+    is_of_data = np.arange(len(table)) >= len(table) - len(families[-1].items)
+    is_sound &= ~is_of_data | (table["p_value"].to_numpy() * is_of_data.sum() < SIGNIFICANCE)
 
     centres, weights = pooled.average(pooled.sides.means), pooled.case_weights()
     if len(names) == 1:

@@ -65,13 +65,17 @@ def alphabet_of(
     form_operators = forest.forms["operator"].to_numpy()
     single = np.flatnonzero(form_operators == LEAF)
     operators, multisets = [LEAF] * len(single), single.reshape(-1, 1).tolist()
-    forms, labels, fits = [single], [single], 0
+    shown = single[~np.isin(single, list(support.skipped))]
+    forms, labels, fits = [shown], [shown], 0
     for block in (Operator.CONCURRENT, Operator.FALL_THROUGH):
         form = np.flatnonzero(form_operators == block)
         if not len(form):
             continue
         blocks = forest.forms[form]
-        bags = Bags(blocks["leaves"].to_list(), support.transactions(form), support.min_count)
+        held = blocks["leaves"].to_list()
+        if support.skipped:
+            held = [[leaf for leaf in bag if leaf not in support.skipped] for bag in held]
+        bags = Bags(held, support.transactions(form), support.min_count)
         every_bag, parents = 2 ** len(form) - 1, bit_set(blocks["has_child"].arg_true(), len(form))
         found = bags.closed(budget) if only_closed else bags.frequent(max_size and max_size - 1)
         fitted = []

@@ -108,7 +108,8 @@ class Growth:
         needed = alphabet.labels.select("label_size", "label_shape", "needs_child")
         self.labels = {column.name: column.to_numpy() for column in needed}
         self.budget, self.only_closed, self.max_size = budget, only_closed, max_size
-        self.has_gaps = has_gaps
+        # Then the unit before a sequence may be no part of its pattern.
+        self.keeps_tails = has_gaps or bool(support.skipped)
 
     def grow(self) -> Grown:
         levels: list[pl.DataFrame] = []
@@ -180,7 +181,7 @@ class Growth:
         if self.max_size and (level["size"] > self.max_size).any():
             raise OversizeError
         is_extended = level["is_widest"].to_numpy(writable=True)
-        if self.has_gaps:
+        if self.keeps_tails:
             return is_extended
         # If a sequence has the same unit before it wherever it matches, putting that unit in front
         # enlarges it, and all that extends it, at no loss. Before a gap, another part may need it.

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from infixdb.arguments import require_known
 from infixdb.errors import LimitError
 from infixdb.mining.alphabet import OversizeError, alphabet_of
 from infixdb.mining.budget import Budget
@@ -15,6 +16,7 @@ from infixdb.mining.options import MiningOptions
 from infixdb.mining.parts import Parts
 from infixdb.mining.support import Support
 from infixdb.mining.variants import Variants
+from infixdb.trees.nodes import FIRST_CODE
 
 support, larger_support = pl.col("support"), pl.col("larger_support")
 is_closed = larger_support < support
@@ -27,6 +29,9 @@ class Miner:
         self.forest = Forest(nodes)
         self.total = variants.total(options.weight)
         self.has_gaps = options.max_gaps != 0
+        require_known("skip_activity", options.skip_activity, nodes.activities)
+        codes = (FIRST_CODE + 2 * nodes.activities.index(it) for it in options.skip_activity)
+        self.skipped = frozenset(code + is_loop for code in codes for is_loop in (0, 1))
 
     def mine(self) -> Mined:
         if self.options.top:
@@ -53,6 +58,7 @@ class Miner:
             weighs_cases=options.weight == "cases",
             counts_roots=options.count == "root",
             min_count=min_count,
+            skipped=self.skipped,
         )
 
         def search(*, only_closed: bool) -> Search | GapSearch:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from infixdb.arguments import share
 from infixdb.errors import OptionError
-from infixdb.options import Bound, Option, Options, Share
+from infixdb.options import Bound, Names, Option, Options, Share
 
 DEFAULT_SUPPORT = Fraction(5, 100)
 DEFAULT_MAX_PATTERNS = 1_000_000
@@ -24,7 +24,7 @@ class MiningOptions(Options):
     ] = None
     readable: Annotated[
         bool,
-        Option("Given no threshold, move it from 5% until the patterns are few enough to read."),
+        Option("Given no threshold, find settings that give a readable number of patterns."),
     ] = False
     weight: Annotated[
         Literal["cases", "variants"], Option("Whether a variant counts once per case, or once.")
@@ -42,6 +42,9 @@ class MiningOptions(Options):
             "The most gaps in a pattern, as in a ... b. A number, or any.", "N|any", "0", least=0
         ),
     ] = 0
+    skip_activity: Annotated[
+        Names, Option("Leave A out of the patterns, but not of the cases.", "A")
+    ] = ()
     max_size: Annotated[
         int | None, Option("The most nodes in a pattern, operators included.", least=3)
     ] = None

@@ -123,6 +123,7 @@ def _activities(support: Support) -> tuple[Array, Array, Array, Array, Array]:
     unit = is_unit.cumsum()[row] - 1
     starts = np.flatnonzero(starts_run(code))
     codes = code[starts][support.totals(starts, unit, None)["support"] >= support.min_count]
+    codes = codes[~np.isin(codes, list(support.skipped))]
     is_frequent = np.isin(code, codes)
     row, code, unit = row[is_frequent], code[is_frequent], unit[is_frequent]
     node_id = forest.node_id[unit] + row - forest.row[unit]

@@ -18,6 +18,7 @@ class Support:
     weighs_cases: bool
     counts_roots: bool
     min_count: int
+    skipped: frozenset[int] = frozenset()  # leaves that are in no pattern
 
     @cached_property
     def weights(self) -> Array:

@@ -7,10 +7,13 @@ from fractions import Fraction
 from math import ceil
 from typing import TypeAlias
 
+import polars as pl
+
 from infixdb.errors import LimitError
 from infixdb.mining.mined import Mined
 from infixdb.mining.miner import Miner
 from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
+from infixdb.mining.panels import panel_activities
 from infixdb.mining.variants import Variants
 from infixdb.phrases import percent
 
@@ -23,24 +26,29 @@ READABLE_PATTERNS = 1_000
 ENOUGH_PATTERNS = 10
 _RISING_SHARES = [DEFAULT_SUPPORT, *(Fraction(tenths, 10) for tenths in range(1, 11))]
 _FALLING_SHARES = [Fraction(1, parts) for parts in (50, 100, 200, 500, 1000)]
+_PANEL_PATTERNS = 50
+_MOST_NAMED = 30
 _GAPS = 2
 # Gaps make patterns harder to read, so they have to explain this many times as much.
-_WORTH_GAPS = 2
+_WORTH_PANEL_PATTERNS = 50
+_MOST_NAMED = 30
+_GAPS = 2
 
 
 def mined_with(variants: Variants, options: MiningOptions) -> Found:
     if options.thresholds or not options.readable:
-        return options, Miner(variants, options).mine()
+        return options, _as_asked(variants, options)
     found = readable(variants, options)
+    has_panels = found[0].skip_activity != options.skip_activity
     # A few variants have no more than a few patterns to give.
-    if len(found[1].kept) >= min(ENOUGH_PATTERNS, variants.total("variants") // 2):
-        return found
-    if found[0].share() == DEFAULT_SUPPORT:
+    is_few = len(found[1].kept) < min(ENOUGH_PATTERNS, variants.total("variants") // 2)
+    if is_few and found[0].share() == DEFAULT_SUPPORT:
         found = _lowered(variants, found)
-    if not options.max_gaps and options.count != "root":
+    if (is_few or has_panels) and not options.max_gaps and options.count != "root":
         with suppress(LimitError):
-            logger.info("Few patterns, trying some with gaps")
-            with_gaps = readable(variants, replace(_few(options), max_gaps=_GAPS))
+            logger.info("Trying patterns with gaps")
+            gapped = replace(_few(options), max_gaps=_GAPS, skip_activity=found[0].skip_activity)
+            with_gaps = readable(variants, gapped)
             if _explained(with_gaps[1]) > _WORTH_GAPS * _explained(found[1]):
                 return with_gaps
     return found
@@ -49,7 +57,18 @@ def mined_with(variants: Variants, options: MiningOptions) -> Found:
 def readable(
     variants: Variants, options: MiningOptions, least: Fraction = DEFAULT_SUPPORT
 ) -> Found:
-    """At the lowest of the rising shares that gives few enough."""
+    """At the lowest of the rising shares that gives few enough, with panels cut down if need be."""
+    if not options.skip_activity and (panels := panel_activities(variants)):
+        tried = replace(options, min_support=float(least))
+        with suppress(LimitError):
+            mined = Miner(variants, _few(tried)).mine()
+            of_panels = (
+                mined.patterns["activities"].list.eval(pl.element().is_in(panels)).list.any()
+            )
+            if of_panels.sum() <= _PANEL_PATTERNS:
+                return tried, mined
+        logger.warning("Left out of the patterns, as parts of panels: %s.", _listed(panels))
+        options = replace(options, skip_activity=tuple(panels))
     total = variants.total(options.weight)
     # In a small log several shares mean the same count.
     shares = {ceil(share * total): share for share in reversed([least, *_RISING_SHARES])}
@@ -62,6 +81,25 @@ def readable(
                 "Too many patterns at %s, trying a higher support", percent(float(tried.share()))
             )
     return last, Miner(variants, last).mine()
+
+
+def _as_asked(variants: Variants, options: MiningOptions) -> Mined:
+    try:
+        return Miner(variants, options).mine()
+    except LimitError as error:
+        if options.skip_activity or not (panels := panel_activities(variants)):
+            raise
+        # The usual remedies hardly thin out the subsets of a panel.
+        raise LimitError(
+            f"{str(error).partition('. ')[0]}. Mining stopped, and nothing was stored. Many "
+            f"activities occur side by side: {_listed(panels)}. Name them with skip_activity, or "
+            "give no threshold but readable."
+        ) from error
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _lowered(variants: Variants, found: Found) -> Found:
