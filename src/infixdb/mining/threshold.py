@@ -30,9 +30,7 @@ _PANEL_PATTERNS = 50
 _MOST_NAMED = 30
 _GAPS = 2
 # Gaps make patterns harder to read, so they have to explain this many times as much.
-_WORTH_PANEL_PATTERNS = 50
-_MOST_NAMED = 30
-_GAPS = 2
+_WORTH_GAPS = 2
 
 
 def mined_with(variants: Variants, options: MiningOptions) -> Found:
