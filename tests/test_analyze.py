@@ -28,7 +28,7 @@ def test_it_stores_sums_up_and_reports(cli):
 
 
 def test_it_raises_the_support_until_the_result_is_readable(cli):
-    crowded = trace("|".join("abcdefghijk"))
+    crowded = trace(" ".join(f"a{number}" for number in range(50)))
     frame_of([crowded] * 3 + [trace("x y")] * 17).write_csv("log.csv")
     summary = cli("analyze", "log.csv", "--keep", "all").stdout
     assert "1 frequent pattern with a support of at least 4 cases (20%)" in summary

@@ -195,7 +195,8 @@ def test_compare_agrees_with_scipy_and_sql(before):
     assert row["p_value"] == pytest.approx(stats.mannwhitneyu(own, other).pvalue)
     assert (row["value"], row["cases_against"]) == (pytest.approx(own.mean()), len(other))
     for row in found.filter(kind="pattern").to_dicts():
-        query = f"SELECT avg(contains_infix(variant, '{row['item']}')::INT) FROM cases JOIN variants USING (variant_id)"
+        share = f"avg(contains_infix(variant, '{row['item']}')::INT)"
+        query = f"SELECT {share} FROM cases JOIN variants USING (variant_id)"
         shares = [log.sql(query).fetchall()[0][0] for log in (after, before)]
         assert [row["value"], row["value_against"]] == pytest.approx(shares)
 

@@ -51,7 +51,9 @@ def compute(
     is_rate = measure != DURATION and bool(np.isin(values, (0, 1)).all())
     summary = _summary(cases, is_rate=is_rate)
     names, barred = summary["outcome"], outcomes.sequels
-    strata = cases["outcome"].replace_strict(names, range(len(names)), return_dtype=int).to_numpy()
+    strata = (
+        cases["outcome"].replace_strict(names, range(len(names)), return_dtype=pl.Int64).to_numpy()
+    )
     if len(names) == 1:
         names = names.clear(1)
     elif cases.n_unique(["outcome", "value"]) == len(names):
@@ -69,7 +71,7 @@ def compute(
     pooled, table = _compared(Sides(items, values, rank_scores(values, strata), strata), is_rate)
     is_barred = items.items["topics"].list.eval(pl.element().is_in(barred)).list.any().to_numpy()
     is_sound = table["is_sound"].to_numpy() & ~is_barred
-    # Among hundreds of people and values some are lucky, and q would lend them the patterns' credit.
+    # Of hundreds of people and values some are lucky, and q would lend them the patterns' credit.
     is_of_data = np.arange(len(table)) >= len(table) - len(families[-1].items)
     is_sound &= ~is_of_data | (table["p_value"].to_numpy() * is_of_data.sum() < SIGNIFICANCE)
 
@@ -206,13 +208,14 @@ def _compared(sides: Sides, is_rate: bool) -> tuple[Pooled, pl.DataFrame]:
     pooled = Pooled(sides, np.where(is_limited[:, None], in_one.used, used))
 
     is_tested = pooled.sizes[0] > 0
-    sizes = pooled.sizes[0][is_tested], pooled.effective_without[is_tested]
+    sizes, others = pooled.sizes[0][is_tested], pooled.effective_without[is_tested]
     if is_rate:
-        test = statistics.compare_rates(*pooled.average(sides.means)[:, is_tested], *sizes)
+        rate, other = pooled.average(sides.means)[:, is_tested]
+        test = statistics.compare_rates(rate, other, sizes, others)
     else:
         untied = pooled.average(12 * sides.score_variance * ratio(sides.total, sides.total + 1))
-        figures = (it[is_tested] for it in (pooled.effect, pooled.p_value, untied))
-        test = statistics.compare_ranks(*figures, *sizes)
+        delta, p_value, untied = (it[is_tested] for it in (pooled.effect, pooled.p_value, untied))
+        test = statistics.compare_ranks(delta, p_value, untied, sizes, others)
     # Picking an outcome is one more chance to be wrong for each of them.
     chances = np.where(is_limited, count + 1, 1)[is_tested]
     test = test._replace(p_value=np.minimum(test.p_value * chances, 1))
