@@ -91,6 +91,9 @@ class Contrast:
             columns[self.options.measure or "rate"] = list(map(self.spell, self.summary["value"]))
         rows = zip(*columns.values(), self.summary["outcome"], strict=True)
         shown = list(map(list, rows))[:_MOST_OUTCOMES] if len(self.summary) > 1 else []
+        if len(rest := self.summary[_MOST_OUTCOMES:]):
+            sizes = [f"{rest['case_count'].sum():,}", percent(float(rest["share"].sum()))]
+            shown.append([*sizes, *[""] * (len(columns) - 2), f"... and {len(rest)} more"])
         return [*columns, "outcome"], shown
 
     def findings(self) -> list[dict[str, Any]]:
