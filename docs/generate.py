@@ -25,7 +25,7 @@ This page is made from the declarations in the code, by `python -m docs.generate
 [Tables](tables.md) lists what the commands store.
 
 An option has one name everywhere: `--min-support` is `min_support` in [Python](#python) and in the
-[SQL functions](mining.md#sql-functions), where one that repeats takes a list. `--limit` only
+[SQL functions](sql.md), where one that repeats takes a list. `--limit` only
 shortens what a command prints. A mistake ends a command with a message and a status other than 0,
 and raises `infixdb.InfixError` in Python.
 """

@@ -17,7 +17,7 @@ from infixdb.storage.templates import quote
 _PATTERNS = """STRUCT(
     pattern_id INTEGER, pattern VARCHAR, support BIGINT, share DOUBLE, case_count BIGINT,
     variant_count BIGINT, size INTEGER, activities VARCHAR[], activity_count INTEGER, kind VARCHAR,
-    is_closed BOOLEAN, is_maximal BOOLEAN, gap_count INTEGER
+    is_closed BOOLEAN, is_maximal BOOLEAN, gap_count INTEGER, is_included BOOLEAN
 )[]"""
 
 # Module-level functions outlive every connection, as DuckDB needs them to.

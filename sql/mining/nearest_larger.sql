@@ -1,6 +1,6 @@
 -- The nearest larger patterns of the pattern `smaller`, for a lateral join.
 --
--- Reads `patterns`, `pattern_matches`, `pattern_parts` and `part_hosts`.
+-- Reads `patterns`, `pattern_matches`, `pattern_parts`, `part_hosts` and `pattern_hosts`.
 --
 -- One pattern matches in another exactly if, at any one match of the other (its witness), it has a
 -- match on some of the same leaves. [start] and [end] are not among those, so `kind` decides on them.
@@ -61,6 +61,8 @@ containment AS (
       AND (part.kind IN ('infix', whole.kind) OR whole.kind = 'variant')
     UNION ALL
     SELECT pattern_id, whole_id FROM begun JOIN candidates USING (pattern_id) WHERE part_number > gap_count
+    UNION ALL
+    SELECT pattern_id, host_id FROM pattern_hosts JOIN candidates USING (pattern_id)
 ),
 larger AS (SELECT whole_id AS pattern_id FROM containment WHERE part_id = smaller.pattern_id)
 SELECT pattern_id, support

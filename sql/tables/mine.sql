@@ -1,4 +1,5 @@
--- One row per frequent pattern that mining kept. `runs` has the settings.
+-- One row per frequent pattern that mining kept, and per pattern that it was told to include.
+-- `runs` has the settings.
 CREATE TABLE patterns (
     pattern_id INTEGER,  -- Counts from 1 by falling support, ties by text.
     pattern VARCHAR,  -- The tree as text, such as a -> (b || c), or its parts, as in a -> b ... c.
@@ -10,9 +11,10 @@ CREATE TABLE patterns (
     activities VARCHAR[],  -- Its distinct activities, sorted.
     activity_count INTEGER,  -- Its number of leaves, without [start] and [end].
     kind VARCHAR,  -- infix; or, with start_end, prefix, suffix or variant.
-    is_closed BOOLEAN,  -- True if it matches in no other frequent pattern of the same support.
-    is_maximal BOOLEAN,  -- True if it matches in no other frequent pattern.
-    gap_count INTEGER  -- How many gaps it has. 0 for an infix.
+    is_closed BOOLEAN,  -- True if it matches in no other frequent pattern of the same support. NULL if it is only included.
+    is_maximal BOOLEAN,  -- True if it matches in no other frequent pattern. NULL if it is only included.
+    gap_count INTEGER,  -- How many gaps it has. 0 for an infix.
+    is_included BOOLEAN  -- True if the option include names it, whether or not it was mined too.
 );
 
 -- One row per node of a pattern's tree. A pattern with gaps has a tree for each of its parts.
@@ -41,7 +43,8 @@ CREATE TABLE pattern_match_sets (
     match_set_id INTEGER  -- Joins to match_sets.
 );
 
--- One row per part of a pattern that was mined with max_gaps. Such a pattern has no set of matches.
+-- One row per part of a pattern that was mined with max_gaps, or only included. Such a pattern has no
+-- set of matches.
 CREATE TABLE pattern_parts (
     pattern_id INTEGER,  -- Joins to patterns.
     part_number INTEGER,  -- Counts from 1 within the pattern.
@@ -65,19 +68,25 @@ CREATE TABLE part_hosts (
     end_rank INTEGER  -- It is wholly before the matches whose start_rank is higher.
 );
 
--- One row per pattern that was mined with max_gaps, with the variants in which it matches.
+-- One row per pattern and other pattern in which it matches, where one of the two is only included.
+CREATE TABLE pattern_hosts (
+    pattern_id INTEGER,  -- Joins to patterns.
+    host_id INTEGER  -- The pattern_id of the pattern in which it matches.
+);
+
+-- One row per pattern of pattern_parts, with the variants in which it matches.
 CREATE TABLE pattern_variant_bits (
     pattern_id INTEGER,  -- Joins to patterns.
     variant_bits BLOB  -- A bit for each variant, in the order of variant_id.
 );
 
--- One row per place in a variant where a pattern matches or, with max_gaps, per variant. The other
+-- One row per place in a variant where a pattern matches or, if it has pattern_parts, per variant. The other
 -- views on patterns build on it.
 CREATE VIEW pattern_matches AS
 SELECT
     pattern_id AS pattern_id,  -- Joins to patterns.
     variant_id AS variant_id,  -- Joins to variants.
-    last_node_id AS last_node_id  -- The node of mined_nodes at which the match ends. NULL with max_gaps.
+    last_node_id AS last_node_id  -- The node of mined_nodes at which the match ends. NULL if it has pattern_parts.
 FROM (
     SELECT pattern_id, variant_id, last_node_id FROM pattern_match_sets JOIN match_sets USING (match_set_id)
     UNION ALL
@@ -180,5 +189,5 @@ CREATE VIEW pattern_extensions AS
 SELECT
     smaller.pattern_id AS pattern_id,  -- Joins to patterns.
     nearest.pattern_id AS larger_pattern_id,  -- The larger one; joins to patterns.
-    nearest.support::DOUBLE / smaller.support AS confidence  -- The share of the support that it keeps.
+    nearest.support::DOUBLE / nullif(smaller.support, 0) AS confidence  -- The share of the support that it keeps.
 FROM patterns AS smaller, LATERAL ({{include mining/nearest_larger}}) AS nearest;

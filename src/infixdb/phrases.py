@@ -35,7 +35,9 @@ def mining_summary(settings: dict[str, Any], count: int) -> str:
         threshold += f" ({settings['share'] * 100:.4g}%)"
     if settings.get("closed_only"):
         threshold += ", open cases aside"
-    return f"{counted(count, f'{kind} pattern')} with a support of at least {threshold}"
+    if added := settings.get("added_count", 0):
+        threshold += f", and {added:,} more included"
+    return f"{counted(count - added, f'{kind} pattern')} with a support of at least {threshold}"
 
 
 def open_summary(count: int, loaded: dict[str, Any]) -> str:

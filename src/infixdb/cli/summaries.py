@@ -15,6 +15,9 @@ _VARIANTS = Sql(
     "FROM variants ORDER BY variant_id"
 )
 _PATTERNS = Sql("SELECT pattern_id, support, share, pattern FROM patterns ORDER BY pattern_id")
+_INCLUDED = Sql(
+    "SELECT pattern_id, support, share, pattern FROM patterns WHERE is_included ORDER BY pattern_id"
+)
 _OWN_RULES = Sql(
     "SELECT applied_count, broken_count, due_count, unjudged_count, rule FROM checked_rules "
     "ORDER BY broken_count DESC, rule_id"
@@ -77,15 +80,18 @@ def print_waits(log: "infixdb.Log", limit: int) -> None:
 
 
 def print_patterns(log: "infixdb.Log", limit: int) -> None:
+    settings = log.store.require("mine")
     with log.store.session() as session:
         patterns = session.query(_PATTERNS)
         count, rows = len(patterns), patterns.limit(limit).fetchall()
-    found = mining_summary(log.store.require("mine"), count)
+        included = session.query(_INCLUDED).fetchall() if settings.get("include") else []
+    found = mining_summary(settings, count)
     if not rows:
         output.heading(f"{found}. Try a lower --min-support, or --top 20.")
     title = found + (f"; the first {limit}" if count > limit else "")
-    shown = [(number, support, percent(share), text) for number, support, share, text in rows]
-    output.section(title, ["id", "support", "share", "pattern"], shown)
+    for heading, listed in ((title, rows), ("Included patterns", included)):
+        shown = [(number, support, percent(share), text) for number, support, share, text in listed]
+        output.section(heading, ["id", "support", "share", "pattern"], shown)
 
 
 def print_contrast(log: "infixdb.Log", limit: int | None = None) -> None:

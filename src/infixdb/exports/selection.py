@@ -22,6 +22,7 @@ WORKING_TABLES = (
     "pattern_parts",
     "part_matches",
     "part_hosts",
+    "pattern_hosts",
     "pattern_variant_bits",
     "pattern_matches",
     "pattern_variant_occurrences",

@@ -6,4 +6,5 @@ ones are told apart (`closure`), and the result is spelled out as tables (`mined
 
 A pattern with gaps is a series of such infixes and of activities (`parts`). The frequent series are
 the paths of an `automaton`, from which they are listed (`gaps`) and spelled out (`mined_gaps`).
+The user's own patterns are searched for, and join the result (`included`).
 """

@@ -13,6 +13,7 @@ from infixdb.mining import spelling
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.extension import Matches
 from infixdb.mining.forest import Forest
+from infixdb.mining.included import Included
 from infixdb.mining.variants import Variants
 from infixdb.mining.walks import steps_of
 from infixdb.trees.nodes import with_parents
@@ -41,6 +42,7 @@ class Mined(ABC):
     kept: pl.DataFrame  # some of the search's walks; a walk's place here is its `tree`
     min_count: int
     weight: str
+    included: Included
 
     @property
     def patterns(self) -> pl.DataFrame:
@@ -50,9 +52,16 @@ class Mined(ABC):
         """The name and the rows of each table."""
         yield from self._early_tables()
         yield "patterns", self.patterns
-        yield from self._tables_by_id(self._ranked["pattern_id"][self._ranked["tree"].arg_sort()])
+        ids = self._ranked["pattern_id"][self._ranked["tree"].arg_sort()]
+        yield from self._tables_by_id(ids[: len(self.kept)])
+        if len(ids) > len(self.kept):
+            yield from self._included_tables()
         if is_rewritten:
             yield "rewritten_nodes", self._rewritten_nodes()
+
+    @property
+    def _part_count(self) -> int:
+        return 0
 
     @abstractmethod
     def _figures(self) -> pl.DataFrame:
@@ -70,9 +79,12 @@ class Mined(ABC):
     def _ranked(self) -> pl.DataFrame:
         # Not the support, which may count several roots in one case.
         matching = pl.col("case_count" if self.weight == "cases" else "variant_count")
+        figures, texts = self._figures(), list(self.included.patterns)
+        mined = figures.filter(pl.col("pattern").is_in(texts))["pattern"]
+        if added := sorted(set(texts) - set(mined)):
+            figures = pl.concat([figures, self.included.figures(added)], how="diagonal_relaxed")
         return (
-            self._figures()
-            .lazy()
+            figures.lazy()
             .with_row_index("tree")
             .sort("support", "pattern", descending=[True, False])
             .select(
@@ -90,9 +102,22 @@ class Mined(ABC):
                 is_closed=larger_support < support,
                 is_maximal=larger_support < self.min_count,
                 gap_count="gap_count",
+                is_included=pl.col("pattern").is_in(texts),
             )
             .collect(engine="in-memory")
         )
+
+    def _included_tables(self) -> Iterator[Table]:
+        """Of the included patterns that were not mined."""
+        added = self._ranked.filter(pl.col("tree") >= len(self.kept))
+        ids = dict(added.select("pattern", "pattern_id").rows())
+        yield from self.included.tables(ids, self._part_count + 1)
+        yield "pattern_hosts", self.included.hosts(ids, self.patterns)
+        nodes = self._described(self.included.nodes(ids)).with_columns(
+            pl.col("node_id", "parent_id") + pl.col("before"),
+            position=pl.when(pl.col("depth") > 0).then("position").otherwise("part_number"),
+        )
+        yield "pattern_nodes", nodes.drop("part_number", "before", "leaf", "reverse_position")
 
     def _rewritten_nodes(self) -> pl.DataFrame:
         nodes = self._described(self.forest.nodes.frame.rename({"node_id": "variant_node_id"}))

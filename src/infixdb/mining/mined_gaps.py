@@ -22,6 +22,10 @@ class MinedWithGaps(Mined):
 
     search: GapSearch
 
+    @property
+    def _part_count(self) -> int:
+        return len(self.search.parts)
+
     def _figures(self) -> pl.DataFrame:
         cases = self.variants.case_counts.to_numpy()
         described = spelling.joined(self._paths, self.search.parts.described, self.variants.leaves)

@@ -10,6 +10,7 @@ from infixdb.mining.closure import larger_supports
 from infixdb.mining.forest import Forest
 from infixdb.mining.gaps import GapGrowth, GapSearch
 from infixdb.mining.growth import Growth
+from infixdb.mining.included import Included
 from infixdb.mining.mined import Mined, MinedInfixes, Search
 from infixdb.mining.mined_gaps import MinedWithGaps
 from infixdb.mining.options import MiningOptions
@@ -32,6 +33,7 @@ class Miner:
         require_known("skip_activity", options.skip_activity, nodes.activities)
         codes = (FIRST_CODE + 2 * nodes.activities.index(it) for it in options.skip_activity)
         self.skipped = frozenset(code + is_loop for code in codes for is_loop in (0, 1))
+        self.included = Included(variants, self._support(0), options)
 
     def mine(self) -> Mined:
         if self.options.top:
@@ -42,7 +44,7 @@ class Miner:
         flags = {"all": pl.lit(True), "closed": is_closed, "maximal": larger_support < min_count}
         kept = search.walks.filter("is_valid", support >= min_count, flags[self.options.keep])
         self._budget().check_kept(len(kept))
-        found = self.variants, self.forest, kept, min_count, self.options.weight
+        found = self.variants, self.forest, kept, min_count, self.options.weight, self.included
         if isinstance(search, GapSearch):
             return MinedWithGaps(*found, search)
         return MinedInfixes(*found, search)
@@ -50,16 +52,19 @@ class Miner:
     def _budget(self) -> Budget:
         return Budget(self.options.max_patterns, len(self.forest), has_gaps=self.has_gaps)
 
-    def _search(self, min_count: int) -> Search | GapSearch:
-        options, max_size = self.options, self.options.max_size
-        counting = Support(
+    def _support(self, min_count: int) -> Support:
+        return Support(
             self.forest,
             self.variants.case_counts.to_numpy(),
-            weighs_cases=options.weight == "cases",
-            counts_roots=options.count == "root",
+            weighs_cases=self.options.weight == "cases",
+            counts_roots=self.options.count == "root",
             min_count=min_count,
             skipped=self.skipped,
         )
+
+    def _search(self, min_count: int) -> Search | GapSearch:
+        options, max_size = self.options, self.options.max_size
+        counting = self._support(min_count)
 
         def search(*, only_closed: bool) -> Search | GapSearch:
             budget = self._budget()

@@ -45,6 +45,9 @@ class MiningOptions(Options):
     skip_activity: Annotated[
         Names, Option("Leave A out of the patterns, but not of the cases.", "A")
     ] = ()
+    include: Annotated[
+        Names, Option("Also keep this pattern, whatever its support.", "PATTERN")
+    ] = ()
     max_size: Annotated[
         int | None, Option("The most nodes in a pattern, operators included.", least=3)
     ] = None

@@ -11,7 +11,7 @@ from infixdb.mining.forest import NO_UNIT, Forest
 from infixdb.mining.multisets import items_of
 from infixdb.trees.nodes import LEAF
 from infixdb.trees.parser import parse_search
-from infixdb.trees.ranges import Array
+from infixdb.trees.ranges import Array, starts_run
 from infixdb.trees.reading import nodes_of_texts
 from infixdb.trees.tree import Leaf, Node, Operator, Tree, leaves
 
@@ -37,7 +37,7 @@ class Finder:
 
     def __init__(self, variants: Iterable[str]) -> None:
         self.nodes = nodes_of_texts(list(variants))
-        self._walkers: dict[tuple[bool, bool], _Walker] = {}
+        self._walkers: dict[tuple[bool, bool], Walker] = {}
 
     def containing(self, search: str | Node, *, fold_loops: bool = False) -> set[int]:
         """The places, among the variants, of those in which the search finds something."""
@@ -72,14 +72,14 @@ class Finder:
             }
         return starts
 
-    def _walker(self, fold_loops: bool, start_end: bool) -> "_Walker":
+    def _walker(self, fold_loops: bool, start_end: bool) -> "Walker":
         if (fold_loops, start_end) not in self._walkers:
             nodes = self.nodes.rewritten(fold_loops=fold_loops, start_end=start_end)
-            self._walkers[fold_loops, start_end] = _Walker(Forest(nodes))
+            self._walkers[fold_loops, start_end] = Walker(Forest(nodes))
         return self._walkers[fold_loops, start_end]
 
 
-class _Walker:
+class Walker:
     """A forest as plain lists. One pattern is too little work to share out over a frame."""
 
     def __init__(self, forest: Forest) -> None:
@@ -107,6 +107,22 @@ class _Walker:
             taken, walks = opening, self._openings[opening]
         self._latest = latest = steps, self._walk(walks, steps, len(taken))
         return latest[1]
+
+    def occurrences(self, part: Tree) -> Array:
+        """The three rows of its matches. Of those that start at one unit, the earliest counts."""
+        found = np.array(sorted(self.matches(_steps(part))), np.int64).reshape(-1, 3)
+        return np.asarray(found[starts_run(found[:, 0])].T)
+
+    def holds(self, parts: Iterable[Tree], owner: Array) -> Array:
+        """Whether each owner of consecutive units has the parts, one wholly after the other."""
+        nowhere = len(owner) + 1
+        reached = np.zeros(owner[-1] + 1, np.int64)
+        for part in parts:
+            first, _, end = self.occurrences(part)
+            follows = first >= reached[owner[first]]
+            reached[:] = nowhere
+            np.minimum.at(reached, owner[first[follows]], end[follows])
+        return reached < nowhere
 
     def _starts(self, steps: tuple[Step, ...]) -> list[Match]:
         # A single activity is found inside blocks too.

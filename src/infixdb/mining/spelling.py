@@ -9,7 +9,7 @@ from infixdb.trees.nodes import END_CODE, FIRST_CODE, LEAF, START_CODE, depth, o
 from infixdb.trees.ranges import unroll
 from infixdb.trees.tree import END, START, Operator
 
-_KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
+KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
 # What stands before a step: at the start, then by its change in depth.
 _JOINTS = pl.Series(["", " -> ", " || ", " || ("])
 _LOW = 2**32
@@ -43,7 +43,7 @@ def described(steps: pl.DataFrame, alphabet: Alphabet, leaves: pl.DataFrame) -> 
     )
     count = tree.filter(is_real).rle().struct["len"].cast(pl.Int32).rename("activity_count")
     texts = _texts(steps, alphabet, leaves["spelling"]).rename("pattern")
-    return pl.DataFrame([texts, activities, count, _KINDS[starts + 2 * ends]])
+    return pl.DataFrame([texts, activities, count, KINDS[starts + 2 * ends]])
 
 
 def joined(paths: pl.DataFrame, parts: pl.DataFrame, leaves: pl.DataFrame) -> pl.DataFrame:
@@ -54,14 +54,14 @@ def joined(paths: pl.DataFrame, parts: pl.DataFrame, leaves: pl.DataFrame) -> pl
     codes = parts["activities"].explode(empty_as_null=False).cast(pl.Enum(names)).to_physical()
     path, place = unroll((counts.cum_sum() - counts)[part], counts[part])
     named = (tree[path].cast(pl.Int64) * _LOW + codes[place]).unique().sort()
-    kinds = parts["kind"].cast(pl.Enum(_KINDS)).to_physical()
+    kinds = parts["kind"].cast(pl.Enum(KINDS)).to_physical()
     return pl.DataFrame(
         {
             "pattern": _gathered(tree, parts["pattern"][part]).list.join(" ... "),
             "activities": _gathered(named // _LOW, names[named % _LOW]),
             "activity_count": _gathered(tree, parts["activity_count"][part]).list.sum(),
             # Only the first part can be a prefix, and only the last a suffix.
-            "kind": _KINDS[_gathered(tree, kinds[part]).list.sum()],
+            "kind": KINDS[_gathered(tree, kinds[part]).list.sum()],
         }
     )
 

@@ -34,4 +34,5 @@ def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
     with ThreadPoolExecutor(1) as writer:
         for written in [writer.submit(run.session.insert, *table) for table in tables]:
             written.result()
+    run.settled.update(added_count=len(mined.patterns) - len(mined.kept))
     return mined.patterns

@@ -103,6 +103,7 @@ def _to_format_2(session: Session) -> None:
         session.run(Sql(f"UPDATE patterns SET share = {unit}_count * share / support"))
     if "patterns" in Schema(session).ours():
         _add_columns(session, "mine", "patterns", gap_count="INTEGER DEFAULT 0")
+        _add_columns(session, "mine", "patterns", is_included="BOOLEAN DEFAULT false")
 
     if "pattern_contrast" in Schema(session).ours():
         costs = {"added": "DOUBLE", "added_total": "DOUBLE", "outcome": "VARCHAR"}
