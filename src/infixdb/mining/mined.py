@@ -48,6 +48,11 @@ class Mined(ABC):
     def patterns(self) -> pl.DataFrame:
         return self._ranked.drop("tree")
 
+    @property
+    def frequent(self) -> pl.DataFrame:
+        """Without the patterns that are only included."""
+        return self.patterns.drop_nulls("is_closed")
+
     def tables(self, *, is_rewritten: bool) -> Iterator[Table]:
         """The name and the rows of each table."""
         yield from self._early_tables()

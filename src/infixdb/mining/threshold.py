@@ -61,7 +61,7 @@ def readable(
         with suppress(LimitError):
             mined = Miner(variants, _few(tried)).mine()
             of_panels = (
-                mined.patterns["activities"].list.eval(pl.element().is_in(panels)).list.any()
+                mined.frequent["activities"].list.eval(pl.element().is_in(panels)).list.any()
             )
             if of_panels.sum() <= _PANEL_PATTERNS:
                 return tried, mined
@@ -121,5 +121,5 @@ def _few(options: MiningOptions) -> MiningOptions:
 
 def _explained(mined: Mined) -> float:
     """How many steps of an average case the most telling patterns cover."""
-    steps = mined.patterns["share"] * mined.patterns["activity_count"]
+    steps = mined.frequent["share"] * mined.frequent["activity_count"]
     return float(steps.top_k(ENOUGH_PATTERNS).sum())
