@@ -1,7 +1,7 @@
 -- The events of one batch, each on the clock that orders it: nanoseconds, or else its place.
 -- A bare date among times of day may mean any moment from `moment` to `last_moment`.
 --
--- Reads some `events`, and `numbered_cases`.
+-- Reads some `events`, and `numbered_cases`. `nanoseconds` is an integer type that is wide enough.
 SELECT
     event_id,
     case_key,
@@ -11,12 +11,12 @@ SELECT
     sort_key,
     start_timestamp AS start_time,
     "timestamp" AS "time",
-    epoch_us(start_timestamp)::HUGEINT * 1000 + coalesce(start_timestamp_nanos, 0) AS start_moment,
-    coalesce(epoch_us("timestamp")::HUGEINT * 1000 + coalesce(timestamp_nanos, 0), sort_key) AS moment,
+    epoch_us(start_timestamp)::nanoseconds * 1000 + coalesce(start_timestamp_nanos, 0) AS start_moment,
+    coalesce(epoch_us("timestamp")::nanoseconds * 1000 + coalesce(timestamp_nanos, 0), sort_key) AS moment,
     CASE WHEN is_date_only THEN epoch_us(timezone(
         $time_zone::VARCHAR,
         timezone($time_zone::VARCHAR, coalesce("timestamp", start_timestamp)) + INTERVAL 1 DAY
-    ))::HUGEINT * 1000 - 1 END AS last_moment
+    ))::nanoseconds * 1000 - 1 END AS last_moment
 FROM (
     SELECT
         event_id, case_id, activity, lifecycle, lifecycle_instance, sort_key,

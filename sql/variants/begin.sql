@@ -21,5 +21,9 @@ CREATE TEMP TABLE pairing_counts (topic VARCHAR, lifecycle VARCHAR, row_count BI
 
 SELECT
     (SELECT count(*) FROM numbered_cases) AS cases,
-    (SELECT count(*) FROM events) AS events,
+    count(*) AS events,
+    -- Nanoseconds of other centuries need 128 bits, which are slow.
+    year(least(min("timestamp"), min(start_timestamp))) < 1700
+        OR year(greatest(max("timestamp"), max(start_timestamp))) > 2200 AS is_far_off,
     try(parse_formatted_bytes(current_setting('memory_limit'))) AS memory
+FROM events

@@ -26,29 +26,32 @@ silences AS (
     WHERE case_id IN (FROM sampled_cases)
     WINDOW by_end AS (PARTITION BY case_id ORDER BY end_time, start_time, activity)
 ),
--- Each silence counts for its two last activities, and for the last alone, where `previous` is NULL.
-states AS (
+-- Silences within a few percent of each other are one band. Each counts for its two last
+-- activities, and for the last alone, where `previous` is NULL.
+bands AS (
     SELECT
-        activity,
-        previous,
-        list_sort(list({'silence': silence, 'is_last': NOT goes_on}), 'DESC') AS longest_first,
-        count(*) FILTER (NOT goes_on) AS last_count,
-        max(silence) FILTER (goes_on) - min(silence) FILTER (goes_on) AS spread
-    FROM silences
-    GROUP BY GROUPING SETS ((activity), (activity, previous))
-    HAVING previous IS NULL OR count(*) >= 50
+        activity, previous, max(silence) AS silence, count(*) AS seen, count(*) FILTER (goes_on) AS went_on,
+        min(silence) FILTER (goes_on) AS shortest, max(silence) FILTER (goes_on) AS longest
+    FROM (SELECT *, floor(10 * ln(silence + 1))::INTEGER AS band FROM silences)
+    GROUP BY GROUPING SETS ((activity, band), (activity, previous, band))
 ),
 -- Few cases are silent for very long. So that one late return among them does not open all cases
 -- that end in its state, a tenth of those count as silent for ever.
+risks AS (
+    SELECT
+        *,
+        sum(seen) OVER longest_first + sum(seen - went_on) OVER state / 10 + 0.5 AS at_risk,
+        max(longest) OVER state - min(shortest) OVER state AS spread
+    FROM bands
+    WINDOW state AS (PARTITION BY activity, previous), longest_first AS (state ORDER BY silence DESC)
+    QUALIFY previous IS NULL OR sum(seen) OVER state >= 50
+),
 hazards AS (
     SELECT
-        activity, previous, spread, seen.silence,
-        sum((NOT seen.is_last)::INTEGER / (at_risk + last_count / 10))
-            OVER (PARTITION BY activity, previous ORDER BY at_risk ROWS UNBOUNDED PRECEDING) AS hazard_to_come
-    FROM (
-        SELECT * EXCLUDE (longest_first), unnest(longest_first) AS seen, generate_subscripts(longest_first, 1) AS at_risk
-        FROM states
-    )
+        *,
+        sum(went_on / seen * ln(at_risk / (at_risk - seen)))
+            OVER (PARTITION BY activity, previous ORDER BY silence DESC) AS hazard_to_come
+    FROM risks
 ),
 -- A hazard of 0.5 is a chance of 39%. The end of the log hides the longest silences, so the
 -- patience reaches half as far again, unless the silences hardly vary.

@@ -29,37 +29,32 @@ resumptions AS (
     )
 ),
 started AS (SELECT DISTINCT activity FROM transitions WHERE effect = 'start'),
-counted AS MATERIALIZED (
+-- All queues, one after the other. `surplus` is by how many the earlier closes outnumber the starts.
+queued AS (
     SELECT
-        case_key, activity, lifecycle_instance, event_id, "time", moment, last_moment, sort_key, effect,
-        count(CASE WHEN effect = 'start' THEN 1 END) OVER queue AS starts,
-        row_number() OVER queue - starts AS closes
-    FROM transitions JOIN started USING (activity) ANTI JOIN resumptions USING (event_id)
-    WHERE effect IN ('start', 'complete', 'abort')
-    WINDOW queue AS (
-        PARTITION BY case_key, activity, lifecycle_instance
-        ORDER BY CASE WHEN effect = 'start' THEN moment ELSE last_moment END, effect, sort_key, event_id
-        ROWS UNBOUNDED PRECEDING
+        *,
+        count(CASE WHEN effect = 'start' THEN 1 END) OVER (ROWS UNBOUNDED PRECEDING) AS starts,
+        row_number() OVER () - starts AS closes,
+        closes - starts + if(effect = 'start', 1, -1) AS surplus,
+        lag(case_key) OVER () = case_key AND lag(activity) OVER () = activity
+            AND lag(lifecycle_instance) OVER () IS NOT DISTINCT FROM lifecycle_instance AS is_same_queue
+    FROM (
+        FROM transitions SEMI JOIN started USING (activity) ANTI JOIN resumptions USING (event_id)
+        WHERE effect IN ('start', 'complete', 'abort')
+        ORDER BY
+            case_key, activity, lifecycle_instance,
+            if(effect = 'start', moment, last_moment), effect, sort_key, event_id
     )
 ),
--- The closes that found no open start number as many as closes have ever outrun starts.
-outrun AS (
-    SELECT event_id, max(closes - starts) OVER earlier AS unmatched_closes
-    FROM counted SEMI JOIN (FROM counted WHERE closes > starts) USING (case_key, activity)
-    WINDOW earlier AS (
-        PARTITION BY case_key, activity, lifecycle_instance
-        ORDER BY starts + closes ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-    )
-),
--- A close takes the start whose number is `pair`, if there have been that many.
-closes AS NOT MATERIALIZED (
-    SELECT *, closes - greatest(unmatched_closes, 0) AS pair
-    FROM counted LEFT JOIN outrun USING (event_id)
-    WHERE effect <> 'start'
+-- Each close that finds no open start raises its queue's highest surplus. The others take the start
+-- whose number is `pair`. Every queue lies on a higher `base`, so that the maximum begins anew.
+counted AS MATERIALIZED (
+    SELECT *, closes + base - max(base + surplus) OVER (ROWS UNBOUNDED PRECEDING) AS pair
+    FROM (SELECT *, count(nullif(is_same_queue, true)) OVER (ROWS UNBOUNDED PRECEDING) << 32 AS base FROM queued)
 ),
 instants AS (
     SELECT case_key, activity, event_id, "time", moment, last_moment, sort_key
-    FROM closes WHERE effect = 'complete' AND pair > starts
+    FROM counted WHERE effect = 'complete' AND pair > starts
     UNION ALL
     SELECT case_key, activity, event_id, "time", moment, last_moment, sort_key
     FROM transitions
@@ -78,11 +73,7 @@ SELECT
     closing.effect IS NOT DISTINCT FROM 'abort' AS is_aborted,
     closing.starts > closing.pair AS had_choice
 FROM (FROM counted WHERE effect = 'start') AS opening
-LEFT JOIN (FROM closes WHERE pair <= starts) AS closing
-    ON opening.case_key = closing.case_key
-    AND opening.activity = closing.activity
-    AND opening.lifecycle_instance IS NOT DISTINCT FROM closing.lifecycle_instance
-    AND opening.starts = closing.pair
+LEFT JOIN (FROM counted WHERE effect <> 'start' AND pair <= starts) AS closing ON opening.starts = closing.pair
 UNION ALL
 SELECT
     case_key, activity, event_id, event_id, "time", "time", moment, last_moment, sort_key, false, false

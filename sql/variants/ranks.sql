@@ -1,50 +1,33 @@
 -- The order of each case, as integers: x precedes y exactly when x.end_rank < y.start_rank.
--- Equal orders get equal ranks, whatever their times.
+-- An end rank counts the starts before that end. A start rank is one more than the end rank of the
+-- latest predecessor. The count goes on from case to case; apart from that, equal orders get equal ranks.
 --
--- Reads `instances` (instance_key, case_key, activity, start_time, start_moment, end_moment,
--- sort_key) and one row of `ordering` (is_strict, breaks_ties). Moments are integers.
+-- Reads `instances` (instance_key, case_key, start_moment, end_moment, sort_key) and one row of
+-- `ordering` (is_strict, breaks_ties).
 WITH
--- Each moment has room for 2^42 points, so that the settings come down to the strict rule.
-pointed AS (
+-- Within a moment, starts take even turns and ends odd ones.
+points AS (
     SELECT
-        instances.*,
-        start_moment = end_moment AS is_instant,
-        start_moment::HUGEINT * (1::BIGINT << 42) + CASE
-            WHEN breaks_ties AND is_instant THEN 2 * sort_key
-            WHEN breaks_ties THEN 1::BIGINT << 41
-            WHEN is_strict OR is_instant THEN 0
-            ELSE 2
-        END AS start_point,
-        end_moment::HUGEINT * (1::BIGINT << 42) + CASE
-            WHEN breaks_ties AND is_instant THEN 2 * sort_key + 1
-            WHEN breaks_ties THEN 1
-            WHEN is_strict OR is_instant THEN 3
-            ELSE 1
-        END AS end_point
-    FROM instances, ordering
+        instance_key,
+        case_key,
+        CASE WHEN is_end = 1 THEN end_moment ELSE start_moment END AS moment,
+        is_end + 2 * CASE
+            WHEN breaks_ties AND start_moment = end_moment THEN sort_key
+            WHEN breaks_ties THEN (1 - is_end) * (1::BIGINT << 40)
+            WHEN is_strict OR start_moment = end_moment THEN is_end
+            ELSE 1 - is_end
+        END AS turn
+    FROM instances, ordering, (VALUES (0), (1)) AS sides (is_end)
 ),
--- x precedes y exactly when x.earlier_ends < y.predecessors.
-counted AS (
-    SELECT
-        *,
-        rank() OVER by_end::INTEGER - 1 AS earlier_ends,
-        count(*) OVER (
-            by_end RANGE BETWEEN UNBOUNDED PRECEDING AND end_point - start_point PRECEDING
-        )::INTEGER AS predecessors
-    FROM pointed
-    WINDOW by_end AS (PARTITION BY case_key ORDER BY end_point ASC)
+placed AS MATERIALIZED (
+    SELECT instance_key, turn & 1 = 1 AS is_end, row_number() OVER () AS place
+    FROM (FROM points ORDER BY case_key ASC, moment ASC, turn ASC)
+),
+starts AS (SELECT instance_key, place - row_number() OVER () AS ends_before FROM placed WHERE NOT is_end),
+ends AS MATERIALIZED (
+    SELECT instance_key, row_number() OVER () AS ended, place - ended AS end_rank FROM placed WHERE is_end
 )
-SELECT
-    *,
-    rank() OVER by_start::INTEGER AS start_rank,
-    count(*) OVER (
-        by_start RANGE BETWEEN UNBOUNDED PRECEDING AND earlier_ends - predecessors FOLLOWING
-    )::INTEGER AS end_rank,
-    row_number() OVER (
-        PARTITION BY case_key
-        ORDER BY
-            predecessors ASC, activity ASC, start_time ASC NULLS LAST, earlier_ends ASC,
-            instance_key ASC
-    )::INTEGER AS "position"
-FROM counted
-WINDOW by_start AS (PARTITION BY case_key ORDER BY predecessors ASC)
+SELECT starts.instance_key, coalesce(latest.end_rank, 0) + 1 AS start_rank, own.end_rank
+FROM starts
+JOIN ends AS own ON own.instance_key = starts.instance_key
+LEFT JOIN ends AS latest ON latest.ended = ends_before

@@ -101,6 +101,13 @@ def test_units_begin_in_the_time_zone_of_the_log(times, granularity, zone, varia
     assert variants(infixdb.load(frame, granularity=granularity, time_zone=zone)) == [variant]
 
 
+@pytest.mark.parametrize("year", [1500, 2500])
+def test_times_of_other_centuries_are_ordered(year):
+    moments = [datetime.fromisoformat(f"{year}-03-05T{hour}:00Z") for hour in (11, 10)]
+    frame = pl.DataFrame({"case_id": "c1", "activity": ["a", "b"], "timestamp": moments})
+    assert variants(infixdb.load(frame)) == ["b -> a"]
+
+
 def test_granularity_and_order_by_exclude_each_other():
     with pytest.raises(OptionError, match="order_by"):
         log_of([[("a", 0, 0)]], granularity="day", order_by="row")

@@ -80,6 +80,7 @@ def order_instances(
             # Coarser time must never add order.
             is_strict=ordering.back_to_back == "concurrent" or ordering.granularity is not None,
             breaks_ties=ordering.order_by is not None or loaded["layout"] == "sequence",
+            instances_before=session.column(Sql("SELECT count(*) FROM activity_instances"))[0],
             **batch,
         )
     if session.column(
@@ -110,7 +111,8 @@ def cut_variants(session: Session) -> None:
 
 
 def _batches(session: Session) -> Iterator[dict[str, int]]:
-    cases, events, memory = session.row("variants/begin").values()
+    cases, events, is_far_off, memory = session.row("variants/begin").values()
+    session.run(Sql(f"CREATE TEMP TYPE nanoseconds AS {'HUGEINT' if is_far_off else 'BIGINT'}"))
     batch_events = min(BATCH_EVENTS, (memory or inf) / BYTES_PER_EVENT)
     size = ceil(cases / min(max(ceil(events / batch_events), 1), MAX_BATCHES))
     spans = [(1, 0, 2**62)]
