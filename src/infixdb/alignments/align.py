@@ -8,6 +8,7 @@ from infixdb.alignments.moves import SYNC, Moves
 from infixdb.alignments.orders import Order, Orders
 from infixdb.alignments.precision import precision
 from infixdb.alignments.search import Search
+from infixdb.alignments.sequences import Array
 from infixdb.alignments.sweep import Sweep
 from infixdb.models.net import Net
 from infixdb.models.reduction import reduced
@@ -46,16 +47,30 @@ class Alignments:
         return float(np.average(self.fitnesses[known], weights=weights)) if weights.any() else None
 
     @property
+    def fitting_count(self) -> int:
+        return int(self.orders.case_counts[self.costs == 0].sum())
+
+    @property
     def fitting_share(self) -> float | None:
         """Of the cases that have a cost, those for which it is 0."""
         decided = self.orders.case_counts[~np.isnan(self.costs)].sum()
-        return float(self.orders.case_counts[self.costs == 0].sum() / decided) if decided else None
+        return self.fitting_count / int(decided) if decided else None
 
     @cached_property
     def precision(self) -> float | None:
         return precision(
             self._net, self._codes, self.orders, self.costs, self.moves, self._max_states
         )
+
+    def precision_before(self, stops: Array) -> float | None:
+        """With each run cut off at its first move for which `stops` is true."""
+        order = self.moves.order
+        stop = np.full(len(self.costs), len(order))
+        np.minimum.at(stop, order[stops], np.flatnonzero(stops))
+        is_kept = np.arange(len(order)) < stop[order]
+        costs = np.where(stop == len(order), self.costs, np.nan)
+        moves = Moves(*(column[is_kept] for column in self.moves))
+        return precision(self._net, self._codes, self.orders, costs, moves, self._max_states)
 
     @cached_property
     def moves(self) -> Moves:

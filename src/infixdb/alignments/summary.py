@@ -81,7 +81,7 @@ def summary(net: Net, found: Alignments) -> AlignmentSummary:
         found.fitness,
         found.precision,
         case_count=int(cases.sum()),
-        fitting_count=int(cases[found.costs == 0].sum()),
+        fitting_count=found.fitting_count,
         open_count=int(cases[found.orders.is_open].sum()),
         undecided_count=int(cases[np.isnan(found.costs)].sum()),
         moves=named.sort(-pl.col("case_count"), "activity", "kind"),

@@ -1,7 +1,8 @@
 """Building process trees in their plainest form, and what can be read off them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from math import prod
 
 from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
 
@@ -51,8 +52,10 @@ def parts_of(tree: ProcessTree, operator: Operator) -> tuple[ProcessTree, ...]:
     return tree.children if isinstance(tree, Block) and tree.operator is operator else (tree,)
 
 
-def plain(tree: ProcessTree) -> ProcessTree:
-    return block(tree.operator, map(plain, tree.children)) if isinstance(tree, Block) else tree
+def plain(tree: ProcessTree, spelling: Callable[[str], str] = str) -> ProcessTree:
+    if isinstance(tree, Block):
+        return block(tree.operator, (plain(child, spelling) for child in tree.children))
+    return tree and spelling(tree)
 
 
 def rooted(tree: ProcessTree) -> Block:
@@ -74,3 +77,14 @@ def alphabet(tree: ProcessTree) -> frozenset[str]:
     if isinstance(tree, Block):
         return frozenset().union(*map(alphabet, tree.children))
     return frozenset(() if tree is SILENT else [tree])
+
+
+def marking_count(tree: ProcessTree) -> int:
+    """About how many markings its net has, on which the time to align with it depends."""
+    if not isinstance(tree, Block):
+        return 2
+    counts = list(map(marking_count, tree.children))
+    if tree.operator in (Operator.SEQUENCE, Operator.CHOICE, Operator.LOOP):
+        shared = 1 if tree.operator is Operator.SEQUENCE else 2
+        return sum(counts) - shared * (len(counts) - 1) + (tree.operator is Operator.LOOP)
+    return prod(counts) + 1

@@ -13,7 +13,7 @@ from infixdb.trees.tree import Leaf, Tree
 Pair: TypeAlias = tuple[str, str]
 Groups: TypeAlias = list[frozenset[str]]
 # What comes before the first activity of a case, and after the last. No activity has this name.
-_OUTSIDE = ""
+OUTSIDE = ""
 
 
 class _Outline(NamedTuple):
@@ -45,7 +45,7 @@ def _outline(unit: Tree) -> _Outline:
 def followings(variants: Weighted) -> Counter[Pair]:
     """How often one activity can come directly after another."""
     neighbours: Counter[tuple[Tree, Tree]] = Counter()
-    outside = Leaf(_OUTSIDE)
+    outside = Leaf(OUTSIDE)
     for units, count in variants.items():
         for two in pairwise((outside, *units, outside)):
             neighbours[two] += count
@@ -71,8 +71,8 @@ class Graph:
             for (a, b), count in counts.items()
             if count >= noise * min(most_out[a], most_in[b])
         }
-        self.starts = {a for a in self.activities if (_OUTSIDE, a) in self.edges}
-        self.ends = {a for a in self.activities if (a, _OUTSIDE) in self.edges}
+        self.starts = {a for a in self.activities if (OUTSIDE, a) in self.edges}
+        self.ends = {a for a in self.activities if (a, OUTSIDE) in self.edges}
 
     def cut(self) -> tuple[Operator, Groups] | None:
         for operator, find in [

@@ -1,21 +1,81 @@
 """Choosing among the models that the miner can make, by how the log aligns with each."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
+from itertools import product
 
 from infixdb.alignments.orders import Orders
-from infixdb.discovery.blocks import rooted
+from infixdb.discovery.advice import fits
+from infixdb.discovery.blocks import choice, marking_count, rooted
+from infixdb.discovery.changes import changes
+from infixdb.discovery.growing import Piece, growth
 from infixdb.discovery.inductive import mined
-from infixdb.discovery.variants import parsed
-from infixdb.models.process_tree import Block
+from infixdb.discovery.judging import JUDGED_MARKINGS, Jury
+from infixdb.discovery.variants import Variant, joined, sample_of_variants, weighted
+from infixdb.models.process_tree import SILENT, Block, ProcessTree
+from infixdb.trees.tree import START
+
+_TOPS = (50, 20, 8, 3, 1)
+_NOISES = ((0, False), (0.05, True), (0.1, False), (0.1, True), (0.2, True), (0.35, True))
+_NODES_WITH_NOISE, _GROWN_NODES = 50_000, 400
+# The search ends after this much of the jury's work. A change has to gain this much.
+_WORK, _LEAST_GAIN = 300, 0.001
 
 
 def discovered(
-    variants: list[tuple[int | None, str | None, int, int]],
-    orders: Orders,
-    noise: float | None,
-    top_variants: int | None,
-) -> tuple[Block, dict[str, Any]]:
-    noise = (0 if top_variants else 0.2) if noise is None else noise
-    weighted = Counter({parsed(it[1]): it[2] + it[3] for it in variants[:top_variants]})
-    return rooted(mined(weighted, noise)), {"noise": noise, "top_variants": top_variants}
+    variants: Sequence[Variant], orders: Orders, noise: float | None, top_variants: int | None
+) -> Block:
+    """Where a case that is still open stops says nothing of how cases end."""
+    jury, is_empty = Jury(orders), orders.lengths == 0
+    if not any(it.closed_count for it in variants):
+        variants = [it._replace(closed_count=it.open_count, open_count=0) for it in variants]
+    if top_variants:
+        tree = _of_top([it for it in variants if it.variant_id <= top_variants], jury)
+    elif noise is None:
+        tree = _searched(variants, jury)
+    elif noise:
+        sample = sample_of_variants(variants, _NODES_WITH_NOISE)
+        tree = max((mined(sample, noise, insists=it) for it in (False, True)), key=jury.score)
+    else:
+        tree = mined(weighted(variants))
+        for units in (it.units for it in variants if not it.closed_count):
+            if not fits(tree, joined((START, *units))):
+                tree = growth(tree, Piece(units, is_open_after=True)).tree()
+    return rooted(choice(tree, SILENT) if (is_empty & ~orders.is_open).any() else tree)
+
+
+def _of_top(variants: Sequence[Variant], jury: Jury) -> ProcessTree:
+    """Mined from all at once or, if that is better, grown by one after the other."""
+    counts = Counter({it.units: it.closed_count + it.open_count for it in variants})
+    if sum(it.size for it in variants) > _GROWN_NODES:
+        return mined(counts)
+    tree = mined(Counter(list(counts)[:1]))
+    for units in list(counts)[1:]:
+        tree = growth(tree, Piece(units)).tree()
+    return max(mined(counts), tree, key=jury.score)
+
+
+def _searched(variants: Sequence[Variant], jury: Jury) -> ProcessTree:
+    """Mine a sample, and ever fewer of the top variants. Then improve the best trees."""
+    tops = (weighted(variants[:top]) for top in _TOPS if top < len(variants))
+    trees = dict.fromkeys(
+        mined(chosen, noise, insists=insists)
+        for chosen, (noise, insists) in product([sample_of_variants(variants), *tops], _NOISES)
+    )
+    starts = sorted(trees, key=jury.score, reverse=True)
+    return max((_improved(tree, jury) for tree in starts), key=jury.score)
+
+
+def _improved(tree: ProcessTree, jury: Jury) -> ProcessTree:
+    """Take each change that gains, and try none twice."""
+    tried = set()
+    while jury.work < _WORK and marking_count(tree) <= JUDGED_MARKINGS:
+        for change in changes(tree, jury.aligned(tree)):
+            if change[:2] not in tried and jury.work < _WORK:
+                tried.add(change[:2])
+                if jury.score(changed := change.applied(tree)) > jury.score(tree) + _LEAST_GAIN:
+                    tree = changed
+                    break
+        else:
+            break
+    return tree

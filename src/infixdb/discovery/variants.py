@@ -1,10 +1,13 @@
 """A variant or pattern as its units: the parts that follow each other at its top."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
+from infixdb.errors import OptionError
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
 from infixdb.trees.parser import parse
@@ -13,6 +16,20 @@ from infixdb.trees.tree import Leaf, Node, Operator, Tree, leaves
 Units: TypeAlias = tuple[Tree, ...]
 # Variants with their numbers of cases.
 Weighted: TypeAlias = Counter[Units]
+
+_FEWEST_CASES = 20
+
+
+class Variant(NamedTuple):
+    variant_id: int
+    text: str
+    size: int
+    closed_count: int
+    open_count: int
+
+    @property
+    def units(self) -> Units:
+        return units_of(parse(self.text))
 
 
 def units_of(tree: Tree) -> Units:
@@ -49,16 +66,40 @@ def projected(units: Units, kept: Set[str]) -> Units:
     return tuple(found)
 
 
-def counted_variants(session: Session) -> list[tuple[int | None, str | None, int, int]]:
-    """Each variant's id and text, with its closed and its open cases. None is the empty one."""
+def read_variants(session: Session) -> list[Variant]:
+    """Those of the closed cases first, by how many there are."""
     cases = render("variants/grouped_cases").text
     query = Sql(
-        "SELECT variant_id, variant, count(*) FILTER (NOT is_open), count(*) FILTER (is_open) "
-        f"FROM ({cases}) JOIN orders USING (order_id) LEFT JOIN variants USING (variant_id) "
-        "GROUP BY ALL ORDER BY variant_id ASC NULLS LAST"
+        "SELECT variant_id, variant, size, countif(NOT is_open), countif(is_open) "
+        f"FROM ({cases}) JOIN orders USING (order_id) JOIN variants USING (variant_id) "
+        "GROUP BY ALL ORDER BY 4 DESC, 1 ASC"
     )
-    return session.query(query).fetchall()
+    return [Variant(*row) for row in session.query(query).fetchall()]
 
 
-def parsed(text: str | None) -> Units:
-    return () if text is None else units_of(parse(text))
+def whole_case(variants: Iterable[Variant], variant_id: str) -> str:
+    """The text of the pattern that is that variant from start to end."""
+    for it in variants:
+        if str(it.variant_id) == variant_id:
+            is_block = len(it.units) == 1 and isinstance(it.units[0], Node)
+            return f"[start] -> {f'({it.text})' if is_block else it.text} -> [end]"
+    raise OptionError(f"There is no variant {variant_id}. See variant_id in the table variants.")
+
+
+def weighted(variants: Iterable[Variant]) -> Weighted:
+    return Counter({it.units: it.closed_count for it in variants if it.closed_count})
+
+
+def sampled(counts: Sequence[int], sizes: Sequence[int], most: int) -> list[int]:
+    """New counts, of cases at equal distances, so that the sizes that remain add up to `most`."""
+    ends, drawn = np.cumsum(counts), np.array(counts)
+    wanted = float(drawn.sum())
+    while np.dot(drawn > 0, sizes) > most and wanted > _FEWEST_CASES:
+        wanted *= 0.85
+        drawn = np.diff(np.round(ends * wanted / ends[-1]), prepend=0).astype(int)
+    return list(drawn.tolist())
+
+
+def sample_of_variants(variants: Sequence[Variant], nodes: int = 4000) -> Weighted:
+    counts = sampled([it.closed_count for it in variants], [it.size for it in variants], nodes)
+    return weighted(it._replace(closed_count=n) for it, n in zip(variants, counts, strict=True))

@@ -1,7 +1,7 @@
 """The names of a model's activities, beside those of a log."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 
 from infixdb.models.net import Net
@@ -10,17 +10,24 @@ from infixdb.trees.tree import Leaf
 _MOST_LISTED = 10
 
 
-def respelled(net: Net, activities: Collection[str]) -> Net:
-    """With the log's spelling for each name that differs from it in white space alone."""
+def speller(activities: Collection[str]) -> Callable[[str], str]:
+    """It gives the log's spelling for each name that differs from it in white space alone."""
     spellings = defaultdict(list)
     for activity in set(activities):
         spellings["".join(activity.split())].append(activity)
 
-    def spelling(label: Leaf) -> Leaf:
-        found = spellings["".join(label.activity.split())]
-        return Leaf(found[0]) if len(found) == 1 else label
+    def spelling(name: str) -> str:
+        found = spellings["".join(name.split())]
+        return found[0] if len(found) == 1 else name
 
-    transitions = (t._replace(label=t.label and spelling(t.label)) for t in net.transitions)
+    return spelling
+
+
+def respelled(net: Net, activities: Collection[str]) -> Net:
+    spelling = speller(activities)
+    transitions = (
+        t._replace(label=t.label and Leaf(spelling(t.label.activity))) for t in net.transitions
+    )
     return net._replace(transitions=tuple(transitions))
 
 

@@ -1,7 +1,7 @@
 """A process tree, and the net that has its runs."""
 
 from collections.abc import Iterable, Iterator
-from enum import Enum
+from enum import StrEnum
 from itertools import count, pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from infixdb.models.simplification import simplified
 from infixdb.trees.tree import Leaf
 
 
-class Operator(Enum):
+class Operator(StrEnum):
     SEQUENCE = "->"
     CHOICE = "X"
     PARALLEL = "+"

@@ -11,9 +11,11 @@ from infixdb.models.names import respelled
 from infixdb.models.net import Net
 from infixdb.models.pm4py_models import net_of_pm4py
 from infixdb.models.pnml import net_of_pnml
-from infixdb.models.process_tree import net_of_tree
+from infixdb.models.process_tree import ProcessTree, net_of_tree
 from infixdb.models.ptml import tree_of_ptml
 from infixdb.models.simplification import simplified
+
+_TOO_DEEP = "The model is nested too deeply, or is a part of itself."
 
 
 def read_net(model: object, activities: Collection[str] = ()) -> Net:
@@ -24,11 +26,20 @@ def read_net(model: object, activities: Collection[str] = ()) -> Net:
         else:
             net = net_of_pm4py(model)
     except RecursionError:
-        raise SourceError("The model is nested too deeply, or is a part of itself.") from None
+        raise SourceError(_TOO_DEEP) from None
     return respelled(simplified(net), activities)
 
 
-def _read_file(path: Path, activities: Collection[str]) -> Net:
+def read_tree(path: Path) -> ProcessTree:
+    if (root := _root(path)).tag != "ptml":
+        raise SourceError(f"{path} is no PTML file, and only a process tree can be grown.")
+    try:
+        return tree_of_ptml(root)
+    except RecursionError:
+        raise SourceError(_TOO_DEEP) from None
+
+
+def _root(path: Path) -> ElementTree.Element:
     try:
         root = ElementTree.parse(path).getroot()
     except OSError as error:
@@ -39,6 +50,11 @@ def _read_file(path: Path, activities: Collection[str]) -> Net:
     namespace = root.tag[: root.tag.find("}") + 1]
     for element in root.iter():
         element.tag = element.tag.removeprefix(namespace)
+    return root
+
+
+def _read_file(path: Path, activities: Collection[str]) -> Net:
+    root = _root(path)
     if root.tag == "pnml":
         return net_of_pnml(root, activities)
     if root.tag == "ptml":

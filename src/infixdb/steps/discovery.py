@@ -2,18 +2,28 @@
 
 import logging
 from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from infixdb.errors import OptionError
-from infixdb.options import Option, Options, Share
+from infixdb.options import Names, Option, Options, Share
+from infixdb.phrases import counted
 from infixdb.steps.step import step
+from infixdb.storage.templates import Sql
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from infixdb.alignments.orders import Orders
     from infixdb.discovery.model import Model
+    from infixdb.models.process_tree import ProcessTree
     from infixdb.steps.run import Run
 
 logger = logging.getLogger(__name__)
+
+_MODEL_FILES = (".bpmn", ".pnml", ".ptml", ".svg", ".xml")
+_PATTERNS = Sql("SELECT pattern_id, pattern, support FROM patterns")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,16 +52,103 @@ def discover(run: "Run", options: DiscoverOptions) -> "Model":
     from infixdb.alignments.rows import read_orders
     from infixdb.discovery.model import Model
     from infixdb.discovery.search import discovered
-    from infixdb.discovery.variants import counted_variants
+    from infixdb.discovery.variants import read_variants
     from infixdb.models.process_tree import net_of_tree
 
     _require_name(options.model)
     _, orders = read_orders(run.session)
     logger.info("Searching for a model")
-    variants = counted_variants(run.session)
-    tree, settings = discovered(variants, orders, _noise(options), options.top_variants)
+    settings = {"noise": _noise(options), "top_variants": options.top_variants}
+    tree = discovered(read_variants(run.session), orders, _noise(options), options.top_variants)
     model = Model(options.model, net_of_tree(tree), tree, options.method, settings)
     return _stored(run, model, orders)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrowOptions(Options):
+    model: Annotated[
+        str | PathLike[str],
+        Option("A stored model, or a PTML file to import under the file's name.", "NAME"),
+    ] = "main"
+    variant: Annotated[Names, Option("The id of a variant to add.", "ID")] = ()
+    pattern: Annotated[
+        Names, Option("An infix to add or, with [start] or [end], a prefix or suffix.", "TEXT")
+    ] = ()
+    save_as: Annotated[
+        str | None,
+        Option("Store the result under this name, and leave the model as it is.", "NAME"),
+    ] = None
+
+
+def _file_of(options: GrowOptions) -> Path | None:
+    is_name = isinstance(options.model, str) and _is_name(options.model)
+    return None if is_name else Path(str(options.model))
+
+
+def _grown_name(options: GrowOptions) -> str | None:
+    if not (options.variant or options.pattern or options.save_as):
+        return None
+    return options.save_as or (file.stem if (file := _file_of(options)) else str(options.model))
+
+
+@step(GrowOptions, reads=["variants"], tables="models", keeps=_grown_name)
+def grow(run: "Run", options: GrowOptions) -> "Model | pl.DataFrame":
+    """Extend a model so that variants or patterns fit or, given none, suggest patterns.
+
+    Changes its row in models. Whatever fitted before still fits.
+    """
+    from infixdb.alignments.rows import read_orders
+    from infixdb.arguments import nearest
+    from infixdb.discovery.advice import Adviser
+    from infixdb.discovery.blocks import alphabet, rooted
+    from infixdb.discovery.variants import read_variants, whole_case
+    from infixdb.models.process_tree import net_of_tree
+    from infixdb.storage.runs import require
+    from infixdb.trees.parser import parse
+    from infixdb.trees.tree import leaves
+
+    variants, (_, orders) = read_variants(run.session), read_orders(run.session)
+    model, adviser = _to_grow(run, options, orders.activities), Adviser(variants, orders)
+    tree: ProcessTree = model.tree
+    if (name := _grown_name(options)) is None:
+        require(run.session, "mine")
+        logger.info("Trying the patterns that the model lacks")
+        return adviser.suggestions(tree, run.session.query(_PATTERNS).pl())
+    _require_name(name)
+    texts = [*(whole_case(variants, it) for it in options.variant), *options.pattern]
+    for pattern in map(parse, texts):
+        new = {leaf.activity for leaf in leaves(pattern) if not leaf.is_artificial} - alphabet(tree)
+        for it in sorted(new.difference(orders.activities)):
+            logger.warning("Adding %r, which no case has. %s", it, nearest(it, orders.activities))
+        tree = adviser.grown(tree, pattern)
+    run.options["model"], grown_by = name, tuple(dict.fromkeys([*model.grown_by, *texts]))
+    model = replace(model, name=name, net=net_of_tree(tree), tree=rooted(tree), grown_by=grown_by)
+    return _stored(run, model, orders)
+
+
+def _to_grow(run: "Run", options: GrowOptions, activities: list[str]) -> "Model":
+    from infixdb.discovery.blocks import plain, rooted
+    from infixdb.discovery.model import Model
+    from infixdb.discovery.stored import model_names, read_model
+    from infixdb.models.names import name_differences, speller
+    from infixdb.models.process_tree import net_of_tree
+    from infixdb.models.reading import read_tree
+
+    if (file := _file_of(options)) is None:
+        model = read_model(run.session, str(options.model))
+        if model.tree is None:
+            raise OptionError(f"The model {model.name!r} is a net, and only a tree can be grown.")
+        return model
+    if not options.save_as and _grown_name(options) in model_names(run.session):
+        raise OptionError(
+            f"A model named {file.stem!r} is stored already. Grow that with --model {file.stem}, "
+            "or say with --save-as under which name to store the file's."
+        )
+    tree = rooted(plain(read_tree(file), speller(activities)))
+    model = Model(file.stem, net_of_tree(tree), tree, "imported")
+    for sentence in name_differences(model.net, activities):
+        logger.warning("%s", sentence)
+    return model
 
 
 def _noise(options: DiscoverOptions) -> float | None:
@@ -68,23 +165,33 @@ def _noise(options: DiscoverOptions) -> float | None:
     return float(noise)
 
 
+def _is_name(text: str) -> bool:
+    return {"/", "\\"}.isdisjoint(text) and not text.lower().endswith(_MODEL_FILES)
+
+
 def _require_name(name: str) -> None:
-    if not name.strip() or {"/", "\\"} & set(name) or name.lower().endswith(_MODEL_FILES):
+    if not (name.strip() and _is_name(name)):
         raise OptionError(f"A model cannot be named {name!r}. To write a file, use --output.")
 
 
-_MODEL_FILES = (".bpmn", ".pnml", ".ptml", ".svg", ".xml")
-
-
 def _stored(run: "Run", model: "Model", orders: "Orders") -> "Model":
-    """With its figures on the whole log."""
-    from infixdb.alignments.align import Alignments
-    from infixdb.discovery.stored import store_model
+    """With its figures on the whole log, unless so much is concurrent that they would take long."""
+    from infixdb.alignments.align import SWEPT_MARKINGS, Alignments
+    from infixdb.discovery.blocks import marking_count
+    from infixdb.discovery.stored import model_names, read_model, store_model
 
-    logger.info("Aligning the log with it")
-    found = Alignments(model.net, orders)
-    model = replace(
-        model, fitness=found.fitness, precision=found.precision, fitting_share=found.fitting_share
-    )
+    is_stored = model.name in model_names(run.session)
+    earlier = read_model(run.session, model.name).grown_by if is_stored else ()
+    if lost := set(earlier).difference(model.grown_by):
+        added = counted(len(lost), "addition")
+        logger.warning("Replaced the model %r, with its %s by `grow`.", model.name, added)
+    model = replace(model, fitness=None, precision=None, fitting_share=None)
+    if marking_count(model.tree) > SWEPT_MARKINGS:
+        logger.warning("The model has too many states to measure quickly. Use `align` for that.")
+    else:
+        logger.info("Aligning the log with it")
+        found = Alignments(model.net, orders)
+        figures = {it: getattr(found, it) for it in ("fitness", "precision", "fitting_share")}
+        model = replace(model, **figures)
     store_model(run.session, model)
     return model

@@ -20,6 +20,7 @@ class Steps:
     compare = analysis.compare.method()
     cluster = analysis.cluster.method()
     discover = discovery.discover.method()
+    grow = discovery.grow.method()
     fit = models.fit.method()
     align = models.align.method()
 

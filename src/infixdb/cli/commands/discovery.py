@@ -6,10 +6,13 @@ import click
 
 import infixdb
 from infixdb.cli.options import opens_log, step_command
-from infixdb.cli.output import printable
+from infixdb.cli.output import printable, section
+from infixdb.phrases import figure
 from infixdb.steps import discovery
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from infixdb.discovery.model import Model
 
 
@@ -30,6 +33,25 @@ _output_option = click.option(
 @_output_option
 def discover(log: "infixdb.Log", model: "Model", output: str | None) -> None:
     _show(log, model, output)
+
+
+@step_command(discovery.grow)
+@_output_option
+def grow(log: "infixdb.Log", found: "Model | pl.DataFrame", output: str | None) -> None:
+    import polars as pl
+
+    if not isinstance(found, pl.DataFrame):
+        _show(log, found, output)
+        return
+    if output:
+        raise click.UsageError("--output needs --variant or --pattern. Or use `infixdb model`.")
+    rows = [
+        (gain, figure(fitness), figure(precision), support, pattern)
+        for _, pattern, support, gain, fitness, precision in found.rows()
+    ]
+    header = ["cases gained", "fitness", "precision", "support", "pattern"]
+    section("What the model would gain by each pattern", header, rows)
+    click.echo("Add one with --pattern TEXT." if rows else "It lacks none of the mined patterns.")
 
 
 @click.command("model")

@@ -1,0 +1,353 @@
+"""Extending a process tree so that a variant or pattern fits, by the cheapest edits that are found.
+
+Each edit only adds runs: a skip, a repeat, a new branch, or concurrency in the place of a sequence.
+So whatever fitted before still fits, and nothing has to be known of where the tree came from.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from heapq import heappop, heappush
+from itertools import accumulate, pairwise, takewhile
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from infixdb.discovery.blocks import (
+    alphabet,
+    block,
+    choice,
+    is_skippable,
+    loop,
+    parallel,
+    parts_of,
+    plain,
+    sequence,
+)
+from infixdb.discovery.variants import Units, activities_in, instances, projected, units_of
+from infixdb.errors import OptionError
+from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
+from infixdb.trees.tree import END, START, Leaf, Tree, leaves
+
+# What an edit costs. A new leaf costs 1, and an optional branch is a skip and its leaves.
+_SKIP, _REPEAT, _CONCURRENCY_PER_ACTIVITY = 1.0, 1.5, 1.0
+# A stretch is not made longer once it costs this much more than a shorter one did.
+_PATIENCE = 4
+_MOST_COPIES = 6
+# Past this many steps tried, what is not yet placed becomes a branch of its own.
+_MOST_STEPS = 200_000
+
+
+class Piece(NamedTuple):
+    """A stretch of a run. On an open side, the run may go on."""
+
+    units: Units
+    is_open_before: bool = False
+    is_open_after: bool = False
+
+    def between(self, first: int, stop: int) -> "Piece":
+        before, after = first == 0, stop == len(self.units)
+        return Piece(
+            self.units[first:stop], before and self.is_open_before, after and self.is_open_after
+        )
+
+
+class Growth(NamedTuple):
+    cost: float
+    tree: Callable[[], ProcessTree]  # few are ever built
+
+
+class _Turn(NamedTuple):
+    """A part for the body of a loop, which is side 0, or for its way back."""
+
+    cost: float
+    side: int
+    part: Piece
+
+
+_NOTHING = Piece((), is_open_after=True)
+_State: TypeAlias = tuple[int, int]
+_Priced = TypeVar("_Priced", Growth, _Turn)
+
+
+def piece_of(pattern: Tree) -> Piece:
+    units = units_of(pattern)
+    has_start, has_end = units[0] == START, units[-1] == END
+    units = units[has_start : len(units) - has_end]
+    if any(leaf.is_artificial for unit in units for leaf in leaves(unit)):
+        raise OptionError("In a pattern, [start] can only come first, and [end] only last.")
+    return Piece(units, not has_start, not has_end)
+
+
+def growth(tree: ProcessTree, piece: Piece) -> Growth:
+    return _Grower().growth(plain(tree), piece)
+
+
+def _exactly(units: Units) -> ProcessTree:
+    """A tree for these alone."""
+    return sequence(
+        *(
+            (loop(unit.activity) if unit.is_loop else unit.activity)
+            if isinstance(unit, Leaf)
+            else parallel(*(_exactly(units_of(child)) for child in unit.children))
+            for unit in units
+        )
+    )
+
+
+def _branch_cost(units: Units) -> float:
+    return _SKIP + len(instances(units))
+
+
+def _touches(unit: Tree, tree: ProcessTree) -> bool:
+    return not alphabet(tree).isdisjoint(activities_in(unit))
+
+
+def _starts_again(units: Units) -> bool:
+    """Whether an activity of the first comes twice, as it does in several rounds of a loop."""
+    done = instances(units)
+    return any(leaf.is_loop or done.count(leaf.activity) > 1 for leaf in leaves(units[0]))
+
+
+def _branch_stops(tree: ProcessTree, units: Units, first: int) -> Iterator[int]:
+    """Where a new branch may end that copies only a few of the tree's activities."""
+    copies = accumulate(_touches(unit, tree) for unit in units[first:])
+    return (
+        stop for stop, _ in enumerate(takewhile(lambda it: it <= _MOST_COPIES, copies), first + 1)
+    )
+
+
+def _with_branch(tree: ProcessTree, units: Units) -> ProcessTree:
+    return choice(tree, _exactly(units))
+
+
+class _Grower:
+    def __init__(self) -> None:
+        self.growth = cache(self._growth)
+        self._work = 0
+
+    @property
+    def _is_thorough(self) -> bool:
+        return self._work < _MOST_STEPS
+
+    def _growth(self, tree: ProcessTree, piece: Piece, may_repeat: bool = True) -> Growth:
+        units = piece.units
+        if not units:
+            is_free = piece.is_open_before or piece.is_open_after or is_skippable(tree)
+            return (
+                Growth(0, lambda: tree) if is_free else Growth(_SKIP, lambda: choice(tree, SILENT))
+            )
+        if isinstance(tree, str) and units == (Leaf(tree),):
+            return Growth(0, lambda: tree)
+        best = Growth(_branch_cost(units), partial(_with_branch, tree, units))
+        if self._is_thorough and any(_touches(unit, tree) for unit in units):
+            for found in self._ways(tree, piece, may_repeat):
+                best = found if found.cost < best.cost else best
+                if best.cost <= _SKIP:
+                    break
+        return best
+
+    def _ways(self, tree: ProcessTree, piece: Piece, may_repeat: bool) -> Iterator[Growth]:
+        operator, children = tree if isinstance(tree, Block) else (None, ())
+        if operator is Operator.CHOICE:
+            yield self._in_choice(children, piece)
+        elif operator is Operator.LOOP:
+            yield from self._in_loop(children[0], choice(*children[1:]), piece, 0)
+        elif operator in (Operator.PARALLEL, Operator.OR, Operator.INTERLEAVING):
+            yield from self._in_turn(children, piece) if operator is Operator.INTERLEAVING else ()
+            yield self._in_parallel(operator, children, piece)
+        yield from self._in_sequence(parts_of(tree, Operator.SEQUENCE), piece)
+        known = projected(piece.units, alphabet(tree))
+        if known != piece.units:
+            yield self._beside(tree, piece, known)
+        if may_repeat and _starts_again(known) and operator is not Operator.LOOP:
+            yield from self._in_loop(tree, SILENT, piece, _REPEAT)
+
+    def _in_choice(self, children: Sequence[ProcessTree], piece: Piece) -> Growth:
+        growths = [self.growth(child, piece) for child in children]
+        at = min(range(len(children)), key=lambda it: growths[it].cost)
+        return Growth(
+            growths[at].cost,
+            lambda: choice(*children[:at], growths[at].tree(), *children[at + 1 :]),
+        )
+
+    def _in_parallel(
+        self, operator: Operator, children: Sequence[ProcessTree], piece: Piece
+    ) -> Growth:
+        """Each activity goes to a child that has it, or else to that of the activity before it."""
+        done = instances(piece.units)
+        owners = {a: n for n, child in reversed([*enumerate(children)]) for a in alphabet(child)}
+        owner = next(owners[activity] for activity in done if activity in owners)
+        for activity in done:
+            owner = owners.setdefault(activity, owner)
+        shares = [
+            projected(piece.units, {it for it in done if owners[it] == number})
+            for number in range(len(children))
+        ]
+        growths = [
+            self.growth(child, piece._replace(units=share))
+            if share or operator is not Operator.OR
+            else self.growth(child, _NOTHING)
+            for child, share in zip(children, shares, strict=True)
+        ]
+        cost = sum(it.cost for it in growths)
+        if operator is Operator.INTERLEAVING:
+            operator, cost = Operator.PARALLEL, cost + _REPEAT
+        return Growth(cost, lambda: block(operator, [it.tree() for it in growths]))
+
+    def _in_turn(self, children: Sequence[ProcessTree], piece: Piece) -> Iterator[Growth]:
+        """An interleaving stays as it is if the piece takes its children one at a time."""
+        firsts = [
+            next((n for n, unit in enumerate(piece.units) if _touches(unit, child)), None)
+            for child in children
+        ]
+        absent = -1 if piece.is_open_before else len(piece.units)
+        turns = sorted(
+            range(len(children)), key=lambda n: absent if firsts[n] is None else firsts[n] or 0
+        )
+        if not self.growth(sequence(*(children[n] for n in turns)), piece).cost:
+            yield Growth(0, lambda: Block(Operator.INTERLEAVING, tuple(children)))
+
+    def _beside(self, tree: ProcessTree, piece: Piece, known: Units) -> Growth:
+        """The activities that the tree lacks, as an optional branch that is concurrent with it."""
+        others = projected(piece.units, set(instances(piece.units)) - alphabet(tree))
+        found = self.growth(tree, piece._replace(units=known))
+        cost = found.cost + _branch_cost(others) + len(alphabet(tree)) * _CONCURRENCY_PER_ACTIVITY
+        return Growth(cost, lambda: parallel(found.tree(), choice(_exactly(others), SILENT)))
+
+    def _stretches(
+        self, tree: ProcessTree, piece: Piece, first: int, may_repeat: bool = True
+    ) -> Iterator[tuple[int, Growth]]:
+        """The tree grown by each stretch from `first` that starts and ends with its activities."""
+        units, least = piece.units, float("inf")
+        if first < len(units) and _touches(units[first], tree):
+            for stop in range(first + 1, len(units) + 1):
+                if _touches(units[stop - 1], tree):
+                    part = piece.between(first, stop)
+                    found = (
+                        self.growth(tree, part) if may_repeat else self.growth(tree, part, False)
+                    )
+                    if found.cost > least + _PATIENCE:
+                        return
+                    least = min(least, found.cost)
+                    yield stop, found
+
+    def _in_sequence(self, children: Sequence[ProcessTree], piece: Piece) -> Iterator[Growth]:
+        """A state is how many children and how many units have been placed."""
+        units, width = piece.units, len(children)
+        span = cache(lambda at, end: sequence(*children[at:end]))
+
+        def steps(at: int, first: int) -> Iterator[tuple[_State, Growth]]:
+            is_outside = (first == 0 and piece.is_open_before) or (
+                first == len(units) and piece.is_open_after
+            )
+            if at < width and (is_outside or is_skippable(children[at])):
+                yield (at + 1, first), Growth(0, lambda: children[at])
+            for end in range(at + 1, width + 1) if not is_outside else ():
+                yield (end, first), self.growth(span(at, end), Piece(()))
+            for stop in _branch_stops(span(0, width), units, first):
+                new = units[first:stop]
+                cost = _branch_cost(new)
+                yield (at, stop), Growth(cost, partial(_with_branch, SILENT, new))
+                for end in range(at + 1, width + 1) if width > 1 else ():
+                    yield (end, stop), Growth(cost, partial(_with_branch, span(at, end), new))
+            if at < width and width > 1:
+                for stop, found in self._stretches(children[at], piece, first):
+                    yield (at + 1, stop), found
+                yield from self._tangles(children, piece, at, first)
+            elif at < width:
+                # The child is the tree itself, so it has to get less than all.
+                touching = [n for n, unit in enumerate(units) if _touches(unit, children[0])]
+                for stop in {touching[-1] + 1, first + 1} if first in touching else ():
+                    if stop - first < len(units):
+                        yield (1, stop), self.growth(children[0], piece.between(first, stop))
+
+        path = self._cheapest_path(steps, (width, len(units)), _branch_cost(units))
+        if path is not None:
+            yield Growth(sum(it.cost for it in path), lambda: sequence(*(it.tree() for it in path)))
+
+    def _tangles(
+        self, children: Sequence[ProcessTree], piece: Piece, at: int, first: int
+    ) -> Iterator[tuple[_State, Growth]]:
+        """Several children together, for stretches that repeat them or take them out of order."""
+        owners = {a: n for n in reversed(range(at, len(children))) for a in alphabet(children[n])}
+        homes = [
+            {owners[a] for a in activities_in(it) if a in owners} for it in piece.units[first:]
+        ]
+        touched, is_tangled = set[int](), False
+        for stop, (here, following) in enumerate(pairwise([*homes, set()]), first + 1):
+            if not (here or touched):
+                return
+            is_tangled |= len(here) > 1 or min(here, default=len(children)) < max(
+                touched, default=0
+            )
+            touched |= here
+            goes_on = following and max(following) <= max(touched)
+            if not (is_tangled and here and at in touched) or goes_on:
+                continue
+            end, part, is_tangled = max(touched) + 1, piece.between(first, stop), False
+            group = children[at:end]
+            if (len(group) < len(children) or part != piece) and _starts_again(part.units):
+                for found in self._in_loop(sequence(*group), SILENT, part, _REPEAT):
+                    yield (end, stop), found
+            for middle in range(1, len(group)):
+                halves = sequence(*group[:middle]), sequence(*group[middle:])
+                cost, tree = self._in_parallel(Operator.PARALLEL, halves, part)
+                cost += len(alphabet(sequence(*group))) * _CONCURRENCY_PER_ACTIVITY
+                yield (end, stop), Growth(cost, tree)
+
+    def _in_loop(
+        self, do: ProcessTree, redo: ProcessTree, piece: Piece, base: float
+    ) -> Iterator[Growth]:
+        """A state is whose turn it is, with 2 for the end, and how many units have been placed."""
+        units, sides = piece.units, (do, redo)
+
+        def turn(side: int, first: int, stop: int, cost: float) -> tuple[_State, _Turn]:
+            return (1 - side, stop), _Turn(cost, side, piece.between(first, stop))
+
+        def steps(side: int, first: int) -> Iterator[tuple[_State, _Turn]]:
+            if first == len(units) and (side == 1 or piece.is_open_after):
+                yield (2, first), _Turn(0, side, _NOTHING)
+                return
+            yield turn(
+                side, first, first, self.growth(sides[side], piece.between(first, first)).cost
+            )
+            for stop, found in self._stretches(sides[side], piece, first, False):
+                yield turn(side, first, stop, found.cost)
+            for stop in _branch_stops(loop(do, redo), units, first):
+                yield turn(side, first, stop, _branch_cost(units[first:stop]))
+            if side == 0 and first < len(units) and is_skippable(redo):
+                # In any order and any number, activities that are each a round of their own fit.
+                singles = (Piece((Leaf(it),)) for it in activities_in(units[first]))
+                if all(not self.growth(do, it, False).cost for it in singles):
+                    yield (1, first + 1), _Turn(0, side, _NOTHING)
+
+        path = self._cheapest_path(steps, (2, len(units)), _branch_cost(units) - base)
+
+        def built() -> ProcessTree:
+            trees = [do, redo]
+            for _, side, part in dict.fromkeys(path or ()):
+                trees[side] = _Grower().growth(trees[side], part, False).tree()
+            return loop(*trees)
+
+        if path is not None:
+            yield Growth(base + sum(it.cost for it in path), built)
+
+    def _cheapest_path(
+        self,
+        steps: Callable[[int, int], Iterator[tuple[_State, _Priced]]],
+        goal: _State,
+        bound: float,
+    ) -> list[_Priced] | None:
+        """From the state (0, 0), if one costs less than the bound."""
+        costs = {(0, 0): 0.0}
+        paths: dict[_State, list[_Priced]] = {(0, 0): []}
+        waiting = [(0.0, (0, 0))]
+        while waiting and self._is_thorough:
+            cost, state = heappop(waiting)
+            if state == goal:
+                break
+            for following, step in steps(*state) if cost == costs[state] else ():
+                self._work += 1
+                total = cost + step.cost
+                if total < min(costs.get(following, bound), costs.get(goal, bound)):
+                    costs[following], paths[following] = total, [*paths[state], step]
+                    heappush(waiting, (total, following))
+        return paths.get(goal)

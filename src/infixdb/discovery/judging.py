@@ -1,0 +1,82 @@
+"""Comparing trees by how a log, or a sample that stands for it, aligns with them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Set
+
+import numpy as np
+
+from infixdb.alignments.align import Alignments
+from infixdb.alignments.moves import SYNC
+from infixdb.alignments.orders import Order, Orders
+from infixdb.discovery.blocks import alphabet, marking_count
+from infixdb.discovery.variants import sampled
+from infixdb.models.process_tree import ProcessTree, net_of_tree
+
+# A model may leave an activity out, but those that it shows must be in step this often.
+_LEAST_IN_STEP = 0.88
+# For the share of cases that fit whole.
+_FITTING_BONUS = 0.15
+_JUDGED_INSTANCES, JUDGED_MARKINGS = 2500, 400
+
+
+def sample_of(orders: Orders) -> Orders:
+    """Cases with overlaps take turns at two opposite orderings.
+
+    An alignment may choose any one, so it would not mind a model that lacks the concurrency.
+    """
+    counts = sampled(orders.case_counts.tolist(), orders.lengths.tolist(), _JUDGED_INSTANCES)
+    pairs = zip(orders.orders, counts, strict=True)
+    found: Counter[tuple[tuple[str, ...], bool]] = Counter()
+    for number, (order, count) in enumerate(it for it in pairs if it[1]):
+        for side in (0, 1):
+            if share := (count + (number + side) % 2) // 2:
+                found[_ordering(order, max if side else min), order.is_open] += share
+    return Orders(
+        Order(activities, range(len(activities)), range(len(activities)), count, is_open)
+        for (activities, is_open), count in found.items()
+    )
+
+
+def _ordering(order: Order, pick: Callable[[Iterable[int]], int]) -> tuple[str, ...]:
+    found, to_do = [], (1 << len(order.activities)) - 1
+    while to_do:
+        instance = pick(order.next_instances(to_do).values())
+        found.append(order.activities[instance])
+        to_do ^= 1 << instance
+    return tuple(found)
+
+
+class Jury:
+    """`work` counts what it has done, so that a search ends at the same point on any machine."""
+
+    def __init__(self, orders: Orders) -> None:
+        self.sample = sample_of(orders)
+        self.work = 0
+        self._scores: dict[ProcessTree, float] = {}
+
+    def aligned(self, tree: ProcessTree) -> Alignments:
+        self.work += 1 + marking_count(tree) // 60
+        return Alignments(net_of_tree(tree), self.sample, max_states=2000)
+
+    def score(self, tree: ProcessTree) -> float:
+        if (markings := marking_count(tree)) > JUDGED_MARKINGS:
+            return -markings
+        if tree not in self._scores:
+            self._scores[tree] = _score(self.aligned(tree), alphabet(tree))
+        return self._scores[tree]
+
+
+def _score(found: Alignments, modelled: Set[str]) -> float:
+    """The harmonic mean of fitness and precision, with a bonus and a penalty.
+
+    A case counts for precision until it goes against the model. What follows would mostly be a
+    prefix of its own in the sample, after which no choice seems to be used twice.
+    """
+    order, kind, code, _ = found.moves
+    is_modelled = np.isin(found.activities, list(modelled))[code]
+    goes_against, cases = is_modelled & (kind != SYNC), found.orders.case_counts[order]
+    in_step = 1 - float(cases[goes_against].sum() / max(cases[is_modelled].sum(), 1))
+    fitness, precision = found.fitness or 0, found.precision_before(goes_against) or 0
+    mean = 2 * fitness * precision / (fitness + precision or 1)
+    bonus = _FITTING_BONUS * (found.fitting_share or 0)
+    return mean + bonus - 2 * max(_LEAST_IN_STEP - in_step, 0)
