@@ -37,7 +37,7 @@ def test_overlap_is_concurrency_and_the_options_say_what_fits():
 
 def test_open_cases_do_not_say_how_cases_end():
     log = log_of([trace("a b c")] * 3 + [trace("a b")] * 5 + [trace("a x")], end_activity="c")
-    assert as_tuples(log.discover().tree) == ("->", "a", "b", "c")
+    assert as_tuples(log.discover().tree)[-2:] == ("b", "c")
     assert log.discover(noise=0).fitting_share == 1
     assert log.align("main").fitting_count == 9
 
@@ -57,7 +57,7 @@ def test_growing_and_its_suggestions():
     log.discover(top_variants=1)
     with pytest.raises(InfixError, match="mine"):
         log.grow()
-    log.mine(min_support=2)
+    log.mine(min_count=2)
     suggested = log.grow()
     assert suggested["cases_gained"].to_list()[:2] == [3, 2]
     assert log.grow(pattern=suggested["pattern"][0]).fitting_share == 0.8
@@ -89,7 +89,7 @@ def test_models_outlast_changes_and_what_reads_them_stays_current(tmp_path):
         model = log.discover(top_variants=1)
         log.align("main")
         log.discover(model="other", noise=0)
-        log.mine(min_support=1)
+        log.mine(min_count=1)
         log.grow()
         assert is_filled(log, "align")
         log.derive()

@@ -339,15 +339,17 @@ class _Grower:
         """From the state (0, 0), if one costs less than the bound."""
         costs = {(0, 0): 0.0}
         paths: dict[_State, list[_Priced]] = {(0, 0): []}
-        waiting = [(0.0, (0, 0))]
+        waiting: list[tuple[float, _State]] = [(0.0, (0, 0))]
         while waiting and self._is_thorough:
             cost, state = heappop(waiting)
+            path: list[_Priced] = paths[state]
             if state == goal:
                 break
             for following, step in steps(*state) if cost == costs[state] else ():
                 self._work += 1
                 total = cost + step.cost
                 if total < min(costs.get(following, bound), costs.get(goal, bound)):
-                    costs[following], paths[following] = total, [*paths[state], step]
+                    costs[following] = total
+                    paths[following] = [*path, step]
                     heappush(waiting, (total, following))
         return paths.get(goal)

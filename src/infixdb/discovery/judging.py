@@ -13,7 +13,7 @@ from infixdb.discovery.variants import sampled
 from infixdb.models.process_tree import ProcessTree, net_of_tree
 
 # A model may leave an activity out, but those that it shows must be in step this often.
-_LEAST_IN_STEP = 0.88
+_LEAST_IN_STEP = 0.86
 # For the share of cases that fit whole.
 _FITTING_BONUS = 0.15
 _JUDGED_INSTANCES, JUDGED_MARKINGS = 2500, 400
@@ -76,7 +76,9 @@ def _score(found: Alignments, modelled: Set[str]) -> float:
     is_modelled = np.isin(found.activities, list(modelled))[code]
     goes_against, cases = is_modelled & (kind != SYNC), found.orders.case_counts[order]
     in_step = 1 - float(cases[goes_against].sum() / max(cases[is_modelled].sum(), 1))
-    fitness, precision = found.fitness or 0, found.precision_before(goes_against) or 0
+    # By case and by move, or else a model of the short cases alone would do.
+    fitness = ((found.fitness or 0) + float(cases[kind == SYNC].sum() / max(cases.sum(), 1))) / 2
+    precision = found.precision_before(goes_against) or 0
     mean = 2 * fitness * precision / (fitness + precision or 1)
     bonus = _FITTING_BONUS * (found.fitting_share or 0)
     return mean + bonus - 2 * max(_LEAST_IN_STEP - in_step, 0)
