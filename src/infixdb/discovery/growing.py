@@ -64,7 +64,7 @@ class _Turn(NamedTuple):
 
 _NOTHING = Piece((), is_open_after=True)
 _State: TypeAlias = tuple[int, int]
-_Priced = TypeVar("_Priced", Growth, _Turn)
+_Priced = TypeVar("_Priced", bound=Growth | _Turn)
 
 
 def piece_of(pattern: Tree) -> Piece:
@@ -342,7 +342,6 @@ class _Grower:
         waiting: list[tuple[float, _State]] = [(0.0, (0, 0))]
         while waiting and self._is_thorough:
             cost, state = heappop(waiting)
-            path: list[_Priced] = paths[state]
             if state == goal:
                 break
             for following, step in steps(*state) if cost == costs[state] else ():
@@ -350,6 +349,6 @@ class _Grower:
                 total = cost + step.cost
                 if total < min(costs.get(following, bound), costs.get(goal, bound)):
                     costs[following] = total
-                    paths[following] = [*path, step]
+                    paths[following] = [*paths[state], step]
                     heappush(waiting, (total, following))
         return paths.get(goal)

@@ -16,6 +16,7 @@ from infixdb.models.process_tree import ProcessTree, net_of_tree
 _LEAST_IN_STEP = 0.86
 # For the share of cases that fit whole.
 _FITTING_BONUS = 0.15
+_PROMISING_FITNESS = 0.88
 _JUDGED_INSTANCES, JUDGED_MARKINGS = 2500, 400
 
 
@@ -53,6 +54,7 @@ class Jury:
         self.sample = sample_of(orders)
         self.work = 0
         self._scores: dict[ProcessTree, float] = {}
+        self._fitnesses: dict[ProcessTree, float] = {}
 
     def aligned(self, tree: ProcessTree) -> Alignments:
         self.work += 1 + marking_count(tree) // 60
@@ -62,8 +64,14 @@ class Jury:
         if (markings := marking_count(tree)) > JUDGED_MARKINGS:
             return -markings
         if tree not in self._scores:
-            self._scores[tree] = _score(self.aligned(tree), alphabet(tree))
+            found = self.aligned(tree)
+            self._scores[tree] = _score(found, alphabet(tree))
+            self._fitnesses[tree] = found.fitness or 0
         return self._scores[tree]
+
+    def promise(self, tree: ProcessTree) -> float:
+        """Small changes add precision more readily than they add whole paths."""
+        return self.score(tree) - 4 * max(_PROMISING_FITNESS - self._fitnesses.get(tree, 0), 0)
 
 
 def _score(found: Alignments, modelled: Set[str]) -> float:

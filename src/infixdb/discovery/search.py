@@ -62,7 +62,7 @@ def _searched(variants: Sequence[Variant], jury: Jury) -> ProcessTree:
         mined(chosen, noise, insists=insists)
         for chosen, (noise, insists) in product([sample_of_variants(variants), *tops], _NOISES)
     )
-    starts = sorted(trees, key=jury.score, reverse=True)
+    starts = sorted(trees, key=jury.promise, reverse=True)
     return max((_improved(tree, jury) for tree in starts), key=jury.score)
 
 
