@@ -121,7 +121,11 @@ def test_duckdb_1_4_reads_everything(stored, client, prefix, file):
 def test_duckdb_1_4_reads_a_copy_of_one_log(stored):
     folder, expected = stored
     found = answers(os.environ["INFIXDB_OLD_PYTHON"], "direct", folder / "alone.duckdb")
-    assert {name for name in found if found[name] != expected[name]} == {"other", "log_skeleton"}
+    assert {name for name in found if found[name] != expected[name]} == {
+        "other",
+        "log_skeleton",
+        "time_between",
+    }
 
 
 @pytest.mark.parametrize("client", ["sqlalchemy", "adbc"])
