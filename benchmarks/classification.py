@@ -1,15 +1,18 @@
 """How well `classify` tells the cases of a process from near misses.
 
 Run `python -m benchmarks.classification`. It scores logs played out from generated models and,
-if INFIXDB_REFERENCE names the folder of public logs, the Process Discovery Contest 2019.
+if INFIXDB_REFERENCE names the folder of public logs, the Process Discovery Contests of 2019
+and 2025.
 """
 
+import gzip
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 from time import perf_counter
+from xml.etree import ElementTree
 
 import polars as pl
 
@@ -18,6 +21,10 @@ from datasets.process_models import NOISE, contest, frame_of
 
 # The classifier was designed on seeds below 100.
 FRESH_SEEDS = range(1000, 1012)
+_LABELS = 'SELECT case_id, "pdc:isPos"::BOOLEAN AS label FROM cases'
+
+# From a training log and a test log to case_id and fits.
+Judge = Callable[[infixdb.Log, infixdb.Log], pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,11 @@ class Result:
         return self.cases - self.wrongly_rejected - self.wrongly_accepted
 
 
-def contest_2019(reference: Path) -> list[Result]:
+def by_rules(training: infixdb.Log, test: infixdb.Log) -> pl.DataFrame:
+    return test.classify(training)
+
+
+def contest_2019(reference: Path, judge: Judge = by_rules) -> list[Result]:
     folder = reference / "logs" / "pdc2019"
     results = []
     for number in range(1, 11):
@@ -43,12 +54,24 @@ def contest_2019(reference: Path) -> list[Result]:
             infixdb.load(folder / "train" / f"{name}.xes.gz") as training,
             infixdb.load(folder / "truth" / f"{name}.xes.gz") as test,
         ):
-            labels = test.sql('SELECT case_id, "pdc:isPos"::BOOLEAN AS label FROM cases').pl()
-            results.append(_scored(name, training, test, labels))
+            results.append(_judged(name, judge, training, test, test.sql(_LABELS).pl()))
     return results
 
 
-def generated(noise: str, seeds: Iterable[int] = FRESH_SEEDS) -> list[Result]:
+def contest_2025(reference: Path) -> list[Result]:
+    """A label says whether a case fits better than that at the same place in a base log."""
+    folder = reference / "logs" / "pdc2025"
+    results = []
+    for path in sorted((folder / "train").iterdir()):
+        pair = [folder / part / f"{path.name[:6]}.xes.gz" for part in ("truth", "base")]
+        with infixdb.load(path) as training:
+            (test, seconds), (base, _) = (_scores(it, training) for it in pair)
+        answers = test.select("label", fits=test["score"] > base["score"])
+        results.append(_scored(path.name[:8], answers, seconds))
+    return results
+
+
+def generated(noise: str, seeds: Iterable[int] = FRESH_SEEDS, judge: Judge = by_rules) -> list[Result]:
     results = []
     for seed in seeds:
         logs = contest(seed, noise)
@@ -57,7 +80,8 @@ def generated(noise: str, seeds: Iterable[int] = FRESH_SEEDS) -> list[Result]:
             infixdb.load(frame_of(logs.training), order_by="row") as training,
             infixdb.load(frame_of(logs.test), order_by="row") as test,
         ):
-            results.append(_scored(str(seed), training, test, labels.cast({"case_id": pl.String})))
+            labels = labels.cast({"case_id": pl.String})
+            results.append(_judged(str(seed), judge, training, test, labels))
     return results
 
 
@@ -65,15 +89,38 @@ def figures() -> dict[str, list[Result]]:
     """The results per log, by collection."""
     found = {f"generated, noise: {noise}": generated(noise) for noise in NOISE}
     if "INFIXDB_REFERENCE" in os.environ:
-        found["contest 2019"] = contest_2019(Path(os.environ["INFIXDB_REFERENCE"]))
+        reference = Path(os.environ["INFIXDB_REFERENCE"])
+        found["contest 2019"] = contest_2019(reference)
+        found["contest 2025"] = contest_2025(reference)
     return found
 
 
-def _scored(name: str, training: infixdb.Log, test: infixdb.Log, labels: pl.DataFrame) -> Result:
+def _scores(path: Path, training: infixdb.Log) -> tuple[pl.DataFrame, float]:
+    """The traces of a file in its order, with their scores. Their names are not unique."""
+    rows, labels = [], []
+    with gzip.open(path) as file:
+        for number, trace in enumerate(ElementTree.parse(file).iterfind("{*}trace")):
+            labels.append(trace.find("*[@key='pdc:isPos'][@value='true']") is not None)
+            names = trace.iterfind("{*}event/*[@key='concept:name']")
+            rows += [(str(number), name.get("value")) for name in names]
+    events = pl.DataFrame(rows, ["case_id", "activity"], orient="row").with_row_index("row")
+    with infixdb.load(events, order_by="row") as log:
+        started = perf_counter()
+        scores = dict(log.classify(training).select("case_id", "score").rows())
+        seconds = perf_counter() - started
+    in_order = [scores.get(str(number), 0.0) for number in range(len(labels))]
+    return pl.DataFrame({"label": labels, "score": in_order}), seconds
+
+
+def _judged(
+    name: str, judge: Judge, training: infixdb.Log, test: infixdb.Log, labels: pl.DataFrame
+) -> Result:
     started = perf_counter()
-    verdicts = test.classify(training)
-    seconds = perf_counter() - started
-    verdicts = verdicts.join(labels, "case_id")
+    verdicts = judge(training, test)
+    return _scored(name, verdicts.join(labels, "case_id"), perf_counter() - started)
+
+
+def _scored(name: str, verdicts: pl.DataFrame, seconds: float) -> Result:
     proper, deviant = (verdicts.filter(label=label)["fits"].to_numpy() for label in (True, False))
     accepted, rejected = float(proper.mean()), float(1 - deviant.mean())
     # The contests' F-score: the harmonic mean of the two rates.
@@ -94,7 +141,7 @@ def main() -> None:
         print(f"  F-score: mean {mean(scores):.3f}, lowest {min(scores):.3f}")
         print(f"  slowest log: {max(result.seconds for result in results):.2f} s")
     if "INFIXDB_REFERENCE" not in os.environ:
-        print("The contest was skipped: INFIXDB_REFERENCE does not name the folder of public logs.")
+        print("The contests were skipped: INFIXDB_REFERENCE does not name the folder of public logs.")
 
 
 if __name__ == "__main__":

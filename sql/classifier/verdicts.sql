@@ -1,37 +1,17 @@
--- Store the verdicts, given the `breaches` of the `wordings` of rules, and the `known` activities.
-CREATE OR REPLACE TEMP TABLE judged_groups AS SELECT order_id, is_open FROM ({{include variants/order_groups}});
-
-INSERT INTO order_obligations BY NAME
-SELECT order_id, relation, source, target, rule
-FROM breaches JOIN wordings USING (rule_id) JOIN judged_groups USING (order_id)
-WHERE is_open AND is_mendable;
-
-INSERT INTO order_violations BY NAME
-SELECT * EXCLUDE (rule_id, is_mendable)
-FROM breaches JOIN wordings USING (rule_id) JOIN judged_groups USING (order_id)
-WHERE NOT (is_open AND is_mendable)
-UNION ALL BY NAME
-SELECT
-    order_id,
-    is_open,
-    'unknown_activity' AS relation,
-    activity AS source,
-    min("position") AS "position",
-    1 AS weight,
-    activity || ' never occurs' AS rule,
-    rule || ', but here it does.' AS explanation
-FROM order_instances
-JOIN judged_groups USING (order_id)
-ANTI JOIN known USING (activity)
-GROUP BY order_id, is_open, activity;
-
+-- Store the verdicts, given order_violations and the `distances` of the orders that it holds.
 INSERT INTO order_conformance BY NAME
+WITH broken AS (
+    SELECT order_id, is_open, count(*) AS rule_count FROM order_violations GROUP BY ALL
+),
+rejected AS (
+    -- To mend a broken rule takes an edit, even where the automaton allows the case.
+    SELECT order_id, is_open, greatest(coalesce(cost, rule_count), 1) AS distance, worst_cost
+    FROM broken JOIN distances USING (order_id, is_open)
+)
 SELECT
     order_id,
     is_open,
-    count(weight) = 0 AS fits,
-    -- Summed as decimals, so that a score does not depend on the order of the rows.
-    1 / (1 + coalesce(sum(weight::DECIMAL(18, 15)), 0)) AS score
-FROM judged_groups
-LEFT JOIN order_violations USING (order_id, is_open)
-GROUP BY order_id, is_open;
+    distance IS NULL AS fits,
+    coalesce(1 - distance / greatest(worst_cost, distance), 1) AS score
+FROM ({{include variants/order_groups}})
+LEFT JOIN rejected USING (order_id, is_open)

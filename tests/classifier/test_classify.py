@@ -1,4 +1,5 @@
 from random import Random
+from statistics import mean
 
 import duckdb
 import pytest
@@ -6,7 +7,7 @@ import pytest
 import infixdb
 from benchmarks import classification
 from datasets.process_models import random_model
-from infixdb.classifier import classify
+from infixdb.classifier import automaton, classify, groups
 from infixdb.errors import LimitError
 from tests.logs import frame_of, log_of, trace
 
@@ -127,13 +128,34 @@ def test_one_case_gives_no_rules_and_says_so(caplog):
     assert "No rule has enough evidence" in caplog.text
 
 
-def test_input_past_a_limit_is_refused(training, monkeypatch):
-    wide = log_of(traces([f"a{number}" for number in range(1000)]))
-    with pytest.raises(LimitError, match="1,000 activities"):
-        training.classify(wide)
+def test_a_case_past_the_limit_is_refused(training, monkeypatch):
     monkeypatch.setattr(classify, "MAX_CELLS", 60)
     with pytest.raises(LimitError, match="too long"):
-        wide.classify(training)
+        training.classify(training)
+
+
+def test_a_log_of_many_activities_is_learnt_in_groups(monkeypatch):
+    for name, size in (("ONE_GROUP", 16), ("GROUP_SIZE", 16), ("_OVERLAP", 6)):
+        monkeypatch.setattr(groups, name, size)
+    paths = [f"start a{n} b{n} c{n} d{n} end" for n in range(6)]
+    log = log_of(traces([*paths, *(path.replace(f"c{n} ", "") for n, path in enumerate(paths))]))
+    found = dict(log.classify(log_of(traces(paths * 15))).select("case_id", "score").rows())
+    assert [found[f"c{n}"] for n in range(1, 13)] == pytest.approx([1] * 6 + [1 - 1 / 11] * 6)
+    assert log.sql("SELECT case_id, rule FROM violations").pl().is_unique().all()
+
+
+def test_the_score_counts_edits_in_every_round_of_a_loop():
+    rounds = [" ".join("a" + "bcde" * n + "f") for n in (1, 1, 1, 1, 2, 2, 3, 4)]
+    edits = {"abcdebcdebcdef": 0, "abdebcdebcdef": 1, "abdebdebcdef": 2, "abdebdebdef": 3}
+    edits |= {"abcdexxf": 2, "af": 4, "x": 7}
+    log = log_of(traces(map(" ".join, edits)))
+    scores = log.classify(log_of(traces(rounds * 25)))["score"].to_list()
+    assert scores == pytest.approx([1 - cost / (len(text) + 6) for text, cost in edits.items()])
+
+
+def test_without_an_automaton_the_score_counts_broken_rules(training, monkeypatch):
+    monkeypatch.setattr(automaton, "MAX_STATES", 1)
+    assert log_of(traces(["a g f", "a g x f"])).classify(training)["score"].to_list() == [1, 0.75]
 
 
 def test_the_command_prints_the_rules_broken_most(cli):
@@ -160,3 +182,8 @@ def test_generated_logs(noise):
 @pytest.mark.slow
 def test_the_contest_of_2019(reference):
     assert sum(result.correct for result in classification.contest_2019(reference)) >= 867
+
+
+@pytest.mark.slow
+def test_the_contest_of_2025(reference):
+    assert mean(result.f_score for result in classification.contest_2025(reference)) >= 0.97

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from infixdb.classifier.breaches import breaches
 from infixdb.classifier.cases import END, FIRST, START, Cases
 from infixdb.classifier.evidence import Evidence
-from infixdb.classifier.learn import learn
 from infixdb.classifier.rules import Model, Rule, Terms
 from infixdb.classifier.slips import SLIPS, Trial
 from infixdb.classifier.wording import wording
@@ -57,25 +56,12 @@ def naively_breaks(case, rule, terms):
 @given(st.lists(interval_cases() | st.just([]), min_size=1, max_size=6))
 def test_breaches_agree_with_the_definition(cases):
     rules = list(every_rule())
-    case, number, _ = breaches(cases_of(cases), Model(TERMS, rules, 0))
+    case, number, _ = breaches(cases_of(cases), Model(TERMS, rules))
     assert set(zip(case, number, strict=True)) == {
         (c, r)
         for (c, one), (r, rule) in product(enumerate(cases), enumerate(rules))
         if naively_breaks(one, rule, TERMS)
     }
-
-
-@trying(40)
-@given(st.lists(st.tuples(interval_cases(), st.sampled_from([1, 40])), min_size=1, max_size=4))
-def test_the_noisy_share_is_that_of_the_cases_that_break_a_learnt_rule(counted):
-    cases = [case for case, count in counted for _ in range(count)]
-    model = learn(cases_of(cases))
-    noisy = sum(
-        count
-        for case, count in counted
-        if any(naively_breaks(case, rule, model.terms) for rule in model.rules)
-    )
-    assert round(model.noisy_share * len(cases)) == noisy
 
 
 def test_slips_are_one_edit_away():
@@ -86,7 +72,7 @@ def test_slips_are_one_edit_away():
         codes = slip.activity[np.argsort(slip.start)]
         assert (codes[0], codes[-1]) == (START, END)
         made.setdefault(kind, set()).add("".join(NAMES[code] for code in codes[1:-1]))
-    real, missing, moved, repeated, stuttered, overlapped, inserted, swapped, replaced, *cut = (
+    real, missing, moved, repeated, stuttered, overlapped, inserted, swapped, replaced, *rest = (
         made.values()
     )
     assert real == {"abc"}
@@ -100,7 +86,7 @@ def test_slips_are_one_edit_away():
     assert (stuttered, overlapped) == ({"aabc", "abbc", "abcc"}, {"abc"})
     assert swapped == {"abc", "bac", "acb"}
     assert replaced == {"abc"[:at] + new + "abc"[at + 1 :] for at in range(3) for new in "abc"}
-    assert cut == [{"a", "ab"}] * 2
+    assert rest == [{"", "a", "c", "ab", "ac", "bc"}, {"a", "ab"}, {"a", "ab"}]
 
 
 def test_a_few_breaches_are_put_down_to_noise_only_in_a_noisy_log():

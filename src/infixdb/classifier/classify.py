@@ -1,27 +1,37 @@
 """Learning rules from one log, and judging the cases of another by them."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
+from infixdb.alignments.align import SWEPT_MARKINGS, Alignments
+from infixdb.alignments.orders import Order, Orders
+from infixdb.alignments.rows import read_orders
+from infixdb.classifier.automaton import Between, Trace, automaton
 from infixdb.classifier.breaches import breaches
-from infixdb.classifier.cases import FIRST, Cases
+from infixdb.classifier.cases import FIRST, UNKNOWN, Cases
+from infixdb.classifier.groups import GROUP_SIZE, ONE_GROUP, groups
 from infixdb.classifier.learn import learn
 from infixdb.classifier.rules import Model
 from infixdb.classifier.wording import Wording, wording
 from infixdb.errors import LimitError, SourceError
+from infixdb.models.runs import NoRunError
 from infixdb.phrases import counted
 from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql
 from infixdb.variants.stored import activities_of
 
 logger = logging.getLogger(__name__)
 
-MAX_ACTIVITIES = 100
-# Learning takes time and memory by the cell: an instance times an activity. A log with more cases
-# or cells is sampled, and the cases to be judged are read so many cells at a time.
+# Learning takes time and memory by the cell: an instance times an activity of its group. A log
+# with more cases or cells is sampled, and the cases to be judged are read so many cells at a time.
 MAX_CASES = 5_000
 MAX_CELLS = 3_000_000
 
@@ -30,53 +40,109 @@ MAX_CELLS = 3_000_000
 class Classifier:
     """The rules travel as data, so they can judge a log of any database."""
 
-    model: Model
+    models: list[tuple[list[str], Model]]  # Per group: its activities, and their rules.
     activities: list[str]
     training_cases: int
+    proper: list[Order]  # The training cases that break no rule.
 
     @classmethod
     def learnt_from(cls, session: Session) -> "Classifier":
         logger.info("Learning rules from the log %s", session.log)
         activities = activities_of(session)
-        training = _read(session, _sample(session, session.log, len(activities)), activities)
-        model = learn(training)
-        if not model.rules:
-            logger.warning("No rule has enough evidence, so only unknown activities are rejected.")
-        return cls(model, activities, len(training))
+        instances = _read(session, _sample(session, session.log, len(activities)))
+        orders = _orders(instances)
+        models, is_proper = [], np.ones(len(orders), bool)
+        for group in groups(instances, activities):
+            cases = Cases.of(instances, group)
+            cases = cases.rows(cases.activity != UNKNOWN)
+            model = learn(cases)
+            models.append((group, model))
+            is_proper[breaches(cases, model)[0]] = False
+        return cls(models, activities, len(orders), list(compress(orders, is_proper)))
 
     def summary(self) -> dict[str, float]:
-        rules, share = len(self.model.rules), self.model.noisy_share
-        return {"cases": self.training_cases, "rules": rules, "noisy_share": share}
+        rules, share = self._wordings["rule"].n_unique(), len(self.proper) / self.training_cases
+        return {"cases": self.training_cases, "rules": rules, "noisy_share": 1 - share}
 
     def judge(self, session: Session) -> dict[str, pl.DataFrame]:
         """What classifier/verdicts.sql reads."""
         logger.info("Classifying the cases")
-        wordings = pl.DataFrame(
-            [wording(rule, self.model.terms, self.activities) for rule in self.model.rules],
-            dict.fromkeys(Wording._fields, pl.String) | {"weight": pl.Float64},
-            orient="row",
-        )
-        is_mendable = pl.Series([rule.is_mendable for rule in self.model.rules], dtype=pl.Boolean)
+        wordings = self._wordings
+        if wordings.is_empty():
+            logger.warning("No rule has enough evidence, so only unknown activities are rejected.")
         return {
             "known": pl.DataFrame({"activity": self.activities}),
-            "wordings": wordings.with_columns(is_mendable=is_mendable).with_row_index("rule_id"),
-            "breaches": pl.concat(_broken(session, self.model, self.activities)),
+            # Two groups may have found the same rule.
+            "wordings": wordings.unique("rule", keep="first"),
+            "breaches": pl.concat(self._broken(session)),
         }
+
+    def distances(self, session: Session) -> pl.DataFrame:
+        """For the orders in order_violations: their cost on the automaton, and the worst cost."""
+        keys, orders = read_orders(session)
+        broken = session.query(Sql("SELECT DISTINCT order_id, is_open FROM order_violations")).pl()
+        keys = keys.with_row_index().join(broken, ["order_id", "is_open"], "semi").sort("index")
+        # The cost of a case without instances is the length of the shortest run.
+        rejected = Orders([Order((), (), ()), *(orders.orders[it] for it in keys["index"])])
+        costs = np.full(len(rejected.orders), np.nan)
+        if len(keys) and self.proper:
+            traces = Counter[Trace](tuple(order.activities) for order in self.proper)
+            net = automaton(traces, self._between())
+            # An automaton that ran out of states may have no end.
+            with suppress(NoRunError):
+                costs = Alignments(net, rejected, max_states=2 * SWEPT_MARKINGS).costs
+        return keys.with_columns(
+            cost=pl.Series(costs[1:], nan_to_null=True),
+            worst_cost=rejected.lengths[1:] + np.nan_to_num(costs[0]),
+        )
+
+    @cached_property
+    def _wordings(self) -> pl.DataFrame:
+        rows = [
+            (*wording(rule, model.terms, group), rule.is_mendable)
+            for group, model in self.models
+            for rule in model.rules
+        ]
+        schema = dict.fromkeys(Wording._fields, pl.String)
+        types = schema | {"weight": pl.Float64, "is_mendable": pl.Boolean}
+        return pl.DataFrame(rows, types, orient="row").with_row_index("rule_id")
+
+    def _between(self) -> Iterator[Between]:
+        for group, model in self.models:
+            names = dict(enumerate(group, FIRST))
+            for rule in model.rules:
+                if rule.family == "between":
+                    witnesses = [names[witness] for witness in rule.witnesses]
+                    yield Between(names.get(rule.source), names.get(rule.target), witnesses)
+
+    def _broken(self, session: Session) -> Iterator[pl.DataFrame]:
+        """For each order and rule that it breaks, the first offending instance, if there is one."""
+        schema = dict.fromkeys(("order_id", "rule_id", "position"), pl.Int32)
+        yield pl.DataFrame(schema=schema)
+        orders = session.query("classifier/orders", closed_only=False).pl()
+        batch = pl.col("length").cum_sum() // _room(len(self.activities))
+        for _, chosen in orders.group_by(batch, maintain_order=True):
+            instances, order_ids, first = _read(session, chosen), chosen["order_id"].to_numpy(), 0
+            for group, model in self.models:
+                case, rule, position = breaches(Cases.of(instances, group), model)
+                found = pl.DataFrame([order_ids[case], first + rule, position], schema)
+                yield found.group_by("order_id", "rule_id").agg(pl.min("position").replace(0, None))
+                first += len(model.rules)
+
+
+def _room(activity_count: int) -> int:
+    """How many instances are worked on at once."""
+    return MAX_CELLS // (FIRST + (activity_count if activity_count <= ONE_GROUP else GROUP_SIZE))
 
 
 def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
     """The order of each training case. All closed cases, or past the limits a seeded sample."""
     if not activity_count:
         raise SourceError(f"The log {name!r} has no activities to learn from. Name another log.")
-    if activity_count > MAX_ACTIVITIES:
-        raise LimitError(
-            f"The log {name!r} has {activity_count:,} activities, and `classify` learns from up "
-            f"to {MAX_ACTIVITIES}. Merge some, or use `skeleton --noise` and `check`."
-        )
     orders: pl.DataFrame = session.query("classifier/orders", closed_only=True).pl()
     if orders.is_empty():
         raise SourceError(f"The log {name!r} has no closed case to learn from. Name another log.")
-    room = MAX_CELLS // (FIRST + activity_count)
+    room = _room(activity_count)
     if orders.select(pl.max("length")).item() > room:
         raise LimitError(
             f"The log {name!r} has a case too long for `classify`, which with so many activities "
@@ -93,18 +159,15 @@ def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
     return sample
 
 
-def _read(session: Session, orders: pl.DataFrame, activities: Sequence[str]) -> Cases:
+def _read(session: Session, orders: pl.DataFrame) -> pl.DataFrame:
     session.register(chosen=orders.with_row_index("case"))
-    return Cases.of(session.query("classifier/framed").pl(), activities)
+    instances: pl.DataFrame = session.query("classifier/framed").pl()
+    return instances
 
 
-def _broken(session: Session, model: Model, activities: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """For each order and rule that it breaks, the first offending instance, if there is one."""
-    schema = dict.fromkeys(("order_id", "rule_id", "position"), pl.Int32)
-    yield pl.DataFrame(schema=schema)
-    orders = session.query("classifier/orders", closed_only=False).pl()
-    batch = pl.col("length").cum_sum() * (FIRST + len(activities)) // MAX_CELLS
-    for _, chosen in orders.group_by(batch, maintain_order=True):
-        case, rule, position = breaches(_read(session, chosen, activities), model)
-        found = pl.DataFrame([chosen["order_id"].to_numpy()[case], rule, position], schema)
-        yield found.group_by("order_id", "rule_id").agg(pl.min("position").replace(0, None))
+def _orders(instances: pl.DataFrame) -> list[Order]:
+    columns = pl.col("activity", "start_rank", "end_rank")
+    cases = instances.group_by("case", maintain_order=True).agg(
+        columns.filter(pl.col("activity").is_not_null())
+    )
+    return [Order(*row) for row in cases.drop("case").rows()]

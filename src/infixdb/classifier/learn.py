@@ -30,7 +30,7 @@ def learn(real: Cases) -> Model:
             witnesses = tuple(int(term) for term in found.witnesses[rule] if term)
             adopted.append(Rule(family, int(found.source[rule]), target, witnesses, certainty))
         trial = trial.only(passing)
-    return Model(terms, adopted, 1 - trial.real_count / len(real))
+    return Model(terms, adopted)
 
 
 def _propose(

@@ -80,7 +80,6 @@ class Terms:
 class Model:
     terms: Terms
     rules: list[Rule]
-    noisy_share: float  # Of the training cases, those that break a rule.
 
 
 def targets(cases: Cases, terms: Terms) -> list[tuple[str, int]]:

@@ -67,6 +67,15 @@ def _cut_near_end(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
     return _cut_off(cases, random.integers(np.maximum(ends - _TAIL, starts + 1), ends), random)
 
 
+def _skipped(cases: Cases, at: Ints, random: np.random.Generator) -> Cases:
+    """A whole stretch is missing, as a round of a loop. Its steps cannot vouch for each other."""
+    starts, ends = (np.flatnonzero(cases.activity == edge)[cases.case[at]] for edge in (START, END))
+    edges = np.zeros(len(cases.case), int)
+    other = random.integers(starts + 1, ends)
+    edges[np.minimum(at, other)], edges[np.maximum(at, other) + 1] = 1, -1
+    return cases.rows(edges.cumsum() == 0)
+
+
 def _doubled(cases: Cases, at: Ints) -> tuple[Cases, Ints]:
     rows = np.insert(np.arange(len(cases.case)), at, at)
     return cases.rows(rows), at + np.arange(len(at))
@@ -88,6 +97,7 @@ SLIPS = (
     Slip(_inserted, 1, 0.02),
     Slip(_swapped, 1, 0.02),
     Slip(_replaced, 1, 0.02),
+    Slip(_skipped, 1, 0.02),
     Slip(_cut_off, 1, 0.1),
     Slip(_cut_near_end, 1, 0.1),
 )

@@ -8,6 +8,8 @@ from infixdb.classifier.rules import Rule, Terms
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.settings import Settings
 
+_SETTINGS = Settings()
+
 
 class Wording(NamedTuple):
     """The columns of `violations` that follow from the rule."""
@@ -40,7 +42,7 @@ def _say(rule: Rule, parts: list[str], witnesses: list[str]) -> tuple[str, str, 
     some = " or ".join(witnesses)
 
     def as_in_skeleton(relation: str, target: str, breach: str) -> tuple[str, str, str]:
-        return relation, sentence(relation, parts[0], target, 1, Settings()), breach
+        return relation, sentence(relation, parts[0], target, 1, _SETTINGS), breach
 
     if not parts:
         return "existence", f"Every case has {some}", "there is none"

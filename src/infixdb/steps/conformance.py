@@ -114,6 +114,8 @@ def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
     require_same_order(run, order, "The rules")
     run.settled.update(against=run.name_of(options.against), classifier=classifier.summary())
     run.session.register(**classifier.judge(run.session))
+    run.session.run("classifier/violations")
+    run.session.register(distances=classifier.distances(run.session))
     run.session.run("classifier/verdicts")
     return _verdicts(run)
 

@@ -1,0 +1,43 @@
+"""Which activities are learnt together.
+
+Learning takes time by the square of their number. But whether a case obeys a rule depends only on
+the activities that the rule names, so a wide log can be learnt in overlapping groups of neighbours.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+ONE_GROUP = 100
+GROUP_SIZE, _OVERLAP = 60, 20
+# The rarer ones of a sample have too few instances to support a rule.
+MOST_RULED = 1000
+# By so much an activity's pull on its neighbours fades with each that is lined up after it.
+_FADING = 0.9
+
+
+def groups(instances: pl.DataFrame, activities: Sequence[str]) -> list[list[str]]:
+    """From the rows of classifier/framed.sql."""
+    if len(activities) <= ONE_GROUP:
+        return [list(activities)]
+    counts = instances["activity"].drop_nulls().value_counts()
+    ruled = counts.sort("count", "activity", descending=[True, False])["activity"][:MOST_RULED]
+    codes = instances["activity"].replace_strict(ruled, range(len(ruled)), default=len(ruled))
+    line = ruled.gather(_lined_up(codes.to_numpy(), len(ruled))).to_list()
+    firsts = range(0, max(len(line) - _OVERLAP, 1), GROUP_SIZE - _OVERLAP)
+    return [sorted(line[first : first + GROUP_SIZE]) for first in firsts]
+
+
+def _lined_up(codes: np.ndarray, count: int) -> list[int]:
+    """The codes below `count`, with those that often directly follow each other close together."""
+    links = np.zeros((count + 1, count + 1))
+    np.add.at(links, (codes[:-1], codes[1:]), 1)
+    links = (links + links.T)[:count, :count]
+    links /= np.maximum(links.sum(axis=0), 1)
+    pull, line = np.zeros(count), []
+    for _ in range(count):
+        line.append(int(pull.argmax()))
+        pull = _FADING * pull + links[line[-1]]
+        pull[line[-1]] = -np.inf
+    return line
