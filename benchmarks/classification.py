@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from xml.etree import ElementTree
 
@@ -45,6 +46,13 @@ def by_rules(training: infixdb.Log, test: infixdb.Log) -> pl.DataFrame:
     return test.classify(training)
 
 
+def by_skeleton_net(training: infixdb.Log, test: infixdb.Log) -> pl.DataFrame:
+    with TemporaryDirectory() as folder:
+        training.discover(method="skeleton").save(path := Path(folder) / "net.pnml")
+        test.align(path)
+    return test.sql("SELECT case_id, coalesce(cost = 0, false) AS fits FROM alignments").pl()
+
+
 def contest_2019(reference: Path, judge: Judge = by_rules) -> list[Result]:
     folder = reference / "logs" / "pdc2019"
     results = []
@@ -71,7 +79,9 @@ def contest_2025(reference: Path) -> list[Result]:
     return results
 
 
-def generated(noise: str, seeds: Iterable[int] = FRESH_SEEDS, judge: Judge = by_rules) -> list[Result]:
+def generated(
+    noise: str, seeds: Iterable[int] = FRESH_SEEDS, judge: Judge = by_rules
+) -> list[Result]:
     results = []
     for seed in seeds:
         logs = contest(seed, noise)
@@ -91,6 +101,7 @@ def figures() -> dict[str, list[Result]]:
     if "INFIXDB_REFERENCE" in os.environ:
         reference = Path(os.environ["INFIXDB_REFERENCE"])
         found["contest 2019"] = contest_2019(reference)
+        found["contest 2019, nets from skeletons"] = contest_2019(reference, by_skeleton_net)
         found["contest 2025"] = contest_2025(reference)
     return found
 
@@ -141,7 +152,9 @@ def main() -> None:
         print(f"  F-score: mean {mean(scores):.3f}, lowest {min(scores):.3f}")
         print(f"  slowest log: {max(result.seconds for result in results):.2f} s")
     if "INFIXDB_REFERENCE" not in os.environ:
-        print("The contests were skipped: INFIXDB_REFERENCE does not name the folder of public logs.")
+        print(
+            "The contests were skipped: INFIXDB_REFERENCE does not name the folder of public logs."
+        )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,15 @@
 from statistics import mean
 
 from benchmarks import page
-from benchmarks.classification import FRESH_SEEDS, NOISE, Result, contest_2019, contest_2025, generated
+from benchmarks.classification import (
+    FRESH_SEEDS,
+    NOISE,
+    Result,
+    by_skeleton_net,
+    contest_2019,
+    contest_2025,
+    generated,
+)
 from benchmarks.settings import Settings
 
 
@@ -11,6 +19,9 @@ def run(settings: Settings) -> str:
     found = {}
     if not settings.is_tiny:
         found["Process Discovery Contest 2019"] = contest_2019(settings.public_logs())
+        found["The same, by nets from skeletons"] = contest_2019(
+            settings.public_logs(), by_skeleton_net
+        )
         found["Process Discovery Contest 2025"] = contest_2025(settings.public_logs())
     seeds = FRESH_SEEDS[:1] if settings.is_tiny else FRESH_SEEDS
     found |= {f"Generated, noise: {noise}": generated(noise, seeds) for noise in NOISE}

@@ -57,6 +57,9 @@ def fused(net: Net, may_go: Callable[[int], bool]) -> tuple[dict[int, Transition
                 other < 0 or opposite_arcs[other].count(place) > 1 for other in neighbours
             ):
                 continue
+            # Nor does a loop lead back to the first place, or on from the last.
+            if min(neighbours, default=0) < 0 and any(opposite_steps[p] != {step} for p in instead):
+                continue
             remove(step)
             for other in neighbours:
                 old = opposite_arcs[other]

@@ -29,7 +29,10 @@ _PATTERNS = Sql("SELECT pattern_id, pattern, support FROM patterns")
 @dataclass(frozen=True, kw_only=True)
 class DiscoverOptions(Options):
     model: Annotated[str, Option("The name to store the model under.", "NAME")] = "main"
-    method: Annotated[Literal["inductive"], Option("How to find it.")] = "inductive"
+    method: Annotated[
+        Literal["inductive", "skeleton"],
+        Option("How to find it. With skeleton, an activity can be in several places."),
+    ] = "inductive"
     noise: Annotated[
         Share | None,
         Option(
@@ -52,6 +55,7 @@ def discover(run: "Run", options: DiscoverOptions) -> "Model":
     from infixdb.alignments.rows import read_orders
     from infixdb.discovery.model import Model
     from infixdb.discovery.search import discovered
+    from infixdb.discovery.skeleton import from_skeletons
     from infixdb.discovery.variants import read_variants
     from infixdb.models.process_tree import net_of_tree
 
@@ -59,7 +63,12 @@ def discover(run: "Run", options: DiscoverOptions) -> "Model":
     _, orders = read_orders(run.session)
     logger.info("Searching for a model")
     settings = {"noise": _noise(options), "top_variants": options.top_variants}
-    tree = discovered(read_variants(run.session), orders, _noise(options), options.top_variants)
+    if options.method == "inductive":
+        tree = discovered(read_variants(run.session), orders, _noise(options), options.top_variants)
+    elif options.noise is None and options.top_variants is None:
+        tree = from_skeletons(run.session)
+    else:
+        raise OptionError("The skeleton method finds the noise. Drop noise and top_variants.")
     model = Model(options.model, net_of_tree(tree), tree, options.method, settings)
     return _stored(run, model, orders)
 
