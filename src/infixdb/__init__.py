@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from infixdb.errors import InfixError
+from infixdb.exports.expressions import add_to_polars
 from infixdb.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from infixdb.api import analyze, load, load_on_cluster, logs, open
+    from infixdb.exports.frame_variants import concurrency_variants
     from infixdb.log import Log
     from infixdb.models.bridge import to_petri_net, to_process_tree
     from infixdb.pictures.draw import draw
@@ -17,6 +19,7 @@ __all__ = [
     "InfixError",
     "Log",
     "analyze",
+    "concurrency_variants",
     "draw",
     "load",
     "load_on_cluster",
@@ -30,6 +33,7 @@ __all__ = [
 # Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
 _HOMES = {
     "analyze": "api",
+    "concurrency_variants": "exports.frame_variants",
     "draw": "pictures.draw",
     "load": "api",
     "load_on_cluster": "api",
@@ -40,6 +44,8 @@ _HOMES = {
     "to_petri_net": "models.bridge",
     "to_process_tree": "models.bridge",
 }
+
+add_to_polars()
 
 
 def __getattr__(name: str) -> object:

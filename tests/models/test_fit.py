@@ -99,7 +99,7 @@ def test_without_pm4py(log, monkeypatch):
     monkeypatch.setitem(sys.modules, "pm4py", None)
     assert not log.fit(DATASETS / "loans.ptml")["fits"].any()
     for call in (log.to_pm4py, lambda: to_petri_net("a -> b")):
-        with pytest.raises(InfixError, match="pip install pm4py"):
+        with pytest.raises(InfixError, match=r"pip install 'infixdb\[pm4py\]'"):
             call()
 
 

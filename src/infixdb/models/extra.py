@@ -6,17 +6,12 @@ from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from typing import Any
 
-from infixdb.errors import InfixError
+from infixdb.extras import require_extra
 
 
 def import_pm4py() -> Any:
+    require_extra("pm4py")
     banner = io.StringIO()
-    try:
-        with redirect_stdout(banner), redirect_stderr(banner), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return import_module("pm4py")
-    except ImportError as error:
-        raise InfixError(
-            f"This needs pm4py ({error}). Install it with `pip install pm4py`, or install infixdb "
-            "with its pm4py extra."
-        ) from error
+    with redirect_stdout(banner), redirect_stderr(banner), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return import_module("pm4py")

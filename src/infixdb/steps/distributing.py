@@ -1,12 +1,12 @@
 """Loading a log on a Dask cluster."""
 
-from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 from infixdb.distributed.shares import row_counts
-from infixdb.errors import OptionError, SourceError
+from infixdb.errors import SourceError
+from infixdb.extras import require_extra
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import format_of, paths_of
 from infixdb.steps.load_options import DaskOptions
@@ -21,8 +21,7 @@ PARTITION_EVENTS = 5_000_000
 
 def distribute(store: Store, source: object, options: DaskOptions, file: Path | None) -> None:
     """`file` is where a new database will be, which alone may remove the workers' files."""
-    if find_spec("distributed") is None:
-        raise OptionError("Loading on a cluster needs Dask: pip install 'infixdb[dask]'.")
+    require_extra("dask")
     from infixdb.distributed.coordinator import Coordinator, connected
     from infixdb.distributed.tasks import Job
 

@@ -1,0 +1,45 @@
+"""The SQL function `concurrency_variants`, for a Polars frame."""
+
+from typing import Literal, TypeVar
+
+import polars as pl
+
+from infixdb.errors import OptionError
+from infixdb.steps.functions import define_temporary_macros
+from infixdb.storage.database import connect
+from infixdb.storage.session import Session
+from infixdb.storage.templates import Sql
+
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+
+_TIMES = ("start_time", "end_time")
+_VARIANTS = Sql("FROM concurrency_variants('frame', back_to_back := $back_to_back)")
+
+
+def concurrency_variants(
+    frame: Frame, *, back_to_back: Literal["sequential", "concurrent"] = "sequential"
+) -> Frame:
+    """The `case_id` and `variant` of each case. Nothing is stored, and a lazy frame stays lazy.
+
+    The frame has a row per activity instance: case_id, activity, and start_time, end_time or both.
+    """
+    if not isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        raise OptionError("concurrency_variants takes a Polars frame. infixdb.load takes others.")
+    schema = frame.collect_schema()
+    times = [name for name in _TIMES if name in schema] or _TIMES
+    for name in ("case_id", "activity", times[0]):
+        if name not in schema:
+            raise OptionError(
+                f"The frame has no column {name}. Rename one of these: {', '.join(schema)}."
+            )
+    instances = frame.lazy().select("case_id", "activity", start_time=times[0], end_time=times[-1])
+    columns = pl.Schema({"case_id": schema["case_id"], "variant": pl.String})
+
+    def variants() -> pl.DataFrame:
+        with connect(None) as connection, Session(connection) as session:
+            define_temporary_macros(session.cursor, default_log="main")
+            session.register(frame=instances.collect())
+            found: pl.DataFrame = session.query(_VARIANTS, back_to_back=back_to_back).pl()
+        return found.cast(columns).sort("case_id")
+
+    return pl.defer(variants, schema=columns) if isinstance(frame, pl.LazyFrame) else variants()
