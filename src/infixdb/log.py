@@ -4,7 +4,7 @@ import threading
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import duckdb
 
@@ -91,7 +91,12 @@ class Log(Steps):
 
     def run(self, step: Step[..., Result], options: Options) -> Result:
         """What the method of each step calls."""
-        return run_step(self.store, step, options)
+        result = run_step(self.store, step, options)
+        if step.name in ("mine", "contrast"):
+            from infixdb.report.notebook_frames import illustrate
+
+            illustrate(cast("pl.DataFrame", result), step.name, self.store)
+        return result
 
     @taking_after_one(FilterOptions)
     def filter(self, name: str, *, options: FilterOptions) -> "Log":

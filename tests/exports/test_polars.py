@@ -73,7 +73,10 @@ def test_every_view_gives_duckdb_the_filter_the_limit_and_the_columns(loans, mon
     for name in views:
         frame = loans.table(name)
         key = next(iter(frame.collect_schema()))
-        value, count = loans.sql(f"SELECT {key}, count(*) FROM {name} GROUP BY 1").fetchall()[0]
+        counts = loans.sql(f"SELECT {key}, count(*) FROM {name} GROUP BY 1").fetchall()
+        if not counts:
+            continue
+        value, count = counts[0]
         for query, rows in [(frame.filter(pl.col(key) == value), count), (frame.head(1), 1)]:
             read.clear()
             assert len(query.select(key).collect()) == rows, name

@@ -3,6 +3,7 @@
 from typing import Literal, TypeVar
 
 import polars as pl
+import polars.selectors as cs
 
 from infixdb.errors import OptionError
 from infixdb.steps.functions import define_temporary_macros
@@ -12,7 +13,7 @@ from infixdb.storage.templates import Sql
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
-_TIMES = ("start_time", "end_time")
+_READ = "(?i)^(case_id|activity|start_time|end_time|timestamp|lifecycle)$"
 _VARIANTS = Sql("FROM concurrency_variants('frame', back_to_back := $back_to_back)")
 
 
@@ -21,23 +22,24 @@ def concurrency_variants(
 ) -> Frame:
     """The `case_id` and `variant` of each case. Nothing is stored, and a lazy frame stays lazy.
 
-    The frame has a row per activity instance: case_id, activity, and start_time, end_time or both.
+    The frame has a row per activity instance: case_id, activity, and start_time and end_time, or
+    one timestamp.
     """
     if not isinstance(frame, pl.DataFrame | pl.LazyFrame):
         raise OptionError("concurrency_variants takes a Polars frame. infixdb.load takes others.")
     schema = frame.collect_schema()
-    times = [name for name in _TIMES if name in schema] or _TIMES
-    for name in ("case_id", "activity", times[0]):
+    for name in ("case_id", "activity"):
         if name not in schema:
             raise OptionError(
                 f"The frame has no column {name}. Rename one of these: {', '.join(schema)}."
             )
-    instances = frame.lazy().select("case_id", "activity", start_time=times[0], end_time=times[-1])
+    # The function looks at the names of all times, to notice a misnamed start or end.
+    instances = frame.lazy().select(cs.matches(_READ) | cs.datetime() | cs.date())
     columns = pl.Schema({"case_id": schema["case_id"], "variant": pl.String})
 
     def variants() -> pl.DataFrame:
         with connect(None) as connection, Session(connection) as session:
-            define_temporary_macros(session.cursor, default_log="main")
+            define_temporary_macros(session.cursor, "main", ["concurrency_variants"])
             session.register(frame=instances.collect())
             found: pl.DataFrame = session.query(_VARIANTS, back_to_back=back_to_back).pl()
         return found.cast(columns).sort("case_id")

@@ -5,6 +5,8 @@ between a log and a source, its parameters cannot take the place of columns, and
 it is called, not at every load.
 """
 
+from collections.abc import Iterable
+
 import duckdb
 
 from infixdb.errors import StorageError
@@ -65,9 +67,13 @@ def store_macros(session: Session, *, is_new: bool = False, default_log: str = "
         session.comment("MACRO TABLE", macro, MARK + comment)
 
 
-def define_temporary_macros(connection: duckdb.DuckDBPyConnection, default_log: str) -> None:
+def define_temporary_macros(
+    connection: duckdb.DuckDBPyConnection,
+    default_log: str,
+    names: Iterable[str] = (*STORED, *NEED_PYTHON),
+) -> None:
     """These belong to no database, and read any."""
-    for name in (*STORED, *NEED_PYTHON):
+    for name in names:
         connection.execute(_definition(name, name, default_log, None, is_in_file=False).text)
 
 
