@@ -35,7 +35,7 @@ def concurrency_variants(
             )
     # The function looks at the names of all times, to notice a misnamed start or end.
     instances = frame.lazy().select(cs.matches(_READ) | cs.datetime() | cs.date())
-    columns = pl.Schema({"case_id": schema["case_id"], "variant": pl.String})
+    columns = pl.Schema({"case_id": schema["case_id"], "variant": pl.String()})
 
     def variants() -> pl.DataFrame:
         with connect(None) as connection, Session(connection) as session:
