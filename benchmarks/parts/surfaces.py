@@ -26,7 +26,7 @@ def _in_sql(file: Path, query: str, *values: str) -> pl.DataFrame:
     with duckdb.connect() as connection:
         infixdb.register(connection)
         connection.read_parquet(str(file)).create_view("source")
-        return connection.execute(query, values).pl()
+        return connection.sql(query, params=values or None).pl()
 
 
 def _in_polars(file: Path) -> pl.LazyFrame:
