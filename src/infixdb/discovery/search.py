@@ -37,11 +37,19 @@ def discovered(
         sample = sample_of_variants(variants, _NODES_WITH_NOISE)
         tree = max((mined(sample, noise, insists=it) for it in (False, True)), key=jury.score)
     else:
-        tree = mined(weighted(variants))
-        for units in (it.units for it in variants if not it.closed_count):
-            if not fits(tree, joined((START, *units))):
-                tree = growth(tree, Piece(units, is_open_after=True)).tree()
+        tree = _of_all(variants)
     return rooted(choice(tree, SILENT) if (is_empty & ~orders.is_open).any() else tree)
+
+
+def _of_all(variants: Sequence[Variant]) -> ProcessTree:
+    """Open cases are added as prefixes, unless the tree is too loose to try each on it."""
+    if marking_count(mined(sample_of_variants(variants))) > JUDGED_MARKINGS:
+        return mined(Counter(it.units for it in variants))
+    tree = mined(weighted(variants))
+    for units in (it.units for it in variants if not it.closed_count):
+        if not fits(tree, joined((START, *units))):
+            tree = growth(tree, Piece(units, is_open_after=True)).tree()
+    return tree
 
 
 def _of_top(variants: Sequence[Variant], jury: Jury) -> ProcessTree:
