@@ -15,12 +15,12 @@ from infixdb.discovery.judging import Jury
 from infixdb.discovery.variants import Variant, activities_in, instances, sample_of_variants
 from infixdb.models.judge import Judge
 from infixdb.models.process_tree import ProcessTree, net_of_tree
-from infixdb.trees.parser import parse
+from infixdb.trees.parser import parse, parse_search
 from infixdb.trees.tree import Leaf, Tree, leaves
 
 # The log may choose among the growths that cost no more than this above the cheapest.
 _SLACK = 1
-_TRIED, _SUGGESTED = 20, 10
+_TRIED, _SUGGESTED = 40, 10
 _SUGGESTIONS = {
     "pattern_id": pl.Int32,
     "pattern": pl.String,
@@ -39,6 +39,11 @@ def _judge(tree: ProcessTree) -> Judge:
 def fits(tree: ProcessTree, pattern: Tree) -> bool:
     """False, too, if that is hard to tell."""
     return bool(_judge(tree).verdict(pattern).fits)
+
+
+def _is_lacking_infix(tree: ProcessTree, text: str) -> bool:
+    first, *after_gaps = parse_search(text)
+    return not (after_gaps or fits(tree, first))
 
 
 class Adviser:
@@ -62,9 +67,9 @@ class Adviser:
     def suggestions(self, tree: ProcessTree, patterns: pl.DataFrame) -> pl.DataFrame:
         """Of the patterns that it lacks, the most frequent and the weightiest are tried."""
         rows = patterns.sort(-pl.col("support"), "pattern_id").rows()
-        lacking = [row for row in rows if not fits(tree, parse(row[1]))]
+        lacking = [row for row in rows if _is_lacking_infix(tree, row[1])]
         weightiest = sorted(lacking, key=lambda row: -row[2] * len(leaves(parse(row[1]))))
-        tried = dict.fromkeys(lacking[:_TRIED] + weightiest[:_TRIED])
+        tried = list(dict.fromkeys(lacking[: _TRIED // 2] + weightiest))[:_TRIED]
         trees = {row: self.grown(tree, parse(row[1])) for row in tried}
         # Patterns that lead to the same model are one suggestion.
         first_rows = {it: row for row, it in reversed(trees.items())}

@@ -10,8 +10,19 @@ from itertools import groupby
 
 from infixdb.discovery.blocks import block, choice, loop, parallel
 from infixdb.discovery.cuts import Graph, Groups, followings
-from infixdb.discovery.variants import Units, Weighted, activities_in, instances, projected
+from infixdb.discovery.variants import (
+    Units,
+    Weighted,
+    activities_in,
+    case_counts,
+    instances,
+    projected,
+    projection,
+)
 from infixdb.models.process_tree import SILENT, Operator, ProcessTree
+
+# More activities than this that cannot be divided become a loop that allows them in any order.
+_MOST_SET_ASIDE = 30
 
 
 def mined(variants: Weighted, noise: float = 0, *, insists: bool = False) -> ProcessTree:
@@ -33,15 +44,12 @@ class _Miner:
             rest = Counter({units: count for units, count in variants.items() if units})
             skips = variants[()] > self.noise * variants.total()
             return choice(self.tree(rest), SILENT) if skips else self.tree(rest)
-        cases: Counter[str] = Counter()
-        for units, count in variants.items():
-            for activity in set(instances(units)):
-                cases[activity] += count
+        cases = case_counts(variants)
         if len(cases) < 2:
             return self._single(variants, *cases) if cases else SILENT
         least = self.noise * max(cases.values()) / 2
         if len(common := {it for it in cases if cases[it] >= least}) < len(cases):
-            return self.tree(_projection(variants, common))
+            return self.tree(projection(variants, common))
         counts = followings(variants)
         for threshold in self.thresholds:
             if cut := Graph(counts, cases, threshold).cut():
@@ -100,7 +108,7 @@ class _Miner:
 
         def aside(activity: str) -> ProcessTree:
             groups = {activity}, cases.keys() - {activity}
-            return parallel(*(self.tree(_projection(variants, group)) for group in groups))
+            return parallel(*(self.tree(projection(variants, group)) for group in groups))
 
         graph = graph_of(cases.keys())
         rounds: Weighted = Counter()
@@ -114,20 +122,14 @@ class _Miner:
             rounds[units[first:]] += count
         neighbours = Counter(a for a, b in graph.edges if (b, a) in graph.edges and a != b)
         by_freedom = sorted(cases, key=lambda it: (-neighbours[it], it))
-        for activity in by_freedom:
+        is_large = len(cases) > _MOST_SET_ASIDE
+        for activity in () if is_large else by_freedom:
             cut = graph_of(cases.keys() - {activity}).cut()
             if len(cases) == 2 or (cut and cut[0] is not Operator.CHOICE):
                 return aside(activity)
         if rounds.total() > variants.total():
             return loop(self.tree(rounds))
-        return aside(by_freedom[0])
-
-
-def _projection(variants: Weighted, kept: Set[str]) -> Weighted:
-    found: Weighted = Counter()
-    for units, count in variants.items():
-        found[projected(units, kept)] += count
-    return found
+        return loop(choice(*sorted(cases))) if is_large else aside(by_freedom[0])
 
 
 def _rounds(units: Units, way_back: Set[str]) -> list[tuple[int, Units]]:

@@ -11,12 +11,20 @@ from infixdb.discovery.changes import changes
 from infixdb.discovery.growing import Piece, growth
 from infixdb.discovery.inductive import mined
 from infixdb.discovery.judging import JUDGED_MARKINGS, Jury
-from infixdb.discovery.variants import Variant, joined, sample_of_variants, weighted
+from infixdb.discovery.variants import (
+    Variant,
+    case_counts,
+    joined,
+    projection,
+    sample_of_variants,
+    weighted,
+)
 from infixdb.models.process_tree import SILENT, Block, ProcessTree
 from infixdb.trees.tree import START
 
 _TOPS = (50, 20, 8, 3, 1)
 _NOISES = ((0, False), (0.05, True), (0.1, False), (0.1, True), (0.2, True), (0.35, True))
+_SEARCHED_ACTIVITIES = 100
 _NODES_WITH_NOISE, _GROWN_NODES = 50_000, 400
 # The search ends after this much of the jury's work. A change has to gain this much.
 _WORK, _LEAST_GAIN = 300, 0.001
@@ -66,9 +74,13 @@ def _of_top(variants: Sequence[Variant], jury: Jury) -> ProcessTree:
 def _searched(variants: Sequence[Variant], jury: Jury) -> ProcessTree:
     """Mine a sample, and ever fewer of the top variants. Then improve the best trees."""
     tops = (weighted(variants[:top]) for top in _TOPS if top < len(variants))
+    selections = (
+        projection(it, dict(case_counts(it).most_common(_SEARCHED_ACTIVITIES)).keys())
+        for it in [sample_of_variants(variants), *tops]
+    )
     trees = dict.fromkeys(
         mined(chosen, noise, insists=insists)
-        for chosen, (noise, insists) in product([sample_of_variants(variants), *tops], _NOISES)
+        for chosen, (noise, insists) in product(selections, _NOISES)
     )
     starts = sorted(trees, key=jury.promise, reverse=True)
     return max((_improved(tree, jury) for tree in starts), key=jury.score)

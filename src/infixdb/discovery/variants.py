@@ -66,6 +66,22 @@ def projected(units: Units, kept: Set[str]) -> Units:
     return tuple(found)
 
 
+def projection(variants: Weighted, kept: Set[str]) -> Weighted:
+    found: Weighted = Counter()
+    for units, count in variants.items():
+        found[projected(units, kept)] += count
+    return found
+
+
+def case_counts(variants: Weighted) -> Counter[str]:
+    """How many cases have each activity."""
+    found: Counter[str] = Counter()
+    for units, count in variants.items():
+        for activity in dict.fromkeys(instances(units)):
+            found[activity] += count
+    return found
+
+
 def read_variants(session: Session) -> list[Variant]:
     """Those of the closed cases first, by how many there are."""
     cases = render("variants/grouped_cases").text
