@@ -49,7 +49,8 @@ def by_rules(training: infixdb.Log, test: infixdb.Log) -> pl.DataFrame:
 def by_skeleton_net(training: infixdb.Log, test: infixdb.Log) -> pl.DataFrame:
     with TemporaryDirectory() as folder:
         training.discover(method="skeleton").save(path := Path(folder) / "net.pnml")
-        test.align(path)
+        # Only the costs are wanted, and a lower bound gives up on precision sooner.
+        test.align(path, max_states=20_000)
     return test.sql("SELECT case_id, coalesce(cost = 0, false) AS fits FROM alignments").pl()
 
 

@@ -26,6 +26,7 @@ from infixdb.discovery.sublog import (
     information,
     numbered,
 )
+from infixdb.discovery.variants import Units
 from infixdb.errors import LimitError
 from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
 from infixdb.storage.session import Session
@@ -97,7 +98,7 @@ class _Builder:
         if found:
             return found
         # Skeletons say nothing of loops.
-        variants = Counter({tuple(map(Leaf, trace)): n for trace, n in log.traces.items()})
+        variants = Counter[Units]({tuple(map(Leaf, trace)): n for trace, n in log.traces.items()})
         return self._expanded(mined(variants))
 
     def _expanded(self, tree: ProcessTree) -> ProcessTree:
@@ -110,14 +111,14 @@ class _Builder:
         parts = components(log.precedes)
         if len(parts) == 1:
             return None
-        return choice(*(self.tree(log.where(log.counts[:, part].any(axis=1))) for part in parts))
+        return choice(*(self.tree(log.where(log.having(part))) for part in parts))
 
     def _sequence(self, log: Sublog) -> ProcessTree:
         """By not-response."""
         stages = _stages(log)
         tied = _tied(log, stages)
         if cuts := [at for at in range(1, len(stages)) if not tied[:at, at:].any()]:
-            parts = (stages[slice(*span)].any(axis=0) for span in pairwise([0, *cuts, None]))
+            parts = (stages[slice(*span)] for span in pairwise([0, *cuts, None]))
             return sequence(*(self.tree(log.only(log.names(part))) for part in parts))
         # A filter is due. A stage that depends on no other is first learnt from all the traces.
         (free,) = np.nonzero(~tied.any(axis=0) & (stages.sum(axis=1) > 1))
@@ -125,8 +126,8 @@ class _Builder:
             return None
         finished = self.tree(log.only(log.names(stages[free[0]])))
         self._finished[name := f"\0{len(self._finished)}"] = finished
-        before = set(log.names(stages[: free[0]].any(axis=0)))
-        after = set(log.names(stages[free[0] + 1 :].any(axis=0)))
+        before = set(log.names(stages[: free[0]]))
+        after = set(log.names(stages[free[0] + 1 :]))
 
         def shortened(trace: Trace) -> Trace:
             return (*filter(before.__contains__, trace), name, *filter(after.__contains__, trace))
@@ -194,7 +195,7 @@ def _stages(log: Sublog) -> Array:
 def _tied(log: Sublog, parts: Array, cells: slice = slice(None)) -> Array:
     """[part, part]: whether what occurs in one depends, by a rule, on what occurs in the other."""
     flags, activity = numbered(log.counts)
-    flags = np.column_stack([flags, *(log.counts[:, part].any(axis=1) for part in parts)])
+    flags = np.column_stack([flags, *map(log.having, parts)])
     owner = np.append(parts.argmax(axis=0)[activity], np.arange(len(parts)))
     one, other = np.nonzero(log.ruled(flags, flags)[cells].any(axis=0))
     found = np.zeros((len(parts), len(parts)), bool)

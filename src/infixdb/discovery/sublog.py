@@ -40,7 +40,12 @@ class Sublog:
         return self.where(map(bool, self.traces))
 
     def names(self, members: Array) -> list[str]:
-        return [self.activities[it] for it in np.flatnonzero(members)]
+        """From flags per activity, or from several rows of them."""
+        return [self.activities[it] for it in np.nonzero(members)[-1]]
+
+    def having(self, members: Array) -> Array:
+        """Per trace: whether it has one of these activities."""
+        return np.asarray(self.counts[:, members].any(axis=1))
 
     @cached_property
     def events(self) -> tuple[Array, Array, Array]:
