@@ -13,7 +13,7 @@ from infixdb.discovery.variants import sampled
 from infixdb.models.process_tree import ProcessTree, net_of_tree
 
 # A model may leave an activity out, but those that it shows must be in step this often.
-_LEAST_IN_STEP = 0.86
+_LEAST_IN_STEP = 0.88
 # For the share of cases that fit whole.
 _FITTING_BONUS = 0.15
 _PROMISING_FITNESS = 0.88
