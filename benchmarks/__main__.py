@@ -32,6 +32,7 @@ def arguments() -> argparse.Namespace:
         "--reuse", action="store_true", help="take the peers' results from --keep where it has them"
     )
     add("--size", choices=SIZES, default="usual", help="tiny only tries the suite out")
+    add("--runs", type=int, metavar="N", help="take the median of N runs; by default 3")
     add("--cap", type=float, metavar="SECONDS", help="the time cap of sweeps and wide")
     add("--only", action="append", default=[], metavar="LOG", help="wide: this log; repeatable")
     add(
@@ -46,6 +47,7 @@ def arguments() -> argparse.Namespace:
         parser.error("--keep must name a folder outside the repository")
     if options.page is None and options.size != "tiny" and not options.only:
         options.page = ROOT / "docs" / "benchmarks.md"
+    options.runs = options.runs or (1 if options.size == "tiny" else 3)
     return options
 
 
@@ -67,7 +69,7 @@ def main() -> None:
                 continue
         print(f"\n## {part}\n\n{section}\n", flush=True)
         if settings.page:
-            page.rewrite(settings.page, part, section)
+            page.rewrite(settings.page, part, section, settings.runs)
     sys.exit(failed)
 
 

@@ -22,14 +22,17 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def rewrite(page: Path, part: str, section: str) -> None:
+def rewrite(page: Path, part: str, section: str, runs: int = 3) -> None:
     """Replace what stands between the part's two marks, or add it if the page has none."""
     opening, closing = f"<!-- {part} -->", f"<!-- /{part} -->"
     text = page.read_text(encoding="utf-8") if page.exists() else ""
     if opening not in text:
         text += f"\n{opening}\n{closing}\n"
     before, after = text.partition(opening)[0], text.partition(closing)[2]
-    page.write_text(f"{before}{opening}\n{section}\n\n{_machine()}\n{closing}{after}", "utf-8")
+    method = "" if runs == 3 else f" With `--runs {runs}`."
+    page.write_text(
+        f"{before}{opening}\n{section}\n\n{_machine()}{method}\n{closing}{after}", "utf-8"
+    )
 
 
 def _machine() -> str:

@@ -27,6 +27,7 @@ class Settings:
     cap: float | None
     only: list[str]
     page: Path | None
+    runs: int = 1
 
     @property
     def is_tiny(self) -> bool:

@@ -24,7 +24,7 @@ _COMPLETIONS = f"""
 
 
 def run(settings: Settings) -> str:
-    rows, runs = [], 1 if settings.is_tiny else 5
+    rows, runs = [], settings.runs
     for name, events, model in _inputs(settings):
         progress(f"Alignments: {name}")
         ours = median_run(_ours, events, model, settings.scratch / "align.duckdb", runs=runs)

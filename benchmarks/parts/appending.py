@@ -11,8 +11,6 @@ from benchmarks.generated import generated
 from benchmarks.measure import Figures, alone, measured, median_run
 from benchmarks.settings import Settings, progress
 
-RUNS = 3
-
 
 def run(settings: Settings) -> str:
     events = 10_000 if settings.is_tiny else 10_000_000
@@ -24,8 +22,8 @@ def run(settings: Settings) -> str:
     alone(_split, source, old, new)
     alone(_load, [old], stored)
     progress("Appending, and loading again")
-    appended = median_run(_append, new, stored, copy, runs=RUNS)
-    loaded = median_run(_load, [old, new], copy, runs=RUNS)
+    appended = median_run(_append, new, stored, copy, runs=settings.runs)
+    loaded = median_run(_load, [old, new], copy, runs=settings.runs)
     rows = [
         [work, page.seconds(found["seconds"]), page.megabytes(found["peak_bytes"])]
         for work, found in {"`load`, `mine` and `skeleton`": loaded, "`append`": appended}.items()

@@ -19,7 +19,7 @@ def run(settings: Settings) -> str:
     for name, source in sources.items():
         progress(f"Findings: {name}")
         alone(_load, source, database)
-        runs = 1 if settings.is_tiny else 3
+        runs = settings.runs
         times = (median_run(_timed, job, database, runs=runs)["seconds"] for job in JOBS)
         rows.append([name, *map(page.seconds, times)])
     return page.table(["Log", "`contrast`", "`compare`, half with half"], rows)

@@ -20,7 +20,7 @@ def run(settings: Settings) -> str:
     for name, source in sources.items():
         progress(f"Rules of your own: {name}")
         alone(_load, source, database)
-        runs = 1 if settings.is_tiny else 3
+        runs = settings.runs
         times = [median_run(_ours, kind, database, runs=runs)["seconds"] for kind in KINDS]
         rows.append([name, *map(page.seconds, times)])
     return page.table(["Log", *(f"`{kind}`" for kind in KINDS)], rows)

@@ -32,7 +32,7 @@ def run(settings: Settings) -> str:
     sources[f"{events:,} events"] = generated(settings, "realistic", ".parquet", events=events)
     sample, work = settings.scratch / "sample.parquet", settings.scratch / "work.parquet"
     alone(_write_instances, SAMPLE, sample)
-    rows, runs = [], 1 if settings.is_tiny else 3
+    rows, runs = [], settings.runs
     for name, source in sources.items():
         progress(f"SQL functions on a source: {name}")
         alone(_write_instances, source, work)

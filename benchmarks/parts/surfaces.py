@@ -64,7 +64,7 @@ def run(settings: Settings) -> str:
     }
     small, file = settings.scratch / "small.parquet", settings.scratch / "instances.parquet"
     alone(_write_instances, SAMPLE, small)
-    rows, runs = [], 1 if settings.is_tiny else 3
+    rows, runs = [], settings.runs
     for name, source in sources.items():
         search = alone(_write_instances, source, file)
         for job, ways in JOBS.items():

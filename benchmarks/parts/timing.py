@@ -34,7 +34,7 @@ def run(settings: Settings) -> str:
     for name, source in sources.items():
         progress(f"Time and the map: {name}")
         alone(_load, source, database)
-        runs = 1 if settings.is_tiny else 3
+        runs = settings.runs
         ours = {job: median_run(_ours, job, database, runs=runs)["seconds"] for job in JOBS}
         peer = settings.peer_result(f"pm4py-map-{name}", partial(alone, _pm4py, database))[
             "seconds"

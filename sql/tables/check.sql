@@ -81,7 +81,7 @@ SELECT
     broken.source AS source,  -- The activity that the rule is about.
     broken.target AS target,  -- The rule's other activity, if it has one.
     offender.instance_id AS instance_id,  -- The offending instance. NULL if one is missing.
-    broken.weight AS weight,  -- What it costs the score: 0 if another row counts for it.
+    broken.weight AS weight,  -- How much it counts: 0 if another row counts for it.
     broken.rule AS rule,  -- The rule in words, which are the same for every case, or the name of your own.
     broken.explanation AS explanation  -- A sentence on how this case breaks it.
 FROM broken

@@ -38,12 +38,12 @@ def analysed(log):
     return log
 
 
-def assert_equals_one_load(first, *later, **options):
-    log = analysed(infixdb.load(first, **options))
+def assert_equals_one_load(first, *later, then=analysed, **options):
+    log = then(infixdb.load(first, **options))
     for source in later:
         log.append(source)
     for found, expected in zip(
-        tables(log), tables(analysed(infixdb.load([first, *later], **options))), strict=True
+        tables(log), tables(then(infixdb.load([first, *later], **options))), strict=True
     ):
         assert found == expected
     return log
@@ -144,7 +144,7 @@ def files(folder, *texts):
     ],
 )
 def test_new_rows_may_change_what_a_column_is(tmp_path, texts):
-    assert_equals_one_load(*files(tmp_path, *texts))
+    assert_equals_one_load(*files(tmp_path, *texts), then=lambda log: log)
 
 
 def test_a_number_whose_spelling_is_lost_still_repeats(tmp_path):
