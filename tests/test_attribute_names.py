@@ -9,7 +9,8 @@ import pytest
 
 import infixdb
 from infixdb.explorer.app import make_app
-from infixdb.explorer.workspace import Workspace
+from infixdb.explorer.lease import Lease
+from infixdb.explorer.workspace import Explorer
 from infixdb.steps.layout import declared
 from tests.logs import frame_of, trace
 
@@ -35,7 +36,8 @@ def results(names):
     return log
 
 
-def test_no_name_changes_a_result(tmp_path):
+def test_no_name_changes_a_result(tmp_path, monkeypatch):
+    monkeypatch.setattr("infixdb.explorer.app.PATIENCE_SECONDS", None)
     plain, named = results([]), results(OUR_NAMES)
     assert len(named.sql("FROM cases").columns) > 500
     for table in declared().keys() - {"events", "cases", "load_notes", "runs"}:
@@ -45,8 +47,8 @@ def test_no_name_changes_a_result(tmp_path):
     assert "closed patterns" in named.report(tmp_path / "report.html").read_text()
     assert named.export(tmp_path / "tables")
     assert named.export(tmp_path / "log.xes")
-    with closing(Workspace(named.store)) as workspace:
-        browser = make_app(workspace, "token").test_client()
+    with closing(Explorer(Lease(named.store))) as explorer:
+        browser = make_app(explorer, "token").test_client()
         browser.get("/?token=token")
         case = named.sql("SELECT min(case_id) FROM cases").fetchall()[0][0]
         for page in ("/", "/patterns", "/patterns/1", "/variants/1", f"/case?id={case}"):

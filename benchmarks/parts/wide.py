@@ -13,6 +13,7 @@ from benchmarks import page
 from benchmarks.generated import generated
 from benchmarks.measure import Figures, UnfinishedError, alone, measured
 from benchmarks.settings import ROOT, SIZES, BenchmarkError, Settings, progress
+from infixdb.errors import LimitError
 
 # The argument that sets a shape's size, and its value for each of SIZES.
 SHAPES = {
@@ -63,24 +64,36 @@ QUERIES = {
 }
 
 
-def _first_page(log: "infixdb.Log") -> None:
-    from infixdb.explorer.app import make_app
-    from infixdb.explorer.workspace import Workspace
-
-    with closing(Workspace(log.store)) as workspace:
-        response = make_app(workspace, "token").test_client().get("/?token=token")
-    if response.status_code != 200:
-        raise BenchmarkError(f"The explorer answered {response.status}.")
+PAGES = [
+    *("/", "/map", "/findings", "/compare", "/patterns", "/variants", "/skeleton", "/model"),
+    "/cases",
+]
 
 
-# The explorer, which never ends as a command, and the methods that no command calls.
+def _open_page(log: "infixdb.Log", path: str) -> Figures:
+    """Until it is whole, on an explorer that has shown no other page but the list of variants."""
+    from infixdb.explorer import app
+    from infixdb.explorer.lease import letting_go
+    from infixdb.explorer.workspace import Explorer
+
+    with letting_go(log.store) as lease, closing(Explorer(lease)) as explorer:
+        browser = app.make_app(explorer, "token").test_client()
+        browser.get("/variants?token=token")
+        with measured() as figures:
+            while (status := browser.get(path).status_code) == 202:
+                pass
+    if status != 200:
+        raise (LimitError if status == 400 else BenchmarkError)(f"{path} answered {status}.")
+    return figures
+
+
+# The methods that no command calls.
 METHODS = {
-    "explore": _first_page,
     "log.features": lambda log: log.features(sparse=True),
     "log.table": lambda log: log.table("events").collect(),
     "log.to_pm4py": lambda log: log.to_pm4py(),
 }
-OPERATIONS = [*COMMANDS, *QUERIES, *METHODS]
+OPERATIONS = [*COMMANDS, *QUERIES, *METHODS, *(f"explore {path}" for path in PAGES)]
 
 # Without a loaded log there is nothing else to time, so loading gets longer.
 LOAD_CAPS = 10
@@ -165,6 +178,9 @@ def _prepare(folder: Path) -> dict[str, str]:
 
 def _perform(step: str, folder: Path, facts: dict[str, str]) -> Figures:
     """Imports and opening the database count, as they do for a user."""
+    if step.startswith("explore "):
+        with infixdb.open(folder / "log.duckdb", read_only=True) as log:
+            return _open_page(log, step.removeprefix("explore "))
     with (
         Path(os.devnull).open("w", encoding="utf-8") as quiet,
         redirect_stdout(quiet),

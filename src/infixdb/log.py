@@ -209,9 +209,10 @@ class Log(Steps):
     @taking(ExploreOptions)
     def explore(self, *, options: ExploreOptions) -> None:
         """Serve the explorer on 127.0.0.1 until interrupted. It stores nothing."""
+        from infixdb.explorer.lease import Lease
         from infixdb.explorer.server import explore
 
-        explore(self.store, options)
+        explore(Lease(self.store), options)
 
     def _repr_html_(self) -> str:
         from infixdb.report.notebook import log_html

@@ -7,6 +7,12 @@ from tests.logs import log_of
 from tests.visual.samples import HOSTILE_CASES
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """Whether a page shows its progress must not depend on the machine."""
+    monkeypatch.setattr("infixdb.explorer.app.PATIENCE_SECONDS", None)
+
+
 @pytest.fixture(scope="package")
 def loans_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("visual") / "loans.duckdb"
@@ -14,6 +20,8 @@ def loans_file(tmp_path_factory):
         log.mine()
         log.contrast()
         log.skeleton()
+        log.filter("approved", containing="Approve")
+        log.discover(top_variants=1)
     return path
 
 

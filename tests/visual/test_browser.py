@@ -1,12 +1,18 @@
 """Clicking through the pages. A console error, a dialog or an outside request fails a test."""
 
+import logging
 import shutil
+import time
 
 import polars as pl
 import pytest
 
+import infixdb
+from infixdb.explorer import pattern_views
+from infixdb.explorer.lease import Lease
 from infixdb.explorer.server import serving
-from tests.logs import log_of
+from infixdb.steps.trial import trial_log
+from tests.logs import log_of, trace
 from tests.visual.samples import HOSTILE
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
@@ -42,13 +48,14 @@ def page(browser):
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: requests.append(request.url))
         yield page
-    assert not faults
+    # A refusal has the status 400, which the browser logs.
+    assert not [fault for fault in faults if "status of 400" not in str(fault)]
     assert all(url.startswith(("file:", "http://127.0.0.1:")) for url in requests)
 
 
 @pytest.fixture(scope="module")
 def url(loans):
-    with serving(loans.store, 0) as address:
+    with serving(Lease(loans.store), 0) as address:
         yield address
 
 
@@ -86,7 +93,7 @@ def test_the_report_sorts_and_filters(page, loans, tmp_path):
     expect(rows).to_have_count(patterns["pattern"].str.contains("fraud").sum())
     assert fits_a_phone(page)
     page.click(".zoom")
-    expect(page.locator(".graph.actual")).to_be_visible()
+    expect(page.locator(".graph.fitted")).to_be_visible()
 
 
 def test_the_report_filters_by_whole_names(page, tmp_path):
@@ -157,6 +164,108 @@ def test_from_mining_again_to_one_case(page, url):
     assert "min_count=70" in page.url
     expect(page.locator(".graph .match")).to_have_count(2)
     assert fits_a_phone(page)
+    assert page.title().startswith("Case ")
+    page.click(".trail >> text=Patterns")
+    expect(page.locator("#search")).to_have_value("Request documents -> Check fraud")
+
+
+def test_mining_can_be_cancelled_and_corrected(page, url, monkeypatch):
+    def endless(*_):
+        while True:
+            logging.getLogger("infixdb.mining").info("Mining: 7 patterns")
+            time.sleep(0.02)
+
+    page.goto(at(url, "patterns?least_size=4"))
+    with monkeypatch.context() as slowed:
+        slowed.setattr(pattern_views, "mined_with", endless)
+        slowed.setattr("infixdb.explorer.app.PATIENCE_SECONDS", 0.05)
+        page.fill("#threshold-value", "33%")
+        page.click("#mine")
+        expect(page.locator("#progress")).to_contain_text("7 patterns")
+        assert page.request.get(at(url, "variants")).status == 200
+        page.click("#cancel")
+        expect(page.locator("#error")).to_have_text("Cancelled.")
+    page.goto(at(url, "patterns?least_size=4&min_support=33"))
+    expect(page.locator("#error")).to_contain_text("“Least share”")
+    page.fill("#threshold-value", "33%")
+    page.press("#threshold-value", "Enter")
+    expect(page.locator("#summary")).to_contain_text("(33%)")
+    expect(page.locator("#least_size")).to_have_value("4")
+
+
+def test_the_map_by_keyboard(page, url):
+    page.goto(at(url, "map"))
+    count = page.locator(".graph .activity").count()
+    page.press("#activities", "ArrowLeft")
+    expect(page.locator(".graph .activity")).to_have_count(count - 1)
+    assert "paths=" not in page.url
+    page.press("#paths", "End")
+    page.wait_for_url("**paths=100%25*")
+    page.press("#frequency", "ArrowRight")
+    expect(page.locator(".graph")).to_contain_text("its total waiting")
+    assert fits_a_phone(page)
+    page.locator("a:has(> [data-source=Submit][data-target=Screen])").press("Enter")
+    expect(page.locator("h1")).to_have_text("Cases that go from Submit to Screen")
+    expect(page.locator(".figures")).to_contain_text("Median wait")
+    page.click(".trail a")
+    expect(page.locator("#waiting")).to_be_checked()
+
+
+def test_findings_and_the_comparison_in_another_log(page, url):
+    page.goto(at(url, "findings"))
+    page.click("text=Its cases")
+    expect(page.locator("h1")).to_contain_text("Compared cases with")
+    page.click("#log summary")
+    page.click("#log >> text=approved")
+    page.click("nav >> text=Compare")
+    expect(page.locator("#against")).to_have_value("main")
+    assert fits_a_phone(page)
+    page.click(".versus a")
+    expect(page.locator("#case-table, #variant-table")).to_be_visible()
+
+
+def test_from_a_rule_to_the_cases_that_break_it(page, url):
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.goto(at(url, "skeleton"))
+    page.click("#exceptions")
+    assert page.locator(".activity text").first.bounding_box()["height"] > 10
+    assert page.locator(".rule .grip").count() == page.locator(".rule").count()
+    page.fill("#search", "pay OUT once")
+    page.press("#search", "Enter")
+    expect(page.locator("#sentences tbody tr")).to_have_count(1)
+    page.click("#sentences tbody a")
+    expect(page.locator("#case-table tbody tr")).to_have_count(2)
+    expect(page.locator("#case-table")).to_contain_text("occurs twice")
+
+
+def test_own_rules_and_obligations(page):
+    log = log_of([trace("a b z"), trace("a z"), trace("a")], end_activity="z")
+    log.check(rules=[{"name": "Mine", "relation": "response", "source": "a", "target": "b"}])
+    with serving(Lease(log.store), 0) as url:
+        for place, words in (("#stored", "break “Mine”"), (".obligations", "meet “Mine”")):
+            page.goto(at(url, "skeleton"))
+            page.click(f"{place} a")
+            expect(page.locator("h1")).to_contain_text(words)
+            expect(page.locator("#case-table tbody tr")).to_have_count(1)
+
+
+def test_the_model_grows_by_a_pattern_that_it_lacks(page, url, loans, tmp_path):
+    page.goto(at(url, "model"))
+    before = int(page.locator(".figures a").first.inner_text())
+    page.click("text=Grow by this")
+    expect(page.locator("#added")).to_contain_text("1 pattern")
+    fitting = int(page.locator(".figures a").first.inner_text())
+    assert fitting > before
+    assert not loans.model().grown_by
+    with page.expect_download() as download:
+        page.click("text=Save PTML")
+    download.value.save_as(tmp_path / "grown.ptml")
+    with trial_log(loans.store) as trial:
+        assert infixdb.Log(trial).align(tmp_path / "grown.ptml").fitting_count == fitting
+    assert fits_a_phone(page)
+    page.click("#deviations tbody a")
+    page.click("#case-table a")
+    expect(page.locator(".graph :is(.extra, .skipped)").first).to_be_attached()
 
 
 def test_two_skeletons_side_by_side(page, url):
@@ -165,6 +274,8 @@ def test_two_skeletons_side_by_side(page, url):
     page.click("text=Compare two")
     page.click("#b_split summary")
     page.select_option("[name=b_split]", "Assess risk")
+    page.wait_for_url("**b_split=*")
+    expect(page.locator("[name=b_split]")).to_have_value("Assess risk")
     page.select_option("[name=b_split_over]", "Verify income")
     left, right = page.locator(".graph").all()
     expect(right).to_contain_text("Assess risk.1")
@@ -180,11 +291,23 @@ def test_two_skeletons_side_by_side(page, url):
 
 
 def test_names_stay_text_on_every_page(page, hostile, tmp_path):
-    with serving(hostile.store, 0) as url:
-        paths = ["", "patterns", "patterns/1", "variants", "variants/2", "case?id=c1", "skeleton"]
+    with serving(Lease(hostile.store), 0) as url:
+        paths = [
+            "",
+            "map",
+            "model",
+            "patterns",
+            "patterns/1",
+            "variants",
+            "variants/2",
+            "case?id=c1",
+            "skeleton",
+        ]
         for address in [hostile.report(tmp_path / "a.html").as_uri(), *(at(url, p) for p in paths)]:
             page.goto(address)
-            assert set(HOSTILE[:-1]) <= set(page.locator("svg text").all_text_contents())
+            # A long name may be wrapped.
+            drawn = " ".join(page.locator("svg text").all_text_contents())
+            assert all(name in drawn for name in HOSTILE[:-1])
             assert not page.locator("img, main script").count()
         pick(page, "required", HOSTILE[2])
         expect(page.locator(".graph")).to_contain_text('(required "]; n0')
@@ -192,7 +315,7 @@ def test_names_stay_text_on_every_page(page, hostile, tmp_path):
 
 @pytest.mark.slow
 def test_a_page_of_100_000_patterns_stays_small(page, public_log):
-    with serving(public_log("sepsis").store, 0) as url:
+    with serving(Lease(public_log("sepsis").store), 0) as url:
         page.goto(at(url, "patterns?keep=all&weight=variants&min_count=8"), timeout=120_000)
         page.click("text=Next")
         expect(page.locator(".pager")).to_contain_text("26 to 50 of 134,")

@@ -1,10 +1,14 @@
 import os
 import re
-from contextlib import closing
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, closing
 from html import unescape
 from http.client import HTTPConnection
 from io import BytesIO
 from pathlib import Path
+from subprocess import PIPE
 from urllib.parse import urlencode, urlsplit
 from urllib.request import url2pathname
 
@@ -12,9 +16,12 @@ import polars as pl
 import pytest
 
 import infixdb
+from infixdb.explorer import pattern_views
 from infixdb.explorer.app import make_app
+from infixdb.explorer.jobs import KEPT
+from infixdb.explorer.lease import Lease, letting_go
 from infixdb.explorer.server import serving
-from infixdb.explorer.workspace import KEPT_MININGS, Workspace
+from infixdb.explorer.workspace import Explorer
 from infixdb.mining import budget
 from infixdb.mining.options import MiningOptions
 from infixdb.options import declared
@@ -41,7 +48,7 @@ def rows(url, path, **state):
 
 @pytest.fixture(scope="module")
 def url(loans):
-    with serving(loans.store, 0) as address:
+    with serving(Lease(loans.store), 0) as address:
         yield address
 
 
@@ -65,8 +72,8 @@ def test_other_hosts_and_origins_are_refused(url, headers, status):
 
 
 def test_every_route_needs_the_token_or_its_cookie(loans):
-    with closing(Workspace(loans.store)) as workspace:
-        app = make_app(workspace, "secret")
+    with closing(Explorer(Lease(loans.store))) as explorer:
+        app = make_app(explorer, "secret")
         stranger, owner = app.test_client(), app.test_client()
         stranger.set_cookie("infixdb-", "guess")
         first = owner.get("/?token=secret")
@@ -80,7 +87,7 @@ def test_every_route_needs_the_token_or_its_cookie(loans):
 
 
 def test_each_explorer_has_its_own_token(url, hostile):
-    with serving(hostile.store, 0) as other:
+    with serving(Lease(hostile.store), 0) as other:
         assert fetch(f"{other.split('?')[0]}?{urlsplit(url).query}", "/")[0] == 403
 
 
@@ -122,7 +129,7 @@ def test_filters(url, loans, state, condition):
 
 
 def test_a_search_finds_loops_and_tells_a_name_from_its_parts():
-    with serving(log_of([trace("a a b"), trace("ab c++")] * 2).store, 0) as url:
+    with serving(Lease(log_of([trace("a a b"), trace("ab c++")] * 2).store), 0) as url:
 
         def found(search, **state):
             return list(rows(url, "/patterns", search=search, **state)["pattern"])
@@ -176,10 +183,12 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
     assert list(found["pattern"]) == list(expected["pattern"])
     prefixes = rows(url, "/patterns", min_support="20%", start_end=1, search="[start] -> Submit")
     assert set(prefixes["pattern"]) == {p for p in found["pattern"] if p.startswith("[start]")}
-    for count in range(KEPT_MININGS):
+    for count in range(KEPT):
         assert rows(url, "/patterns", min_count=300 + count)["support"].min() >= 300
     scratch = loans.sql("FROM duckdb_databases() WHERE database_name LIKE '%trial%'")
-    assert len(scratch.fetchall()) == KEPT_MININGS
+    trials = len(scratch.fetchall())
+    rows(url, "/patterns", min_count=299)
+    assert len(scratch.fetchall()) == trials
     assert (loans.sql("FROM patterns").fetchall(), loans.sql("FROM runs").pl().rows()) == before
 
 
@@ -187,6 +196,7 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
     ("path", "state"),
     [
         ("/", {}),
+        ("/findings", {}),
         ("/patterns", {"search": "Submit -> Screen", "activity": "Approve", "sort": "size"}),
         ("/patterns/3", {}),
         ("/variants", {"search": "Submit ... Reject"}),
@@ -204,7 +214,9 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
     ],
 )
 def test_each_view_has_sql_that_gives_its_rows_and_a_picture(url, loans, path, state):
-    sql = unescape(re.search("<pre>(.*?)</pre>", fetch(url, path, **state)[1], re.DOTALL)[1])
+    sql = unescape(
+        re.search("<pre tabindex=.0.>(.*?)</pre>", fetch(url, path, **state)[1], re.DOTALL)[1]
+    )
     assert len(loans.sql(sql).pl()) == len(rows(url, path, **state)) > 0
     assert texts(fetch(url, path, format="svg", **state)[1])
 
@@ -225,7 +237,7 @@ def test_the_timeline_outlines_the_instances_of_the_occurrence(url, loans):
     [
         ("/patterns", {"sort": "size; DROP TABLE cases"}, "sort must be one of"),
         ("/patterns", {"least_size": "1 OR true"}, "must be a whole number"),
-        ("/patterns", {"min_support": "200%"}, "min_support is a share"),
+        ("/patterns", {"min_support": "200%"}, "“Least share” is a share"),
         ("/patterns", {"search": "a -> (b"}, "never closed"),
         ("/patterns", {"search": "Aprove -> Pay out"}, "Did you mean"),
         ("/patterns/9999", {}, "no pattern 9999"),
@@ -241,17 +253,17 @@ def test_a_mistake_gets_a_message(url, path, state, message):
 
 
 def test_names_stay_values_in_sql_and_in_csv(hostile):
-    with serving(hostile.store, 0) as url:
+    with serving(Lease(hostile.store), 0) as url:
         page = fetch(url, "/patterns", activity=HOSTILE)[1]
-        sql = unescape(re.search("<pre>(.*?)</pre>", page, re.DOTALL)[1])
+        sql = unescape(re.search("<pre tabindex=.0.>(.*?)</pre>", page, re.DOTALL)[1])
         assert len(hostile.sql(sql).pl()) == len(rows(url, "/patterns", activity=HOSTILE)) == 1
         assert f"'{HOSTILE[-1]}" in rows(url, "/case", id="c1")["activity"]
 
 
 def test_a_log_without_times_or_stored_results():
     frame = pl.DataFrame({"case_id": ["1", "1"], "activity": ["a", "b"]})
-    with serving(infixdb.load(frame, name="my log", order_by="row").store, 0) as url:
-        for path in ("/", "/patterns", "/patterns/1", "/variants/1", "/case", "/skeleton"):
+    with serving(Lease(infixdb.load(frame, name="my log", order_by="row").store), 0) as url:
+        for path in ("/", "/patterns", "/patterns/1", "/variants/1", "/case", "/skeleton", "/map"):
             assert fetch(url, path, id="1")[0] == 200
         assert rows(url, "/patterns", search="b -> a").is_empty()
         assert "Nothing matches" in fetch(url, "/variants", search="a -> a")[1]
@@ -259,8 +271,8 @@ def test_a_log_without_times_or_stored_results():
 
 
 def test_patterns_with_gaps_are_mined_searched_and_shown():
-    with closing(Workspace(log_of([trace("a x b c"), trace("a y b c")]).store)) as workspace:
-        browser, mining = make_app(workspace, "t").test_client(), "max_gaps=any&min_count=2"
+    with closing(Explorer(Lease(log_of([trace("a x b c"), trace("a y b c")]).store))) as explorer:
+        browser, mining = make_app(explorer, "t").test_client(), "max_gaps=any&min_count=2"
         browser.get("/?token=t")
         for page in ("/patterns?search=a...c&", "/patterns/1?"):
             assert "some time later" in browser.get(page + mining).text
@@ -269,8 +281,8 @@ def test_patterns_with_gaps_are_mined_searched_and_shown():
 
 def test_the_overview_opens_even_if_there_are_too_many_patterns(monkeypatch):
     monkeypatch.setattr(budget, "MAX_STEPS", 2)
-    with closing(Workspace(log_of([trace("a b c d")]).store)) as workspace:
-        browser = make_app(workspace, "t").test_client()
+    with closing(Explorer(Lease(log_of([trace("a b c d")]).store))) as explorer:
+        browser = make_app(explorer, "t").test_client()
         assert browser.get("/?token=t").status_code == 200
         assert "longer than the limit" in browser.get("/patterns").text
 
@@ -280,3 +292,81 @@ def test_the_forms_have_a_field_for_each_declared_option(url):
         _, page = fetch(url, path)
         for name in {it.name for it in declared(options)} - {"readable", "min_count", "top"}:
             assert f'name="{name}"' in page
+
+
+def test_each_path_and_overlap_lists_the_cases_that_the_map_counts():
+    cases = ["a b|c d", "a b c d", "a x d d", "c|b|b a", "a x|b c", "x", "a b a b"]
+    log = log_of(map(trace, cases))
+    found = log.map(activities=4)
+    with serving(Lease(log.store), 0) as url:
+        for of, lines in (("path", found.paths), ("overlap", found.overlaps)):
+            for source, target, count in lines.select("source", "target", "case_count").rows():
+                state = {"source": source or "", "target": target or "", "activities": 4}
+                assert len(rows(url, "/cases", of=of, **state)) == count
+
+
+def test_findings_rules_and_deviations_list_the_cases_that_they_count(url):
+    for number, count in rows(url, "/findings").select("finding", "cases_with").rows():
+        assert len(rows(url, "/cases", of="finding", finding=number)) == count
+    for rule, count in rows(url, "/skeleton", rows="sentences", noise="5%").head(5).rows():
+        assert len(rows(url, "/cases", of="broken", rule=rule, noise="5%")) == count
+    for move, activity, _, count in rows(url, "/model").head(3).rows():
+        assert len(rows(url, "/cases", of="deviating", move=move, activity=activity)) == count
+
+
+def test_other_patterns_answer_the_stored_question():
+    log = log_of([trace("a b c"), trace("a d")] * 10)
+    log.mine()
+    log.contrast(where="case_id < 'c15'")
+    with serving(Lease(log.store), 0) as url:
+        assert "the cases where case_id" in fetch(url, "/", min_count=3)[1]
+
+
+def test_a_match_far_into_a_case_is_outlined():
+    log = log_of([trace("a " * 2_100 + "b c"), trace("b c")])
+    log.mine(min_count=2)
+    with serving(Lease(log.store), 0) as url:
+        longest = log.sql("SELECT arg_max(case_id, instance_count) FROM cases").pl().item()
+        assert fetch(url, "/case", id=longest, pattern=1)[1].count('class="match"') == 2
+
+
+def test_a_wrong_address_and_a_refusal_keep_the_way_on(url):
+    status, page = fetch(url, "/nowhere")
+    assert (status, 'href="/patterns"' in page) == (404, True)
+    status, page = fetch(url, "/patterns", max_patterns=2, min_count=3, least_size=4)
+    assert status == 400
+    assert all(f'value="{value}"' in page for value in "234")
+    assert not re.search("min_|max_|--", re.search('alert">(.*?)<', page)[1])
+    assert fetch(url, "/skeleton", noise=" ")[0] == 200
+
+
+def test_another_program_appends_even_during_mining(tmp_path, monkeypatch):
+    file, more = tmp_path / "log.duckdb", tmp_path / "more.csv"
+    more.write_text("case_id,activity,timestamp\n1,a,2024-01-01 10:00\n1,b,2024-01-01 11:00\n")
+    infixdb.load(more, file).close()
+    more.write_text(more.read_text().replace("\n1,", "\n2,").replace(",b,", ",new,"))
+    began, may_end = threading.Event(), threading.Event()
+    mine = pattern_views.mined_with
+
+    def slow(*arguments):
+        began.set()
+        may_end.wait()
+        return mine(*arguments)
+
+    monkeypatch.setattr(pattern_views, "mined_with", slow)
+    monkeypatch.setattr("infixdb.explorer.app.PATIENCE_SECONDS", 0)
+    store = infixdb.open(file, read_only=True).store
+    with letting_go(store) as lease, serving(lease, 0) as url, ExitStack() as cleanup:
+        cleanup.callback(may_end.set)
+        assert fetch(url, "/patterns")[0] == 202
+        began.wait()
+        assert len(rows(url, "/variants")) == 1
+        # The writer meets a reader's lock, and says that it waits.
+        with lease:
+            command = [sys.executable, "-m", "infixdb", "append", file, more]
+            writer = cleanup.enter_context(subprocess.Popen(command, stderr=PIPE, text=True))
+            assert "Waiting for the programs" in writer.stderr.readline()
+        assert writer.wait() == 0
+        may_end.set()
+        assert len(rows(url, "/variants", search="new")) == 1
+        assert len(rows(url, "/patterns")) == 2

@@ -24,6 +24,12 @@ def test_the_report_leads_with_the_slow_fragment(loans_report):
     assert "Request documents Check fraud Slower" in section(loans_report, "findings")
 
 
+def test_its_first_screen_sums_it_up(loans_report):
+    first = loans_report.partition("<section")[0]
+    assert all(it in first for it in ("The main finding", "of all waiting", "but not in"))
+    assert "Request documents" in section(loans_report, "waits")
+
+
 def test_without_a_check_it_lists_the_exceptions_to_near_rules(loans_report, loans):
     broken = section(loans_report, "broken")
     assert "2 0.4% Pay out occurs at most once" in broken

@@ -86,7 +86,21 @@ def test_a_large_skeleton_is_cut_and_says_so(noisy, monkeypatch):
     shown = texts(noisy.draw().svg)
     assert {"[start]", "[end]", "Submit", "Left out: 10 rarer activities."} <= set(shown)
     assert "Cancel" not in shown
-    assert any(text.endswith("rules on the rarest activities.") for text in shown)
+    assert any(text.endswith("rules that matter least.") for text in shown)
+
+
+def test_the_cap_is_not_spent_on_what_goes_without_saying(noisy, monkeypatch):
+    monkeypatch.setattr(skeleton_graph, "MAX_RULES", 8)
+    drawn = graph_of(noisy, relations=["response", "precedence"]).rules
+    assert len(drawn) == 8
+    assert not {"[start]", "[end]"} & set(drawn["target"])
+
+
+def test_every_neighbour_has_a_line(noisy):
+    for name in noisy.activities["activity"]:
+        graph = graph_of(noisy, activities=[name], neighbours=True)
+        tied = {end for line in graph.lines for end in (line.tail, line.head)}
+        assert all(n in tied for n, it in enumerate(graph.activities) if it.is_neighbour)
 
 
 def test_names_stay_text_in_svg_and_in_dot(hostile):

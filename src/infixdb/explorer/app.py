@@ -5,25 +5,47 @@ from collections.abc import Callable
 from importlib.resources import files
 from secrets import compare_digest
 from threading import Lock
+from time import monotonic
 from typing import Any
 
 from flask import Flask, Response, after_this_request, request, send_from_directory
 
 from infixdb.errors import InfixError
-from infixdb.explorer import address, case_views, pattern_views, skeleton_views
+from infixdb.explorer import (
+    address,
+    case_views,
+    finding_views,
+    map_views,
+    model_views,
+    pattern_views,
+    skeleton_views,
+)
+from infixdb.explorer.jobs import PendingError
+from infixdb.explorer.labels import on_screen
+from infixdb.explorer.lease import BusyError
 from infixdb.explorer.views import View, html, respond
-from infixdb.explorer.workspace import Workspace
+from infixdb.explorer.workspace import Explorer
 from infixdb.storage.faults import storage_faults
+
+# How long a page waits for its jobs before it shows their progress. None waits to the end.
+PATIENCE_SECONDS: float | None = 0.25
 
 _ID = "int(max=2147483647)"
 _VIEWS: dict[str, Callable[..., View]] = {
-    "/": pattern_views.overview,
+    "/": finding_views.overview,
+    "/map": map_views.process_map,
+    "/findings": finding_views.findings,
+    "/compare": finding_views.compare,
     "/patterns": pattern_views.patterns,
     f"/patterns/<{_ID}:pattern_id>": pattern_views.pattern,
+    f"/patterns/<{_ID}:pattern_id>/timings": pattern_views.timings,
     "/variants": case_views.variants,
     f"/variants/<{_ID}:variant_id>": case_views.variant,
+    "/cases": case_views.cases,
     "/case": case_views.case,
     "/skeleton": skeleton_views.skeleton,
+    "/model": model_views.model,
+    "/model/lacking": model_views.lacking,
 }
 # Any port, since a tunnel may change it.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
@@ -39,33 +61,46 @@ _HEADERS = {
 }
 
 
-def make_app(workspace: Workspace, token: str) -> Flask:
-    app, busy, title = Flask(__name__), Lock(), workspace.overview["title"]
+def make_app(explorer: Explorer, token: str) -> Flask:
+    app, busy = Flask(__name__), Lock()
     app.before_request(_refuse_other_sites)
     app.before_request(lambda: _require_token(token))
 
     def serve(**ids: Any) -> Response:
-        with busy, storage_faults(title):
-            return respond(_VIEWS[str(request.endpoint)](workspace, **ids), title)
+        view, began = _VIEWS[str(request.endpoint)], monotonic()
+        patience = None if address.text("format") else PATIENCE_SECONDS
+        while True:
+            workspace = None
+            try:
+                with busy, explorer.lease, storage_faults(explorer.lease.store.catalog):
+                    workspace = explorer.workspace(address.text("log"))
+                    return respond(view.__name__, view(workspace, **ids), workspace)
+            except PendingError as pending:
+                # Meanwhile, other pages and other programs have their turn.
+                job = pending.job
+                if not job.has_answer.wait(patience and max(began + patience - monotonic(), 0)):
+                    return html(view.__name__, 202, workspace, stage=job.stage, job=job)
+            except BusyError as error:
+                return html("layout", 503, None, stage=str(error))
+            except InfixError as error:
+                template = view.__name__ if workspace else "layout"
+                return html(template, 400, workspace, error=on_screen(str(error)))
 
     for rule in _VIEWS:
         app.add_url_rule(rule, rule, serve)
 
-    @app.get(f"/patterns/<{_ID}:pattern_id>/timings")
-    def timings(pattern_id: int) -> Response:
-        with busy:
-            store = workspace.mining(address.mining_options()).store
-        # The next click does not wait for this.
-        with storage_faults(title):
-            return html("timings", timings=pattern_views.timings(store, pattern_id))
+    @app.post(f"/cancel/<{_ID}:number>")
+    def cancel(number: int) -> Response:
+        explorer.jobs.cancel(number)
+        return Response(status=204)
 
     @app.get("/shared/<name>")
     def shared(name: str) -> Response:
         return send_from_directory(str(files("infixdb.report") / "static"), name)
 
-    @app.errorhandler(InfixError)
-    def explain(error: InfixError) -> Response:
-        return html("layout", 400, error=str(error), title=title)
+    @app.errorhandler(404)
+    def not_found(_: Exception) -> Response:
+        return html("layout", 404, None, error=f"There is no page {request.path}.")
 
     @app.after_request
     def protect(response: Response) -> Response:

@@ -1,16 +1,25 @@
-"""From the variants to their cases, and to the timeline of one case."""
+"""Variants, lists of cases, and the timeline of one case."""
 
 from typing import Any
 
 from infixdb.arguments import require_known
 from infixdb.explorer import address
-from infixdb.explorer.pattern_views import matched_nodes
+from infixdb.explorer.model_views import aligned
+from infixdb.explorer.pattern_views import matched_nodes, mined, rows_of
+from infixdb.explorer.selections import selection
 from infixdb.explorer.views import Page, Query, View
 from infixdb.explorer.workspace import Workspace
 from infixdb.mining.search import activities_in
 from infixdb.pictures.draw import draw_rows, stored_tree
-from infixdb.pictures.timeline import case_instances, case_moves, timeline
-from infixdb.storage.templates import read
+from infixdb.pictures.timeline import MAX_INSTANCES, case_instances, case_moves, timeline
+from infixdb.storage.templates import Sql, read
+
+_CASES = """SELECT chosen.*, cases.* EXCLUDE (case_id, variant_id, order_id, instance_count)
+FROM ({}) AS chosen
+JOIN cases USING (case_id)
+ORDER BY {}cases.duration_seconds DESC NULLS LAST, case_id"""
+# So many instances are drawn before a match that lies far into a case.
+_LEAD_IN = 20
 
 
 def variants(workspace: Workspace) -> View:
@@ -25,10 +34,8 @@ def variants(workspace: Workspace) -> View:
     )
     rows = query.rows(workspace.searching(workspace.store))
     page = Page.of(rows)
-    context = {"page": page, "cases": rows["case_count"].sum(), "log": workspace.overview}
-    return View(
-        "variants", query, rows, lambda: draw_rows(page.rows.to_dicts(), str(page)), context
-    )
+    context = {"page": page, "cases": rows["case_count"].sum()}
+    return View(context, query, rows, lambda: draw_rows(page.rows.to_dicts(), str(page)))
 
 
 def variant(workspace: Workspace, variant_id: int) -> View:
@@ -42,28 +49,50 @@ def variant(workspace: Workspace, variant_id: int) -> View:
         rows = query.rows(session)
     drawn, matched = [context["variant"]], {variant_id: context["matched"]}
     context["page"] = Page.of(rows)
-    return View("variant", query, rows, lambda: draw_rows(drawn, matched=matched), context)
+    return View(context, query, rows, lambda: draw_rows(drawn, matched=matched))
+
+
+def cases(workspace: Workspace) -> View:
+    """Those behind a figure of another page."""
+    chosen = selection(workspace)
+    query = Query(
+        Sql(_CASES.format(chosen.query.sql.text.strip(), chosen.order)), chosen.query.values
+    )
+    rows = rows_of(workspace, chosen.store, query)
+    # A list of ids is no SQL to learn from.
+    shown = None if "case_ids" in query.values else query
+    return View({"chosen": chosen, "page": Page.of(rows)}, shown, rows)
 
 
 def case(workspace: Workspace) -> View:
     case_id = address.text("id") or ""
     attributes = "SELECT * EXCLUDE (order_id, instance_count) FROM cases WHERE case_id = $case_id"
-    with workspace.store.session() as session:
+    store = aligned(workspace).store if address.text("aligned") else workspace.store
+    with store.session() as session:
         instances, moves = case_instances(session, case_id), case_moves(session, case_id)
         (found,) = Query.of(attributes, case_id=case_id).rows(session).to_dicts()
     context = _variant_with_match(workspace, found["variant_id"])
-    by_order = address.choice("scale", ("time", "order")) == "order"
-    picture = timeline(instances, matched=context["matched"], by_order=by_order, moves=moves)
-    context |= {"case": found, "timeline": picture, "by_order": by_order}
+    by_order, matched = address.choice("scale", ("time", "order")) == "order", context["matched"]
+    first = address.number("first")
+    if first is None:
+        match = instances["node_id"].is_in(list(matched)).arg_max() or 0
+        first = match - _LEAD_IN if match + _LEAD_IN > MAX_INSTANCES < len(instances) else 0
+    first = min(max(first, 0), len(instances) - 1)
+    picture = timeline(instances, matched=matched, by_order=by_order, moves=moves, first=first)
+    stretches = {
+        "Earlier": max(first - MAX_INSTANCES, 0) if first else None,
+        "Later": first + MAX_INSTANCES if first + MAX_INSTANCES < len(instances) else None,
+    }
+    context |= {"case": found, "timeline": picture, "by_order": by_order, "stretches": stretches}
     query = Query.of(read("pictures/case_instances"), case_id=case_id)
-    return View("case", query, instances, lambda: picture, context)
+    return View(context, query, instances, lambda: picture)
 
 
 def _variant_with_match(workspace: Workspace, variant_id: int) -> dict[str, Any]:
     """The variant, and the leaves in it of the pattern that the visitor came from, if any."""
     pattern, matched = None, set[int]()
     if pattern_id := address.number("pattern"):
-        with workspace.mining(address.mining_options()).store.session() as session:
+        with mined(workspace).session() as session:
             pattern = stored_tree(session, "pattern", pattern_id)
             matched = matched_nodes(session, pattern_id, [variant_id]).get(variant_id, matched)
     with workspace.store.session() as session:

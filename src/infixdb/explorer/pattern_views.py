@@ -1,18 +1,21 @@
-"""From the findings to the patterns, and to the variants in which one pattern matches."""
+"""From the patterns to the variants in which one of them matches."""
 
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from infixdb.arguments import require_known
-from infixdb.errors import LimitError
 from infixdb.explorer import address
 from infixdb.explorer.views import Page, Query, View
-from infixdb.explorer.workspace import Workspace
+from infixdb.explorer.workspace import Workspace, job
+from infixdb.mining.options import MiningOptions
+from infixdb.mining.threshold import mined_with
 from infixdb.phrases import mining_summary
 from infixdb.pictures.draw import draw, draw_rows, stored_tree
-from infixdb.report.contents import FREQUENT_VARIANTS, with_durations
+from infixdb.report.contents import with_durations
+from infixdb.steps.current import run_step
+from infixdb.steps.mining import mine, store_patterns, variants_to_mine
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
@@ -21,53 +24,62 @@ from infixdb.trees.tree import END, START, leaves
 
 KINDS = ("infix", "prefix", "suffix", "variant")
 SORTS = ("support", "size")
-_FINDINGS = "FROM findings ORDER BY finding"
 _VARIANTS_WITH_PATTERN = """SELECT variant_id, case_count, size, variant FROM variants
 WHERE variant_id IN (SELECT variant_id FROM pattern_variants WHERE pattern_id = $pattern_id)
 ORDER BY variant_id"""
 
 
-def overview(workspace: Workspace) -> View:
-    contrast = None
-    # With too many patterns there are no findings. The page of the patterns says why.
-    with suppress(LimitError):
-        contrast = workspace.mining(address.mining_options()).contrast
-    rows = pl.DataFrame(workspace.overview["variants"])
-    query = Query(FREQUENT_VARIANTS, {"limit": len(rows)})
-    drawn = rows.to_dicts()
-    if contrast and contrast.findings():
-        rows, query = contrast.table, Query.of(_FINDINGS)
-        drawn = rows.drop_nulls("pattern_id").rename({"item": "pattern"}).to_dicts() or drawn
-    context = {"log": workspace.overview, "contrast": contrast}
-    return View("overview", query, rows, lambda: draw_rows(drawn), context)
+def mined(workspace: Workspace) -> Store:
+    """The log with the patterns of the address: else the stored ones, or those of `analyze`."""
+    options = address.mining_options()
+    if options is None and "mine" in workspace.settings:
+        return workspace.store
+    return _mined_again(workspace, replace(options or MiningOptions(), readable=True))
+
+
+@job("Mining", is_leased=False)
+def _mined_again(workspace: Workspace, options: MiningOptions) -> Store:
+    """The search may take minutes, for which the file is free."""
+    with workspace.explorer.lease, workspace.store.session() as session:
+        variants = variants_to_mine(session, options)
+    found = mined_with(variants, options)
+    with workspace.explorer.lease:
+        trial = workspace.trial()
+        run_step(trial, replace(mine, function=lambda run, _: store_patterns(run, *found)), options)
+    return trial
+
+
+@job("Reading")
+def rows_of(_: Workspace, store: Store, query: Query) -> pl.DataFrame:
+    with store.session() as session:
+        return query.rows(session)
 
 
 def patterns(workspace: Workspace) -> View:
-    mining = workspace.mining(address.mining_options())
+    store = mined(workspace)
+    settings = store.require("mine")
     sort, order = address.choice("sort", SORTS), address.choice("order", ("falling", "rising"))
     direction = Sql("DESC" if order == "falling" else "ASC")
     filters = _filters(workspace.activities)
     query = Query(render("explorer/patterns", sort=sort, direction=direction), filters)
-    session = workspace.searching(mining.store)
+    session = workspace.searching(store)
     rows, count = query.rows(session), len(session.cursor.table("patterns"))
     page = Page.of(rows)
     context = {
-        "settings": mining.settings,
-        "is_stored": mining.is_stored,
-        "summary": mining_summary(mining.settings, count),
-        "activities": workspace.activities,
-        "kinds": KINDS,
+        "settings": settings,
+        "is_stored": store == workspace.store,
+        "summary": mining_summary(settings, count),
         "sorts": SORTS,
         "sort": sort,
         "order": order,
         "page": page,
-        "patterns": with_durations(mining.store, page.rows),
+        "patterns": with_durations(store, page.rows),
     }
-    return View("patterns", query, rows, lambda: draw(page.rows, limit=len(page.rows)), context)
+    return View(context, query, rows, lambda: draw(page.rows, limit=len(page.rows)))
 
 
 def pattern(workspace: Workspace, pattern_id: int) -> View:
-    store = workspace.mining(address.mining_options()).store
+    store = mined(workspace)
     query = Query.of(_VARIANTS_WITH_PATTERN, pattern_id=pattern_id)
     with store.session() as session:
         (found,) = with_durations(
@@ -76,16 +88,15 @@ def pattern(workspace: Workspace, pattern_id: int) -> View:
         rows = query.rows(session)
         page = Page.of(rows)
         matched = matched_nodes(session, pattern_id, page.rows["variant_id"].to_list())
-    context = {"pattern": found, "page": page, "matched": matched, "log": workspace.overview}
+    context = {"pattern": found, "page": page, "matched": matched}
     drawn = [found, *page.rows.to_dicts()]
-    return View("pattern", query, rows, lambda: draw_rows(drawn, str(page), matched), context)
+    return View(context, query, rows, lambda: draw_rows(drawn, str(page), matched))
 
 
-def timings(store: Store, pattern_id: int) -> list[dict[str, Any]]:
+def timings(workspace: Workspace, pattern_id: int) -> View:
     """These take longest, so the page fetches them once it is there."""
     query = Query.of("FROM pattern_timings WHERE pattern_id = $pattern_id", pattern_id=pattern_id)
-    with store.session() as session:
-        return query.rows(session).to_dicts()
+    return View({"timings": rows_of(workspace, mined(workspace), query).to_dicts()})
 
 
 def matched_nodes(session: Session, pattern_id: int, variant_ids: list[int]) -> dict[int, set[int]]:

@@ -13,9 +13,10 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from infixdb.errors import OptionError
 from infixdb.explorer.app import make_app
+from infixdb.explorer.jobs import following_stages
+from infixdb.explorer.lease import Lease
 from infixdb.explorer.options import ExploreOptions
-from infixdb.explorer.workspace import Workspace
-from infixdb.storage.store import Store
+from infixdb.explorer.workspace import Explorer
 
 HOST = "127.0.0.1"
 
@@ -25,10 +26,10 @@ class _QuietHandler(WSGIRequestHandler):
         """Addresses hold case ids and the token, and a line for each would only be noise."""
 
 
-def explore(store: Store, options: ExploreOptions) -> None:
+def explore(lease: Lease, options: ExploreOptions) -> None:
     """Serve until interrupted."""
     with (
-        serving(store, options.port) as url,
+        serving(lease, options.port) as url,
         TemporaryDirectory(prefix="infixdb-") as private_folder,
         suppress(KeyboardInterrupt),
     ):
@@ -44,7 +45,7 @@ def explore(store: Store, options: ExploreOptions) -> None:
 
 
 @contextmanager
-def serving(store: Store, port: int) -> Iterator[str]:
+def serving(lease: Lease, port: int) -> Iterator[str]:
     """Serve in the background, and give the address with its token."""
     try:
         listener = socket.create_server((HOST, port))
@@ -52,9 +53,9 @@ def serving(store: Store, port: int) -> Iterator[str]:
         raise OptionError(
             f"Port {port} is in use or not allowed. Choose another with --port; 0 takes a free one."
         ) from error
-    with listener, closing(Workspace(store)) as workspace:
+    with listener, following_stages(), closing(Explorer(lease)) as explorer:
         token = secrets.token_hex(24)
-        app = make_app(workspace, token)
+        app = make_app(explorer, token)
         server = make_server(
             HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
         )

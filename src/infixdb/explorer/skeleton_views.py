@@ -1,7 +1,7 @@
-"""One skeleton, or two side by side, with the controls of the Log Skeleton Visualizer."""
+"""A skeleton with its rules as sentences, or two side by side, and the stored check."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 from flask import request
@@ -9,16 +9,19 @@ from flask import request
 from infixdb.explorer import address
 from infixdb.explorer.differences import differences
 from infixdb.explorer.views import Page, Query, View
-from infixdb.explorer.workspace import Workspace
+from infixdb.explorer.workspace import Workspace, job
 from infixdb.options import declared
 from infixdb.pictures.svg import Picture
+from infixdb.report.broken_rules import MAX_ACTIVITIES, broken_rules, check_against_itself
+from infixdb.skeleton import discover
+from infixdb.skeleton.broken import ranked_broken_rules
 from infixdb.skeleton.graph import Graph, graph_of
 from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.picture import skeleton_picture
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.settings import GraphOptions, Settings
-from infixdb.skeleton.view import PRIORITY
-from infixdb.storage.templates import quote
+from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql, quote
 
 # The keys of the second skeleton start so.
 SECOND = "b_"
@@ -27,56 +30,131 @@ _EVERY_RULE = f"""-- Every rule, also those that the picture leaves out.
 FROM log_skeleton(
     log := $log{_ARGUMENTS}
 )"""
+_OBLIGATIONS = Sql(
+    "SELECT rule, count(DISTINCT case_id) AS cases FROM obligations GROUP BY rule "
+    "ORDER BY cases DESC, rule"
+)
+_OWN_RULES = Sql("FROM checked_rules ORDER BY broken_count DESC, rule_id")
 
 
 @dataclass(frozen=True)
 class Panel:
     prefix: str
     skeleton: Skeleton
-    options: GraphOptions
+    graph: Graph
+    picture: Picture
     query: Query
-    beside: Skeleton | None = None
 
-    @cached_property
-    def graph(self) -> Graph:
-        return graph_of(self.skeleton, self.options, self.beside)
 
-    def picture(self) -> Picture:
-        return skeleton_picture(self.graph)
+@dataclass(frozen=True, eq=False)
+class Check:
+    """A trial log that has been checked against its own skeleton."""
+
+    store: Store
+    broken: pl.DataFrame
+    # Those of the broken rules that others do not merely echo, with what matters first.
+    telling: pl.DataFrame
+    obligations: pl.DataFrame
 
 
 def skeleton(workspace: Workspace) -> View:
-    panels, differing = [_panel(workspace, "")], pl.DataFrame()
-    second_keys = [key for key in request.args if key.startswith(SECOND)]
-    if address.text("compare"):
-        # The second starts as a copy of the first.
-        first = panels[0]
-        second = _panel(workspace, SECOND) if second_keys else replace(first, prefix=SECOND)
-        panels = [replace(first, beside=second.skeleton), replace(second, beside=first.skeleton)]
-        differing = differences(first.skeleton, second.skeleton)
-    toggled = {"compare": None if panels[1:] else 1, "page": None, **dict.fromkeys(second_keys)}
-    context = {
-        "panels": panels,
-        "toggled": address.here(**toggled),
-        "page": Page.of(differing),
-        "sentence": sentence,
-        "activities": workspace.activities,
-        "relations": list(PRIORITY),
-    }
+    prefixes = ["", SECOND] if address.text("compare") else [""]
+    learnt = [_learnt(workspace, settings(workspace, prefix)) for prefix in prefixes]
+    besides = learnt[::-1] if learnt[1:] else [None]
+    panels = [_panel(workspace, *it) for it in zip(prefixes, learnt, besides, strict=True)]
     saved = panels[-1] if address.text("panel") == SECOND else panels[0]
-    tables = {"shown": saved.graph.rules, "all": saved.skeleton.rules, "differences": differing}
+    tables = {"shown": saved.graph.rules, "all": saved.skeleton.rules}
+    second_keys = [key for key in request.args if key.startswith(SECOND)]
+    toggled = {"compare": None if panels[1:] else 1, "page": None, **dict.fromkeys(second_keys)}
+    context = {"panels": panels, "toggled": address.here(**toggled), "sentence": sentence}
+    if panels[1:]:
+        listed = tables["differences"] = differences(*learnt)
+    else:
+        found = learnt[0]
+        is_small = len(found.activities) <= MAX_ACTIVITIES
+        check = checked(workspace, found.settings) if is_small else None
+        listed = _sentences(workspace, found, _shown(found, ""), check)
+        for word in (address.text("search") or "").lower().split():
+            listed = listed.filter(
+                pl.col("rule").str.to_lowercase().str.contains(word, literal=True)
+            )
+        tables["sentences"] = listed
+        context |= {"check": check, "stored": _stored_check(workspace)}
     rows = tables[address.choice("rows", tuple(tables))]
-    return View("skeleton", saved.query, rows, saved.picture, context)
+    return View(context | {"page": Page.of(listed)}, saved.query, rows, lambda: saved.picture)
 
 
-def _panel(workspace: Workspace, prefix: str) -> Panel:
-    settings, given = workspace.stored_skeleton_settings, address.keywords(Settings, prefix)
-    # The form sends `chosen`, so that emptying every field does not bring back the stored settings.
-    if given or address.text(prefix + "chosen"):
-        settings = Settings(**given)
-    found, shown = workspace.skeleton(settings), address.keywords(GraphOptions, prefix)
+def settings(workspace: Workspace, prefix: str = "") -> Settings:
+    return Settings.among(address.asked(Settings, workspace.settings.get("skeleton", {}), prefix))
+
+
+def _shown(found: Skeleton, prefix: str) -> GraphOptions:
+    shown, known = dict(address.asked(GraphOptions, {}, prefix)), set(found.activities["activity"])
     # A filter or a splitter can take away an activity that was chosen before.
-    known = set(found.activities["activity"])
     shown["activities"] = [name for name in shown.get("activities", ()) if name in known] or None
-    query = Query.of(_EVERY_RULE, log=quote(workspace.store.name), **vars(settings))
-    return Panel(prefix, found, GraphOptions(**shown), query)
+    return GraphOptions(**shown)
+
+
+def _panel(workspace: Workspace, prefix: str, found: Skeleton, beside: Skeleton | None) -> Panel:
+    query = Query.of(_EVERY_RULE, log=quote(workspace.name), **vars(found.settings))
+    return Panel(prefix, found, *_drawn(workspace, found, _shown(found, prefix), beside), query)
+
+
+@job("Discovering the log skeleton")
+def _learnt(workspace: Workspace, asked: Settings) -> Skeleton:
+    stored = workspace.settings.get("skeleton")
+    with workspace.store.session() as session:
+        is_stored = stored and asked == Settings.among(stored)
+        return discover.stored(session) if is_stored else discover.learn(session, asked)
+
+
+@job("Drawing the rules", is_leased=False)
+def _drawn(
+    _: Workspace, found: Skeleton, options: GraphOptions, beside: Skeleton | None
+) -> tuple[Graph, Picture]:
+    graph = graph_of(found, options, beside)
+    return graph, skeleton_picture(graph)
+
+
+@job("Checking the cases")
+def checked(workspace: Workspace, asked: Settings) -> Check:
+    trial = workspace.trial()
+    check_against_itself(trial, asked)
+    with trial.session() as session:
+        broken, obligations = (
+            session.query(it).pl() for it in ("skeleton/broken_rules", _OBLIGATIONS)
+        )
+        return Check(trial, broken, ranked_broken_rules(session), obligations)
+
+
+@job("Ranking the rules", is_leased=False)
+def _sentences(
+    _: Workspace, found: Skeleton, options: GraphOptions, check: Check | None
+) -> pl.DataFrame:
+    """`rule`, and the `cases` that break it. The broken rules that tell most come first."""
+    view = {name: getattr(options, name) for name in ("activities", "relations", "neighbours")}
+    ranked = found.ranked(**view).select("rule", "relation", "source", "target")
+    if check is None:
+        return ranked.select("rule", cases=pl.lit(None, pl.Int64))
+    telling, ends = check.telling, pl.col("source", "target")
+    if options.activities:
+        telling = telling.filter(pl.any_horizontal(ends.is_in(list(options.activities))))
+    if options.relations:
+        telling = telling.filter(pl.col("relation").is_in(list(options.relations)))
+    # A check may name the two activities of an exclusion the other way round.
+    exclusions = check.broken.filter(relation="not_coexistence")
+    broken = pl.concat([check.broken, exclusions.with_columns(source="target", target="source")])
+    others = ranked.join(broken, ["relation", "source", "target"], "left", maintain_order="left")
+    others = others.select(
+        rule=pl.coalesce("rule_right", "rule"), cases=pl.col("cases").fill_null(0)
+    )
+    return pl.concat([telling.select("rule", "cases"), others]).unique("rule", maintain_order=True)
+
+
+@job("Reading the stored check")
+def _stored_check(workspace: Workspace) -> dict[str, Any] | None:
+    if "check" not in workspace.settings:
+        return None
+    with workspace.store.session() as session:
+        own, obligations = (session.query(it).pl() for it in (_OWN_RULES, _OBLIGATIONS))
+    return {"own": own, "broken": broken_rules(workspace.store, None), "obligations": obligations}

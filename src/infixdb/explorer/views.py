@@ -1,7 +1,7 @@
 """What every view has: a page, its SQL, its rows as CSV, and its picture as SVG."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any
@@ -11,14 +11,25 @@ import polars as pl
 from flask import Response, request, send_file
 
 from infixdb import options
-from infixdb.explorer import address
+from infixdb.explorer import address, labels
+from infixdb.explorer.workspace import Workspace
 from infixdb.exports.csv import write_csv
+from infixdb.mining.options import MiningOptions
 from infixdb.pictures.svg import Picture
 from infixdb.report.pages import environment
+from infixdb.skeleton.settings import GraphOptions, Settings
+from infixdb.skeleton.view import PRIORITY
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
 
 PAGE_ROWS = 25
+_FOR_TEMPLATES = {
+    "address": address,
+    "labels": labels,
+    "declarations": options,
+    "relations": list(PRIORITY),
+    **{it.__name__: it for it in (GraphOptions, MiningOptions, Settings)},
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,9 @@ class Query:
     @classmethod
     def of(cls, text: str, **values: Any) -> "Query":
         return cls(Sql(text), values)
+
+    def __hash__(self) -> int:
+        return hash(self.sql.text)
 
     def rows(self, session: Session) -> pl.DataFrame:
         rows: pl.DataFrame = session.query(self.sql, **self.values).pl()
@@ -45,11 +59,22 @@ class Query:
 
 @dataclass(frozen=True)
 class View:
-    name: str  # of its template, and of its downloads
-    query: Query
-    rows: pl.DataFrame
-    picture: Callable[[], Picture]
+    """Its template and its downloads are named after the function that makes it."""
+
     context: dict[str, Any]
+    query: Query | None = None
+    rows: pl.DataFrame | None = None
+    picture: Callable[[], Picture] | None = None
+    # Other downloads, by their suffix.
+    files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
+
+    def downloads(self) -> dict[str, Callable[[], bytes]]:
+        found, rows, picture = dict(self.files), self.rows, self.picture
+        if picture:
+            found["svg"] = lambda: picture().svg.encode()
+        if rows is not None:
+            found["csv"] = lambda: _csv(rows)
+        return found
 
 
 @dataclass(frozen=True)
@@ -80,25 +105,26 @@ class Page:
         )
 
 
-def respond(view: View, title: str) -> Response:
-    wanted = address.choice("format", ("html", "csv", "svg"))
+def respond(name: str, view: View, workspace: Workspace) -> Response:
+    downloads = view.downloads()
+    wanted = address.choice("format", ("html", *downloads))
     if wanted == "html":
-        return html(view.name, **view.context, query=view.query, title=title)
-    file = BytesIO()
-    if wanted == "csv":
-        write_csv(view.rows, file)
-    else:
-        file.write(view.picture().svg.encode())
-    file.seek(0)
-    kind = {"csv": "text/csv", "svg": "image/svg+xml"}[wanted]
-    return send_file(file, kind, as_attachment=True, download_name=f"{view.name}.{wanted}")
+        return html(name, 200, workspace, **view.context, query=view.query, downloads=downloads)
+    kind = {"csv": "text/csv", "svg": "image/svg+xml"}.get(wanted, "application/xml")
+    file = BytesIO(downloads[wanted]())
+    return send_file(file, kind, as_attachment=True, download_name=f"{name}.{wanted}")
 
 
-def html(template: str, status: int = 200, **context: Any) -> Response:
+def html(template: str, status: int, workspace: Workspace | None, **context: Any) -> Response:
+    """With any other status than 200, a page has its form and no content."""
     page = environment("explorer/templates").get_template(f"{template}.html")
-    return Response(
-        page.render(context, address=address, request=request, declarations=options), status
-    )
+    context |= {"workspace": workspace, "is_ready": status == 200, "request": request}
+    return Response(page.render(context | _FOR_TEMPLATES), status)
+
+
+def _csv(rows: pl.DataFrame) -> bytes:
+    write_csv(rows, file := BytesIO())
+    return file.getvalue()
 
 
 def _literal(value: object) -> str:

@@ -1,93 +1,113 @@
-"""The log that the explorer shows, and what it has worked out without storing it."""
+"""The logs that the explorer shows, each as it is now."""
 
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Any
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from infixdb.analysis.contrast import leading
-from infixdb.analysis.findings import Contrast
-from infixdb.mining.options import MiningOptions
+from infixdb.analysis.measures import NUMERIC
+from infixdb.discovery.stored import model_names
+from infixdb.explorer.jobs import Job, Jobs, current_job
+from infixdb.explorer.lease import Lease
 from infixdb.report.contents import overview
-from infixdb.skeleton import discover
-from infixdb.skeleton.model import Skeleton
-from infixdb.skeleton.settings import Settings
-from infixdb.steps.current import run_step
-from infixdb.steps.mining import mine
 from infixdb.steps.trial import trial_log
+from infixdb.storage import runs
+from infixdb.storage.faults import storage_faults
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
 from infixdb.udfs.registry import register_for
 from infixdb.variants.stored import activities_of
 
-KEPT_MININGS = 3
-KEPT_SKELETONS = 4
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
 
-
-@dataclass
-class Mining:
-    """One set of patterns: the stored one, or one in a trial log."""
-
-    store: Store
-    is_stored: bool
-
-    @cached_property
-    def settings(self) -> dict[str, Any]:
-        return self.store.require("mine")
-
-    @cached_property
-    def contrast(self) -> Contrast | None:
-        with self.store.session() as session:
-            return leading(session, with_case_data=True)
+_STATE = Sql("SELECT concat_ws(' ', step, run_at, settings) FROM runs ORDER BY step")
 
 
 class Workspace:
-    """Not safe for threads: the app answers one request at a time."""
+    """One state of one log. Its attributes need no lease, so a form can always be drawn."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, explorer: "Explorer", store: Store, state: list[str]) -> None:
+        self.explorer, self.store, self.name, self.state = explorer, store, store.name, state
         self.overview = overview(store, variants=5, with_case_data=True)
-        with store.session() as session:
-            self.activities = activities_of(session)
         self._console = store.session()
         register_for(self._console.cursor, store)
-        self.skeleton = lru_cache(KEPT_SKELETONS)(self._skeleton)
-        self.stored_skeleton_settings = Settings.among(store.settings("skeleton") or {})
-        self._stored = Mining(store, is_stored=True) if store.settings("mine") else None
-        self._mined: dict[MiningOptions, tuple[Mining, ExitStack]] = {}
-
-    def mining(self, options: MiningOptions | None) -> Mining:
-        """Without options, the stored patterns, or else those that `analyze` would find."""
-        if options is None and self._stored:
-            return self._stored
-        options = options or MiningOptions()
-        latest = self._mined.pop(options) if options in self._mined else self._mine(options)
-        self._mined[options] = latest
-        self._keep_latest(KEPT_MININGS)
-        return self._mined[options][0]
+        with store.session() as session:
+            self.activities, self.models = activities_of(session), model_names(session)
+            self.settings = {step: it.settings for step, it in runs.recorded(session).items()}
+            cases = session.cursor.table("cases")
+            types = dict(zip(cases.columns, cases.types, strict=True))
+        self.case_columns = [it for it in types if it not in ("case_id", "variant_id", "order_id")]
+        self.measures = [it for it in self.case_columns if types[it].id.upper().endswith(NUMERIC)]
 
     def searching(self, store: Store) -> Session:
-        """A session on this log or a trial one, with `contains_infix`. It stays open."""
+        """A session on this log or a trial one, with `contains_infix`. Not for jobs."""
         self._console.use(store.catalog, store.name)
         return self._console
 
+    def trial(self) -> Store:
+        """For a job. The trial log lasts as long as the job's result is kept."""
+        return cast(Job, current_job()).held.enter_context(trial_log(self.store))
+
     def close(self) -> None:
         self._console.cursor.close()
-        self._keep_latest(0)
+        self.explorer.jobs.discard(lambda kind: self in kind)
 
-    def _mine(self, options: MiningOptions) -> tuple[Mining, ExitStack]:
-        with ExitStack() as cleanup:
-            trial = cleanup.enter_context(trial_log(self.store))
-            run_step(trial, mine, replace(options, readable=True))
-            return Mining(trial, is_stored=False), cleanup.pop_all()
 
-    def _keep_latest(self, count: int) -> None:
-        while len(self._mined) > count:
-            _, cleanup = self._mined.pop(next(iter(self._mined)))
-            cleanup.close()
+class Explorer:
+    """For one request at a time."""
 
-    def _skeleton(self, settings: Settings) -> Skeleton:
-        with self.store.session() as session:
-            if settings == self.stored_skeleton_settings and self.store.settings("skeleton"):
-                return discover.stored(session)
-            return discover.learn(session, settings)
+    def __init__(self, lease: Lease) -> None:
+        self.lease, self.jobs = lease, Jobs()
+        self.logs: list[str] = []
+        self._workspaces: dict[str, Workspace] = {}
+
+    def workspace(self, name: str | None) -> Workspace:
+        """Under the lease. Whatever has written to a log since has left a mark in its `runs`."""
+        first = self.lease.store
+        self.logs = first.logs()
+        name = name or first.name
+        known = self._workspaces.get(name) if name in self.logs else None
+        if known and known.state == _state(known.store):
+            return known
+        store = first.sibling(name)
+        if outdated := self._workspaces.pop(name, None):
+            outdated.close()
+        self._workspaces[name] = Workspace(self, store, _state(store))
+        return self._workspaces[name]
+
+    def close(self) -> None:
+        self.jobs.close()
+        for workspace in self._workspaces.values():
+            workspace.close()
+
+
+def _state(store: Store) -> list[str]:
+    with store.session() as session:
+        return session.column(_STATE)
+
+
+def job(
+    stage: str, *, is_leased: bool = True
+) -> Callable[
+    [Callable[Concatenate[Workspace, Given], Result]],
+    Callable[Concatenate[Workspace, Given], Result],
+]:
+    """Make a function run as a job, once for a workspace and its other, positional arguments."""
+
+    def decorate(function: Callable[..., Result]) -> Any:
+        @wraps(function)
+        def result(workspace: Workspace, *arguments: Any) -> Any:
+            explorer = workspace.explorer
+
+            def work() -> Result:
+                lease = explorer.lease if is_leased else nullcontext()
+                with storage_faults(workspace.store.catalog), lease:
+                    return function(workspace, *arguments)
+
+            return explorer.jobs.result((workspace, function), arguments, stage, work)
+
+        return result
+
+    return decorate

@@ -102,6 +102,11 @@ def stroke(curve: list[Point], **style: object) -> Markup:
     return element("path", d=course, fill="none", **style)
 
 
+def grip(curve: list[Point]) -> Markup:
+    """An unseen band along a line, which is easier to point at."""
+    return stroke(curve, stroke_width=14, pointer_events="stroke", class_="grip")
+
+
 def along(curve: list[Point], distance: float) -> Point:
     """From its start, in the direction in which it sets out."""
     (x, y), (to_x, to_y) = curve[0], _heading(curve)

@@ -1,7 +1,6 @@
 """One case as an interval plot: a row per activity, and a bar or a dot per instance."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import takewhile
 from math import ceil
 from typing import NamedTuple
 
@@ -57,13 +56,14 @@ def timeline(
     matched: Collection[int] = (),
     by_order: bool = False,
     moves: Sequence[Move] = (),
+    first: int = 0,
 ) -> Picture:
     """Instances that are `matched`, by `node_id`, are outlined, and the others fade.
 
     `by_order` gives each step the same room, as it must be in a log without times. Of an
-    alignment's `moves`, the deviations are marked.
+    alignment's `moves`, the deviations are marked. A long case is drawn from its `first` on.
     """
-    shown = instances.head(MAX_INSTANCES)
+    shown = instances.slice(first, MAX_INSTANCES)
     origin = shown.select(pl.col("start_time").min()).item()
     by_order = by_order or origin is None
     if by_order:
@@ -74,11 +74,12 @@ def timeline(
         spans = shown.select(since).select(start="start_time", end="end_time")
         caption = f"Time since {origin:%Y-%m-%d %H:%M} UTC"
     if len(shown) < len(instances):
-        caption += f". The first {len(shown):,} of {counted(len(instances), 'instance')}"
+        part = f"{first + 1:,} to {first + len(shown):,}" if first else f"The first {len(shown):,}"
+        caption += f". {part} of {counted(len(instances), 'instance')}"
 
     if moves:
         caption += ". " + _ALIGNED[any(move.kind != "sync" for move in moves)]
-    moves = list(takewhile(lambda move: (move.instance_position or 0) <= len(shown), moves))
+    moves = list(_within(moves, first, len(shown)))
     names = dict.fromkeys([*(move.activity for move in moves), *shown["activity"]])
     rows = {name: row for row, name in enumerate(names)}
     left = 2 * _MARGIN + max(svg.text_width(svg.shortened(name)) for name in rows)
@@ -105,6 +106,17 @@ def timeline(
     extents = [(left + start * scale, left + end * scale) for start, end in spans.rows()]
     parts += _deviations(moves, extents, middles)
     return Picture(left + _PLOT_WIDTH + 2 * _MARGIN, bottom + 2 * _MARGIN, svg.joined(parts))
+
+
+def _within(moves: Sequence[Move], first: int, count: int) -> Iterator[Move]:
+    """The moves on these instances and between them, with positions counted from there."""
+    is_inside = not first
+    for move in moves:
+        if move.instance_position is not None:
+            move = move._replace(instance_position=(position := move.instance_position - first))
+            is_inside = 0 < position <= count
+        if is_inside:
+            yield move
 
 
 def _deviations(

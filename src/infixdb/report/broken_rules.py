@@ -5,6 +5,7 @@ from typing import Any
 
 from infixdb.skeleton.broken import ranked_broken_rules
 from infixdb.skeleton.model import Skeleton
+from infixdb.skeleton.settings import Settings
 from infixdb.steps import conformance
 from infixdb.steps.current import run_step
 from infixdb.steps.trial import trial_log
@@ -34,12 +35,16 @@ def broken_rules(store: Store, skeleton: Skeleton | None) -> dict[str, Any] | No
     # Without noise, no case breaks the skeleton that was learnt from it.
     noise = float(skeleton.settings.noise) or NEARLY_ALWAYS_NOISE
     with trial_log(store) as trial:
-        run_step(trial, conformance.skeleton, replace(skeleton.settings, noise=noise))
-        run_step(trial, conformance.check, conformance.CheckOptions())
-        with trial.session() as session:
-            session.run(_FORGIVE_REPEATS)
+        check_against_itself(trial, replace(skeleton.settings, noise=noise))
         origin = f"Rules that hold at least {100 - noise * 100:g}% of the times that they apply."
         return _most_broken(trial, origin)
+
+
+def check_against_itself(trial: Store, settings: Settings) -> None:
+    run_step(trial, conformance.skeleton, settings)
+    run_step(trial, conformance.check, conformance.CheckOptions())
+    with trial.session() as session:
+        session.run(_FORGIVE_REPEATS)
 
 
 def _most_broken(store: Store, origin: str) -> dict[str, Any]:

@@ -10,8 +10,10 @@ from infixdb.phrases import open_summary
 from infixdb.storage import runs
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
+from infixdb.timing.waiting import costliest_waits
 from infixdb.variants.stored import totals
 
+MOST_WAITS = 5
 FREQUENT_VARIANTS = Sql(
     "SELECT variant_id, case_count, variant FROM variants ORDER BY variant_id LIMIT $limit"
 )
@@ -51,6 +53,11 @@ def overview(store: Store, *, variants: int, with_case_data: bool = False) -> di
             "notes": session.query(notes, hidden=hidden).limit(100).pl().to_dicts(),
             "variants": session.query(FREQUENT_VARIANTS, limit=variants).pl().to_dicts(),
         }
+
+
+def longest_waits(store: Store) -> list[dict[str, Any]]:
+    with store.session() as session:
+        return costliest_waits(session).head(MOST_WAITS).to_dicts()
 
 
 def with_durations(store: Store, patterns: pl.DataFrame) -> list[dict[str, Any]]:

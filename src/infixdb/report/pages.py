@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from infixdb.phrases import counted, duration, percent
+from infixdb.phrases import counted, duration, figure, percent
 from infixdb.pictures.chevrons import chevrons
 from infixdb.version import __version__
 
@@ -20,5 +20,6 @@ def environment(*more_folders: str) -> Environment:
         lstrip_blocks=True,
     )
     pages.globals.update(chevrons=chevrons, version=__version__)
-    pages.filters.update(counted=counted, duration=duration, number="{:,}".format, percent=percent)
+    pages.filters.update(counted=counted, duration=duration, figure=figure, percent=percent)
+    pages.filters["number"] = "{:,}".format
     return pages

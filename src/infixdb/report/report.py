@@ -51,6 +51,7 @@ def report_html(store: Store, *, attributes: bool = False) -> str:
         broken = background.submit(broken_rules, store, skeleton)
         page, shown = environment().get_template("report.html"), _stored_results(store, attributes)
         graph = skeleton.draw() if skeleton and skeleton.case_count else None
+        shown["waits"] = contents.longest_waits(store)
         return page.render(shown | _maps(store), skeleton=graph, broken=broken.result())
 
 

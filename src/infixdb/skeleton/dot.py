@@ -52,7 +52,7 @@ def laid_out(graph: Graph, sizes: Sequence[Point]) -> Layout:
 
 def _layout(graph: Graph, sizes: Sequence[Point], direction: str) -> Layout:
     lines = [
-        f"id={number} {_pull(line)} {graphs.room(line.label, 10)}"
+        f"id={number} {_pull(line)} {graphs.room(line.label, 11)}"
         for number, line in enumerate(graph.lines)
     ]
     style = f"graph [rankdir={direction} nodesep=0.4 ranksep=0.55 nslimit=8 mclimit=2]"

@@ -11,6 +11,7 @@ import polars as pl
 from infixdb.arguments import names
 from infixdb.phrases import counted
 from infixdb.pictures.colours import class_colour
+from infixdb.skeleton.ranking import ranked_by
 from infixdb.skeleton.rules import Rules
 from infixdb.skeleton.sentences import END, START, sentence
 from infixdb.skeleton.settings import GraphOptions
@@ -88,16 +89,16 @@ class Graph:
 def graph_of(skeleton: Rules, options: GraphOptions, beside: Rules | None = None) -> Graph:
     """The rules that the skeleton `beside` it lacks stand out, and a class has its colour there."""
     view, notes = _legible_view(skeleton, options)
-    nodes = _activities(
-        view.nodes, [skeleton.activities, beside.activities] if beside else [view.nodes]
-    )
     own = (
         view.edges.join(beside.rules, ["relation", "source", "target"], "anti") if beside else None
     )
     lines = _lines(view, skeleton, () if own is None else set(own.drop("confidence").rows()))
-    if not options.relations and (informative := _informative(lines, nodes)) != lines:
+    names = view.nodes["activity"].to_list()
+    if not options.relations and (informative := _informative(lines, names)) != lines:
         notes.append("Left out: most lines that only say that [start] is first, or [end] last.")
         lines = informative
+    shown, lines = _without_loose_neighbours(view.nodes, lines)
+    nodes = _activities(shown, [skeleton.activities, beside.activities] if beside else [shown])
     junctions: list[str] = []
     if options.hyper_arcs:
         lines, junctions = _with_hyper_arcs(lines, len(nodes))
@@ -125,10 +126,22 @@ def _legible_view(skeleton: Rules, options: GraphOptions) -> tuple[View, list[st
         notes.append(f"Left out: {exclusions:,} not_coexistence rules.")
         edges = edges.filter(~excludes)
     if (surplus := len(edges) - MAX_RULES) > 0:
-        notes.append(f"Left out: {counted(surplus, 'rule')} on the rarest activities.")
-        cases = pl.col("source", "target").replace_strict(nodes["activity"], nodes["case_count"])
-        edges = edges.sort(-pl.min_horizontal(cases), maintain_order=True).head(MAX_RULES)
+        notes.append(f"Left out: the {counted(surplus, 'rule')} that matter least.")
+        ranked = ranked_by(edges, skeleton.activities)
+        is_given = pl.col("target").is_in([START, END]) & (not skeleton.settings.boundary)
+        edges = ranked.sort(is_given, maintain_order=True).head(MAX_RULES).select(edges.columns)
     return View(view.nodes, edges), notes
+
+
+def _without_loose_neighbours(
+    nodes: pl.DataFrame, lines: list[Line]
+) -> tuple[pl.DataFrame, list[Line]]:
+    """A neighbour is there for its lines, and all of those may have been left out."""
+    tied = {end for line in lines for end in (line.tail, line.head)}
+    kept = [n for n, is_added in enumerate(nodes["is_neighbour"]) if n in tied or not is_added]
+    return nodes[kept], [
+        replace(line, tail=kept.index(line.tail), head=kept.index(line.head)) for line in lines
+    ]
 
 
 def _activities(nodes: pl.DataFrame, coloured: list[pl.DataFrame]) -> list[Activity]:
@@ -194,7 +207,7 @@ def _lines(
     return lines
 
 
-def _informative(lines: list[Line], nodes: list[Activity]) -> list[Line]:
+def _informative(lines: list[Line], names: list[str]) -> list[Line]:
     """A faint line stays only if it is all that must come before an activity."""
     # A line that only says what follows may be the way back of a loop.
     reached = {
@@ -203,7 +216,7 @@ def _informative(lines: list[Line], nodes: list[Activity]) -> list[Line]:
     return [
         line
         for line in lines
-        if not line.is_faint or (line.head not in reached and nodes[line.tail].name == START)
+        if not line.is_faint or (line.head not in reached and names[line.tail] == START)
     ]
 
 

@@ -12,7 +12,7 @@ from infixdb.skeleton.dot import DASHES, laid_out
 from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line
 from infixdb.skeleton.sentences import END, START
 
-_NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 44, 10, 430, 19
+_NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 44, 11, 430, 19
 _NAME_LENGTH, _NAME_ROW = 32, 14
 _HIGHLIGHT = "#ffc933"
 _PATTERNS = {"dashed": "5 3", "dotted": "1.5 3"}
@@ -115,6 +115,7 @@ def _line(line: Line, curve: list[Point]) -> Markup:
         tip,
         _stroke(line.relation, curve),
         *marks,
+        graphs.grip(curve),
         class_="rule",
         opacity=".4" if line.is_faint else None,
     )

@@ -10,7 +10,10 @@ from infixdb.steps.step import step
 if TYPE_CHECKING:
     import polars as pl
 
+    from infixdb.mining.mined import Mined
+    from infixdb.mining.variants import Variants
     from infixdb.steps.run import Run
+    from infixdb.storage.session import Session
 
 logger = logging.getLogger(__name__)
 
@@ -22,10 +25,17 @@ def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
     Fills patterns and the tables that build on it. Give at most one threshold.
     """
     from infixdb.mining.threshold import mined_with
+
+    return store_patterns(run, *mined_with(variants_to_mine(run.session, options), options))
+
+
+def variants_to_mine(session: "Session", options: MiningOptions) -> "Variants":
     from infixdb.mining.variants import Variants
 
-    row = run.session.query("mining/variants").pl()
-    options, mined = mined_with(Variants.of(row, closed_only=options.closed_only), options)
+    return Variants.of(session.query("mining/variants").pl(), closed_only=options.closed_only)
+
+
+def store_patterns(run: "Run", options: MiningOptions, mined: "Mined") -> "pl.DataFrame":
     share = None if options.min_count or options.top else float(options.share())
     run.settled.update(vars(options), min_count=mined.min_count, share=share)
     logger.info("Storing %d patterns", len(mined.kept))

@@ -7,7 +7,8 @@ from uuid import uuid4
 from infixdb.steps.layout import create_tables
 from infixdb.storage import runs
 from infixdb.storage.migrations import estimated_open_cases
-from infixdb.storage.schema import Schema
+from infixdb.storage.schema import MIRRORS, Schema, columns_of
+from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, tables_in
 from infixdb.storage.templates import Sql, quote
@@ -32,6 +33,9 @@ def trial_log(store: Store) -> Iterator[Store]:
                         source += ", (SELECT NULL::TIMESTAMPTZ[] AS pauses)"
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
+            for column in columns_of(session, "cases", (store.catalog, store.name)):
+                if column in MIRRORS:
+                    session.comment("COLUMN", ("cases", column.name), column.comment)
             create_tables(Schema(session))
             if is_old:
                 session.run(Sql(f"INSERT INTO open_case_ids {estimated_open_cases().text}"))
@@ -39,5 +43,6 @@ def trial_log(store: Store) -> Iterator[Store]:
                 runs.record(session, step, records[step].settings)
         yield trial
     finally:
-        with store.session() as session:
+        # The log itself may be gone by now.
+        with Session(store.connection) as session:
             session.run(Sql(f"DETACH {trial.catalog}"))

@@ -1,6 +1,8 @@
 """Opening, making and rewriting database files."""
 
+import logging
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
@@ -10,10 +12,14 @@ from uuid import uuid4
 import duckdb
 
 from infixdb.errors import OptionError, StorageError
-from infixdb.storage.faults import storage_faults
+from infixdb.storage.faults import LOCKED, storage_faults
 from infixdb.storage.files import drafts_in, file_faults, put_in_place
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote
+
+logger = logging.getLogger(__name__)
+
+READER_WAIT_SECONDS = 30
 
 # The oldest DuckDB that can open our files. BI drivers lag behind the engine.
 STORAGE_VERSION = "v1.4.0"
@@ -34,7 +40,7 @@ def connect(
     with storage_faults(str(path)):
         if path is not None:
             _require_duckdb_file(Path(path))
-        connection = duckdb.connect(target, read_only=read_only)
+        connection = _once_unread(target, read_only=read_only)
     connection.execute("SET autoinstall_known_extensions = false")
     try:
         if memory_limit is not None:
@@ -48,6 +54,22 @@ def connect(
         connection.close()
         raise OptionError(f"memory_limit or threads is not valid: {error}") from error
     return connection
+
+
+def _once_unread(target: str, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+    """A writer waits for readers, such as the explorer, which hold a file only for a moment."""
+    deadline = time.monotonic() + READER_WAIT_SECONDS
+    while True:
+        try:
+            return duckdb.connect(target, read_only=read_only)
+        except duckdb.IOException as error:
+            said = str(error)
+            # DuckDB names no holder if that has let go in the meantime.
+            is_being_read = "read-only mode" in said or "Conflicting lock" not in said
+            if not (LOCKED in said and is_being_read) or time.monotonic() > deadline:
+                raise
+        logger.info("Waiting for the programs that read the database")
+        time.sleep(0.05)
 
 
 @contextmanager

@@ -9,11 +9,12 @@ import duckdb
 from infixdb import errors
 from infixdb.errors import LimitError, StorageError
 
+LOCKED = "Could not set lock"
 _DAMAGED = "is damaged. Load the log again, into a new file."
 
 # What DuckDB says, and what the user can do about it.
 _FAULTS = {
-    "Could not set lock": (
+    LOCKED: (
         "is in use by another program. Close it there, or let dashboards read a copy that "
         "`infixdb export` publishes."
     ),

@@ -128,6 +128,7 @@ def _line(line: Line, curve: list[Point], colour: str, strength: float) -> Marku
             stroke_dasharray="5 4" if line.is_overlap else None,
         ),
         "" if line.is_overlap else graphs.mark(arrow, curve[::-1], colour),
+        graphs.grip(curve),
         class_="overlap" if line.is_overlap else "path",
         data_source=line.source,
         data_target=line.target,

@@ -102,8 +102,13 @@ def draw(
 @opens_log(read_only=True)
 @options_of(ExploreOptions)
 def explore(log: "infixdb.Log", **options: Any) -> None:
-    """Explore patterns, cases and skeletons in a browser.
+    """Explore the map, findings, patterns, rules, model and cases in a browser.
 
-    Serves this computer only, until Ctrl+C, and changes nothing in DB.
+    Serves this computer only, until Ctrl+C, and changes nothing in DB. Other programs can write
+    to DB meanwhile.
     """
-    log.explore(**options)
+    from infixdb.explorer import server
+    from infixdb.explorer.lease import letting_go
+
+    with letting_go(log.store) as lease:
+        server.explore(lease, ExploreOptions(**options))

@@ -1,6 +1,8 @@
 // Forms change the address, and the server draws the page for it. This swaps that page in, so that
 // open menus, the focus and the scroll position stay.
 const error = document.getElementById("error");
+const progress = document.getElementById("progress");
+const cancel = document.getElementById("cancel");
 let pending, pointerReleased;
 
 // `base` with the fields of the forms that were edited since the page was drawn.
@@ -9,39 +11,71 @@ function withEdits(base, forms = "form") {
   for (const form of document.querySelectorAll(`${forms}[data-edited]`)) {
     for (const { name } of form.elements) url.searchParams.delete(name);
     for (const { value } of form.querySelectorAll("[data-names] option")) url.searchParams.delete(value);
-    for (const [name, value] of new FormData(form)) if (value !== "") url.searchParams.append(name, value);
+    for (const field of [...form.elements].filter(isSent)) {
+      url.searchParams.append(field.name, field.value + (field.dataset.unit ?? ""));
+    }
   }
   return url;
+}
+
+// A splitter's halves go together, so that they stay paired. An unmoved slider only shows a default.
+function isSent(field) {
+  const together = field.closest(".splitter")?.querySelectorAll("select") ?? [field];
+  const isOff = field.matches("[type=checkbox], [type=radio]") && !field.checked;
+  return field.name && !isOff && !("untouched" in field.dataset) && [...together].some(({ value }) => value !== "");
+}
+
+// Asks again for as long as the server answers with its progress.
+async function finished(address, onProgress, signal) {
+  for (;;) {
+    const response = await fetch(address, { signal });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const news = page.querySelector("#progress:not([hidden])");
+    if (!news) return { page, isReady: response.ok, fault: (page.getElementById("error") ?? page.body).textContent };
+    onProgress(news);
+    await new Promise((resolve) => setTimeout(resolve, 200));
+  }
+}
+
+function showProgress(news) {
+  const { value, hidden } = news.querySelector("button");
+  progress.firstElementChild.textContent = news.firstElementChild.textContent;
+  Object.assign(cancel, { value, hidden });
+  progress.hidden = false;
+  error.textContent = "";
 }
 
 // Links follow each keystroke, since a click comes sooner than the next page. Those in a table's
 // rows stay, as their ids belong to the page that is shown.
 function noteEdit(form) {
   form.dataset.edited = "";
-  for (const link of document.querySelectorAll("nav a")) link.href = withEdits(link.href, "#mining");
-  for (const link of document.querySelectorAll("main a:not(#reset)")) {
+  for (const link of document.querySelectorAll("nav > a")) link.href = withEdits(link.href, "#mining");
+  for (const link of document.querySelectorAll("main a:not(#reset, #exceptions, svg a)")) {
     if (link.pathname === location.pathname) link.href = withEdits(link.href);
   }
 }
 
-async function visit(form) {
+function submit(form) {
   noteEdit(form);
   const url = withEdits(location.href);
   url.searchParams.delete("page");
-  const address = url.pathname + url.search;
+  visit(url.pathname + url.search);
+}
+
+async function visit(address) {
   // Enter can raise three events for one change.
   if (pending?.address === address) return;
   pending?.abort();
   const request = (pending = Object.assign(new AbortController(), { address }));
   document.body.classList.add("busy");
   try {
-    const response = await fetch(address, { signal: request.signal });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const { page, isReady, fault } = await finished(address, showProgress, request.signal);
     // Leaving a field by a click must not swap away what is being clicked.
     await pointerReleased;
     request.signal.throwIfAborted();
-    error.textContent = (page.getElementById("error") ?? page.body).textContent;
-    if (response.ok) {
+    error.textContent = fault;
+    // After a refusal, the form stays as it was typed.
+    if (isReady || !document.querySelector("main form")) {
       if (address !== location.pathname + location.search) history.pushState(null, "", address);
       swapIn(page);
     }
@@ -50,6 +84,7 @@ async function visit(form) {
   } finally {
     if (pending === request) pending = null;
     document.body.classList.toggle("busy", Boolean(pending));
+    if (!pending) progress.hidden = true;
   }
 }
 
@@ -60,6 +95,9 @@ function swapIn(page) {
     details.lastElementChild.scrollTop,
   ]);
   for (const part of ["nav", "main"]) document.querySelector(part).replaceWith(page.querySelector(part));
+  document.title = page.title;
+  placeGraphs();
+  complete();
   for (const [name, scrolled] of open) {
     const details = document.getElementById(name);
     if (details) {
@@ -70,36 +108,57 @@ function swapIn(page) {
   const focused = id && document.getElementById(id);
   if (!focused) return;
   // What was typed while the page was on its way is kept.
-  if (focused.matches("input:not([type=checkbox])") && focused.value !== value) {
+  if (focused.matches("input:not([type=checkbox], [type=radio])") && focused.value !== value) {
     focused.value = value;
+    delete focused.dataset.untouched;
     noteEdit(focused.form);
   }
   focused.focus({ preventScroll: true });
   if (selectionStart != null) focused.setSelectionRange(selectionStart, selectionStart);
 }
 
-function isHalfFilled(splitter) {
-  const [activity, over] = splitter.querySelectorAll("select");
-  return Boolean(activity.value) !== Boolean(over.value);
+// Links the parts of a picture to their cases, and fetches what takes longest.
+function complete() {
+  for (const part of document.querySelectorAll("[data-activity-link] [data-activity], [data-path-link] :is(.path, .overlap)")) {
+    const isActivity = "activity" in part.dataset;
+    const { activityLink, pathLink } = part.closest(".card").dataset;
+    const choice = new URLSearchParams(isActivity ? { ...part.dataset } : { of: part.classList[0], ...part.dataset });
+    const link = document.createElementNS(part.namespaceURI, "a");
+    link.setAttribute("href", `${isActivity ? activityLink : pathLink}&${choice}`);
+    part.replaceWith(link);
+    link.append(part);
+  }
+  for (const place of document.querySelectorAll("[data-fetch]")) {
+    const asking = new AbortController();
+    finished(place.dataset.fetch, () => place.isConnected || asking.abort(), asking.signal).then(
+      ({ page, isReady, fault }) => place.replaceChildren(...(isReady ? page.getElementById("content").childNodes : [fault])),
+      () => place.replaceChildren(),
+    );
+  }
 }
+
+cancel.addEventListener("click", () => fetch(`/cancel/${cancel.value}`, { method: "POST" }));
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  visit(event.target);
+  submit(event.target);
 });
 
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.names) document.getElementById(target.dataset.names).name = target.value;
-  const splitter = target.closest(".splitter");
-  if (splitter && isHalfFilled(splitter)) {
-    if (target.value) return;
-    for (const half of splitter.querySelectorAll("select")) half.value = "";
-  }
-  if (target.form.matches("[data-live]")) visit(target.form);
+  // Emptying one half of a splitter removes it.
+  if (!target.value) for (const half of target.closest(".splitter")?.querySelectorAll("select") ?? []) half.value = "";
+  if (target.form.matches("[data-live]")) submit(target.form);
   else noteEdit(target.form);
 });
 
-document.addEventListener("input", ({ target }) => noteEdit(target.form));
+document.addEventListener("input", ({ target }) => {
+  if (target.type === "range") {
+    delete target.dataset.untouched;
+    target.previousElementSibling.lastElementChild.textContent = target.value + target.dataset.unit;
+  }
+  noteEdit(target.form);
+});
 
 document.addEventListener("mousedown", ({ button, target }) => {
   if (button || target.closest("select")) return;
@@ -110,7 +169,7 @@ document.addEventListener("mousedown", ({ button, target }) => {
 
 document.addEventListener("keydown", ({ key, target }) => {
   // Without a button, a form with several fields ignores Enter.
-  if (key === "Enter" && target.matches("[data-live] input")) visit(target.form);
+  if (key === "Enter" && target.matches("[data-live] input")) submit(target.form);
 });
 
 addEventListener("popstate", () => location.reload());
@@ -122,9 +181,5 @@ if (opened.searchParams.has("token")) {
   history.replaceState(null, "", opened);
 }
 
-for (const place of document.querySelectorAll("[data-fetch]")) {
-  fetch(place.dataset.fetch)
-    .then((response) => (response.ok ? response.text() : ""))
-    .catch(() => "")
-    .then((html) => (place.innerHTML = html));
-}
+if (progress.hidden) complete();
+else visit(location.pathname + location.search);

@@ -1,0 +1,104 @@
+"""The overview, the findings, and the comparison of two logs."""
+
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+
+from infixdb.analysis import contrast as contrasts
+from infixdb.analysis.changes import described
+from infixdb.analysis.findings import Contrast
+from infixdb.analysis.options import CompareOptions, ContrastOptions
+from infixdb.analysis.outcomes import outcomes_of
+from infixdb.errors import LimitError, OptionError
+from infixdb.explorer import address
+from infixdb.explorer.pattern_views import mined
+from infixdb.explorer.views import Query, View
+from infixdb.explorer.workspace import Workspace, job
+from infixdb.options import declared
+from infixdb.pictures.draw import draw_rows
+from infixdb.report.contents import FREQUENT_VARIANTS, longest_waits
+from infixdb.steps import analysis
+from infixdb.steps.current import run_step
+from infixdb.storage.store import Store
+
+_FINDINGS = Query.of("FROM findings ORDER BY finding")
+
+
+def overview(workspace: Workspace) -> View:
+    found = None
+    # The page of the findings says why there are none.
+    with suppress(LimitError, OptionError):
+        found = contrast(workspace)
+    variants = workspace.overview["variants"]
+    rows, query = pl.DataFrame(variants), Query(FREQUENT_VARIANTS, {"limit": len(variants)})
+    context = {"contrast": found, "waits": _waits(workspace)}
+    return View(context, query, rows, lambda: draw_rows(variants))
+
+
+def findings(workspace: Workspace) -> View:
+    found = contrast(workspace)
+    drawn = found.table.drop_nulls("pattern_id").rename({"item": "pattern"}).to_dicts()
+    picture = (lambda: draw_rows(drawn)) if drawn else None
+    return View({"contrast": found}, _FINDINGS, found.table, picture)
+
+
+def contrast(workspace: Workspace) -> Contrast:
+    """Other patterns answer the same question: the stored one, unless the address asks another."""
+    store, stored = mined(workspace), workspace.settings.get("contrast", {})
+    # Never a condition, since no SQL comes from a request.
+    asked = {key: address.text(key) for key in ("measure", "outcome") if address.text(key)}
+    is_stored = bool(stored) and not asked and store == workspace.store
+    kept = {it.name: stored.get(it.name) for it in declared(ContrastOptions)}
+    if "measure" in asked:
+        kept |= {"where": None, "label": None}
+    return _contrast(workspace, store, ContrastOptions.of(**kept | asked), is_stored)
+
+
+@job("Contrasting the cases")
+def _contrast(_: Workspace, store: Store, options: ContrastOptions, is_stored: bool) -> Contrast:
+    with store.session() as session:
+        if is_stored and (found := contrasts.stored(session)):
+            return found
+        return contrasts.compute(session, options, outcomes_of(session, options.outcome))[0]
+
+
+@job("Adding up the waits")
+def _waits(workspace: Workspace) -> list[dict[str, Any]]:
+    return longest_waits(workspace.store)
+
+
+def compare(workspace: Workspace) -> View:
+    others = [name for name in workspace.explorer.logs if name != workspace.name]
+    if not others:
+        return View({"against": None})
+    stored = workspace.settings.get("compare", {}).get("against")
+    against = address.choice("against", tuple(sorted(others, key=lambda name: name != stored)))
+    other = workspace.explorer.workspace(against)
+    rows, settings = _differences(workspace, other)
+    _, lead, sentences, note = described(rows, workspace.name, settings)
+    found = [
+        row
+        | {"sentences": words}
+        | {"links": {it.name: _behind(row["kind"], row["item"], it) for it in (workspace, other)}}
+        for row, (_, *words) in zip(rows.drop_nulls("finding").to_dicts(), sentences, strict=True)
+    ]
+    context = {"against": against, "lead": lead, "differences": found, "note": note}
+    return View(context, Query.of("FROM differences"), rows)
+
+
+@job("Comparing the logs")
+def _differences(workspace: Workspace, other: Workspace) -> tuple[pl.DataFrame, dict[str, Any]]:
+    trial = workspace.trial()
+    return run_step(trial, analysis.compare, CompareOptions(other)), trial.require("compare")
+
+
+def _behind(kind: str, item: str, side: Workspace) -> str:
+    """The address of one log's cases. An item's text starts with the activity that it is about."""
+    if kind == "pattern":
+        return address.deeper("/variants", log=side.name, search=item)
+    source = max(filter(item.startswith, side.activities), key=len, default="")
+    chosen = {"of": "activity", "activity": source}
+    if kind == "wait":
+        chosen = {"of": "wait", "source": source, "target": item.removeprefix(f"{source} -> ")}
+    return address.deeper("/cases", log=side.name, closed=1, **chosen)

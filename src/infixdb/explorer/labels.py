@@ -1,0 +1,28 @@
+"""What the screen calls the options, in forms and in the engines' messages."""
+
+import re
+
+from infixdb.mining.options import MiningOptions
+from infixdb.options import declared
+from infixdb.skeleton.settings import GraphOptions, Settings
+
+THRESHOLDS = {"min_support": "Least share", "min_count": "Least count", "top": "Top patterns"}
+_ON_SCREEN = {
+    *(it.name for options in (MiningOptions, Settings, GraphOptions) for it in declared(options)),
+    *("paths", "measure", "outcome", "least_support", "least_size", "most_size"),
+}
+_OFF_SCREEN = re.compile(r", or (--where|give no threshold but readable)")
+# What is quoted is the user's text, or a command.
+_OPTION = re.compile(r"""(?<!\w)(?:'.*?'|".*?"|`.*?`|--([a-z-]+)|([a-z]+(?:_[a-z]+)+)\b)""")
+
+
+def label(option: str) -> str:
+    return THRESHOLDS.get(option) or option.replace("_", " ").capitalize()
+
+
+def on_screen(message: str) -> str:
+    def reworded(found: re.Match[str]) -> str:
+        option = (found[1] or found[2] or "").replace("-", "_")
+        return f"“{label(option)}”" if option in _ON_SCREEN else found[0]
+
+    return _OPTION.sub(reworded, _OFF_SCREEN.sub("", message))

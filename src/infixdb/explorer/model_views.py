@@ -1,0 +1,95 @@
+"""The loop of Martini et al.: a model, the frequent patterns that it lacks, and growing by one."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+import polars as pl
+
+from infixdb.alignments.rows import read_orders
+from infixdb.alignments.summary import AlignmentSummary
+from infixdb.discovery.advice import Adviser
+from infixdb.discovery.model import Model
+from infixdb.discovery.stored import read_model, store_model
+from infixdb.discovery.variants import read_variants
+from infixdb.errors import OptionError
+from infixdb.explorer import address
+from infixdb.explorer.pattern_views import mined
+from infixdb.explorer.views import Page, View
+from infixdb.explorer.workspace import Workspace, job
+from infixdb.steps import discovery, models
+from infixdb.steps.current import run_step
+from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql
+
+_PATTERNS = Sql("SELECT pattern_id, pattern, support FROM patterns")
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """A trial log, aligned with a model."""
+
+    store: Store
+    model: Model
+    summary: AlignmentSummary
+
+
+def model(workspace: Workspace) -> View:
+    found = aligned(workspace)
+    summary, suffixes = found.summary, ("bpmn", "pnml", "ptml")[: 3 if found.model.tree else 2]
+    files = {suffix: partial(_file, found.model, suffix) for suffix in suffixes}
+    context = {"model": found.model, "summary": summary, "page": Page.of(summary.deviations)}
+    return View(context, None, summary.deviations, lambda: summary.picture, files)
+
+
+def lacking(workspace: Workspace) -> View:
+    """These take longest, so the page fetches them once it is there."""
+    return View({"suggestions": _suggestions(workspace, aligned(workspace), mined(workspace))})
+
+
+def aligned(workspace: Workspace) -> Aligned:
+    """The stored model that the address names, or else one found here, grown by each `add`."""
+    stored = tuple(sorted(workspace.models, key=lambda name: name != "main"))
+    name = address.choice("model", stored) if stored else None
+    # So that the page shows the search's progress.
+    _first_model(workspace, name)
+    return _aligned(workspace, name, tuple(address.texts("add")))
+
+
+@job("Searching for a model")
+def _first_model(workspace: Workspace, name: str | None) -> Model:
+    if name is None:
+        return run_step(workspace.trial(), discovery.discover, discovery.DiscoverOptions())
+    with workspace.store.session() as session:
+        return read_model(session, name)
+
+
+@job("Aligning the cases")
+def _aligned(workspace: Workspace, name: str | None, added: tuple[str, ...]) -> Aligned:
+    found, trial = _first_model(workspace, name), workspace.trial()
+    if added:
+        with trial.session() as session:
+            store_model(session, found)
+        options = discovery.GrowOptions(model=found.name, pattern=added)
+        found = cast(Model, run_step(trial, discovery.grow, options))
+    summary = run_step(trial, models.align, models.ModelOptions(found))
+    _ = summary.picture
+    return Aligned(trial, found, summary)
+
+
+@job("Trying the patterns that the model lacks", is_leased=False)
+def _suggestions(workspace: Workspace, found: Aligned, store: Store) -> pl.DataFrame:
+    if found.model.tree is None:
+        raise OptionError("This model is a net, and only a tree can be grown.")
+    with workspace.explorer.lease, store.session() as session:
+        adviser = Adviser(read_variants(session), read_orders(session)[1])
+        patterns = session.query(_PATTERNS).pl()
+    return adviser.suggestions(found.model.tree, patterns)
+
+
+def _file(found: Model, suffix: str) -> bytes:
+    with TemporaryDirectory(prefix="infixdb-") as folder:
+        found.save(path := Path(folder, f"model.{suffix}"))
+        return path.read_bytes()

@@ -1,0 +1,199 @@
+"""The cases behind a figure. `of` in the address says which kind of figure it is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from infixdb.analysis.members import members
+from infixdb.analysis.options import ContrastOptions
+from infixdb.errors import OptionError
+from infixdb.explorer import address, skeleton_views
+from infixdb.explorer.finding_views import contrast
+from infixdb.explorer.map_views import figures
+from infixdb.explorer.model_views import aligned
+from infixdb.explorer.pattern_views import mined
+from infixdb.explorer.views import Query
+from infixdb.explorer.workspace import Workspace, job
+from infixdb.phrases import duration
+from infixdb.storage.store import Store
+from infixdb.storage.templates import Sql, render
+from infixdb.timing.options import MapOptions
+
+_WITH_ACTIVITY = """SELECT case_id FROM cases
+WHERE order_id IN (SELECT order_id FROM order_instances WHERE activity = $activity)"""
+_WITH_OVERLAP = """SELECT case_id FROM cases WHERE order_id IN (
+    SELECT order_id FROM order_instances AS one JOIN order_instances AS other USING (order_id)
+    WHERE one.activity = $source AND other.activity = $target AND one.position <> other.position
+      AND one.start_rank <= other.end_rank AND other.start_rank <= one.end_rank
+)"""
+_WAITING = """SELECT case_id, sum(seconds) AS waiting_seconds FROM ({})
+WHERE source = $source AND target = $target GROUP BY case_id"""
+_BREAKING = """SELECT case_id, min(explanation) AS explanation FROM violations
+WHERE rule = $rule GROUP BY case_id"""
+_OBLIGED = """SELECT case_id, min(due_time) AS due_time FROM obligations
+WHERE rule = $rule GROUP BY case_id"""
+_DEVIATING = """SELECT case_id, cost FROM alignments WHERE cost > 0 AND case_id IN (
+    SELECT case_id FROM alignment_moves
+    WHERE list_contains($kinds, kind) AND activity = coalesce($activity, activity)
+)"""
+_MOVES = {"model": "is skipped", "log": "is extra", "any": "is skipped or extra"}
+
+
+@dataclass(frozen=True)
+class Selection:
+    words: str
+    store: Store
+    query: Query  # of `case_id`, and of what is to be shown beside it
+    order: str = ""  # SQL, with a comma, for what goes before the duration
+    figures: Sequence[tuple[str, str]] = ()
+    # What the page of a case needs, to mark what it was chosen for.
+    state: Mapping[str, object] = field(default_factory=dict)
+
+
+def selection(workspace: Workspace) -> Selection:
+    found = _KINDS[address.choice("of", tuple(_KINDS))](workspace)
+    if not address.text("closed"):
+        return found
+    closed = Sql(f"FROM ({found.query.sql.text}) ANTI JOIN open_case_ids USING (case_id)")
+    words = f"{found.words}, open ones aside"
+    return replace(found, words=words, query=replace(found.query, sql=closed))
+
+
+def _all(workspace: Workspace) -> Selection:
+    return Selection("All cases", workspace.store, Query.of("SELECT case_id FROM cases"))
+
+
+def _open(workspace: Workspace) -> Selection:
+    return Selection("Open cases", workspace.store, Query.of("SELECT case_id FROM open_case_ids"))
+
+
+def _activity(workspace: Workspace) -> Selection:
+    name = address.text("activity")
+    return Selection(f"Cases with {name}", workspace.store, Query.of(_WITH_ACTIVITY, activity=name))
+
+
+def _pattern(workspace: Workspace) -> Selection:
+    number = address.number("pattern")
+    query = Query.of("SELECT case_id FROM pattern_cases WHERE pattern_id = $id", id=number)
+    words = f"Cases with pattern {number}"
+    return Selection(words, mined(workspace), query, state={"pattern": number})
+
+
+def _ends() -> dict[str, str | None]:
+    return {end: address.text(end) for end in ("source", "target")}
+
+
+def _path(workspace: Workspace) -> Selection:
+    found = figures(workspace, address.number("activities") or MapOptions().activities)
+    ends = _ends()
+    path = found.paths.filter(pl.col(end).eq_missing(name) for end, name in ends.items())
+    if path.is_empty():
+        raise OptionError("The map has no such path.")
+    row = path.row(0, named=True)
+    times = [("Times taken", f"{row['pair_count']:,}")]
+    if row["wait_count"]:
+        times += [
+            ("Waits", f"{row['wait_count']:,}"),
+            ("Median wait", duration(row["median_waiting_seconds"])),
+            ("All waiting", duration(row["total_waiting_seconds"])),
+        ]
+    shown = found.activities["activity"].to_list()
+    query = Query(render("explorer/path_cases"), {**ends, "activities": shown})
+    words = f"Cases that go from {row['source'] or 'the start'} to {row['target'] or 'the end'}"
+    return Selection(words, workspace.store, query, figures=times)
+
+
+def _overlap(workspace: Workspace) -> Selection:
+    words = "Cases in which {source} overlaps {target}".format(**_ends())
+    return Selection(words, workspace.store, Query.of(_WITH_OVERLAP, **_ends()))
+
+
+def _wait(workspace: Workspace) -> Selection:
+    words = "Cases that wait from {source} to {target}".format(**_ends())
+    query = Query.of(_WAITING.format(render("variants/waits").text), **_ends())
+    return Selection(words, workspace.store, query, "chosen.waiting_seconds DESC, ")
+
+
+def _finding(workspace: Workspace) -> Selection:
+    found, number = contrast(workspace), address.number("finding")
+    for row in found.table.filter(pl.col("finding").eq_missing(number)).to_dicts():
+        cases = _members(workspace, mined(workspace), found.options, row["kind"], row["item"])
+        if row["outcomes"]:
+            listed = pl.lit(f"; {row['outcomes']}; ")
+            cases = cases.filter(listed.str.contains(pl.format("; {}; ", "outcome"), literal=True))
+        chosen = _listed(f"Compared cases with {row['item']}", workspace, cases)
+        return replace(chosen, state={"pattern": row["pattern_id"]})
+    raise OptionError(f"There is no finding {number}.")
+
+
+def _outcome(workspace: Workspace) -> Selection:
+    cases = _members(workspace, mined(workspace), contrast(workspace).options, None, None)
+    name = address.text("name") or ""
+    return _listed(f"Closed cases with the outcome {name}", workspace, cases.filter(outcome=name))
+
+
+@job("Finding the cases")
+def _members(
+    _: Workspace, store: Store, options: ContrastOptions, kind: str | None, item: str | None
+) -> pl.DataFrame:
+    with store.session() as session:
+        return members(session, options, kind, item)
+
+
+def _listed(words: str, workspace: Workspace, cases: pl.DataFrame) -> Selection:
+    listed = "SELECT unnest($case_ids::VARCHAR[]) AS case_id"
+    return Selection(words, workspace.store, Query.of(listed, case_ids=cases["case_id"].to_list()))
+
+
+def _checked(workspace: Workspace) -> Store:
+    if address.text("stored"):
+        workspace.store.require("check")
+        return workspace.store
+    return skeleton_views.checked(workspace, skeleton_views.settings(workspace)).store
+
+
+def _broken(workspace: Workspace) -> Selection:
+    query = Query.of(_BREAKING, rule=(rule := address.text("rule")))
+    return Selection(f"Cases that break “{rule}”", _checked(workspace), query)
+
+
+def _obliged(workspace: Workspace) -> Selection:
+    query = Query.of(_OBLIGED, rule=(rule := address.text("rule")))
+    words = f"Open cases that have yet to meet “{rule}”"
+    return Selection(words, _checked(workspace), query, "chosen.due_time, ")
+
+
+def _fitting(workspace: Workspace) -> Selection:
+    query = Query.of("SELECT case_id FROM alignments WHERE cost = 0")
+    return _of_model("Cases that fit the model", workspace, query)
+
+
+def _deviating(workspace: Workspace) -> Selection:
+    move, name = address.choice("move", ("any", "model", "log")), address.text("activity")
+    kinds = ["model", "log"] if move == "any" else [move]
+    query = Query.of(_DEVIATING, kinds=kinds, activity=name)
+    chosen = _of_model(f"Cases in which {name or 'something'} {_MOVES[move]}", workspace, query)
+    return replace(chosen, order="chosen.cost DESC, ")
+
+
+def _of_model(words: str, workspace: Workspace, query: Query) -> Selection:
+    state = {"aligned": 1, "model": address.text("model"), "add": address.texts("add")}
+    return Selection(words, aligned(workspace).store, query, state=state)
+
+
+_KINDS: dict[str, Callable[[Workspace], Selection]] = {
+    "all": _all,
+    "open": _open,
+    "activity": _activity,
+    "pattern": _pattern,
+    "path": _path,
+    "overlap": _overlap,
+    "wait": _wait,
+    "finding": _finding,
+    "outcome": _outcome,
+    "broken": _broken,
+    "obliged": _obliged,
+    "fitting": _fitting,
+    "deviating": _deviating,
+}
