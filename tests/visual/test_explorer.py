@@ -86,6 +86,12 @@ def test_every_route_needs_the_token_or_its_cookie(loans):
             assert owner.get(path).status_code != 403
 
 
+def test_a_request_that_comes_after_the_end_starts_nothing(loans):
+    with closing(Explorer(Lease(loans.store))) as explorer:
+        browser = make_app(explorer, "t").test_client()
+    assert "has stopped" in browser.get("/model?token=t").text
+
+
 def test_each_explorer_has_its_own_token(url, hostile):
     with serving(Lease(hostile.store), 0) as other:
         assert fetch(f"{other.split('?')[0]}?{urlsplit(url).query}", "/")[0] == 403
@@ -263,7 +269,16 @@ def test_names_stay_values_in_sql_and_in_csv(hostile):
 def test_a_log_without_times_or_stored_results():
     frame = pl.DataFrame({"case_id": ["1", "1"], "activity": ["a", "b"]})
     with serving(Lease(infixdb.load(frame, name="my log", order_by="row").store), 0) as url:
-        for path in ("/", "/patterns", "/patterns/1", "/variants/1", "/case", "/skeleton", "/map"):
+        for path in (
+            "/",
+            "/patterns",
+            "/patterns/1",
+            "/variants/1",
+            "/case",
+            "/skeleton",
+            "/map",
+            "/model",
+        ):
             assert fetch(url, path, id="1")[0] == 200
         assert rows(url, "/patterns", search="b -> a").is_empty()
         assert "Nothing matches" in fetch(url, "/variants", search="a -> a")[1]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from importlib.resources import files
 from secrets import compare_digest
-from threading import Lock
 from time import monotonic
 from typing import Any
 
@@ -25,7 +24,6 @@ from infixdb.explorer.labels import on_screen
 from infixdb.explorer.lease import BusyError
 from infixdb.explorer.views import View, html, respond
 from infixdb.explorer.workspace import Explorer
-from infixdb.storage.faults import storage_faults
 
 # How long a page waits for its jobs before it shows their progress. None waits to the end.
 PATIENCE_SECONDS: float | None = 0.25
@@ -62,7 +60,7 @@ _HEADERS = {
 
 
 def make_app(explorer: Explorer, token: str) -> Flask:
-    app, busy = Flask(__name__), Lock()
+    app = Flask(__name__)
     app.before_request(_refuse_other_sites)
     app.before_request(lambda: _require_token(token))
 
@@ -72,7 +70,7 @@ def make_app(explorer: Explorer, token: str) -> Flask:
         while True:
             workspace = None
             try:
-                with busy, explorer.lease, storage_faults(explorer.lease.store.catalog):
+                with explorer.turn():
                     workspace = explorer.workspace(address.text("log"))
                     return respond(view.__name__, view(workspace, **ids), workspace)
             except PendingError as pending:

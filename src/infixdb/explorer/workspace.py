@@ -1,12 +1,14 @@
 """The logs that the explorer shows, each as it is now."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import wraps
+from threading import Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from infixdb.analysis.measures import NUMERIC
 from infixdb.discovery.stored import model_names
+from infixdb.errors import StorageError
 from infixdb.explorer.jobs import Job, Jobs, current_job
 from infixdb.explorer.lease import Lease
 from infixdb.report.contents import overview
@@ -56,15 +58,23 @@ class Workspace:
 
 
 class Explorer:
-    """For one request at a time."""
-
     def __init__(self, lease: Lease) -> None:
         self.lease, self.jobs = lease, Jobs()
         self.logs: list[str] = []
         self._workspaces: dict[str, Workspace] = {}
+        self._turn, self._is_closed = Lock(), False
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Requests read one at a time. Some are still on their way when the server stops."""
+        with self._turn:
+            if self._is_closed:
+                raise StorageError("The explorer has stopped.")
+            with self.lease, storage_faults(self.lease.store.catalog):
+                yield
 
     def workspace(self, name: str | None) -> Workspace:
-        """Under the lease. Whatever has written to a log since has left a mark in its `runs`."""
+        """Within a turn. Whatever has written to a log since has left a mark in its `runs`."""
         first = self.lease.store
         self.logs = first.logs()
         name = name or first.name
@@ -78,6 +88,8 @@ class Explorer:
         return self._workspaces[name]
 
     def close(self) -> None:
+        with self._turn:
+            self._is_closed = True
         self.jobs.close()
         for workspace in self._workspaces.values():
             workspace.close()
