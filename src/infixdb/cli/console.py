@@ -18,6 +18,7 @@ from infixdb.cli.statements import bare_text, is_complete, only_reads
 from infixdb.console import Console
 from infixdb.errors import InfixError, OptionError, StorageError
 from infixdb.log import Log
+from infixdb.storage.database import hardly_waiting
 from infixdb.storage.faults import storage_faults
 
 logger = logging.getLogger(__name__)
@@ -40,7 +41,8 @@ def run_prompt(database: str, format: str, **options: Any) -> None:
     with suppress(ImportError):
         import_module("readline")
     try:
-        log = api.open(database, **options)
+        with hardly_waiting():
+            log = api.open(database, **options)
     except StorageError:
         log = api.open(database, read_only=True, **options)
         logger.warning("%s cannot be written now, so it is open read-only.", database)

@@ -5,6 +5,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
 from uuid import uuid4
@@ -19,7 +20,7 @@ from infixdb.storage.templates import Sql, literal, quote
 
 logger = logging.getLogger(__name__)
 
-READER_WAIT_SECONDS = 30
+_READER_WAIT_SECONDS = ContextVar("reader_wait_seconds", default=30.0)
 
 # The oldest DuckDB that can open our files. BI drivers lag behind the engine.
 STORAGE_VERSION = "v1.4.0"
@@ -56,9 +57,19 @@ def connect(
     return connection
 
 
+@contextmanager
+def hardly_waiting() -> Iterator[None]:
+    """For a caller that can do without writing."""
+    before = _READER_WAIT_SECONDS.set(0.5)
+    try:
+        yield
+    finally:
+        _READER_WAIT_SECONDS.reset(before)
+
+
 def _once_unread(target: str, *, read_only: bool) -> duckdb.DuckDBPyConnection:
     """A writer waits for readers, such as the explorer, which hold a file only for a moment."""
-    deadline = time.monotonic() + READER_WAIT_SECONDS
+    deadline = time.monotonic() + _READER_WAIT_SECONDS.get()
     while True:
         try:
             return duckdb.connect(target, read_only=read_only)
