@@ -337,6 +337,10 @@ def test_other_patterns_answer_the_stored_question():
         assert "the cases where case_id" in fetch(url, "/", min_count=3)[1]
 
 
+def test_a_skeleton_s_settings_do_not_become_those_of_mining(url):
+    assert 'href="/patterns"' in fetch(url, "/skeleton", closed_only=1)[1]
+
+
 def test_a_match_far_into_a_case_is_outlined():
     log = log_of([trace("a " * 2_100 + "b c"), trace("b c")])
     log.mine(min_count=2)

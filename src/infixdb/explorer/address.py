@@ -106,6 +106,9 @@ def mining_options() -> MiningOptions | None:
 def link(path: str, **state: object) -> str:
     """To another page, on the same log and patterns."""
     kept = {key: texts(key) for key in ("log", *(it.name for it in declared(MiningOptions)))}
+    # A skeleton has an option of this name too.
+    if text("chosen") or "/skeleton" in (path, request.path):
+        del kept["closed_only"]
     return _address(path, kept | state)
 
 

@@ -20,6 +20,7 @@ from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.picture import skeleton_picture
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.settings import GraphOptions, Settings
+from infixdb.storage.schema import Schema
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, quote
 
@@ -156,5 +157,8 @@ def _stored_check(workspace: Workspace) -> dict[str, Any] | None:
     if "check" not in workspace.settings:
         return None
     with workspace.store.session() as session:
-        own, obligations = (session.query(it).pl() for it in (_OWN_RULES, _OBLIGATIONS))
+        own, obligations = session.query(_OWN_RULES).pl(), pl.DataFrame()
+        # Format 1 had no such view, and it gives way to the user's own.
+        if "obligations" in Schema(session).ours():
+            obligations = session.query(_OBLIGATIONS).pl()
     return {"own": own, "broken": broken_rules(workspace.store, None), "obligations": obligations}
