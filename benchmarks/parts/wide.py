@@ -43,6 +43,13 @@ COMMANDS = {
     "contrast": "contrast log.duckdb",
     "cluster": "cluster log.duckdb",
     "fit": "fit log.duckdb model.ptml",
+    "align": "align log.duckdb model.ptml",
+    "discover": "discover log.duckdb",
+    "grow": "grow log.duckdb --variant 2",
+    "model": "model log.duckdb --output model.pnml",
+    "compare": "compare log.duckdb --against part",
+    "map": "map log.duckdb --output map.svg",
+    "between": "between log.duckdb {first} {second}",
     "draw a variant": "draw log.duckdb --variant 1",
     "draw the skeleton": "draw log.duckdb --skeleton",
     "report": "report log.duckdb --output report.html",
@@ -60,6 +67,7 @@ QUERIES = {
     "concurrency_variants": "FROM concurrency_variants('activity_instances')",
     "log_skeleton": "FROM log_skeleton()",
     "activity_relations": "FROM activity_relations",
+    "waits": "FROM waits",
     "pattern_occurrences": "FROM pattern_occurrences WHERE pattern_id = 1",
 }
 

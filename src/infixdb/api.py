@@ -85,11 +85,11 @@ def analyze(
     from infixdb.report.contents import report_beside
     from infixdb.steps import loading
 
-    mining = MiningOptions.among(vars(options))
+    mining = MiningOptions.taken_from(vars(options))
     wanted: dict[str, Options] = {
         "mine": replace(mining, readable=True),
         "contrast": ContrastOptions(),
-        "skeleton": replace(Settings.among(vars(options)), closed_only=True),
+        "skeleton": replace(Settings.taken_from(vars(options)), closed_only=True),
     }
     failures = {}
     log = _loaded(

@@ -137,7 +137,7 @@ class Options:
         return cls(*arguments, **keywords)
 
     @classmethod
-    def among(cls, values: Mapping[str, Any]) -> Self:
+    def taken_from(cls, values: Mapping[str, Any]) -> Self:
         """From those of some values that are its own."""
         return cls(**{it.name: values[it.name] for it in declared(cls) if it.name in values})
 

@@ -17,10 +17,9 @@ class ContrastOptions(Options):
     where: Annotated[
         str | None, Option("Or a condition on the columns of `cases`.", "SQL", withheld_as=WITHHELD)
     ] = None
-    # It hides `Options.among`, which this class therefore cannot use.
     among: Annotated[
         str | None, Option("Compare only the cases that meet this.", "SQL", withheld_as=WITHHELD)
-    ] = None  # type: ignore[assignment]
+    ] = None
     outcome: Annotated[
         str | None,
         Option("The column that says how a case ended, or none.", "COLUMN", "from the log"),

@@ -86,7 +86,9 @@ def skeleton(workspace: Workspace) -> View:
 
 
 def settings(workspace: Workspace, prefix: str = "") -> Settings:
-    return Settings.among(address.asked(Settings, workspace.settings.get("skeleton", {}), prefix))
+    return Settings.taken_from(
+        address.asked(Settings, workspace.settings.get("skeleton", {}), prefix)
+    )
 
 
 def _shown(found: Skeleton, prefix: str) -> GraphOptions:
@@ -105,7 +107,7 @@ def _panel(workspace: Workspace, prefix: str, found: Skeleton, beside: Skeleton 
 def _learnt(workspace: Workspace, asked: Settings) -> Skeleton:
     stored = workspace.settings.get("skeleton")
     with workspace.store.session() as session:
-        is_stored = stored and asked == Settings.among(stored)
+        is_stored = stored and asked == Settings.taken_from(stored)
         return discover.stored(session) if is_stored else discover.learn(session, asked)
 
 

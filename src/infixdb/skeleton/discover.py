@@ -24,6 +24,6 @@ def learn(session: Session, settings: Settings) -> Skeleton:
 
 
 def stored(session: Session) -> Skeleton:
-    settings = Settings.among(runs.require(session, "skeleton"))
+    settings = Settings.taken_from(runs.require(session, "skeleton"))
     activities = session.query(Sql("FROM skeleton_activities ORDER BY activity")).pl()
     return Skeleton(activities, session.query(Sql("FROM skeleton_relations")).pl(), settings)

@@ -40,7 +40,7 @@ def append(store: Store, source: object, given: ReadOptions) -> bool:
         raise OptionError("order_by holds for a whole log. To change it, load the log again.")
     defaults = vars(ReadOptions())
     chosen = {name: it for name, it in vars(given).items() if it != defaults[name]}
-    options = ReadOptions.among(loaded | chosen)
+    options = ReadOptions.taken_from(loaded | chosen)
 
     # Files that are as they were when they were read are not read again.
     known, stamps = loaded.get("stamps", []), file_stamps(source, options)

@@ -25,7 +25,7 @@ def distribute(store: Store, source: object, options: DaskOptions, file: Path | 
     from infixdb.distributed.coordinator import Coordinator, connected
     from infixdb.distributed.tasks import Job
 
-    reading, ordering = ReadOptions.among(vars(options)), ordering_of(options)
+    reading, ordering = ReadOptions.taken_from(vars(options)), ordering_of(options)
     given, owner = _parquet_files(source, reading), file or store.file()
     paths, origin = [path.absolute() for path in given], checked_origin(store, source, options)
 

@@ -31,7 +31,7 @@ def load(
     store: Store, source: object, options: LoadOptions, wanted: Mapping[str, Options] | None = None
 ) -> dict[str, InfixError]:
     """Returns why any of the `wanted` steps could not run."""
-    reading, ordering = ReadOptions.among(vars(options)), ordering_of(options)
+    reading, ordering = ReadOptions.taken_from(vars(options)), ordering_of(options)
     given = checked_origin(store, source, options)
     if store.exists():
         _say_if_times_become_exact(store, ordering)
@@ -51,7 +51,7 @@ def ordering_of(options: LoadOptions) -> Ordering:
 
 def checked_origin(store: Store, source: object, options: LoadOptions) -> dict[str, Any]:
     """The source and how it is read, unless that would replace a log from another."""
-    reading = ReadOptions.among(vars(options))
+    reading = ReadOptions.taken_from(vars(options))
     given = {"source": source_identity(source), **vars(reading), **options.ending()}
     given["stamps"] = list(file_stamps(source, reading).values())
     if store.exists():
