@@ -66,7 +66,8 @@ def test_a_pattern_has_its_figures_and_ids_go_by_support_then_text():
     log = log_of([trace("b a a c|d")] * 2 + [trace("b a a"), trace("x")])
     patterns = log.mine(min_count=2, start_end=True, fold_loops=True)
     whole = "[start] -> b -> a+ -> (c || d) -> [end]"
-    assert patterns.rows() == [
+    assert not patterns["is_included"].any()
+    assert patterns.drop("is_included").rows() == [
         (1, "[start] -> b -> a+", 3, 0.75, 3, 2, 4, ["a", "b"], 2, "prefix", True, False, 0),
         (2, whole, 2, 0.5, 2, 1, 8, list("abcd"), 4, "variant", True, True, 0),
     ]

@@ -84,7 +84,7 @@ def test_a_read_only_folder(tmp_path):
     # Root may write anywhere, unless it gives that up.
     as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     words = [*as_user, *COMMAND, "load", tmp_path / "new.duckdb", SAMPLE]
-    assert_refused(subprocess.run(words, capture_output=True, text=True), "Permission denied")
+    assert_refused(subprocess.run(words, capture_output=True, text=True), "permission denied")
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,9 @@ def _as_asked(variants: Variants, options: MiningOptions) -> Mined:
     try:
         return Miner(variants, options).mine()
     except LimitError as error:
-        if options.skip_activity or not (panels := panel_activities(variants)):
+        panels = [] if options.skip_activity else panel_activities(variants)
+        # Skipping every activity would leave nothing to mine.
+        if len(panels) in (0, len(variants.nodes.activities)):
             raise
         # The usual remedies hardly thin out the subsets of a panel.
         raise LimitError(
