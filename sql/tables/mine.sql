@@ -17,17 +17,53 @@ CREATE TABLE patterns (
     is_included BOOLEAN  -- True if the option include names it, whether or not it was mined too.
 );
 
--- One row per node of a pattern's tree. A pattern with gaps has a tree for each of its parts.
-CREATE TABLE pattern_nodes (
-    pattern_id INTEGER,  -- Joins to patterns.
-    node_id INTEGER,  -- Counts from 1 within the pattern, in the order of its text.
+-- One row per node of a subtree. Patterns are put together from subtrees, and share them.
+CREATE TABLE subtree_nodes (
+    subtree_id INTEGER,  -- The subtree.
+    node_id INTEGER,  -- Counts from 1 within the subtree.
     parent_id INTEGER,  -- The node_id of its parent. NULL at the root.
-    "position" INTEGER,  -- Its place among the children of its parent, from 1. At a root, that of its part.
-    depth INTEGER,  -- How many ancestors it has.
-    operator VARCHAR,  -- sequence, concurrent or fall_through. NULL for a leaf.
-    activity VARCHAR,  -- The activity of a leaf.
-    is_loop BOOLEAN,  -- True for a leaf that stands for a folded loop, written a+.
-    is_artificial BOOLEAN  -- True for the leaves [start] and [end].
+    "position" INTEGER,  -- Its place among the children of its parent, from 1.
+    depth INTEGER,  -- How many ancestors it has in the subtree.
+    operator VARCHAR,  -- As in pattern_nodes.
+    activity VARCHAR,  -- As in pattern_nodes.
+    is_loop BOOLEAN,  -- As in pattern_nodes.
+    is_artificial BOOLEAN  -- As in pattern_nodes.
+);
+
+-- One row per child of a pattern's root sequence, or else per tree of the pattern.
+CREATE TABLE pattern_subtrees (
+    pattern_id INTEGER,  -- Joins to patterns.
+    "position" INTEGER,  -- Counts from 1 within the pattern.
+    subtree_id INTEGER,  -- Joins to subtree_nodes.
+    nodes_before INTEGER,  -- How many nodes of the pattern come before it.
+    has_parent BOOLEAN  -- True for a child of the root sequence.
+);
+
+-- One row per node of a pattern's tree. A pattern with gaps has a tree for each of its parts.
+CREATE VIEW pattern_nodes AS
+SELECT
+    pattern_id AS pattern_id,  -- Joins to patterns.
+    node_id AS node_id,  -- Counts from 1 within the pattern, in the order of its text.
+    parent_id AS parent_id,  -- The node_id of its parent. NULL at the root.
+    place AS "position",  -- Its place among the children of its parent, from 1. At a root, that of its part.
+    depth AS depth,  -- How many ancestors it has.
+    operator AS operator,  -- sequence, concurrent or fall_through. NULL for a leaf.
+    activity AS activity,  -- The activity of a leaf.
+    is_loop AS is_loop,  -- True for a leaf that stands for a folded loop, written a+.
+    is_artificial AS is_artificial  -- True for the leaves [start] and [end].
+FROM (
+    SELECT
+        pattern_id,
+        nodes_before + node_id AS node_id,
+        coalesce(nodes_before + parent_id, CASE WHEN has_parent THEN 1 END) AS parent_id,
+        CASE WHEN parent_id IS NULL THEN subtree."position" ELSE node."position" END AS place,
+        depth + has_parent::INTEGER AS depth,
+        operator, activity, is_loop, is_artificial
+    FROM pattern_subtrees AS subtree JOIN subtree_nodes AS node USING (subtree_id)
+    UNION ALL
+    SELECT pattern_id, 1, NULL, 1, 0, 'sequence', NULL, false, false
+    FROM pattern_subtrees
+    WHERE has_parent AND "position" = 1
 );
 
 -- One row per match in a set of matches. Patterns that match in the same places share a set.

@@ -17,6 +17,8 @@ WORKING_TABLES = (
     "order_obligations",
     "order_alignments",
     "order_moves",
+    "subtree_nodes",
+    "pattern_subtrees",
     "match_sets",
     "pattern_match_sets",
     "pattern_parts",

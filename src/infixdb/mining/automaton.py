@@ -142,7 +142,7 @@ class Automaton:
     def _hold(self, states: int) -> None:
         matches = states * self._width * self._type.itemsize // _BYTES_PER_MATCH
         self._budget.check_matches(matches)
-        self._budget.hold_matches(matches)
+        self._budget.hold(matches=matches)
 
     def _ends_of(self, states: Array) -> Array:
         joined = b"".join(map(self._states.__getitem__, states.tolist()))

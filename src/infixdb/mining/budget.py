@@ -44,8 +44,8 @@ class Budget:
         if self.held + count > self.matches:
             self.refuse(f"The patterns match in more than {self.matches:,} places.")
 
-    def hold_matches(self, count: int) -> None:
-        self.held += count
+    def hold(self, *, matches: int = 0, walks: int = 0) -> None:
+        self.held += matches
 
     def spend_tries(self, count: int) -> None:
         self.tries -= count

@@ -8,104 +8,94 @@ extension on the right, which is a longer walk; a subtree added elsewhere; or a 
 from collections import defaultdict
 from itertools import count
 
+import numpy as np
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.multisets import Item, items_of
 from infixdb.mining.supersets import last_supersets
-from infixdb.mining.walks import steps_of
+from infixdb.mining.walks import Steps, lists_of
 from infixdb.trees.nodes import subtree_ends
-from infixdb.trees.ranges import unroll
-
-support, larger_support = pl.col("support"), pl.col("larger_support")
+from infixdb.trees.ranges import Array, ranges_of
 
 # A token is a step's depth and label in one integer.
 _DEPTH = 2**32
 
 
-def larger_supports(walks: pl.DataFrame, alphabet: Alphabet) -> pl.Series:
+def larger_supports(walks: pl.DataFrame, alphabet: Alphabet) -> Array:
     """Each walk's `larger_support`, or 0. For one that is not closed, just its own support."""
-    supports, is_valid = walks["support"], walks["is_valid"]
-    longer = walks.select("base", "support").filter(is_valid & walks["base"].is_not_null())
-    longer = longer.group_by("base").max()
-    highest = (supports * 0).scatter(longer["base"], longer["support"])
-    chosen = (
-        is_valid & walks["is_widest"] & walks["is_extended"] & (highest < supports)
-    ).arg_true()
-    if chosen.is_empty():
-        return supports
-    candidates = pl.DataFrame(
-        {"walk": chosen, "support": supports[chosen], "larger_support": highest[chosen]}
+    support, base, is_valid, is_widest, is_extended = (
+        walks[name].to_numpy()
+        for name in ("support", "base", "is_valid", "is_widest", "is_extended")
     )
-    fragments = _fragments(candidates, steps_of(walks, chosen), alphabet)
-    judged = _with_wider_blocks(fragments, alphabet).drop_nulls("walk")
-    return supports.clone().scatter(judged["walk"], judged["larger_support"])
+    highest, longer = np.zeros_like(support), np.flatnonzero(is_valid & (base >= 0))
+    np.maximum.at(highest, base[longer], support[longer])
+    chosen = np.flatnonzero(is_valid & is_widest & is_extended & (highest < support))
+    larger = support.copy()
+    if len(chosen):
+        larger[chosen] = _raised(
+            Steps.of(walks, chosen), support[chosen], highest[chosen], alphabet
+        )
+    return larger
 
 
-def _cuts(steps: pl.DataFrame) -> pl.DataFrame:
+def _cuts(steps: Steps) -> list[Array]:
     """Ways to cut a subtree or a start from a walk, and first the way that cuts nothing.
 
     Of the rows from `first` to `stop`, those from `gap` to `resume` go. The rest move up by `lift`.
     """
-    row = pl.int_range(len(steps), dtype=pl.UInt32, eager=True)
-    first, last, is_first, depth = (steps[name] for name in ("first", "last", "is_first", "depth"))
-    end, level = pl.Series(subtree_ends(depth.to_numpy()), dtype=pl.UInt32), depth * 0
+    row, is_first, depth = np.arange(len(steps.tree)), steps.is_first, steps.depth
+    bounds = np.append(np.flatnonzero(is_first), len(row))
+    first, last = bounds[steps.tree], bounds[steps.tree + 1]
+    end, level = subtree_ends(depth), depth * 0
     has_child, is_eldest = end > row + 1, (depth > 0) & (depth == 2 * (row - first))
     ways = [
         (is_first, first, first, last, level),
         (has_child, row + 1, end, last, level),  # an operator child
         (is_eldest & (end < last), row, end, last, level),  # the first child of an inner sequence
         ((depth == 0) & ~is_first, first, row, last, level),  # the start of the root sequence
-        (is_first & has_child, first, row + 1, end, depth.shift(-1)),  # all but the first child
+        (is_first & has_child, first, row + 1, end, np.roll(depth, -1)),  # all but the first child
     ]
-    names = ("tree", "first", "gap", "resume", "stop", "lift")
-    return pl.concat(
-        pl.DataFrame(
-            {
-                name: c.filter(is_cut)
-                for name, c in zip(names, (steps["tree"], first, *way), strict=True)
-            }
-        )
-        for is_cut, *way in ways
-    )
+    cuts = ([column[is_cut] for column in (first, *way)] for is_cut, *way in ways)
+    return list(map(np.concatenate, zip(*cuts, strict=True)))
 
 
-def _fragments(candidates: pl.DataFrame, steps: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
-    """The distinct results of cutting. Those that are candidates themselves have a `walk`."""
-    cuts, label = _cuts(steps), steps["label"]
-    shapes = alphabet.labels["label_shape"][label]
+def _raised(steps: Steps, support: Array, highest: Array, alphabet: Alphabet) -> Array:
+    """The `highest` of some candidates, raised by those of them that are larger."""
+    cuts, shapes = _cuts(steps), alphabet.labels["label_shape"].to_numpy()[steps.label]
     # Most fragments have the shape of no candidate, which a checksum shows without forming them.
-    sums = pl.concat([pl.Series([0], dtype=pl.UInt64), (shapes.hash() // _DEPTH).cum_sum()])
-    checksum = sums[cuts["gap"]] - sums[cuts["first"]] + sums[cuts["stop"]] - sums[cuts["resume"]]
-    cuts = cuts.filter(checksum.is_in(checksum.head(len(candidates)).implode()))
+    sums = np.append(np.uint64(0), pl.Series(shapes).hash().to_numpy()).cumsum()
+    first, gap, resume, stop, _ = cuts
+    checksum = pl.Series(sums[gap] - sums[first] + sums[stop] - sums[resume])
+    is_likely = checksum.is_in(checksum.head(len(support)).implode()).to_numpy()
+    first, gap, resume, stop, lift = (column[is_likely] for column in cuts)
 
-    skipped = cuts["resume"] - cuts["gap"]
-    cut, row = unroll(cuts["first"], cuts["stop"] - cuts["first"] - skipped)
-    row += skipped[cut] * (row >= cuts["gap"][cut]).cast(pl.UInt32)
-    depths = (steps["depth"][row] - cuts["lift"][cut]).cast(pl.Int64) * _DEPTH
-    spelled = (
-        pl.LazyFrame({"cut": cut, "token": depths + label[row], "shape": depths + shapes[row]})
-        .set_sorted("cut")
-        .group_by("cut", maintain_order=True)
-        .agg("token", "shape")
-        .collect(engine="in-memory")
-    )
-    is_whole = pl.col("cut") < len(candidates)
-    return (
-        spelled.hstack(candidates[cuts["tree"]])
-        .lazy()
-        .with_columns(
-            walk=pl.when(is_whole).then("walk"),
-            larger_support=pl.when(is_whole).then(larger_support).otherwise(support),
-        )
+    lengths = stop - first - resume + gap
+    cut, row = ranges_of(first, lengths)
+    row += (resume - gap)[cut] * (row >= gap[cut])
+    depths = (steps.depth[row] - lift[cut]).astype(np.int64) * _DEPTH
+    whole, larger = np.arange(len(first)), support[steps.tree[first]]
+    whole[len(support) :] = -1
+    columns = {
+        "token": lists_of(lengths, pl.Series(depths + steps.label[row])),
+        "shape": lists_of(lengths, pl.Series(depths + shapes[row])),
+        "whole": whole,  # which candidate the fragment is, if any
+        "support": larger,
+        "larger_support": np.append(highest, larger[len(support) :]),
+    }
+    fragments = (
+        pl.LazyFrame(columns)
         .group_by("token")
-        .agg(pl.col("shape").first(), pl.col("walk", "support", "larger_support").max())
+        .agg(pl.col("shape").first(), pl.col("whole", "support", "larger_support").max())
         .sort("support")
         .collect(engine="in-memory")
     )
+    return _with_wider_blocks(fragments, alphabet)[fragments["whole"].to_numpy().argsort()][
+        -len(support) :
+    ]
 
 
-def _with_wider_blocks(fragments: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
+def _with_wider_blocks(fragments: pl.DataFrame, alphabet: Alphabet) -> Array:
     """Also count as larger the fragments of the same shape that have more leaves in blocks."""
     highest, supports = fragments["larger_support"].to_list(), fragments["support"].to_list()
     groups = fragments.with_row_index("row").group_by("shape").agg("row", "token")
@@ -114,7 +104,7 @@ def _with_wider_blocks(fragments: pl.DataFrame, alphabet: Alphabet) -> pl.DataFr
     for rows, tokens in zip(groups["row"].to_list(), groups["token"].to_list(), strict=True):
         for member, strongest in last_supersets(_items(tokens, bags)):
             highest[rows[member]] = max(highest[rows[member]], supports[rows[strongest]])
-    return fragments.with_columns(larger_support=pl.Series(highest))
+    return np.array(highest)
 
 
 def _items(members: list[list[int]], bags: list[list[int]]) -> list[list[int]]:

@@ -150,8 +150,8 @@ class Extender:
             roots = self.forest.ancestors(units, (depth + has_root_sequence).repeat(matches.sizes))
         steps = {
             "origin": origin,
-            "depth_change": depth_change.astype(np.int32),
-            "label": label.astype(np.uint32),
+            "depth_change": depth_change,
+            "label": label,
         }
         steps |= self.support.totals(starts, units, roots)
 

@@ -118,7 +118,7 @@ class GapGrowth:
             listed += len(patterns.part)
             logger.info("Mining: %d patterns with gaps", listed)
         walks = pl.concat(found, rechunk=True).with_row_index("walk")
-        walks = walks.cast({"parent": pl.UInt32, "part": pl.UInt32, "size": pl.Int32})
+        walks = walks.cast({"size": pl.Int32})
         walks = walks.with_columns(is_valid=pl.col("size") > 1)
         return GapSearch(walks, self.parts, self.automaton, self.containment)
 
@@ -133,7 +133,7 @@ class GapGrowth:
         supports, highest = self.automaton.support, np.zeros_like(patterns.state)
         np.maximum.at(highest, larger.owner, supports[larger.state])
         figures = {"support": supports[patterns.state], "larger_support": highest}
-        lengths = np.full(len(highest), length, np.uint32)
+        lengths = np.full(len(highest), length)
         return pl.DataFrame(patterns._asdict() | figures | {"length": lengths})
 
     def _next(

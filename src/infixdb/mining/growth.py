@@ -15,75 +15,32 @@ from infixdb.mining.alphabet import Alphabet, OversizeError
 from infixdb.mining.budget import Budget
 from infixdb.mining.extension import Columns, Extender, Matches, Origins
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, numbers_in, ranges_of
+from infixdb.trees.ranges import Array, numbers_in, ranges_of, ranks
 
 logger = logging.getLogger(__name__)
 
 NOWHERE = 2**30
+NO_WALK = -1
 
-depth, depth_change, breadth = map(pl.col, ("depth", "depth_change", "breadth"))
-free_depth, incomplete_depth = pl.col("free_depth"), pl.col("incomplete_depth")
-size, needs_child, is_valid = map(pl.col, ("size", "needs_child", "is_valid"))
-
-# What is known of a walk, before its first step.
+# What equivalent walks have in common, before the first step.
 _BEGINNING = {
-    "walk": pl.lit(None, pl.UInt32),
-    "base": pl.lit(None, pl.UInt32),  # the longest valid pattern that the walk extends
-    "shape": pl.lit(0, pl.UInt32),
-    "length": pl.lit(0, pl.UInt32),  # the number of steps
-    "size": pl.lit(0, pl.Int32),
-    "depth": pl.lit(0, pl.Int32),  # of the last unit, below the first
-    "breadth": pl.lit(0, pl.Int32),  # the number of units at depth 0
-    "free_depth": pl.lit(0, pl.Int32),  # down to here, each sequence has only its first child
-    "incomplete_depth": pl.lit(NOWHERE, pl.Int32),  # of the first inner sequence with one child
-    "starts_flat": pl.lit(True),  # the first unit has no operator child
-    "is_valid": pl.lit(False),
+    "shape": 0,
+    "depth": 0,  # of the last unit, below the first
+    "breadth": 0,  # the number of units at depth 0
+    "free_depth": 0,  # down to here, each sequence has only its first child
+    "incomplete_depth": NOWHERE,  # of the first inner sequence with one child
+    "starts_flat": True,  # the first unit has no operator child
 }
-
-_reached = depth + depth_change
-_moves_on = (depth_change <= 0) & (breadth > 0)
-_enters_sequence = depth_change == 2
-_enters_root_sequence = (_reached == 0) & (breadth == 1)
-_shape_with_move = pl.col("shape").cast(pl.Int64) * 2**10 + depth_change
-_shape_with_step = _shape_with_move * 2**28 + pl.col("label_shape")
-
-_AFTER_STEP = {
-    "parent": pl.col("walk"),
-    "base": pl.when(is_valid).then("walk").otherwise("base"),
-    "shape": _shape_with_step.rank("dense"),
-    "length": pl.col("length") + 1,
-    "size": size + pl.col("label_size") + (_enters_sequence | _enters_root_sequence),
-    "depth": _reached,
-    "breadth": breadth + (_reached == 0),
-    "free_depth": pl.when(_moves_on)
-    .then(pl.min_horizontal(free_depth, _reached - 2))
-    .when(_enters_sequence & (free_depth == depth))
-    .then(_reached)
-    .otherwise(free_depth),
-    "incomplete_depth": pl.when(_enters_sequence)
-    .then(pl.min_horizontal(incomplete_depth, _reached))
-    .when(_moves_on & (incomplete_depth >= _reached))
-    .then(NOWHERE)
-    .otherwise(incomplete_depth),
-    "starts_flat": pl.col("starts_flat") & ((breadth != 1) | (depth_change <= 0)),
+_EMPTY_WALK = {
+    "walk": NO_WALK,
+    "base": NO_WALK,  # the longest valid pattern that the walk extends
+    "head": NO_WALK,  # the walk before its last unit at depth 0
+    "subtree": 0,  # a number for what follows the head; walks of one length share it
+    "size": 0,
+    "is_valid": False,
 }
-
-_IS_VALID = (incomplete_depth == NOWHERE) & ~needs_child & (size > 1)
-_EQUIVALENCE_CLASS = ["shape", "low", "high"]
-_STANDING = {
-    "is_valid": _IS_VALID,
-    "representative": pl.col("step").min().over(*_EQUIVALENCE_CLASS, "needs_child"),
-    # Unfinished walks compete only if they extend one pattern: `closure` has to see it extended.
-    "is_widest": size == size.max().over(*_EQUIVALENCE_CLASS, pl.when(~_IS_VALID).then("base")),
-    "is_free": free_depth == depth,
-    # The paper's tree pruning: a walk never leaves an operator that has just one child.
-    "least_change": pl.when(needs_child)
-    .then(1)
-    .otherwise(pl.max_horizontal(free_depth, 0) - depth),
-    "is_plain_sequence": _IS_VALID & pl.col("starts_flat") & (depth == 0) & (breadth > 1),
-}
-# On most levels, planning would take longer than it saves.
-_AS_WRITTEN = pl.QueryOptFlags.none()
+_OF_LAST_STEP = ("label", "depth", "depth_change", "breadth", "is_valid")
+_TOTALS = ("support", "case_count", "variant_count")
 
 
 class Grown(NamedTuple):
@@ -112,86 +69,135 @@ class Growth:
         self.keeps_tails = has_gaps or bool(support.skipped)
 
     def grow(self) -> Grown:
-        levels: list[pl.DataFrame] = []
+        levels: list[Columns] = []
         found: list[Matches] = []
-        walks = match_sets = patterns = 0
-        level, (steps, matches) = pl.DataFrame().select(**_BEGINNING), self.extender.begin()
-        parents = origin = np.zeros(1, np.int64)
+        listed = match_sets = patterns = 0
+        origins, parents = (
+            {name: np.array([value]) for name, value in it.items()}
+            for it in (_BEGINNING, _EMPTY_WALK)
+        )
+        origin, (steps, matches) = np.zeros(1, np.int64), self.extender.begin()
         while True:
-            level = self._longer(level, parents, origin, steps)
-            is_extended = self._is_extended(level, matches)
-            representative = level["representative"].to_numpy()
-            parents = np.flatnonzero(is_extended)
-            # One of the extended walks stands for all that share its matches.
-            leaders = np.full(len(matches.sizes), -1)
-            leaders[representative[parents]] = parents
-            is_used = leaders >= 0
-            origin, matches = (is_used.cumsum() - 1)[representative], matches.only(is_used)
-            level.hstack(
-                [
-                    pl.Series("walk", np.arange(walks, walks + len(level), dtype=np.uint32)),
-                    pl.Series("match_set", origin + match_sets),
-                    pl.Series("is_extended", is_extended),
-                ],
-                in_place=True,
-            )
+            steps |= self._standing(_rows(origins, steps["origin"]), steps)
+            step, walks = self._longer(parents, origin, steps, listed)
+            is_extended = self._is_extended(step, walks, steps, matches)
+            # One step stands for all that lead to the same matches, and can go on alike.
+            kind = 2 * steps["equivalence"] + steps["needs_child"]
+            leaders = np.empty(2 * len(kind), np.int64)
+            leaders[kind] = np.arange(len(kind))
+            leader, is_used = leaders[kind][step], np.zeros(len(kind), bool)
+            is_used[leader[is_extended]] = True
+            origin, matches = (is_used.cumsum() - 1)[leader], matches.only(is_used)
 
-            levels.append(level)
-            found.append(Matches(matches.sizes, matches.units.astype(np.uint32)))
-            walks, match_sets = walks + len(level), match_sets + len(matches.sizes)
-            patterns += int(level["is_valid"].to_numpy()[parents].sum())
-            self.budget.hold_matches(len(matches.units))
+            walks |= {"match_set": origin + match_sets, "is_extended": is_extended}
+            walks["length"] = np.full(len(step), len(levels) + 1)
+            levels.append(
+                {n: it if it.dtype == bool else it.astype(np.int32) for n, it in walks.items()}
+                | {name: steps[name][step] for name in _TOTALS}
+            )
+            found.append(Matches(matches.sizes, matches.units.astype(np.int32)))
+            listed, match_sets = listed + len(step), match_sets + len(matches.sizes)
+            patterns += int((walks["is_valid"] & is_extended).sum())
+            self.budget.hold(matches=len(matches.units), walks=len(step))
             self.budget.check_candidates(patterns)
-            if not len(parents):
-                return Grown(pl.concat(levels, rechunk=True), Matches.joined(found))
+            if not is_extended.any():
+                names = list(levels[0])
+                columns = {name: np.concatenate([it.pop(name) for it in levels]) for name in names}
+                return Grown(pl.DataFrame(columns), Matches.joined(found))
             self.budget.check_steps(len(levels))
             logger.info("Mining: %d patterns of up to %d steps", patterns, len(levels))
-            standing = (level[name].to_numpy()[leaders[is_used]] for name in Origins._fields)
-            steps, matches = self.extender.extend(Origins(*standing), matches)
+            parents = {name: walks[name][is_extended] for name in _EMPTY_WALK}
+            origin, origins = origin[is_extended], _rows(steps, np.flatnonzero(is_used))
+            steps, matches = self.extender.extend(
+                Origins(*(origins[name] for name in Origins._fields)), matches
+            )
+
+    def _standing(self, before: Columns, steps: Columns) -> Columns:
+        """Where each step leaves the walks that take it."""
+        change, label = steps["depth_change"], _rows(self.labels, steps["label"])
+        depth, free, incomplete = (before[it] for it in ("depth", "free_depth", "incomplete_depth"))
+        reached, needs_child = depth + change, label["needs_child"]
+        breadth = before["breadth"] + (reached == 0)
+        moves_on, enters = (change <= 0) & (before["breadth"] > 0), change == 2
+        free = np.where(enters & (free == depth), reached, free)
+        free = np.where(moves_on, np.minimum(free, reached - 2), free)
+        incomplete = np.where(enters, np.minimum(incomplete, reached), incomplete)
+        incomplete[moves_on & (incomplete >= reached)] = NOWHERE
+        is_leaf = (before["breadth"] == 0) & (label["label_size"] == 1)
+        shape = ranks((before["shape"] * 2**10 + change) * 2**28 + label["label_shape"])
+        return {
+            "shape": shape,
+            "depth": reached,
+            "breadth": breadth,
+            "free_depth": free,
+            "incomplete_depth": incomplete,
+            "starts_flat": before["starts_flat"] & ((before["breadth"] != 1) | (change <= 0)),
+            "added": label["label_size"] + (enters | (reached == 0) & (breadth == 2)),
+            "needs_child": needs_child,
+            "is_valid": (incomplete == NOWHERE) & ~needs_child & ~is_leaf,
+            "equivalence": ranks(shape, steps["low"], steps["high"]),
+            "is_free": free == reached,
+            # The paper's tree pruning: a walk never leaves an operator that has just one child.
+            "least_change": np.where(needs_child, 1, np.maximum(free, 0) - reached),
+        }
 
     def _longer(
-        self, level: pl.DataFrame, parents: Array, origin: Array, steps: Columns
-    ) -> pl.DataFrame:
-        """Each of the `parents` among the walks with each step that can follow its matches."""
-        walks_per_origin = np.bincount(origin[parents])
+        self, parents: Columns, origin: Array, steps: Columns, listed: int
+    ) -> tuple[Array, Columns]:
+        """Each parent with each step that can follow its matches: that step, and the new walk."""
+        walks_per_origin = np.bincount(origin)
         counts = walks_per_origin[steps["origin"]]
         self.budget.check_formed(int(counts.sum()))
         starts = walks_per_origin.cumsum() - walks_per_origin
         step, place = ranges_of(starts[steps["origin"]], counts)
-        parent = pl.Series(parents[origin[parents].argsort()][place])
-        label = steps["label"][step]
-        columns = [
-            *(level[name][parent] for name in _BEGINNING),
-            *(pl.Series(name, column[step]) for name, column in steps.items()),
-            *(pl.Series(name, column[label]) for name, column in self.labels.items()),
-            pl.Series("step", step),
-        ]
-        walks = pl.LazyFrame(columns).with_columns(**_AFTER_STEP)
-        if self.max_size and not self.only_closed:
-            walks = walks.filter(size <= self.max_size)
-        return (
-            walks.with_columns(**_STANDING)
-            .drop("walk")
-            .collect(engine="in-memory", optimizations=_AS_WRITTEN)
-        )
+        place = origin.argsort()[place]
+        size = parents["size"][place] + steps["added"][step]
+        if self.max_size and (size > self.max_size).any():
+            if self.only_closed:
+                raise OversizeError
+            step, place, size = (column[size <= self.max_size] for column in (step, place, size))
+        parent, walks = _rows(parents, place), {name: steps[name][step] for name in _OF_LAST_STEP}
+        base = np.where(parent["is_valid"], parent["walk"], parent["base"])
 
-    def _is_extended(self, level: pl.DataFrame, matches: Matches) -> Array:
+        # Unfinished walks compete only if they extend one pattern: `closure` must see it extended.
+        rivals = ranks((steps["equivalence"][step] << 32) + (base + 1) * ~walks["is_valid"])
+        widest = np.zeros_like(size)
+        np.maximum.at(widest, rivals, size)
+
+        subtree, nested = walks["label"].copy(), np.flatnonzero(walks["depth"])
+        last = ranks((steps["depth"] << 32) + steps["label"], steps["depth_change"])[step[nested]]
+        first_number = len(self.labels["label_size"]) + listed
+        subtree[nested] = first_number + ranks((parent["subtree"][nested] << 32) + last)
+        return step, walks | {
+            "walk": np.arange(listed, listed + len(step)),
+            "parent": parent["walk"],
+            "base": base,
+            "head": np.where(walks["depth"], parent["head"], parent["walk"]),
+            "subtree": subtree,
+            "size": size,
+            "is_widest": size == widest[rivals],
+        }
+
+    def _is_extended(self, step: Array, walks: Columns, steps: Columns, matches: Matches) -> Array:
         if not self.only_closed:
-            return np.ones(len(level), bool)
-        if self.max_size and (level["size"] > self.max_size).any():
-            raise OversizeError
-        is_extended = level["is_widest"].to_numpy(writable=True)
+            return np.ones(len(step), bool)
         if self.keeps_tails:
-            return is_extended
+            return walks["is_widest"]
         # If a sequence has the same unit before it wherever it matches, putting that unit in front
         # enlarges it, and all that extends it, at no loss. Before a gap, another part may need it.
-        tested = np.flatnonzero(is_extended & level["is_plain_sequence"].to_numpy())
-        step = level["step"].to_numpy()[tested]
-        sizes = matches.sizes[step]
-        units = matches.units[numbers_in(matches.starts[step], sizes)]
-        before = self.forest.forms_before(units, level["breadth"].to_numpy()[tested].repeat(sizes))
+        is_tail = steps["is_valid"] & steps["starts_flat"] & (steps["depth"] == 0)
+        is_tail &= (steps["breadth"] > 1) & (
+            np.bincount(step, walks["is_widest"], len(is_tail)) > 0
+        )
+        sizes = matches.sizes[is_tail]
+        units = matches.units[numbers_in(matches.starts[is_tail], sizes)]
+        before = self.forest.forms_before(units, steps["breadth"][is_tail].repeat(sizes))
         least, most = (
             end.reduceat(before, sizes.cumsum() - sizes) for end in (np.minimum, np.maximum)
         )
-        is_extended[tested[(least == most) & (least >= 0)]] = False
-        return is_extended
+        is_tail[is_tail.copy()] = (least == most) & (least >= 0)
+        return np.asarray(walks["is_widest"] & ~is_tail[step])
+
+
+def _rows(columns: Columns, rows: Array) -> Columns:
+    return {name: column.take(rows) for name, column in columns.items()}

@@ -3,7 +3,7 @@
 They are found by searching, and stored by their parts, as mined patterns with gaps are.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TypeAlias
@@ -19,6 +19,7 @@ from infixdb.mining.search import Walker
 from infixdb.mining.spelling import KINDS
 from infixdb.mining.support import Support
 from infixdb.mining.variants import Variants
+from infixdb.mining.walks import Paths
 from infixdb.trees.nodes import Nodes
 from infixdb.trees.parser import parse_search
 from infixdb.trees.ranges import Array
@@ -69,22 +70,19 @@ class Included:
             pl.DataFrame({"pattern_id": list(ids.values()), "variant_bits": bits}),
         )
 
-    def nodes(self, ids: dict[str, int]) -> pl.DataFrame:
-        """In preorder, each with how many nodes of its pattern come before its part."""
-        rows = []
-        for text, pattern_id in ids.items():
-            before = 0
-            for number, part in enumerate(self.patterns[text], 1):
-                listed = [
-                    (depth, 0, self._codes[node])
-                    if isinstance(node, Leaf)
-                    else (depth, int(node.operator), None)
-                    for depth, node in preorder(part)
-                ]
-                rows += [(pattern_id, number, before, *node) for node in listed]
-                before += len(listed)
-        columns = ["pattern_id", "part_number", "before", "depth", "operator", "leaf"]
-        return pl.DataFrame(rows, dict.fromkeys(columns, pl.Int32), orient="row")
+    def parts(self, texts: Iterable[str]) -> tuple[Paths, pl.DataFrame]:
+        """These patterns as paths of parts, and the nodes of those."""
+        patterns = [self.patterns[text] for text in texts]
+        rows = [
+            (tree, depth, 0, self._codes[node])
+            if isinstance(node, Leaf)
+            else (tree, depth, int(node.operator), None)
+            for tree, part in enumerate(chain(*patterns))
+            for depth, node in preorder(part)
+        ]
+        schema = dict.fromkeys(["tree", "depth", "operator", "leaf"], pl.Int32)
+        lengths = np.array(list(map(len, patterns)))
+        return Paths(lengths, np.arange(lengths.sum())), pl.DataFrame(rows, schema, orient="row")
 
     def hosts(self, ids: dict[str, int], patterns: pl.DataFrame) -> pl.DataFrame:
         """Where those with these ids match in the others of `patterns`, and the others in them."""

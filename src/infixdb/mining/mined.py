@@ -4,18 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from infixdb.mining import spelling
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.extension import Matches
 from infixdb.mining.forest import Forest
 from infixdb.mining.included import Included
+from infixdb.mining.spelling import Subtrees
 from infixdb.mining.variants import Variants
-from infixdb.mining.walks import steps_of
+from infixdb.mining.walks import Paths, Steps
 from infixdb.trees.nodes import with_parents
 from infixdb.trees.ranges import Array
 from infixdb.trees.tree import Operator
@@ -44,6 +44,8 @@ class Mined(ABC):
     weight: str
     included: Included
 
+    joint: ClassVar[str]  # between the subtrees of a pattern
+
     @property
     def patterns(self) -> pl.DataFrame:
         return self._ranked.drop("tree")
@@ -56,35 +58,45 @@ class Mined(ABC):
     def tables(self, *, is_rewritten: bool) -> Iterator[Table]:
         """The name and the rows of each table."""
         yield from self._early_tables()
+        paths, subtrees = self._layout
+        yield "subtree_nodes", self._subtree_nodes(subtrees.nodes)
         yield "patterns", self.patterns
-        ids = self._ranked["pattern_id"][self._ranked["tree"].arg_sort()]
-        yield from self._tables_by_id(ids[: len(self.kept)])
+        ids = np.empty(len(self._ranked), np.int32)
+        ids[self._ranked["tree"].to_numpy()] = self._ranked["pattern_id"].to_numpy()
+        placed = _placed(ids[: len(self.kept)], paths, subtrees.nodes, self.joint == " -> ")
+        yield "pattern_subtrees", placed
+        yield from self._tables_by_id(pl.Series("pattern_id", ids[: len(self.kept)]), placed)
         if len(ids) > len(self.kept):
-            yield from self._included_tables()
+            yield from self._included_tables(len(subtrees.texts))
         if is_rewritten:
             yield "rewritten_nodes", self._rewritten_nodes()
 
-    @property
-    def _part_count(self) -> int:
-        return 0
+    @cached_property
+    @abstractmethod
+    def _layout(self) -> tuple[Paths, Subtrees]:
+        """Each kept walk as a path of subtrees."""
 
     @abstractmethod
-    def _figures(self) -> pl.DataFrame:
-        """`kept`, with the columns of `patterns` that describe and count a pattern."""
+    def _counted(self) -> pl.DataFrame:
+        """`kept`, with `case_count`, `variant_count` and `gap_count`."""
 
     @abstractmethod
     def _early_tables(self) -> Iterator[Table]:
         """Those that can be stored while the patterns are being spelled."""
 
     @abstractmethod
-    def _tables_by_id(self, ids: pl.Series) -> Iterator[Table]:
-        """The others, given the pattern_id of each kept walk."""
+    def _tables_by_id(self, ids: pl.Series, placed: pl.DataFrame) -> Iterator[Table]:
+        """The others, given the pattern_id of each kept walk, and `pattern_subtrees`."""
 
     @cached_property
     def _ranked(self) -> pl.DataFrame:
         # Not the support, which may count several roots in one case.
         matching = pl.col("case_count" if self.weight == "cases" else "variant_count")
-        figures, texts = self._figures(), list(self.included.patterns)
+        (paths, subtrees), texts = self._layout, list(self.included.patterns)
+        figures = self._counted().with_columns(
+            pattern=subtrees.joined(paths, self.joint),
+            **subtrees.described(paths, self.variants.leaves),
+        )
         mined = figures.filter(pl.col("pattern").is_in(texts))["pattern"]
         if added := sorted(set(texts) - set(mined)):
             figures = pl.concat([figures, self.included.figures(added)], how="diagonal_relaxed")
@@ -112,17 +124,23 @@ class Mined(ABC):
             .collect(engine="in-memory")
         )
 
-    def _included_tables(self) -> Iterator[Table]:
-        """Of the included patterns that were not mined."""
+    def _included_tables(self, before: int) -> Iterator[Table]:
+        """Of the included patterns that were not mined. Their parts come after so many subtrees."""
         added = self._ranked.filter(pl.col("tree") >= len(self.kept))
         ids = dict(added.select("pattern", "pattern_id").rows())
-        yield from self.included.tables(ids, self._part_count + 1)
+        yield from self.included.tables(ids, before + 1)
         yield "pattern_hosts", self.included.hosts(ids, self.patterns)
-        nodes = self._described(self.included.nodes(ids)).with_columns(
-            pl.col("node_id", "parent_id") + pl.col("before"),
-            position=pl.when(pl.col("depth") > 0).then("position").otherwise("part_number"),
-        )
-        yield "pattern_nodes", nodes.drop("part_number", "before", "leaf", "reverse_position")
+        paths, nodes = self.included.parts(ids)
+        placed = _placed(added["pattern_id"].to_numpy(), paths, nodes, False)
+        for name, rows in (
+            ("pattern_subtrees", placed),
+            ("subtree_nodes", self._subtree_nodes(nodes)),
+        ):
+            yield name, rows.with_columns(pl.col("subtree_id") + before)
+
+    def _subtree_nodes(self, nodes: pl.DataFrame) -> pl.DataFrame:
+        nodes = self._described(nodes).with_columns(subtree_id=nodes["tree"] + 1)
+        return nodes.drop("tree", "leaf", "reverse_position")
 
     def _rewritten_nodes(self) -> pl.DataFrame:
         nodes = self._described(self.forest.nodes.frame.rename({"node_id": "variant_node_id"}))
@@ -149,10 +167,23 @@ class Mined(ABC):
 class MinedInfixes(Mined):
     search: Search
 
-    def _figures(self) -> pl.DataFrame:
-        described = spelling.described(self._steps, self.search.alphabet, self.variants.leaves)
-        counts = self.kept.select("support", "case_count", "variant_count", "size", larger_support)
-        return counts.with_columns(*described, gap_count=pl.lit(0, pl.Int32))
+    joint = " -> "
+
+    @cached_property
+    def _layout(self) -> tuple[Paths, Subtrees]:
+        walks, kept = self.search.walks, self.kept["walk"].to_numpy()
+        paths = Paths.to(kept, self.kept["breadth"].to_numpy(), walks["head"].to_numpy())
+        subtree = walks["subtree"].to_numpy().take(paths.members)
+        examples = np.full(subtree.max(initial=0) + 1, -1)
+        examples[subtree] = paths.members
+        is_used = examples >= 0
+        steps = Steps.of(walks, examples[is_used], after_head=True)
+        subtrees = Subtrees.of(steps, self.search.alphabet, self.variants.leaves)
+        return Paths(paths.lengths, (is_used.cumsum() - 1).take(subtree)), subtrees
+
+    def _counted(self) -> pl.DataFrame:
+        counts = "support", "case_count", "variant_count", "size", larger_support
+        return self.kept.select(*counts, gap_count=pl.lit(0, pl.Int32))
 
     def _early_tables(self) -> Iterator[Table]:
         sizes, units = self.search.matches.only(self._is_used)
@@ -163,19 +194,26 @@ class MinedInfixes(Mined):
         }
         yield "match_sets", pl.DataFrame(matches)
 
-    def _tables_by_id(self, ids: pl.Series) -> Iterator[Table]:
+    def _tables_by_id(self, ids: pl.Series, placed: pl.DataFrame) -> Iterator[Table]:
         sets = pl.Series("match_set_id", self._is_used.cumsum()[self.kept["match_set"].to_numpy()])
         yield "pattern_match_sets", pl.DataFrame([ids, sets])
-        nodes = self._described(spelling.nodes(self._steps, self.search.alphabet))
-        nodes = nodes.with_columns(ids[nodes["tree"]])
-        yield "pattern_nodes", nodes.drop("tree", "leaf", "reverse_position")
-
-    @cached_property
-    def _steps(self) -> pl.DataFrame:
-        return steps_of(self.search.walks, self.kept["walk"])
 
     @cached_property
     def _is_used(self) -> Array:
         is_used = np.zeros(len(self.search.matches.sizes), bool)
         is_used[self.kept["match_set"].to_numpy()] = True
         return is_used
+
+
+def _placed(ids: Array, paths: Paths, nodes: pl.DataFrame, are_sequences: bool) -> pl.DataFrame:
+    """The rows of `pattern_subtrees`."""
+    sizes = np.bincount(nodes["tree"].to_numpy()).astype(np.int32).take(paths.members)
+    has_parent = (are_sequences & (paths.lengths > 1)).repeat(paths.lengths)
+    columns = {
+        "pattern_id": ids.repeat(paths.lengths),
+        "position": paths.sums_before(np.ones_like(sizes)) + 1,
+        "subtree_id": paths.members.astype(np.int32) + 1,
+        "nodes_before": paths.sums_before(sizes) + has_parent,
+        "has_parent": has_parent,
+    }
+    return pl.DataFrame(columns)

@@ -1,18 +1,17 @@
 """The parts of patterns with gaps, which are the frequent activities and infixes."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from infixdb.mining import spelling
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.budget import Budget
 from infixdb.mining.growth import Grown
 from infixdb.mining.search import Finder
+from infixdb.mining.spelling import Subtrees
 from infixdb.mining.support import Support
-from infixdb.mining.walks import steps_of
+from infixdb.mining.walks import Steps
 from infixdb.trees.nodes import FIRST_CODE
 from infixdb.trees.ranges import Array, ranges_of, starts_run
 
@@ -51,23 +50,14 @@ class Parts:
 
         # An activity is spelled as a walk of one step, whose label is its code.
         single = pl.DataFrame({"label": codes}).with_columns(
-            length=1, breadth=1, depth=0, depth_change=0
+            parent=0, length=1, breadth=1, depth=0, depth_change=0
         )
-        single = single.cast({name: infixes.schema[name] for name in single.columns})
-        walks = pl.concat([grown.walks.select("parent", *single.columns), single], how="diagonal")
-        added = pl.int_range(len(grown.walks), len(walks), dtype=pl.UInt32, eager=True)
-        self._steps = steps_of(walks, pl.concat([added, infixes["walk"]]))
-        self._alphabet, self._leaves = alphabet, leaves
+        walks = pl.concat([grown.walks.select(single.columns), single.cast(pl.Int32)])
+        chosen = np.append(np.arange(len(grown.walks), len(walks)), infixes["walk"])
+        self.subtrees = Subtrees.of(Steps.of(walks, chosen), alphabet, leaves)
 
     def __len__(self) -> int:
         return len(self.size)
-
-    @cached_property
-    def described(self) -> pl.DataFrame:
-        return spelling.described(self._steps, self._alphabet, self._leaves)
-
-    def nodes(self) -> pl.DataFrame:
-        return spelling.nodes(self._steps, self._alphabet)
 
 
 class Containment:
@@ -77,12 +67,12 @@ class Containment:
     """
 
     def __init__(self, parts: Parts, budget: Budget) -> None:
-        texts = parts.described["pattern"].to_list()
+        texts = parts.subtrees.texts.to_list()
         finder, found = Finder(texts), [np.empty((0, 2), np.int32)] * len(texts)
         for place in sorted(range(len(texts)), key=texts.__getitem__):
             found[place] = np.array(finder.spans(texts[place]), np.int32)
             budget.check_matches(len(found[place]))
-            budget.hold_matches(len(found[place]))
+            budget.hold(matches=len(found[place]))
         first, end = np.concatenate(found).T
         part = np.arange(len(parts)).repeat(list(map(len, found)))
         self.spans = Spans(part, first, end)

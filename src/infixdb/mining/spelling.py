@@ -1,18 +1,20 @@
 """From the steps of walks to the texts, figures and nodes of patterns."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
-from infixdb.trees.nodes import END_CODE, FIRST_CODE, LEAF, START_CODE, depth, operator
-from infixdb.trees.ranges import unroll
+from infixdb.mining.walks import Paths, Steps, lists_of
+from infixdb.trees.nodes import END_CODE, FIRST_CODE, LEAF, START_CODE
+from infixdb.trees.ranges import Array, ranges_of, starts_run
 from infixdb.trees.tree import END, START, Operator
 
 KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
 # What stands before a step: at the start, then by its change in depth.
-_JOINTS = pl.Series(["", " -> ", " || ", " || ("])
-_LOW = 2**32
+_JOINTS = ["", " -> ", " || ", " || ("]
 
 
 def leaf_table(activities: Sequence[str], spellings: Sequence[str]) -> pl.DataFrame:
@@ -25,121 +27,104 @@ def leaf_table(activities: Sequence[str], spellings: Sequence[str]) -> pl.DataFr
     return pl.DataFrame(rows, ["activity", "spelling", "is_loop", "is_artificial"], orient="row")
 
 
-def described(steps: pl.DataFrame, alphabet: Alphabet, leaves: pl.DataFrame) -> pl.DataFrame:
-    """Of each walk: `pattern`, `activities`, `activity_count` and `kind`."""
-    bags = alphabet.labels["leaves"]
-    counts = bags.list.len()
-    step, place = unroll((counts.cum_sum() - counts)[steps["label"]], counts[steps["label"]])
-    tree, code = steps["tree"][step], bags.explode(empty_as_null=False)[place]
-    is_real = code >= FIRST_CODE
-    # A loop has the code of its activity plus one.
-    named = (tree.cast(pl.Int64) * _LOW + code // 2 * 2).filter(is_real).sort()
-    named = named.filter(named.ne_missing(named.shift()))
-    activities = _gathered(named // _LOW, leaves["activity"][named % _LOW]).rename("activities")
+class Subtrees(NamedTuple):
+    """What patterns are put together from: the children of their root sequences, or their parts."""
 
-    unmarked = pl.zeros(len(activities), pl.UInt8, eager=True)
-    starts, ends = (
-        unmarked.clone().scatter(tree.filter(code == c), 1) for c in (START_CODE, END_CODE)
-    )
-    count = tree.filter(is_real).rle().struct["len"].cast(pl.Int32).rename("activity_count")
-    texts = _texts(steps, alphabet, leaves["spelling"]).rename("pattern")
-    return pl.DataFrame([texts, activities, count, KINDS[starts + 2 * ends]])
+    texts: pl.Series
+    nodes: pl.DataFrame  # in preorder: `tree`, `depth`, `operator` and `leaf`
 
+    @classmethod
+    def of(cls, steps: Steps, alphabet: Alphabet, leaves: pl.DataFrame) -> "Subtrees":
+        return cls(_texts(steps, alphabet, leaves["spelling"]), _nodes(steps, alphabet))
 
-def joined(paths: pl.DataFrame, parts: pl.DataFrame, leaves: pl.DataFrame) -> pl.DataFrame:
-    """The same of patterns with gaps, from the `tree` and `part` of their described parts."""
-    tree, part = paths["tree"], paths["part"]
-    names = leaves["activity"][FIRST_CODE::2]
-    counts = parts["activities"].list.len()
-    codes = parts["activities"].explode(empty_as_null=False).cast(pl.Enum(names)).to_physical()
-    path, place = unroll((counts.cum_sum() - counts)[part], counts[part])
-    named = (tree[path].cast(pl.Int64) * _LOW + codes[place]).unique().sort()
-    kinds = parts["kind"].cast(pl.Enum(KINDS)).to_physical()
-    return pl.DataFrame(
-        {
-            "pattern": _gathered(tree, parts["pattern"][part]).list.join(" ... "),
-            "activities": _gathered(named // _LOW, names[named % _LOW]),
-            "activity_count": _gathered(tree, parts["activity_count"][part]).list.sum(),
-            # Only the first part can be a prefix, and only the last a suffix.
-            "kind": KINDS[_gathered(tree, kinds[part]).list.sum()],
-        }
-    )
+    def joined(self, paths: Paths, joint: str) -> pl.Series:
+        """The text of each path of subtrees. In a sequence, a concurrent one takes parentheses."""
+        texts, members = self.texts, paths.members
+        if joint == " -> ":
+            is_concurrent = self.nodes.filter(depth=0)["operator"] == Operator.CONCURRENT
+            members = members + len(texts) * (paths.lengths > 1).repeat(paths.lengths)
+            texts = pl.concat(
+                [texts, ("(" + texts + ")").zip_with(is_concurrent, texts)], rechunk=True
+            )
+        return lists_of(paths.lengths, texts[members]).list.join(joint)
 
-
-def nodes(steps: pl.DataFrame, alphabet: Alphabet) -> pl.DataFrame:
-    """The nodes of each pattern in preorder: `tree`, `depth`, `operator` and `leaf`."""
-    labels = alphabet.labels.lazy().with_row_index("label")
-    sequence, leaf = (pl.lit(int(kind), pl.UInt8) for kind in (Operator.SEQUENCE, LEAF))
-    # For each label: the sequence that a step may open, the label's operator, and its leaves.
-    parts = [
-        labels.select("label", below=-1, operator=sequence),
-        labels.filter(operator != LEAF).select("label", below=0, operator=operator),
-        labels.select(
-            "label", below=(operator != LEAF).cast(pl.Int32), operator=leaf, leaf="leaves"
-        ).explode("leaf"),
-    ]
-    stock = (
-        pl.concat(parts, how="diagonal")
-        .sort("label", maintain_order=True)
-        .collect(engine="in-memory")
-    )
-
-    sizes, label, has_root = alphabet.labels["label_size"], steps["label"], steps["has_root"]
-    counts = sizes[label] + ((steps["depth_change"] == 2) | (steps["is_first"] & has_root))
-    step, row = unroll((sizes + 1).cum_sum()[label] - counts, counts)
-    depths = (steps["depth"] + has_root)[step] + stock["below"][row]
-    return pl.DataFrame([steps["tree"][step], depths, stock["operator"][row], stock["leaf"][row]])
-
-
-def _texts(steps: pl.DataFrame, alphabet: Alphabet, spellings: pl.Series) -> pl.Series:
-    names = pl.col("leaves").list.eval(
-        pl.element().replace_strict(range(len(spellings)), spellings)
-    )
-    is_concurrent = operator == Operator.CONCURRENT
-    labels = alphabet.labels.select(
-        is_concurrent=is_concurrent,
-        text=pl.when(operator == Operator.FALL_THROUGH)
-        .then("{" + names.list.join(", ") + "}")
-        .otherwise(names.list.join(" || ")),
-    )
-    # Steps repeat a great deal, so each is spelled once for each setting that it appears in.
-    is_first, is_concurrent = pl.col("is_first"), pl.col("is_concurrent")
-    following = depth.shift(-1, fill_value=0)
-    settings = steps.with_columns(labels["is_concurrent"][steps["label"]]).select(
-        "label",
-        joint=(pl.col("depth_change").clip(lower_bound=0) + 1) * ~is_first,
-        opens=is_concurrent & (pl.col("has_root") | ~is_first),
-        # Each level that ends is a sequence or a concurrent node. The root takes no parentheses.
-        closes=(
-            depth
-            - following
-            + is_concurrent
-            - (is_first.shift(-1, fill_value=True) & ~pl.col("has_root"))
-        ).clip(lower_bound=0),
-    )
-    packed = settings.select(
-        ((pl.col("label").cast(pl.Int64) * 4 + pl.col("joint")) * 2 + pl.col("opens")) * 2**16
-        + pl.col("closes")
-    ).to_series()
-    distinct = packed.arg_unique()
-    chosen = settings[distinct]
-    pieces = chosen.select(
-        pl.concat_str(
-            _JOINTS[chosen["joint"]],
-            pl.when("opens").then(pl.lit("(")).otherwise(pl.lit("")),
-            labels["text"][chosen["label"]],
-            pl.lit("").str.pad_end(pl.col("closes"), ")"),
+    def described(self, paths: Paths, leaves: pl.DataFrame) -> dict[str, pl.Series]:
+        """Of each path of subtrees: `activities`, `activity_count` and `kind`."""
+        tree, code = self.nodes["tree"].to_numpy(), self.nodes["leaf"].fill_null(-1).to_numpy()
+        is_real = code >= FIRST_CODE
+        counts, starts, ends = (
+            np.bincount(tree[it], minlength=len(self.texts))
+            for it in (is_real, code == START_CODE, code == END_CODE)
         )
-    ).to_series()
-    piece = packed.replace_strict(packed[distinct], range(len(distinct)), return_dtype=pl.UInt32)
-    return _gathered(steps["tree"], pieces[piece]).list.join("")
+        # A loop has the code of its activity plus one.
+        sizes, codes = _distinct(tree[is_real], code[is_real] & ~1, len(self.texts))
+        member, row = ranges_of((sizes.cumsum() - sizes)[paths.members], sizes[paths.members])
+        sizes, codes = _distinct(paths.owners.take(member), codes.take(row), len(paths.lengths))
+        count, kind = (
+            np.add.reduceat(it.take(paths.members), paths.starts)
+            for it in (counts, starts + 2 * ends)
+        )
+        return {
+            "activities": lists_of(sizes, leaves["activity"][codes]),
+            "activity_count": pl.Series(count, dtype=pl.Int32),
+            "kind": KINDS[kind],
+        }
 
 
-def _gathered(tree: pl.Series, values: pl.Series) -> pl.Series:
-    """The list of values of each tree, from rows that are sorted by tree."""
-    rows = pl.LazyFrame({"tree": tree, "values": values}).set_sorted("tree")
-    return (
-        rows.group_by("tree", maintain_order=True)
-        .agg("values")
-        .collect(engine="in-memory")["values"]
+def _nodes(steps: Steps, alphabet: Alphabet) -> pl.DataFrame:
+    operator = alphabet.labels["operator"].to_numpy()[steps.label]
+    bags = alphabet.labels["leaves"]
+    counts = bags.list.len().to_numpy().astype(np.int64)
+    is_block = operator != LEAF
+    opens = (steps.depth_change == 2) | (steps.is_first & steps.has_root)
+    # A step's leaves have the places from 0. Before them are its block, and the sequence it opens.
+    above = is_block.astype(np.int64) + opens
+    step, place = ranges_of(-above, above + counts[steps.label])
+    below = np.minimum(place, 0) + is_block[step]
+    is_leaf = place >= 0
+    rows = ((counts.cumsum() - counts)[steps.label][step] + place) * is_leaf
+    columns = {
+        "tree": steps.tree[step],
+        "depth": (steps.depth + steps.has_root)[step] + below,
+        "operator": np.where(below < 0, Operator.SEQUENCE, operator[step] * ~is_leaf),
+        "leaf": bags.explode(empty_as_null=False).to_numpy()[rows],
+    }
+    nodes = pl.DataFrame({name: it.astype(np.int32) for name, it in columns.items()})
+    return nodes.with_columns(nodes["leaf"].set(pl.Series(~is_leaf), None))
+
+
+def _texts(steps: Steps, alphabet: Alphabet, spellings: pl.Series) -> pl.Series:
+    operators = alphabet.labels["operator"].to_numpy()
+    is_concurrent, is_last = (
+        operators[steps.label] == Operator.CONCURRENT,
+        np.roll(steps.is_first, -1),
     )
+    joint = (np.maximum(steps.depth_change, 0) + 1) * ~steps.is_first
+    opens = is_concurrent & (steps.has_root | ~steps.is_first)
+    # Each level that ends is a sequence or a concurrent node. The root takes no parentheses.
+    closes = steps.depth - np.roll(steps.depth, -1) + is_concurrent - (is_last & ~steps.has_root)
+    # Steps repeat a great deal, so each is spelled once for each setting that it appears in.
+    settings = np.stack([steps.label, joint, opens, np.maximum(closes, 0)], dtype=np.int64)
+    _, first, piece = np.unique(
+        (settings << np.array([[19], [17], [16], [0]])).sum(axis=0), True, True
+    )
+    names, bags = spellings.to_list(), alphabet.labels["leaves"][steps.label[first]].to_list()
+    pieces = []
+    for bag, (label, before, opened, closed) in zip(
+        bags, settings[:, first].T.tolist(), strict=True
+    ):
+        named = map(names.__getitem__, bag)
+        is_set = operators.item(label) == Operator.FALL_THROUGH
+        text = "{" + ", ".join(named) + "}" if is_set else " || ".join(named)
+        pieces.append(_JOINTS[before] + "(" * opened + text + ")" * closed)
+    return lists_of(np.bincount(steps.tree), pl.Series(pieces, dtype=pl.String)[piece]).list.join(
+        ""
+    )
+
+
+def _distinct(owners: Array, codes: Array, count: int) -> tuple[Array, Array]:
+    """How many distinct codes each of so many owners has, and those in order."""
+    pairs = (owners.astype(np.int64, copy=False) << 32) + codes
+    pairs.sort()
+    pairs = pairs[starts_run(pairs)]
+    return np.bincount(pairs >> 32, minlength=count), pairs.astype(np.uint32)

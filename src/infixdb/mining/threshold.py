@@ -86,8 +86,8 @@ def _as_asked(variants: Variants, options: MiningOptions) -> Mined:
         return Miner(variants, options).mine()
     except LimitError as error:
         panels = [] if options.skip_activity else panel_activities(variants)
-        # Skipping every activity would leave nothing to mine.
-        if len(panels) in (0, len(variants.nodes.activities)):
+        # Skipping all but one activity would leave nothing to mine.
+        if not panels or len(panels) >= len(variants.nodes.activities) - 1:
             raise
         # The usual remedies hardly thin out the subsets of a panel.
         raise LimitError(

@@ -7,7 +7,7 @@ from typing import Any
 
 from infixdb.storage import runs
 from infixdb.storage.parquet_views import parquet_views, redefine
-from infixdb.storage.schema import Schema
+from infixdb.storage.schema import Schema, added_columns, refuse_losing
 from infixdb.storage.session import Session
 from infixdb.storage.tables import Table, tables_in
 from infixdb.storage.templates import Sql, quote, render
@@ -104,6 +104,12 @@ def _to_format_2(session: Session) -> None:
     if "patterns" in Schema(session).ours():
         _add_columns(session, "mine", "patterns", gap_count="INTEGER DEFAULT 0")
         _add_columns(session, "mine", "patterns", is_included="BOOLEAN DEFAULT false")
+    schema = Schema(session)
+    if "pattern_nodes" in schema.ours() and not schema.taken(tables_in("mine")):
+        (nodes,) = (table for table in tables_in("mine") if table.name == "pattern_nodes")
+        refuse_losing(nodes.name, added_columns(session, nodes))
+        schema.create(table for table in tables_in("mine") if table.kind == "TABLE")
+        session.run("storage/format_2_subtrees")
 
     if "pattern_contrast" in Schema(session).ours():
         costs = {"added": "DOUBLE", "added_total": "DOUBLE", "outcome": "VARCHAR"}

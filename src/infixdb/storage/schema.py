@@ -60,8 +60,10 @@ class Schema:
             )
 
     def create(self, tables: Iterable[Table]) -> None:
-        """Those that are not there."""
+        """Those that are not there. A view takes the place of an earlier format's table."""
         for table in tables:
+            if (found := self.relations.get(table.name)) and found.kind != table.kind == "VIEW":
+                self.drop([table.name])
             if table.name not in self.relations:
                 self.session.run(table.definition)
                 made = Relation(table.name, table.kind, True, table.comment, len(table.columns))

@@ -5,7 +5,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-import polars as pl
 
 Array: TypeAlias = npt.NDArray[Any]
 
@@ -23,17 +22,19 @@ def ranges_of(starts: Array, lengths: Array) -> tuple[Array, Array]:
     return owners, numbers
 
 
-def unroll(starts: pl.Series, lengths: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """`ranges_of` for frames: `int_ranges(...).explode()` without building the lists."""
-    owners, numbers = ranges_of(starts.to_numpy(), lengths.to_numpy())
-    return pl.Series(owners.astype(np.uint32)), pl.Series(numbers.astype(np.uint32))
-
-
 def starts_run(values: Array) -> Array:
     """True where a value differs from the one before."""
     differs = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=differs[1:])
     return differs
+
+
+def ranks(*keys: Array) -> Array:
+    """Numbers from 0 without a gap, which are equal where all the keys are."""
+    order = np.lexsort(keys) if len(keys) > 1 else keys[0].argsort()
+    numbers = np.empty_like(order)
+    numbers[order] = np.logical_or.reduce([starts_run(key[order]) for key in keys]).cumsum() - 1
+    return numbers
 
 
 def batches(costs: Array, budget: int) -> list[slice]:
