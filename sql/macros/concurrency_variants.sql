@@ -2,7 +2,7 @@ CREATE OR REPLACE {{scope}} MACRO {{name}}(source, back_to_back := 'sequential')
 WITH
 source_table AS NOT MATERIALIZED (FROM query_table(source)),
 arguments AS (SELECT back_to_back AS back_to_back)
-FROM query($$
+FROM query(CASE WHEN source IS NULL THEN error('OptionError: Name a table or view as the source.') ELSE $$
     WITH {{include macros/source_variants}}
     SELECT case_id, variant FROM case_orders JOIN texts USING (order_id)
-$$)
+$$ END)

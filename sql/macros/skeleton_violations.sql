@@ -5,7 +5,7 @@ runs AS (FROM query_table({{include macros/log_path}} || '.runs')),
 stored_activities AS (FROM query_table({{include macros/log_path}} || '.skeleton_activities')),
 stored_rules AS (FROM query_table({{include macros/log_path}} || '.skeleton_relations')),
 arguments AS (SELECT {{include macros/names_database}} AS names_database)
-FROM query($$
+FROM query(CASE WHEN source IS NULL THEN error('OptionError: Name a table or view as the source.') ELSE $$
     WITH
     -- What is in order under one setting is concurrent under another, so the source is ordered as the log was.
     learnt AS MATERIALIZED (
@@ -57,4 +57,4 @@ FROM query($$
     FROM ({{include skeleton/weighed}})
     JOIN case_orders USING (order_id)
     LEFT JOIN ranked_instances USING (case_key, "position")
-$$)
+$$ END)

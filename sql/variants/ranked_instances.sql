@@ -5,27 +5,27 @@ CREATE OR REPLACE TEMP TABLE ranked_instances AS
 WITH
 ordering AS (SELECT $is_strict::BOOLEAN AS is_strict, $breaks_ties::BOOLEAN AS breaks_ties),
 instances AS NOT MATERIALIZED (SELECT start_event_id AS instance_key, * FROM timed_instances),
-lined_up AS (
-    SELECT *, row_number() OVER () AS place, lag(case_key, 1, 0) OVER () < case_key AS is_first
-    FROM (
-        FROM instances
-        JOIN ({{include variants/ranks}}) USING (instance_key)
-        JOIN (FROM numbered_cases WHERE case_key BETWEEN $first_case AND $last_case) USING (case_key)
-        ORDER BY start_rank, activity, start_time, end_moment, instance_key
-    )
+case_offsets AS (
+    SELECT case_key, case_id, (sum(size) OVER (ORDER BY case_key ROWS UNBOUNDED PRECEDING) - size)::INTEGER AS earlier
+    FROM (SELECT case_key, count(*) AS size FROM instances GROUP BY case_key)
+    JOIN numbered_cases USING (case_key)
 )
 SELECT
-    place, case_key, case_id, activity, start_time, end_time, start_event_id, end_event_id, is_aborted,
-    (place - earlier)::INTEGER AS "position",
-    (start_rank - earlier)::INTEGER AS start_rank,
-    (end_rank - earlier)::INTEGER AS end_rank
-FROM (SELECT *, max(CASE WHEN is_first THEN place - 1 END) OVER (ROWS UNBOUNDED PRECEDING) AS earlier FROM lined_up);
+    row_number() OVER ()::INTEGER AS place,
+    case_key, case_id, activity, start_time, end_time, start_event_id, end_event_id, is_aborted,
+    place - earlier AS "position",
+    start_rank - earlier AS start_rank,
+    end_rank - earlier AS end_rank
+FROM (
+    FROM instances JOIN ({{include variants/ranks}}) USING (instance_key) JOIN case_offsets USING (case_key)
+    ORDER BY start_rank, activity, start_time, end_moment, instance_key
+);
 
 CREATE OR REPLACE TEMP TABLE batch_summaries AS {{include variants/fingerprints}};
 
 INSERT INTO activity_instances
 SELECT
-    $instances_before + place,
+    $instances_before::BIGINT + place,
     case_id, "position", activity, start_time, end_time, start_rank, end_rank,
     start_event_id, end_event_id, end_event_id IS NULL,
     (epoch_us(end_time) - epoch_us(start_time)) / 1e6, is_aborted, NULL

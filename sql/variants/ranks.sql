@@ -23,11 +23,12 @@ placed AS MATERIALIZED (
     SELECT instance_key, turn & 1 = 1 AS is_end, row_number() OVER () AS place
     FROM (FROM points ORDER BY case_key ASC, moment ASC, turn ASC)
 ),
-starts AS (SELECT instance_key, place - row_number() OVER () AS ends_before FROM placed WHERE NOT is_end),
-ends AS MATERIALIZED (
-    SELECT instance_key, row_number() OVER () AS ended, place - ended AS end_rank FROM placed WHERE is_end
-)
-SELECT starts.instance_key, coalesce(latest.end_rank, 0) + 1 AS start_rank, own.end_rank
-FROM starts
-JOIN ends AS own ON own.instance_key = starts.instance_key
-LEFT JOIN ends AS latest ON latest.ended = ends_before
+starts AS (SELECT instance_key, place, row_number() OVER () AS started FROM placed WHERE NOT is_end),
+-- Starts with no end between them have the same predecessors, and so the rank of the first.
+start_ranks AS (
+    SELECT instance_key, max(CASE WHEN follows_end THEN started END) OVER (ROWS UNBOUNDED PRECEDING) AS start_rank
+    FROM (SELECT *, lag(place, 1, -1) OVER () < place - 1 AS follows_end FROM starts)
+),
+end_ranks AS (SELECT instance_key, place - row_number() OVER () AS end_rank FROM placed WHERE is_end)
+SELECT instance_key, start_rank::INTEGER AS start_rank, end_rank::INTEGER AS end_rank
+FROM start_ranks JOIN end_ranks USING (instance_key)

@@ -52,6 +52,6 @@ def merge_cases(session: Session) -> int:
         differs = " OR ".join(f"cases.{name} IS DISTINCT FROM {it}" for name, it in values.items())
         changes = ", ".join(f"{name} = {it}" for name, it in values.items())
         rows = f"FROM new_cases AS new WHERE new.case_id = cases.case_id AND ({differs})"
-        changed = session.changed_rows(Sql(f"UPDATE cases SET {changes} {rows}"))
+        changed = session.column(Sql(f"UPDATE cases SET {changes} {rows}"))[0]
     added = "FROM new_cases ANTI JOIN cases USING (case_id) ORDER BY new_cases.rowid"
-    return changed + session.changed_rows(Sql(f"INSERT INTO cases BY NAME {added}"))
+    return changed + int(session.column(Sql(f"INSERT INTO cases BY NAME {added}"))[0])

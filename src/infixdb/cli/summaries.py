@@ -41,7 +41,7 @@ def print_analysis(log: "infixdb.Log") -> None:
 
 def print_load(log: "infixdb.Log") -> None:
     with log.store.session() as session:
-        for note, rows in session.query(Sql("SELECT note, row_count FROM load_notes")).fetchall():
+        for note, rows in session.rows(Sql("SELECT note, row_count FROM load_notes")):
             count = "" if rows is None else f" ({counted(rows, 'row')})"
             click.echo(output.printable(note) + count, err=True)
     print_totals(log)
@@ -84,7 +84,7 @@ def print_patterns(log: "infixdb.Log", limit: int) -> None:
     with log.store.session() as session:
         patterns = session.query(_PATTERNS)
         count, rows = len(patterns), patterns.limit(limit).fetchall()
-        included = session.query(_INCLUDED).fetchall() if settings.get("include") else []
+        included = session.rows(_INCLUDED) if settings.get("include") else []
     found = mining_summary(settings, count)
     if not rows:
         output.heading(f"{found}. Try a lower --min-support, or --top 20.")
@@ -117,7 +117,7 @@ def print_check(log: "infixdb.Log", limit: int) -> bool:
 
     with log.store.session() as session:
         fitting, checked, excluded, obliged = session.row("skeleton/verdicts").values()
-        own, broken = session.query(_OWN_RULES).fetchall(), ranked_broken_rules(session)
+        own, broken = session.rows(_OWN_RULES), ranked_broken_rules(session)
     share = f" ({percent(fitting / checked)})" if checked else ""
     output.heading(f"Fitting: {fitting:,} of {counted(checked, 'case')}{share}")
     if excluded:

@@ -175,4 +175,4 @@ def _empty_log() -> Iterator[Session]:
 def _some_words(session: Session, column: str) -> list[str]:
     """Enough of a column's values to tell whether all are lifecycle values, which are fewer."""
     words = f"SELECT DISTINCT lower(trim({quote(column)}::VARCHAR)) FROM events LIMIT 200"
-    return [word for (word,) in session.query(Sql(words)).fetchall() if word is not None]
+    return [word for (word,) in session.rows(Sql(words)) if word is not None]

@@ -27,7 +27,7 @@ def _inferred(source: Source, stage: Stage, columns: list[Column], rows: int) ->
     if not columns:
         return {}
     query = render("readers/infer_types", stage=stage.table, columns=[it.id for it in columns])
-    return dict(source.session.query(query, rows=rows).fetchall())
+    return dict(source.session.rows(query, rows=rows))
 
 
 def _declared(source: Source, stage: Stage, columns: list[Column]) -> dict[str, str]:

@@ -36,7 +36,7 @@ def agreements(
         for first in range(0, len(columns), _COLUMNS_AT_ONCE):
             some = columns[first : first + _COLUMNS_AT_ONCE]
             query = render("readers/agreement", columns=[*some], keys=[*keys], events=events)
-            (row,) = session.query(query, last_event=last_event).fetchall()
+            (row,) = session.rows(query, last_event=last_event)
             found.update(zip(some, map(Agreement, row), strict=True))
     return found
 

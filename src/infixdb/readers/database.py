@@ -31,7 +31,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     is_open = _catalog(source.session, path) is not None
     connection = source.session.cursor.cursor() if is_open else connect(path, read_only=True)
     with connection, Session(connection) as session:
-        found = session.query(_TABLES, catalog=_catalog(session, path), mark=MARK).fetchall()
+        found = session.rows(_TABLES, catalog=_catalog(session, path), mark=MARK)
         tables = {
             table if schema == "main" else f"{schema}.{table}": (database, schema, table)
             for database, schema, table in found
@@ -51,7 +51,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
 
 
 def _catalog(session: Session, path: Path) -> str | None:
-    files = session.query(Sql("SELECT path, database_name FROM duckdb_databases()")).fetchall()
+    files = session.rows(Sql("SELECT path, database_name FROM duckdb_databases()"))
     return {Path(file).resolve(): name for file, name in files if file}.get(path.resolve())
 
 

@@ -32,7 +32,7 @@ def remove_repeats(
     # The more columns are hashed, the fewer rows collide. But in these, repeats may differ.
     unsteady = {name for _, name in absent}
     unfinished = 'start_timestamp NOTNULL AND "timestamp" IS NULL'
-    if session.query(Sql(f"SELECT 1 FROM {quote(events)} WHERE {unfinished} LIMIT 1")).fetchall():
+    if session.rows(Sql(f"SELECT 1 FROM {quote(events)} WHERE {unfinished} LIMIT 1")):
         unsteady.update(compared)
     keys: list[Slot] = [Sql("0"), *(name for name in compared if name not in unsteady)]
     repeats = render("readers/repeats", events=events, source=source, cells=cells, keys=keys)

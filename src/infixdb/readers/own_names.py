@@ -97,7 +97,7 @@ class OwnNames:
     def _varies(self, column: Column, case: list[Column]) -> bool:
         keys, text = ", ".join(part.id for part in case), f"{column.id}::VARCHAR"
         varying = f"SELECT 1 FROM source_rows GROUP BY {keys} HAVING min({text}) <> max({text})"
-        return bool(self.source.session.query(Sql(f"{varying} LIMIT 1")).fetchall())
+        return bool(self.source.session.rows(Sql(f"{varying} LIMIT 1")))
 
     def _choose(self, role: str, column: Column) -> None:
         self.finder.given[role] = [column]

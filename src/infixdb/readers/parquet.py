@@ -23,7 +23,7 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
     files = [str(path.absolute()) for path in paths]
     patterns = list(map(glob.escape, files))
     with parquet_faults(source):
-        sizes = dict(session.query(SIZES, paths=patterns).fetchall())
+        sizes = dict(session.rows(SIZES, paths=patterns))
         stored = pl.DataFrame(session.query("readers/parquet_columns", paths=patterns))
         _refuse_unlike_types(source, stored, options)
         names = dict(stored.group_by("file").agg("name").rows())

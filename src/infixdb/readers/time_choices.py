@@ -42,7 +42,7 @@ class TextColumn:
             f"SELECT time_shape({self.text}) AS shape, file, count(*) AS n, min({self.text}) "
             f"FROM source_rows WHERE {self.text} NOTNULL GROUP BY ALL ORDER BY file, n DESC, shape"
         )
-        files = groupby(source.session.query(Sql(query)).fetchall(), itemgetter(1))
+        files = groupby(source.session.rows(Sql(query)), itemgetter(1))
         shapes = [shape for _, own in files for shape in islice(own, _MOST_SHAPES)]
         # For each shape, the formats that could read it, by their reading.
         self.candidates = {it: self._candidates(it) for it in map(Shape._make, shapes)}

@@ -21,7 +21,7 @@ def known_zone(session: Session, zone: str | None) -> str:
     if zone is None:
         return "UTC"
     named = Sql("SELECT name FROM pg_timezone_names() WHERE lower(name) = lower($zone)")
-    for (name,) in session.query(named, zone=zone).fetchall():
+    for (name,) in session.rows(named, zone=zone):
         # Three letters, such as IST or BST, stand for different zones in different countries.
         if len(name) > 3 or name in ("UTC", "GMT", "CET", "EET", "WET"):
             return str(name)
@@ -93,11 +93,11 @@ def _placeholder_days(source: Source, end: TimeColumn, start: TimeColumn) -> tup
     # Most logs are spared the search, since their times are not decades apart.
     both = f"({end.wall_clock}, {start.wall_clock})"
     years = f"SELECT year(min(least{both})), year(max(greatest{both})) FROM source_rows"
-    ((first, last),) = source.session.query(Sql(years)).fetchall()
+    ((first, last),) = source.session.rows(Sql(years))
     if last is None or (last - first < 19 and last < 9999):
         return ()
     clocks = {"end": Sql(end.wall_clock), "start": Sql(start.wall_clock)}
-    days = source.session.query(render("readers/time_placeholders", **clocks)).fetchall()
+    days = source.session.rows(render("readers/time_placeholders", **clocks))
     for _, count, date in days:
         source.note("placeholders", f"Read {date}, decades from all else, as no time.", count)
     return tuple(number for number, _, _ in days)

@@ -86,7 +86,7 @@ def _merge(session: Session, data: object, options: ReadOptions, settings: dict[
     mark_bare_dates(session, tables["events"])
     merge_events(session, tables["events"], columns, loaded, is_whole)
     rejected = "INSERT INTO rejected_rows FROM new_rejected_rows EXCEPT ALL FROM rejected_rows"
-    changes = merge_cases(session) + session.changed_rows(Sql(rejected))
+    changes = merge_cases(session) + session.column(Sql(rejected))[0]
     if not changes and not len(session.cursor.table("source_cases")):
         raise _UnchangedError
     session.run("appending/merged_notes")

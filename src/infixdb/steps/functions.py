@@ -2,7 +2,7 @@
 
 A macro names its inputs, and has the rest of its query as text, for `query()`. It can then choose
 between a log and a source, its parameters cannot take the place of columns, and it is parsed when
-it is called, not at every load.
+it is called, not at every load. For that, the text must depend on a parameter.
 """
 
 from collections.abc import Iterable

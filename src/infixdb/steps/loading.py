@@ -9,6 +9,7 @@ from infixdb.options import Options
 from infixdb.readers.events import read_events
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import file_stamps, source_identity
+from infixdb.steps.blank import other_tables_meanwhile
 from infixdb.steps.current import change_log
 from infixdb.steps.layout import bring_up_to_date, create_tables, declared, kept_tables
 from infixdb.steps.load_options import DeriveOptions, LoadOptions
@@ -22,6 +23,7 @@ from infixdb.storage.store import Store
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, render
 from infixdb.variants.derive import Ordering, derive_variants
+from infixdb.variants.mirrors import mirror_changed_cases
 from infixdb.variants.open_cases import find_open_cases, inherit_open_cases
 
 logger = logging.getLogger(__name__)
@@ -80,8 +82,8 @@ def replace_log(
         kept, records = kept_tables(), runs.recorded(session) if "runs" in schema.ours() else {}
         with keeping_own_columns(schema):
             schema.drop([*declared().keys() - kept, *RECENT.values()])
-            create_tables(schema)
-            loaded = fill(session)
+            with other_tables_meanwhile(schema, is_new=store.is_new):
+                loaded = fill(session)
         for it in map(records.__getitem__, records.keys() & kept.values()):
             runs.record(session, it.step, it.settings, it.command, it.options)
         runs.record(session, "load", _with_open_cases(session, loaded))
@@ -122,11 +124,12 @@ def derive(store: Store, options: DeriveOptions) -> None:
         schema.empty(table for table in tables_in("variants") if table.name not in kept)
         create_tables(schema)
         derive_variants(session, ordering, loaded)
-        ending = options.ending() if options.end_activity or options.open_cases else {}
-        # A sub-log keeps the open cases that it inherited.
-        if ending or "parent" not in loaded:
-            settings = find_open_cases(session, runs.require(session, "load") | ending)
+        # Which cases are open follows from their times, and not from their order.
+        if options.end_activity or options.open_cases:
+            settings = find_open_cases(session, runs.require(session, "load") | options.ending())
             runs.record(session, "load", settings)
+        else:
+            mirror_changed_cases(session)
         runs.record(session, "variants", vars(ordering))
 
     change_log(store, change)

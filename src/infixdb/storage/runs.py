@@ -25,8 +25,7 @@ class Record:
 
 
 def recorded(session: Session) -> dict[str, Record]:
-    rows = session.query(Sql("SELECT * EXCLUDE (run_at) FROM runs"))
-    named = (dict(zip(rows.columns, row, strict=True)) for row in rows.fetchall())
+    named = session.records(Sql("SELECT * EXCLUDE (run_at) FROM runs"))
     return {
         row["step"]: Record(
             row["step"],

@@ -40,7 +40,7 @@ class Schema:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        rows = session.query("storage/relations", mark=MARK).fetchall()
+        rows = session.rows("storage/relations", mark=MARK)
         self.relations = {row[0].lower(): Relation(*row) for row in rows}
 
     def ours(self) -> dict[str, Relation]:
@@ -85,7 +85,7 @@ class Schema:
 def columns_of(session: Session, table: str, place: tuple[str, str] | None = None) -> list[Column]:
     """Of a table of the current schema, or of that at another `place`."""
     catalog, log = place or (None, None)
-    rows = session.query(_COLUMNS, table=table, catalog=catalog, log=log).fetchall()
+    rows = session.rows(_COLUMNS, table=table, catalog=catalog, log=log)
     return [Column(*row) for row in rows]
 
 

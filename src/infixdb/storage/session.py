@@ -61,23 +61,27 @@ class Session:
         for statement in setup:
             self._execute(statement, values)
         trace.debug("%s", last.query)
-        return self.cursor.sql(last.query, params=_bound(last, values) or None)
+        if bound := _bound(last, values):
+            return self.cursor.sql(last.query, params=bound)
+        return self.cursor.sql(last)
+
+    def rows(self, sql: str | Sql, /, **values: object) -> list[tuple[Any, ...]]:
+        """Those of the last statement. It is planned once, where a relation is planned twice."""
+        self.run(sql, **values)
+        return self.cursor.fetchall()
+
+    def records(self, sql: str | Sql, /, **values: object) -> list[dict[str, Any]]:
+        rows, names = self.rows(sql, **values), [name for name, *_ in self.cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     def row(self, sql: str | Sql, /, **values: object) -> dict[str, Any]:
         """The only row of a query."""
-        relation = self.query(sql, **values)
-        (row,) = relation.fetchall()
-        return dict(zip(relation.columns, row, strict=True))
+        (row,) = self.records(sql, **values)
+        return row
 
     def column(self, sql: str | Sql, /, **values: object) -> list[Any]:
-        """The only column of a query."""
-        return [value for (value,) in self.query(sql, **values).fetchall()]
-
-    def changed_rows(self, sql: Sql) -> int:
-        """Execute an INSERT, UPDATE or DELETE."""
-        self.run(sql)
-        ((count,),) = self.cursor.fetchall()
-        return int(count)
+        """The only column of a query, or how many rows a change has changed."""
+        return [value for (value,) in self.rows(sql, **values)]
 
     def qualified(self, table: str) -> tuple[str, str, str]:
         """The log's own table, even while a temporary one has its name."""

@@ -97,7 +97,7 @@ class Store:
             return logs_in(session, self.catalog)
 
     def exists(self) -> bool:
-        return self.name in self.logs()
+        return not self.is_new and self.name in self.logs()
 
     def shares_database_with(self, other: "Store") -> bool:
         one, another = (it.file() or (it.connection, it.catalog) for it in (self, other))

@@ -62,7 +62,8 @@ def pairs_in(begins: Array, ends: Array) -> tuple[Array, Array]:
 def _batches(session: Session, query: Sql) -> Iterator[Batch]:
     held: Batch = {}
     for rows in session.query(query).to_arrow_reader(BATCH_ROWS):
-        columns = {name: rows[name].to_numpy() for name in rows.schema.names}
+        # Arrow's own to_numpy would import pandas.
+        columns = {name: np.from_dlpack(rows[name]) for name in rows.schema.names}
         if held:
             columns = {name: np.concatenate((held[name], it)) for name, it in columns.items()}
         last = int(np.argmax(columns["key"] == columns["key"][-1]))

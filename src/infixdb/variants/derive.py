@@ -117,7 +117,7 @@ def _batches(session: Session) -> Iterator[dict[str, int]]:
     size = ceil(cases / min(max(ceil(events / batch_events), 1), MAX_BATCHES))
     spans = [(1, 0, 2**62)]
     if size < cases:
-        spans = session.query("variants/batches", batch_cases=size).fetchall()
+        spans = session.rows("variants/batches", batch_cases=size)
     for first_case, first_event, last_event in spans:
         logger.info(
             "Ordering activity instances: %d%% of the cases done", 100 * first_case // (cases + 1)

@@ -88,7 +88,7 @@ def compare(log: "infixdb.Log", differences: "pl.DataFrame") -> None:
 @step_command(analysis.cluster)
 def cluster(log: "infixdb.Log", _: object) -> None:
     with log.store.session() as session:
-        found = session.query("analysis/clusters").fetchall()
+        found = session.rows("analysis/clusters")
     for number, cases, variants, median, patterns in found:
         took = "" if median is None else f", a median of {duration(median)}"
         output.heading(
