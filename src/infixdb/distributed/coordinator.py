@@ -19,6 +19,7 @@ from infixdb.readers.events import store_notes
 from infixdb.readers.overlaps import Note
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, render
+from infixdb.storage.widening import widen, widen_like
 from infixdb.variants.derive import cut_variants
 
 logger = logging.getLogger(__name__)
@@ -54,8 +55,7 @@ class Coordinator:
             "Reading files", tasks.split_share, len(dealt), shares=dealt, names=named
         )
         shares.refuse_disagreement(session, readings, self.job.options)
-        for column in readings[0].attributes:
-            session.add_column("events", *column)
+        widen(session, "events", readings[0].attributes)
         rejected = self.job.folder.scan("rejected_rows", range(len(dealt)))
         session.run(Sql(f"INSERT INTO rejected_rows FROM {rejected.text}"))
         self.settings.update(readings[0].settings)
@@ -93,7 +93,7 @@ class Coordinator:
         orders = "distinct_orders JOIN orders USING (order_id)"
         order_ids = Sql(f"SELECT fingerprint::VARCHAR AS fingerprint, orders.* FROM {orders}")
         folder.write(session, "order_ids", 0, order_ids)
-        session.widen("cases", "source_cases", "A case attribute from the source.")
+        widen_like(session, "cases", "source_cases", "A case attribute from the source.")
         instances_before = _before([part.instance_count for part in ordered])
         self._round(
             "Writing cases", tasks.finish_partition, count, instances_before=instances_before

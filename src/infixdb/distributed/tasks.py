@@ -26,6 +26,7 @@ from infixdb.storage.schema import columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote, render
+from infixdb.storage.widening import widen_like
 from infixdb.variants.derive import Ordering, order_instances
 from infixdb.version import __version__
 
@@ -139,7 +140,7 @@ def finish_partition(session: Session, job: Job, part: int, instances_before: li
     scans = {table: folder.scan(table, [part]) for table in ("source_cases", "summed_cases")}
     order_ids = folder.scan("order_ids", [0])
     session.run(render("distributed/adopt_order_ids", order_ids=order_ids, **scans))
-    session.widen("cases", "source_cases", "")
+    widen_like(session, "cases", "source_cases", "")
     session.run("variants/cases")
     folder.write(session, "cases", part)
     numbered = f"SELECT * REPLACE (instance_id + {instances_before[part]} AS instance_id)"

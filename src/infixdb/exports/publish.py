@@ -33,6 +33,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, Table
 from infixdb.storage.templates import Slot, Sql, literal, quote, render
+from infixdb.storage.widening import widen
 
 logger = logging.getLogger(__name__)
 
@@ -127,13 +128,14 @@ def _copy_table(session: Session, log: Store, table: Table) -> None:
     name, columns = quote(table.name), columns_of(session, table.name, (log.catalog, log.name))
     for column in table.columns.keys() - {it.name for it in columns}:
         session.run(Sql(f"ALTER TABLE {name} DROP COLUMN {quote(column)}"))
-    for column, spelling, comment in columns:
-        if column not in table.columns:
-            # DuckDB 1.4 has no such types.
-            kind = "JSON" if holds(spelling, "VARIANT") else spelling
-            kind = "VARCHAR" if holds(kind, "GEOMETRY") else kind
-            session.add_column(table.name, column, kind, comment)
+    added = [it._replace(type=_for_old_clients(it.type)) for it in columns]
+    widen(session, table.name, [it for it in added if it.name not in table.columns])
     session.run(Sql(f"INSERT INTO {name} BY NAME {redacted(log, table.name).text}"))
+
+
+def _for_old_clients(kind: str) -> str:
+    """DuckDB 1.4 has no such types."""
+    return "JSON" if holds(kind, "VARIANT") else "VARCHAR" if holds(kind, "GEOMETRY") else kind
 
 
 def _list_contents(session: Session, copy: str, owner: str) -> None:

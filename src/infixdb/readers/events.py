@@ -29,8 +29,10 @@ from infixdb.readers.sources import read_source
 from infixdb.readers.staging import Column, Source
 from infixdb.readers.time_readings import TimeColumn
 from infixdb.readers.times import known_zone, note_repeated_hour, read_times
+from infixdb.storage import schema
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, literal, render
+from infixdb.storage.widening import widen
 
 logger = logging.getLogger(__name__)
 
@@ -176,13 +178,12 @@ def _insert_events(source: Source, roles: Roles, options: ReadOptions) -> dict[C
     types = attribute_types(source, source.rows, columns)
     wanted = [*(column.name for column in columns), "source_file"]
     *names, source_column = free_names(wanted, session.cursor.table("events").columns)
-    session.add_column(
-        "events", source_column, "VARCHAR", "The file or frame that the row came from."
-    )
+    added = [schema.Column(source_column, "VARCHAR", "The file or frame that the row came from.")]
     for column, name in zip(columns, names, strict=True):
-        session.add_column("events", name, types[column.id], f"The source's {column.name}.")
+        added.append(schema.Column(name, types[column.id], f"The source's {column.name}."))
         if name != column.name:
             source.note("renamed", f"The column {column.name!r} is {name!r} in events.")
+    widen(session, "events", added)
     source.settled["source_column"] = source_column
 
     rejected = reject_bad_rows(source) if options.bad_rows == "skip" else 0

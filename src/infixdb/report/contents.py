@@ -1,10 +1,12 @@
 """What the report and the explorer say about a log."""
 
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
 
+from infixdb.errors import LimitError
 from infixdb.exports.redaction import redacted
 from infixdb.phrases import open_summary
 from infixdb.storage import runs
@@ -56,8 +58,10 @@ def overview(store: Store, *, variants: int, with_case_data: bool = False) -> di
 
 
 def longest_waits(store: Store) -> list[dict[str, Any]]:
-    with store.session() as session:
+    """A log past the limit of the map has none, and the map says why."""
+    with store.session() as session, suppress(LimitError):
         return costliest_waits(session).head(MOST_WAITS).to_dicts()
+    return []
 
 
 def with_durations(store: Store, patterns: pl.DataFrame) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from infixdb.storage.conditions import cases_where
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
+from infixdb.storage.widening import widen_like
 from infixdb.variants.derive import Ordering, derive_variants
 from infixdb.variants.stored import activities_of, variant_texts
 
@@ -97,7 +98,7 @@ def _copy_events(
     events, instances = (
         (parent.catalog, parent.name, table) for table in ("events", "activity_instances")
     )
-    session.widen("events", events, "A column of the source.")
+    widen_like(session, "events", events, "A column of the source.")
     table, key = ("chosen_cases", "case_id") if chosen is None else ("chosen_events", "event_id")
     if chosen is not None:
         session.register(chosen_events=chosen)

@@ -104,13 +104,6 @@ class Session:
         if text is not None:
             self.run(Sql(f"COMMENT ON {kind} {quote(name)} IS {literal(text).text}"))
 
-    def widen(self, table: str, source: Slot, comment: str) -> None:
-        """Add the columns of `source` that one of the log's tables lacks."""
-        present, wanted = (self.query(Sql(f"FROM {quote(it)}")) for it in (table, source))
-        for column, column_type in zip(wanted.columns, wanted.types, strict=True):
-            if column not in present.columns:
-                self.add_column(table, column, str(column_type), comment)
-
     def use(self, catalog: str, log: str) -> None:
         self.cursor.execute(f"USE {quote((catalog, log))}")
         self.catalog, self.log = catalog, log

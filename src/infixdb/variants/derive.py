@@ -9,6 +9,7 @@ from typing import Any
 from infixdb.errors import LimitError, OptionError
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, read, render
+from infixdb.storage.widening import widen_like
 from infixdb.trees.tree import MAX_DEPTH
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ def derive_variants(session: Session, ordering: Ordering, loaded: dict[str, Any]
     """Work from `events` and the temporary table `source_cases`, as a reader leaves them."""
     order_instances(session, ordering, loaded)
     cut_variants(session)
-    session.widen("cases", "source_cases", CASE_ATTRIBUTE)
+    widen_like(session, "cases", "source_cases", CASE_ATTRIBUTE)
     session.run("variants/cases")
 
 
