@@ -42,9 +42,10 @@ def mining_summary(settings: dict[str, Any], count: int) -> str:
 
 def open_summary(count: int, loaded: dict[str, Any]) -> str:
     """How many cases are open, and how that was decided."""
-    found = f"{counted(count, 'case')} {'is' if count == 1 else 'are'} still open"
+    cases = counted(count, "case") if count else "No case"
+    found = f"{cases} {'are' if count > 1 else 'is'} still open"
     if ends := loaded.get("end_activity"):
-        return f"{found}, for lack of {' or '.join(ends)}."
+        return f"{found}{', for lack of' if count else ': each has'} {' or '.join(ends)}."
     if loaded.get("open_cases") == "none":
         return "No case counts as open, as asked."
     if loaded["layout"] == "sequence":

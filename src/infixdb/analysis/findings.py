@@ -130,7 +130,8 @@ class Contrast:
 
     def _evidence(self, row: dict[str, Any]) -> str:
         names = row["outcomes"].split("; ") if row["outcomes"] else []
-        ending = f" that end in {' or '.join(names)}" if 0 < len(names) <= _MOST_NAMED else ""
+        is_some = 0 < len(names) <= min(_MOST_NAMED, len(self.summary) - 1)
+        ending = f" that end in {' or '.join(names)}" if is_some else ""
         others = "done by others" if row["kind"] == "resource" else "without"
         others += ", at the same mix of outcomes" if len(names) > 1 else ""
         return (
