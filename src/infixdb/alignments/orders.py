@@ -1,6 +1,5 @@
 """The distinct orders of a log, and the graphs of their prefixes. Neither depends on a model."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -54,7 +53,8 @@ class Prefixes(NamedTuple):
     code: Array  # of the activity
     instance: Array
     length: Array  # of the child
-    repeat: Array  # tells apart the edges that have the same child and activity
+    turn: Array  # numbers the edges of one child from 0
+    is_repeat: Array  # whether an earlier instance has the same activity
 
 
 class Orders:
@@ -74,9 +74,9 @@ class Orders:
         self._code = np.fromiter(map(self.codes.__getitem__, names), int)
         self.start_rank = np.fromiter(chain(*(it.start_ranks for it in self.orders)), int)
         self.end_rank = np.fromiter(chain(*(it.end_ranks for it in self.orders)), int)
-        self.is_repeat = np.ones(len(names), bool)
+        self._is_repeat = np.ones(len(names), bool)
         _, firsts = np.unique(self._order * len(self.codes) + self._code, return_index=True)
-        self.is_repeat[firsts] = False
+        self._is_repeat[firsts] = False
 
     @cached_property
     def graphs(self) -> list[Prefixes]:
@@ -91,7 +91,7 @@ class Orders:
         narrow = np.flatnonzero(overlapping < _ORDER_PREFIXES)
         batch = starts_of(prefixes[narrow]) // _GRAPH_PREFIXES
         edge_counts = np.array([len(it) for it in lattices], int)
-        templates = np.concatenate([np.empty((0, 6), int), *lattices]).T.copy()
+        templates = np.concatenate([np.empty((0, 5), int), *lattices]).T.copy()
         graphs = []
         for orders in (narrow[batch == number] for number in np.unique(batch)):
             blocks = ranges(starts_of(block_counts)[orders], block_counts[orders])
@@ -102,10 +102,12 @@ class Orders:
             last = np.r_[0, np.cumsum(sizes[shape])]
             node = np.repeat(np.arange(len(shape)), edge_counts[shape])
             rows = ranges(starts_of(edge_counts)[shape], edge_counts[shape])
-            parent, child, code, instance, done, repeat = templates[:, rows]
+            parent, child, code, instance, done = templates[:, rows]
             parent = np.where(parent == 0, last[tree.parent[node]], last[node] + parent)
-            edges = parent, last[node] + child, code, length[node] + instance, length[node] + done
-            graphs.append(Prefixes(orders, last[tree.wholes], *edges, repeat))
+            child, is_repeat = last[node] + child, self._is_repeat[firsts[block][node] + instance]
+            turn = np.arange(len(child)) - starts_of(np.bincount(child))[child]
+            edges = parent, child, code, length[node] + instance, length[node] + done
+            graphs.append(Prefixes(orders, last[tree.wholes], *edges, turn, is_repeat))
         return graphs
 
     def _blocks(self) -> tuple[Array, Array, list[Array]]:
@@ -119,7 +121,7 @@ class Orders:
         sizes, shapes = np.diff(firsts, append=len(apart)), self._code[firsts]
         origin = np.repeat(self.start_rank[firsts], sizes)
         instances = np.stack([self._code, self.start_rank - origin, self.end_rank - origin], 1)
-        lattices = [np.array([[0, 1, code, 0, 1, 0]]) for code in self.codes.values()]
+        lattices = [np.array([[0, 1, code, 0, 1]]) for code in self.codes.values()]
         known: dict[bytes, int] = {}
         for block in np.flatnonzero(sizes > 1).tolist():
             rows = instances[firsts[block] : firsts[block] + sizes[block]]
@@ -135,19 +137,16 @@ class Orders:
         size = len(block.activities)
         found = [(1 << size) - 1]
         numbers, edges = {found[0]: 0}, list[int]()
-        repeats: Counter[tuple[int, str]] = Counter()
         for parent, to_do in enumerate(found):
             ready = block.next_instances(to_do)
             # Any subset of the instances that can come next makes a prefix.
             if max(len(found), 1 << len(ready)) > _PREFIXES_PER_INSTANCE * size:
-                return np.empty((0, 6), int)
+                return np.empty((0, 5), int)
             for activity, instance in ready.items():
                 rest = to_do ^ 1 << instance
                 child = numbers.setdefault(rest, len(found))
                 if child == len(found):
                     found.append(rest)
-                repeats[child, activity] += 1
-                edges += parent, child, self.codes[activity], instance
-                edges += size - rest.bit_count(), repeats[child, activity] - 1
-        rows = np.array(edges).reshape(-1, 6)
+                edges += parent, child, self.codes[activity], instance, size - rest.bit_count()
+        rows = np.array(edges).reshape(-1, 5)
         return rows[np.argsort(rows[:, 1], kind="stable")]

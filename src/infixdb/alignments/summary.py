@@ -61,20 +61,19 @@ class AlignmentSummary:
 
 def summary(net: Net, found: Alignments) -> AlignmentSummary:
     cases, moves = found.orders.case_counts, found.moves
-    counts = (
-        pl.DataFrame({"order": moves.order, "kind": moves.kind, "code": moves.code})
-        .with_columns(cases=cases[moves.order])
-        .group_by("kind", "code")
-        .agg(
-            move_count=pl.col("cases").sum(),
-            case_count=pl.col("cases").filter(pl.col("order").diff().ne_missing(0)).sum(),
-        )
-    )
-    named = counts.select(
-        pl.Series("kind", KINDS).gather(counts["kind"]),
-        pl.Series("activity", found.activities, pl.String).gather(counts["code"]),
-        "move_count",
-        "case_count",
+    width = len(found.activities)
+    key = moves.kind * width + moves.code
+    once = np.sort(moves.order * len(KINDS) * width + key)
+    order, key_once = np.divmod(once[np.diff(once, prepend=-1) != 0], len(KINDS) * width)
+    case_counts = np.bincount(key_once, cases[order]).astype(int)
+    keys = np.flatnonzero(case_counts)
+    named = pl.DataFrame(
+        {
+            "kind": pl.Series(KINDS).gather(keys // width),
+            "activity": pl.Series(found.activities, dtype=pl.String).gather(keys % width),
+            "move_count": np.bincount(key, cases[moves.order]).astype(int)[keys],
+            "case_count": case_counts[keys],
+        }
     )
     return AlignmentSummary(
         net,
@@ -84,5 +83,5 @@ def summary(net: Net, found: Alignments) -> AlignmentSummary:
         fitting_count=found.fitting_count,
         open_count=int(cases[found.orders.is_open].sum()),
         undecided_count=int(cases[np.isnan(found.costs)].sum()),
-        moves=named.sort(-pl.col("case_count"), "activity", "kind"),
+        moves=named.sort("case_count", "activity", "kind", descending=[True, False, False]),
     )

@@ -19,6 +19,10 @@ from infixdb.trees.tree import END
 
 # Costs at a time, so that they stay in the processor's cache.
 _CHUNK = 1 << 18
+# Fewer costs than this per length take less time than the calls to NumPy do.
+_FEW_COSTS = 1 << 15
+# For an activity with more steps than this, it pays to look for equal rows first.
+_MANY_STEPS = 48
 
 
 class Sweep:
@@ -46,8 +50,8 @@ class Sweep:
         self.shortest_run = int(self._distances[0, final])
         # Per activity, its steps: where they start and end, and the cost from there to a marking.
         self._step_counts = np.bincount(code, minlength=len(codes))
-        cell = code, np.arange(len(code)) - np.searchsorted(code, code)
-        self._sources = np.zeros((len(codes), self._step_counts.max(initial=1)), int)
+        cell = np.arange(len(code)) - np.searchsorted(code, code), code
+        self._sources = np.zeros((self._step_counts.max(initial=1), len(codes)), int)
         self._targets = np.full_like(self._sources, len(live))
         self._sources[cell], self._targets[cell] = np.searchsorted(self._kept, source), target
         self._onward = np.ascontiguousarray(self._distances[:, self._kept])
@@ -61,59 +65,90 @@ class Sweep:
         return costs[graph.wholes, marking], self._moves(graph, costs, marking)
 
     def _costs(self, graph: Prefixes) -> Array:
-        costs = np.full((graph.wholes.max() + 1, len(self._kept)), self._never)
+        size = len(self._kept)
+        costs = np.full((graph.wholes.max() + 1, size), self._never)
         costs[0] = self._onward[0]
-        steps = [
-            (self._sources[code, :count], self._onward[self._targets[code, :count], None])
-            for code, count in enumerate(self._step_counts)
-        ]
-        keys = np.stack([graph.repeat, graph.code, graph.length])
-        edges = np.lexsort(keys)
-        parents, children, keys = graph.parent[edges], graph.child[edges], keys[:, edges]
-        firsts = np.flatnonzero(np.diff(keys, prepend=-1).any(0))
+        widths = self._step_counts[graph.code].clip(min=1)
+        # Edges go together if their activities have about as many steps, or if all is little work.
+        if widths.max(initial=0) * size * len(widths) < _FEW_COSTS * graph.length.max(initial=0):
+            kinds = np.zeros_like(widths)
+        else:
+            kinds = np.frexp(widths)[1]
+        keys = (graph.length * (graph.turn.max(initial=0) + 1) + graph.turn) * 32 + kinds
+        edges = keys.argsort(kind="stable")
+        parents, children, codes = graph.parent[edges], graph.child[edges], graph.code[edges]
+        firsts = np.flatnonzero(np.diff(keys[edges], prepend=-1))
+        groups = np.maximum.reduceat(widths[edges], firsts), graph.turn[edges[firsts]]
         bounds = pairwise([*firsts.tolist(), len(edges)])
-        for (first, stop), code in zip(bounds, keys[1, firsts].tolist(), strict=True):
-            sources, onward = steps[code]
-            size = _CHUNK // (onward.size + 1) + 1
-            for start in range(first, stop, size):
-                part = slice(start, min(start + size, stop))
-                # The rows are each step of the activity, a log move, and what other edges gave.
-                child, before = children[part], costs.take(parents[part], 0)
-                tried = np.empty((len(sources) + 2, *before.shape), costs.dtype)
-                np.add(before.take(sources, 1).T[..., None], onward, out=tried[:-2])
-                tried[-2], tried[-1] = before + 1, costs.take(child, 0)
-                costs[child] = np.minimum.reduce(tried)
+        for (first, stop), width, turn in zip(bounds, *(it.tolist() for it in groups), strict=True):
+            before, code = costs.take(parents[first:stop], 0), codes[first:stop]
+            if width > _MANY_STEPS and stop - first > 2:
+                # Many prefixes differ only by what they have cost so far.
+                least = before.min(1, keepdims=True)
+                before -= least
+                known: dict[tuple[bytes, int], int] = {}
+                rows = enumerate(zip(map(np.ndarray.tobytes, before), code.tolist(), strict=True))
+                same, distinct = [known.setdefault(it, n) for n, it in rows], [*known.values()]
+                before[distinct] = self._after(before[distinct], code[distinct], width)
+                after = before[same] + least
+            else:
+                after = self._after(before, code, width)
+            child = children[first:stop]
+            costs[child] = np.minimum(after, costs.take(child, 0)) if turn else after
         return costs
+
+    def _after(self, before: Array, code: Array, width: int) -> Array:
+        """From rows of costs, each with an activity, the costs once that is done."""
+        size, after = before.shape[1], before + 1
+        starting = before.take(self._sources[:width].take(code, 1) + np.arange(0, after.size, size))
+        targets, count = self._targets[:width].take(code, 1), _CHUNK // (width * size) + 1
+        for part in (slice(it, it + count) for it in range(0, len(code), count)):
+            synced = self._onward.take(targets[:, part], 0)
+            synced += starting[:, part, None]
+            np.minimum(np.minimum.reduce(synced), after[part], out=after[part])
+        return after
 
     def _moves(self, graph: Prefixes, costs: Array, marking: Array) -> Moves:
         """An order has a slot for its start and one per instance. Model moves may follow each."""
         lengths = self._orders.lengths[graph.orders]
-        starts, offsets = starts_of(lengths + 1), self._orders.starts[graph.orders]
+        starts = starts_of(lengths + 1)
         edge, reached, left = np.zeros((3, (lengths + 1).sum()), int)
         is_sync = np.zeros(len(edge), bool)
-        first_edges = np.searchsorted(graph.child, np.arange(len(costs) + 1))
-        edge_counts, prefix = np.diff(first_edges), graph.wholes.copy()
-        for length in range(lengths.max(), 0, -1):
-            walkers = np.flatnonzero(lengths >= length)
-            counts = edge_counts[prefix[walkers]]
-            walker, tried = np.repeat(walkers, counts), ranges(first_edges[prefix[walkers]], counts)
-            parent, code, goal = graph.parent[tried], graph.code[tried], marking[walker]
-            width = self._step_counts[code].max(initial=1)
-            sources, targets = self._sources[code, :width], self._targets[code, :width]
-            in_step = costs[parent[:, None], sources] + self._onward[targets, goal[:, None]]
-            step = in_step.argmin(1)
-            synced, skipped = in_step[np.arange(len(step)), step], costs[parent, goal] + 1
+        edge_counts = np.bincount(graph.child, minlength=len(costs))
+        first_edges, has_choice = starts_of(edge_counts), set(graph.length[graph.turn > 0].tolist())
+        # The longest come first, so that those which are still on their way back are a slice.
+        walkers, size = np.argsort(-lengths), len(self._kept)
+        prefix, marking, origin = graph.wholes[walkers], marking[walkers], starts[walkers]
+        going = np.bincount(lengths)[:0:-1].cumsum().tolist()
+        for length, count in zip(range(len(going), 0, -1), going, strict=True):
+            tried, goal = first_edges[prefix[:count]], marking[:count]
+            if length in has_choice:
+                counts = edge_counts[prefix[:count]]
+                tried, goal = ranges(tried, counts), goal.repeat(counts)
+            parent, code = graph.parent[tried], graph.code[tried]
+            width = self._step_counts[code].max() or 1
+            sources, targets = (
+                self._sources[:width].take(code, 1),
+                self._targets[:width].take(code, 1),
+            )
+            in_step = costs.take(sources + parent * size) + self._onward.take(targets * size + goal)
+            synced = np.minimum.reduce(in_step)
+            step = (in_step == synced).argmax(0), np.arange(len(code))
             # At equal cost, a repeat is rather extra, and any other instance rather in step.
-            is_repeat = self._orders.is_repeat[offsets[walker] + graph.instance[tried]]
-            synced, skipped = synced + 0.25, skipped + 0.5 * ~is_repeat
-            best = np.minimum(synced, skipped)
-            is_best = best == np.repeat(np.minimum.reduceat(best, starts_of(counts)), counts)
-            taken = np.maximum.reduceat(is_best * np.arange(len(best)), starts_of(counts))
-            slots, syncs, step = starts[walkers] + length, (synced < skipped)[taken], step[taken]
-            edge[slots], is_sync[slots], prefix[walkers] = tried[taken], syncs, parent[taken]
-            reached[slots], left[slots] = targets[taken, step], goal[taken]
-            marking[walkers] = np.where(syncs, sources[taken, step], goal[taken])
-        left[starts], is_sync[starts] = marking, True
+            skipped = costs.take(parent * size + goal) + 1
+            syncs = synced + graph.is_repeat[tried] <= skipped
+            if length in has_choice:
+                best = np.where(syncs, synced + 0.25, skipped + 0.5 * ~graph.is_repeat[tried])
+                firsts = starts_of(counts)
+                is_best = best == np.minimum.reduceat(best, firsts).repeat(counts)
+                taken = np.maximum.reduceat(is_best * step[1], firsts)
+                tried, parent, goal, syncs = tried[taken], parent[taken], goal[taken], syncs[taken]
+                step = step[0][taken], taken
+            slots = origin[:count] + length
+            edge[slots], is_sync[slots], prefix[:count] = tried, syncs, parent
+            reached[slots], left[slots] = targets[step], goal
+            marking[:count] = np.where(syncs, sources[step], goal)
+        left[origin], is_sync[starts] = marking, True
         model_counts = np.where(is_sync, self._onward[reached, left], 0)
         gaps = np.flatnonzero(model_counts)
         paths = map(self._model_moves, reached[gaps].tolist(), self._kept[left[gaps]].tolist())

@@ -49,7 +49,8 @@ def fit(run: "Run", options: ModelOptions) -> "pl.DataFrame":
     from infixdb.trees.parser import parse_pattern
 
     logger.info("Exploring the model")
-    judge = Judge(_net(run, options.model), options.max_states)
+    activities = run.session.column(Sql("SELECT DISTINCT activity FROM order_instances"))
+    judge = Judge(_net(run, options.model, activities), options.max_states)
     query = Sql("SELECT pattern_id, pattern, support, share FROM patterns ORDER BY pattern_id")
     patterns: pl.DataFrame = run.session.query(query).pl()
     logger.info("Trying %d patterns", len(patterns))
@@ -70,8 +71,8 @@ def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
     from infixdb.alignments.rows import cost_rows, move_rows, read_orders
     from infixdb.alignments.summary import summary
 
-    net = _net(run, options.model)
     groups, orders = read_orders(run.session)
+    net = _net(run, options.model, orders.activities)
     logger.info("Aligning the cases")
     found = Alignments(net, orders, options.max_states)
     run.session.insert("order_alignments", cost_rows(groups, found, options.max_states))
@@ -80,15 +81,14 @@ def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
     return summary(net, found)
 
 
-def _net(run: "Run", model: object) -> "Net":
+def _net(run: "Run", model: object, activities: list[str]) -> "Net":
     """What the option `model` stands for, with the log's spelling of its activities."""
     from infixdb.discovery.model import Model
     from infixdb.discovery.stored import model_names, read_model
     from infixdb.models.names import name_differences, respelled
     from infixdb.models.reading import read_net
 
-    activities = run.session.column(Sql("SELECT DISTINCT activity FROM order_instances"))
-    names = model_names(run.session)
+    names = model_names(run.session) if isinstance(model, str | Model) else []
     if isinstance(model, str) and (
         model in names or not (Path(model).suffix or Path(model).exists())
     ):
