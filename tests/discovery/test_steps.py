@@ -113,11 +113,19 @@ def test_a_table_of_the_user_named_models_stays():
     assert log.sql("FROM models").fetchall() == [(7,)]
 
 
+@pytest.mark.parametrize("pattern", ["b -> c -> x", '"y"+'])
+def test_a_pattern_goes_where_the_cases_have_it(pattern):
+    """To put x after the b and c that the model has would be the smaller change."""
+    log = log_of([trace("a b c d e")] * 5 + [trace("a b c d b c x e"), trace("a b c d y y e")])
+    log.discover(top_variants=1)
+    assert log.grow(pattern=pattern).fitting_share == 6 / 7
+
+
 @pytest.mark.slow
 def test_the_papers_example(public_log):
     log = public_log("bpi2012")
     before = log.discover(top_variants=25)
     log.mine(min_support="5%", keep="closed")
-    lacking = log.fit("main").filter(fits=False).sort("support", descending=True)
-    after = log.grow(pattern=lacking["pattern"][0])
-    assert 0.65 < before.fitting_share <= after.fitting_share
+    infix = "W_Nabellen offertes || ((O_CANCELLED || O_SELECTED) -> O_CREATED -> O_SENT)"
+    assert infix in log.grow()["pattern"][:3]
+    assert 0.65 < before.fitting_share < log.grow(pattern=infix).fitting_share - 0.02

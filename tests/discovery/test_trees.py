@@ -5,10 +5,11 @@ from collections import Counter
 import pytest
 from hypothesis import strategies as st
 
-from infixdb.discovery.blocks import plain
+from infixdb.discovery.blocks import alphabet, plain
 from infixdb.discovery.growing import growth, piece_of
+from infixdb.discovery.hosts import growths_at, host_of
 from infixdb.discovery.inductive import mined
-from infixdb.discovery.variants import joined, units_of
+from infixdb.discovery.variants import Variant, joined, units_of
 from infixdb.models.judge import Judge
 from infixdb.models.process_tree import Block, Operator, net_of_tree
 from infixdb.models.runs import Runs
@@ -97,6 +98,19 @@ def test_a_grown_tree_has_its_patterns_and_all_its_runs():
             words |= orderings(pattern, 3 if len(leaves(pattern)) < 5 else 2)
         assert_sound(tree)
         assert_has(tree, sorted(words)[:: len(words) // 200 + 1])
+
+
+def test_each_growth_at_a_host_has_the_pattern_and_all_runs():
+    trees = process_trees([Operator.SEQUENCE, Operator.CHOICE, Operator.PARALLEL, Operator.LOOP])
+    around = texts(list("abcd"))
+    for tree, pattern, *sides in drawn(st.tuples(trees, texts(list("abe")), around, around), 40):
+        variant = Variant(1, " -> ".join([sides[0], pattern, sides[1]]), 0, 1, 0, 0)
+        piece = piece_of(parse(pattern))
+        host = host_of(variant, piece, alphabet(tree))
+        words = {f"^{trace}$" for trace in traces(as_tuples(tree), 1)}
+        for found in growths_at(tree, piece, [host]):
+            assert_sound(found.tree())
+            assert_has(found.tree(), sorted(words)[:50] + sorted(orderings(parse(pattern))))
 
 
 def test_an_interleaving_can_be_grown():

@@ -52,7 +52,7 @@ def parts_of(tree: ProcessTree, operator: Operator) -> tuple[ProcessTree, ...]:
     return tree.children if isinstance(tree, Block) and tree.operator is operator else (tree,)
 
 
-def plain(tree: ProcessTree, spelling: Callable[[str], str] = str) -> ProcessTree:
+def plain(tree: ProcessTree, spelling: Callable[[str], ProcessTree] = str) -> ProcessTree:
     if isinstance(tree, Block):
         return block(tree.operator, (plain(child, spelling) for child in tree.children))
     return tree and spelling(tree)

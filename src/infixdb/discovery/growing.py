@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from heapq import heappop, heappush
 from itertools import accumulate, pairwise, takewhile
+from math import inf
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from infixdb.discovery.blocks import (
@@ -76,17 +77,18 @@ def piece_of(pattern: Tree) -> Piece:
     return Piece(units, not has_start, not has_end)
 
 
-def growth(tree: ProcessTree, piece: Piece) -> Growth:
-    return _Grower().growth(plain(tree), piece)
+def growth(tree: ProcessTree, piece: Piece, most: float = inf) -> Growth:
+    """No time goes into growths that cost more than `most`, though one may be all that is found."""
+    return _Grower(most).growth(plain(tree), piece)
 
 
-def _exactly(units: Units) -> ProcessTree:
+def exactly(units: Units) -> ProcessTree:
     """A tree for these alone."""
     return sequence(
         *(
             (loop(unit.activity) if unit.is_loop else unit.activity)
             if isinstance(unit, Leaf)
-            else parallel(*(_exactly(units_of(child)) for child in unit.children))
+            else parallel(*(exactly(units_of(child)) for child in unit.children))
             for unit in units
         )
     )
@@ -98,6 +100,13 @@ def _branch_cost(units: Units) -> float:
 
 def _touches(unit: Tree, tree: ProcessTree) -> bool:
     return not alphabet(tree).isdisjoint(activities_in(unit))
+
+
+def _least_cost(tree: ProcessTree, units: Units) -> float:
+    """No growth costs less, since an instance of an activity that the tree lacks needs a leaf."""
+    known = alphabet(tree)
+    new = sum(it not in known for unit in units for it in activities_in(unit))
+    return new and new + _SKIP
 
 
 def _starts_again(units: Units) -> bool:
@@ -115,17 +124,17 @@ def _branch_stops(tree: ProcessTree, units: Units, first: int) -> Iterator[int]:
 
 
 def _with_branch(tree: ProcessTree, units: Units) -> ProcessTree:
-    return choice(tree, _exactly(units))
+    return choice(tree, exactly(units))
 
 
 class _Grower:
-    def __init__(self) -> None:
+    def __init__(self, most: float = inf) -> None:
         self.growth = cache(self._growth)
-        self._work = 0
+        self._most, self._steps_left = most, _MOST_STEPS
 
     @property
     def _is_thorough(self) -> bool:
-        return self._work < _MOST_STEPS
+        return self._steps_left > 0
 
     def _growth(self, tree: ProcessTree, piece: Piece, may_repeat: bool = True) -> Growth:
         units = piece.units
@@ -137,10 +146,11 @@ class _Grower:
         if isinstance(tree, str) and units == (Leaf(tree),):
             return Growth(0, lambda: tree)
         best = Growth(_branch_cost(units), partial(_with_branch, tree, units))
-        if self._is_thorough and any(_touches(unit, tree) for unit in units):
+        enough = max(_least_cost(tree, units), _SKIP)
+        if self._is_thorough and enough <= self._most and any(_touches(it, tree) for it in units):
             for found in self._ways(tree, piece, may_repeat):
                 best = found if found.cost < best.cost else best
-                if best.cost <= _SKIP:
+                if best.cost <= enough:
                     break
         return best
 
@@ -155,18 +165,17 @@ class _Grower:
             yield self._in_parallel(operator, children, piece)
         yield from self._in_sequence(parts_of(tree, Operator.SEQUENCE), piece)
         known = projected(piece.units, alphabet(tree))
-        if known != piece.units:
+        if known != piece.units and len(alphabet(tree)) * _CONCURRENCY_PER_ACTIVITY < self._most:
             yield self._beside(tree, piece, known)
         if may_repeat and _starts_again(known) and operator is not Operator.LOOP:
             yield from self._in_loop(tree, SILENT, piece, _REPEAT)
 
     def _in_choice(self, children: Sequence[ProcessTree], piece: Piece) -> Growth:
-        growths = [self.growth(child, piece) for child in children]
-        at = min(range(len(children)), key=lambda it: growths[it].cost)
-        return Growth(
-            growths[at].cost,
-            lambda: choice(*children[:at], growths[at].tree(), *children[at + 1 :]),
-        )
+        found, at = Growth(inf, lambda: SILENT), 0
+        for least, n in sorted((_least_cost(it, piece.units), n) for n, it in enumerate(children)):
+            if least < found.cost and (it := self.growth(children[n], piece)).cost < found.cost:
+                found, at = it, n
+        return Growth(found.cost, lambda: choice(*children[:at], found.tree(), *children[at + 1 :]))
 
     def _in_parallel(
         self, operator: Operator, children: Sequence[ProcessTree], piece: Piece
@@ -210,13 +219,13 @@ class _Grower:
         others = projected(piece.units, set(instances(piece.units)) - alphabet(tree))
         found = self.growth(tree, piece._replace(units=known))
         cost = found.cost + _branch_cost(others) + len(alphabet(tree)) * _CONCURRENCY_PER_ACTIVITY
-        return Growth(cost, lambda: parallel(found.tree(), choice(_exactly(others), SILENT)))
+        return Growth(cost, lambda: parallel(found.tree(), choice(exactly(others), SILENT)))
 
     def _stretches(
         self, tree: ProcessTree, piece: Piece, first: int, may_repeat: bool = True
     ) -> Iterator[tuple[int, Growth]]:
         """The tree grown by each stretch from `first` that starts and ends with its activities."""
-        units, least = piece.units, float("inf")
+        units, least = piece.units, inf
         if first < len(units) and _touches(units[first], tree):
             for stop in range(first + 1, len(units) + 1):
                 if _touches(units[stop - 1], tree):
@@ -224,7 +233,7 @@ class _Grower:
                     found = (
                         self.growth(tree, part) if may_repeat else self.growth(tree, part, False)
                     )
-                    if found.cost > least + _PATIENCE:
+                    if found.cost > min(least, self._most) + _PATIENCE:
                         return
                     least = min(least, found.cost)
                     yield stop, found
@@ -244,7 +253,8 @@ class _Grower:
                 yield (end, first), self.growth(span(at, end), Piece(()))
             for stop in _branch_stops(span(0, width), units, first):
                 new = units[first:stop]
-                cost = _branch_cost(new)
+                if (cost := _branch_cost(new)) > self._most:
+                    break
                 yield (at, stop), Growth(cost, partial(_with_branch, SILENT, new))
                 for end in range(at + 1, width + 1) if width > 1 else ():
                     yield (end, stop), Growth(cost, partial(_with_branch, span(at, end), new))
@@ -287,11 +297,11 @@ class _Grower:
             if (len(group) < len(children) or part != piece) and _starts_again(part.units):
                 for found in self._in_loop(sequence(*group), SILENT, part, _REPEAT):
                     yield (end, stop), found
-            for middle in range(1, len(group)):
+            price = len(alphabet(sequence(*group))) * _CONCURRENCY_PER_ACTIVITY
+            for middle in range(1, len(group)) if price <= self._most else ():
                 halves = sequence(*group[:middle]), sequence(*group[middle:])
                 cost, tree = self._in_parallel(Operator.PARALLEL, halves, part)
-                cost += len(alphabet(sequence(*group))) * _CONCURRENCY_PER_ACTIVITY
-                yield (end, stop), Growth(cost, tree)
+                yield (end, stop), Growth(cost + price, tree)
 
     def _in_loop(
         self, do: ProcessTree, redo: ProcessTree, piece: Piece, base: float
@@ -345,9 +355,11 @@ class _Grower:
             if state == goal:
                 break
             for following, step in steps(*state) if cost == costs[state] else ():
-                self._work += 1
+                self._steps_left -= 1
                 total = cost + step.cost
-                if total < min(costs.get(following, bound), costs.get(goal, bound)):
+                if total <= self._most and total < min(
+                    costs.get(following, bound), costs.get(goal, bound)
+                ):
                     costs[following] = total
                     paths[following] = [*paths[state], step]
                     heappush(waiting, (total, following))

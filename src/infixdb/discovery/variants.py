@@ -26,10 +26,16 @@ class Variant(NamedTuple):
     size: int
     closed_count: int
     open_count: int
+    order_number: int  # of one of its orders, as `read_orders` lists them
 
     @property
     def units(self) -> Units:
-        return units_of(parse(self.text))
+        return _parsed(self.text)
+
+
+@lru_cache(maxsize=1 << 12)
+def _parsed(text: str) -> Units:
+    return units_of(parse(text))
 
 
 def units_of(tree: Tree) -> Units:
@@ -86,8 +92,9 @@ def read_variants(session: Session) -> list[Variant]:
     """Those of the closed cases first, by how many there are."""
     cases = render("variants/grouped_cases").text
     query = Sql(
-        "SELECT variant_id, variant, size, countif(NOT is_open), countif(is_open) "
-        f"FROM ({cases}) JOIN orders USING (order_id) JOIN variants USING (variant_id) "
+        "SELECT variant_id, variant, size, countif(NOT is_open), countif(is_open), min(number) - 1 "
+        f"FROM (SELECT *, dense_rank() OVER (ORDER BY order_id, is_open) AS number FROM ({cases})) "
+        "JOIN orders USING (order_id) JOIN variants USING (variant_id) "
         "GROUP BY ALL ORDER BY 4 DESC, 1 ASC"
     )
     return [Variant(*row) for row in session.query(query).fetchall()]
