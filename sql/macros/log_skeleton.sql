@@ -40,7 +40,10 @@ FROM query(
         {{include skeleton/options}},
         options AS MATERIALIZED ({{include skeleton/learning_options}}),
         {{include skeleton/traces}}
+        SELECT relation, a.activity AS source, b.activity AS target, confidence
         FROM ({{include skeleton/rules}})
+        JOIN alphabet AS a ON a.activity_id = source_id
+        JOIN alphabet AS b ON b.activity_id = target_id
     $$
 ) AS rules
 ORDER BY rules.relation ASC, rules.source ASC, rules.target ASC

@@ -1,23 +1,35 @@
 -- The log skeleton (Verbeek, Definition 3): the rows of both its tables, in one pass over the log.
--- A rule is a row with a relation.
+-- A rule is a row with a relation, and has its activities by their places in the order of names.
 --
--- Reads the inputs of options.sql.
+-- Reads the inputs of options.sql. `rules` takes rules.sql, or a query on `faults` that has the same rows.
+SET VARIABLE options = $options;
+
+-- Without a bound value, its rows can be streamed.
 WITH
-given AS (SELECT unnest($options)),
+given AS (SELECT unnest(getvariable('options'))),
 {{include skeleton/options}},
 options AS MATERIALIZED ({{include skeleton/learning_options}}),
 {{include skeleton/traces}},
-rules AS ({{include skeleton/rules}}),
-equivalent AS (SELECT source, target FROM rules WHERE relation = 'equivalence'),
+{{include skeleton/faults}},
+-- In few bytes, since there may be millions.
+rules AS MATERIALIZED (
+    SELECT
+        relation::ENUM ({{relations}}) AS relation,
+        source_id::USMALLINT AS source_id, target_id::USMALLINT AS target_id, confidence
+    FROM ({{rules}})
+),
+equivalent AS (SELECT source_id, target_id FROM rules WHERE relation = 'equivalence'),
 -- The smallest name in each connected component of the equivalence, which noise makes intransitive.
 classes AS (
-    WITH RECURSIVE reached (origin, activity) AS (
+    WITH RECURSIVE reached (origin, activity_id) AS (
         -- Only a name that is smaller than all its neighbours can be the smallest.
-        SELECT source, source FROM equivalent GROUP BY source HAVING source < min(target)
+        SELECT source_id, source_id FROM equivalent GROUP BY source_id HAVING source_id < min(target_id)
         UNION
-        SELECT origin, target FROM reached JOIN equivalent ON source = activity
+        SELECT origin, target_id FROM reached JOIN equivalent ON source_id = activity_id
     )
-    SELECT activity, min(origin) AS representative FROM reached GROUP BY activity
+    SELECT reached.activity_id, min(activity) AS representative
+    FROM reached JOIN alphabet ON alphabet.activity_id = origin
+    GROUP BY ALL
 ),
 histogram AS (
     SELECT activity_id, occurrences, sum(case_count)::BIGINT AS cases
@@ -57,7 +69,6 @@ activities AS (
         coalesce(classes.representative, activity) AS representative
     FROM counts
     JOIN alphabet USING (activity_id)
-    LEFT JOIN classes USING (activity)
+    LEFT JOIN classes USING (activity_id)
 )
 FROM activities UNION ALL BY NAME FROM rules
-ORDER BY relation, source, target, activity

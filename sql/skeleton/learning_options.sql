@@ -2,6 +2,7 @@
 -- names the first mistake. A log that is only checked may lack any activity.
 --
 -- Reads the stages of options.sql.
+/* with required, forbidden, split, boundary, closed_only */
 WITH
 log_names AS (
     SELECT coalesce(list(original), []) AS originals, coalesce(list(activity), []) AS spelled
@@ -66,8 +67,11 @@ first_mistake AS (
             AS mistake
     FROM hinted
 )
+/* end */
 SELECT asked.*
-FROM asked, first_mistake
+FROM asked
+/* with required, forbidden, split, boundary, closed_only */
+CROSS JOIN first_mistake
 WHERE CASE
     WHEN mistake IS NOT NULL THEN error('OptionError: ' || mistake)
     WHEN asked.closed_only AND NOT EXISTS (FROM counted_orders) THEN error(
@@ -78,3 +82,4 @@ WHERE CASE
     )
     ELSE true
 END
+/* end */

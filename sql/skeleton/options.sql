@@ -1,5 +1,5 @@
 -- What a skeleton's options mean for a log: the stages `asked`, `spellings`, `order_groups` and
--- `kept_orders`.
+-- `kept_orders`. Here and in the files that follow, statements.py cuts the parts marked `with`.
 --
 -- Reads `order_instances`, the inputs of order_groups.sql, and one row of `given`, which has the
 -- options. Its columns are always qualified, or a macro's parameters would take their place.
@@ -44,9 +44,11 @@ asked AS (
 ),
 artificial_names AS (
     SELECT unnest(['[start]', '[end]']) AS name
+    /* with split */
     UNION ALL
     SELECT replace(splitter[1], '"', '') || unnest(['.0', '.1'])
     FROM (SELECT unnest(asked.split) AS splitter FROM asked)
+    /* end */
 ),
 -- Each activity of the log, and how the skeleton writes it. One that is really called [start], or
 -- a.1 while a is split, goes in quotes; so does one that already looks like the result.
@@ -60,25 +62,28 @@ spellings AS (
         END AS activity
     FROM (SELECT DISTINCT activity FROM order_instances)
 ),
-filtered_activities AS (
-    SELECT order_id, list(DISTINCT activity) AS activities
-    FROM order_instances, asked
-    WHERE list_contains(asked.required, activity) OR list_contains(asked.forbidden, activity)
-    GROUP BY order_id
-),
 order_groups AS ({{include variants/order_groups}}),
 counted_orders AS (
-    SELECT order_id, sum(case_count)::BIGINT AS case_count
-    FROM order_groups, asked
-    WHERE NOT (is_open AND asked.closed_only)
-    GROUP BY order_id
+    SELECT order_id, orders.case_count /* with closed_only */ - coalesce(opened.case_count, 0) /* end */ AS case_count
+    FROM orders
+    /* with closed_only */
+    LEFT JOIN (SELECT order_groups.* FROM order_groups, asked WHERE is_open AND asked.closed_only) AS opened USING (order_id)
+    WHERE orders.case_count > coalesce(opened.case_count, 0)
+    /* end */
 ),
 -- The orders that hold every required activity and no forbidden one.
 kept_orders AS (
     SELECT order_id, case_count
     FROM counted_orders
-    LEFT JOIN filtered_activities USING (order_id)
+    /* with required, forbidden */
+    LEFT JOIN (
+        SELECT order_id, list(DISTINCT activity) AS activities
+        FROM order_instances, asked
+        WHERE list_contains(asked.required, activity) OR list_contains(asked.forbidden, activity)
+        GROUP BY order_id
+    ) USING (order_id)
     CROSS JOIN asked
     WHERE list_has_all(coalesce(activities, []), asked.required)
       AND NOT list_has_any(coalesce(activities, []), asked.forbidden)
+    /* end */
 )

@@ -1,6 +1,6 @@
 -- The equivalence and the five binary relations (Verbeek, Definition 3), with their confidence.
 --
--- Reads `options`, and `alphabet`, `presence` and `sightings` of traces.sql.
+-- Reads `options`, and the stages of traces.sql.
 WITH
 totals AS (
     SELECT
@@ -12,23 +12,22 @@ totals AS (
 ),
 together AS (
     SELECT
-        a.activity_id AS source_id,
-        b.activity_id AS target_id,
+        a.activity_id * 2048 + b.activity_id AS pair,
         sum(a.case_count)::BIGINT AS both_cases,
         sum(a.case_count * (a.occurrences = b.occurrences)::INTEGER)::BIGINT AS equal_cases,
         sum(a.case_count * a.occurrences)::BIGINT AS accompanied
     FROM presence AS a
     JOIN presence AS b USING (order_id)
-    GROUP BY source_id, target_id
+    GROUP BY pair
 ),
+watched AS NOT MATERIALIZED (FROM instances),
 ordered AS (
     SELECT
-        source_id,
-        target_id,
+        pair,
         sum(case_count * is_followed::INTEGER)::BIGINT AS followed,
         sum(case_count * is_preceded::INTEGER)::BIGINT AS preceded
-    FROM sightings
-    GROUP BY source_id, target_id
+    FROM ({{include skeleton/sightings}})
+    GROUP BY pair
 ),
 pairs AS (
     SELECT
@@ -44,24 +43,29 @@ pairs AS (
         coalesce(preceded, 0) AS preceded
     FROM totals AS a
     JOIN totals AS b ON a.activity_id <> b.activity_id
-    LEFT JOIN (FROM together JOIN ordered USING (source_id, target_id)) AS seen
-        ON seen.source_id = a.activity_id AND seen.target_id = b.activity_id
+    LEFT JOIN (FROM together JOIN ordered USING (pair)) ON pair = a.activity_id * 2048 + b.activity_id
 ),
-shares (relation, source_id, target_id, obeying, out_of) AS (
-    SELECT 'equivalence', source_id, target_id, equal_cases, either_cases FROM pairs
-    UNION ALL
-    SELECT 'response', source_id, target_id, followed, total FROM pairs
-    UNION ALL
-    SELECT 'precedence', source_id, target_id, preceded, total FROM pairs
-    UNION ALL
-    SELECT 'not_response', source_id, target_id, accompanied - followed, accompanied FROM pairs
-    UNION ALL
-    SELECT 'not_precedence', source_id, target_id, accompanied - preceded, accompanied FROM pairs
-    UNION ALL
-    SELECT 'not_coexistence', source_id, target_id, rarer_cases - both_cases, rarer_cases FROM pairs
+shares AS (
+    SELECT
+        relation, source_id, target_id,
+        CASE relation
+            WHEN 'equivalence' THEN equal_cases
+            WHEN 'response' THEN followed
+            WHEN 'precedence' THEN preceded
+            WHEN 'not_response' THEN accompanied - followed
+            WHEN 'not_precedence' THEN accompanied - preceded
+            ELSE rarer_cases - both_cases
+        END AS obeying,
+        CASE
+            WHEN relation = 'equivalence' THEN either_cases
+            WHEN relation IN ('response', 'precedence') THEN total
+            WHEN relation = 'not_coexistence' THEN rarer_cases
+            ELSE accompanied
+        END AS out_of
+    FROM pairs, (
+        SELECT unnest(['equivalence', 'response', 'precedence', 'not_response', 'not_precedence', 'not_coexistence']) AS relation
+    )
 )
-SELECT relation, a.activity AS source, b.activity AS target, obeying::DOUBLE / out_of AS confidence
+SELECT relation, source_id, target_id, obeying::DOUBLE / out_of AS confidence
 FROM shares
-JOIN alphabet AS a ON a.activity_id = source_id
-JOIN alphabet AS b ON b.activity_id = target_id
 WHERE out_of - obeying <= out_of * (SELECT options.noise FROM options)

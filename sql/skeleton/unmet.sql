@@ -7,7 +7,7 @@ CREATE OR REPLACE TEMP TABLE unmet AS
 WITH
 order_instances AS NOT MATERIALIZED (
     FROM order_instances
-    WHERE $named::VARCHAR[] IS NULL OR replace(activity, '"', '') IN (SELECT unnest($named::VARCHAR[]))
+    WHERE $named::VARCHAR[] IS NULL OR list_contains($named::VARCHAR[], replace(activity, '"', ''))
 ),
 given AS (SELECT unnest($options)),
 {{include skeleton/options}},

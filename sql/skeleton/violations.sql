@@ -4,35 +4,31 @@
 -- Reads the skeleton in `model_activities` and `model_rules`, and the stages of options.sql and
 -- traces.sql.
 WITH
--- A target that the log lacks has no number, and is missing from every order.
-numbered AS (
-    SELECT model_rules.*, a.activity_id AS source_id, b.activity_id AS target_id
+{{include skeleton/faults}},
+-- The rules that some order may break. A target that the log lacks has no number, and is missing from every order.
+doubted AS MATERIALIZED (
+    SELECT model_rules.*, kind, a.activity_id AS source_id, b.activity_id AS target_id, a.activity_id * 2048 + b.activity_id AS pair
     FROM model_rules
+    JOIN kinds USING (relation)
     JOIN alphabet AS a ON a.activity = source
     LEFT JOIN alphabet AS b ON b.activity = target
+    LEFT JOIN faults ON faults.source_id = a.activity_id AND faults.target_id = b.activity_id
+    WHERE (coalesce(bits, 1 | 4 | 32) /* with boundary */ | (SELECT 15 * (len(options.boundary) > 0)::INTEGER FROM options) /* end */) & kind > 0
 ),
+watched AS (FROM instances WHERE activity_id IN (SELECT source_id FROM doubted)),
 -- The sightings that break each rule, so that finding them all is one equality join. Its key is
--- one small number, which can index an array. The alphabet's limit keeps it unique.
+-- one small number, which can index an array.
 offences AS MATERIALIZED (
-    SELECT relation, source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER AS offence_key
-    FROM numbered
-    JOIN (
-        VALUES
-            ('response', false, false), ('response', false, true),
-            ('precedence', false, false), ('precedence', true, false),
-            ('not_response', true, false), ('not_response', true, true),
-            ('not_precedence', false, true), ('not_precedence', true, true),
-            ('not_coexistence', false, false), ('not_coexistence', false, true),
-            ('not_coexistence', true, false), ('not_coexistence', true, true)
-    ) AS offence (relation, is_followed, is_preceded) USING (relation)
+    SELECT kind, pair * 4 + is_followed * 2 + is_preceded AS offence
+    FROM doubted, (VALUES (0, 0), (0, 1), (1, 0), (1, 1)) AS seen (is_followed, is_preceded)
+    WHERE kind IN (1 + is_followed, 4 + 4 * is_preceded, 16)
 ),
 -- Materialized, or the planner groups all sightings before it finds the few that offend. Distinct
 -- keys let it join without hashing.
 offenders AS MATERIALIZED (
-    SELECT order_id, source_id, target_id, "position", end_rank, offence_key
-    FROM sightings
-    JOIN (SELECT DISTINCT offence_key FROM offences)
-        ON offence_key = source_id * 8192 + target_id * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER
+    SELECT order_id, pair, "position", end_rank, offence
+    FROM ({{include skeleton/sightings}})
+    JOIN (SELECT DISTINCT offence FROM offences) ON offence = pair * 4 + is_followed::INTEGER * 2 + is_preceded::INTEGER
 ),
 -- The rules between two activities.
 broken_rules AS (
@@ -41,12 +37,11 @@ broken_rules AS (
         order_id, relation, source, target, confidence, "position", offence_end,
         NULL::INTEGER AS source_count, NULL::INTEGER AS target_count
     FROM (
-        SELECT order_id, relation, source_id, target_id, min("position") AS "position", min(end_rank) AS offence_end
-        FROM offenders
-        JOIN offences USING (offence_key)
-        GROUP BY order_id, relation, source_id, target_id
+        SELECT order_id, pair, kind, min("position") AS "position", min(end_rank) AS offence_end
+        FROM offenders JOIN offences USING (offence)
+        GROUP BY order_id, pair, kind
     )
-    JOIN numbered USING (relation, source_id, target_id)
+    JOIN doubted USING (pair, kind)
     UNION ALL
     -- The target is missing, or there a different number of times.
     SELECT
@@ -58,7 +53,7 @@ broken_rules AS (
         a.first_end,
         a.occurrences, coalesce(b.occurrences, 0)
     FROM presence AS a
-    JOIN numbered ON source_id = a.activity_id
+    JOIN doubted ON source_id = a.activity_id
     LEFT JOIN presence AS b ON b.order_id = a.order_id AND b.activity_id = target_id
     WHERE relation IN ('response', 'precedence', 'equivalence')
       AND (b.occurrences IS NULL OR relation = 'equivalence' AND a.occurrences <> b.occurrences)

@@ -7,7 +7,9 @@ import polars as pl
 from infixdb.cli import output
 from infixdb.phrases import percent
 from infixdb.skeleton.model import Skeleton
+from infixdb.skeleton.rules import ranking, worded
 from infixdb.skeleton.sentences import END
+from infixdb.skeleton.settings import ViewOptions
 
 _HEADINGS = {
     "response": "What must follow",
@@ -20,10 +22,10 @@ _HEADINGS = {
 
 def print_skeleton(skeleton: Skeleton, limit: int, **shown: Any) -> None:
     """The reduced rules as sentences: of each kind, the `limit` that matter most."""
-    ranked, nodes = skeleton.ranked(**shown), skeleton.view(**shown).nodes
+    nodes, ranked = ranking(skeleton, ViewOptions.of(**shown))
     output.heading(str(skeleton))
     for (relation,), rules in ranked.group_by("relation", maintain_order=True):
-        first = rules.head(limit).select("cases", "confidence", "rule").rows()
+        first = worded(rules.head(limit), skeleton.settings).select("cases", "confidence", "rule").rows()
         rows = [(cases, percent(share), rule) for cases, share, rule in first]
         output.section(_HEADINGS[relation], ("cases", "confidence", "rule"), rows, len(rules))
     _print_classes(nodes, limit)

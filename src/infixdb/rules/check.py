@@ -11,6 +11,7 @@ from infixdb.rules.patterns import unmet_patterns
 from infixdb.rules.rulebook import Rule, Rulebook, about
 from infixdb.skeleton import sentences
 from infixdb.skeleton.sentences import END, START
+from infixdb.skeleton.statements import suited
 from infixdb.storage import runs
 from infixdb.storage.conditions import cases_where
 from infixdb.storage.session import Session
@@ -38,11 +39,12 @@ def check_rules(session: Session, book: Rulebook) -> None:
     ]
     frame = pl.DataFrame(rows, _SCHEMA)
     session.register(own_rules=frame)
-    session.run("rules/scopes", options=options)
+    session.run(suited("rules/scopes", book.settings), options=options)
 
     if any(rule.relation in _OF_SKELETON for rule in book.rules):
         _register_as_skeleton(session, book, frame)
-        session.run("rules/relations", options=options, named=_activities_needed(book))
+        relations = suited("rules/relations", book.settings)
+        session.run(relations, options=options, named=_activities_needed(book))
     if any(rule.within for rule in book.rules):
         session.run("rules/deadlines", now=runs.require(session, "load").get("now"))
     for attribute, rule in {rule.attribute: rule for rule in book.rules if rule.attribute}.items():
@@ -67,7 +69,7 @@ def _row(rule: Rule, book: Rulebook) -> dict[str, Any]:
 
 def _require_names(session: Session, book: Rulebook) -> None:
     settings, plain = book.settings, {*activities_of(session), *book.activities}
-    spellings = Sql(_SPELLINGS.format(render("skeleton/options").text))
+    spellings = Sql(_SPELLINGS.format(suited("skeleton/options", settings).text))
     split = {*session.column(spellings, options=vars(settings)), *book.activities}
     with about("The rules"):
         require_known("required", settings.required, plain)

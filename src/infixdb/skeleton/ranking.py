@@ -33,7 +33,7 @@ def with_interest(rules: pl.DataFrame, holding: Mapping[str, int], case_count: i
 
     `holding` says in how many of the cases each activity is.
     """
-    relation, confidence = pl.col("relation"), pl.col("confidence")
+    relation, confidence = pl.col("relation").cast(pl.String), pl.col("confidence")
     source, target = (
         pl.col(end).replace_strict(holding, default=0, return_dtype=pl.Float64)
         for end in ("source", "target")

@@ -1,6 +1,7 @@
 """A log skeleton as plain data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -9,7 +10,7 @@ from infixdb.phrases import counted
 from infixdb.skeleton.ranking import ranked_by
 from infixdb.skeleton.sentences import END, START, sentence
 from infixdb.skeleton.settings import Settings, ViewOptions
-from infixdb.skeleton.view import View, view_of
+from infixdb.skeleton.view import View, coded_view
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,8 +21,13 @@ class Rules:
     """
 
     activities: pl.DataFrame
-    rules: pl.DataFrame
+    # The rules with enums for their texts, in a quarter of the memory.
+    coded: pl.DataFrame
     settings: Settings
+
+    @cached_property
+    def rules(self) -> pl.DataFrame:
+        return as_text(self.coded)
 
     @property
     def case_count(self) -> int:
@@ -31,32 +37,46 @@ class Rules:
     @taking(ViewOptions)
     def view(self, *, options: ViewOptions) -> View:
         """What is worth showing: the rules that no other outranks or implies."""
-        return view_of(self.activities, self.rules, options)
+        view = coded_view(self.activities, self.coded, options)
+        return View(view.nodes, as_text(view.edges))
 
     @taking(ViewOptions)
     def ranked(self, *, options: ViewOptions) -> pl.DataFrame:
         """The rules of the view, with what matters first. Adds `rule`, `cases` and `interest`."""
-        edges = view_of(self.activities, self.rules, options).edges
-        if not self.settings.boundary:
-            edges = edges.filter(~_goes_without_saying())
-        words = [sentence(kind, a, b, share, self.settings) for kind, a, b, share in edges.rows()]
-        return ranked_by(
-            edges.with_columns(rule=pl.Series(words, dtype=pl.String)), self.activities
-        )
+        return worded(ranking(self, options)[1], self.settings)
 
     def __str__(self) -> str:
         real = self.activities.filter(~pl.col("activity").is_in([START, END]))
         settings = f" ({self.settings})" if str(self.settings) else ""
         return (
             f"Log skeleton of {counted(self.case_count, 'case')}{settings}: "
-            f"{counted(len(real), 'activity', 'activities')}, {counted(len(self.rules), 'rule')}"
+            f"{counted(len(real), 'activity', 'activities')}, {counted(len(self.coded), 'rule')}"
         )
 
     def __repr__(self) -> str:
         return f"<{self}>"
 
 
+def as_text(rules: pl.DataFrame) -> pl.DataFrame:
+    return rules.cast(dict.fromkeys(("relation", "source", "target"), pl.String))
+
+
+def ranking(skeleton: Rules, options: ViewOptions) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The view's nodes, and what `ranked` gives, still coded and without the words."""
+    view = coded_view(skeleton.activities, skeleton.coded, options)
+    edges = view.edges
+    if not skeleton.settings.boundary:
+        edges = edges.filter(~_goes_without_saying())
+    return view.nodes, ranked_by(edges, skeleton.activities)
+
+
+def worded(rules: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    rules = as_text(rules)
+    words = [sentence(kind, a, b, share, settings) for kind, a, b, share, *_ in rules.iter_rows()]
+    return rules.insert_column(4, pl.Series("rule", words, pl.String))
+
+
 def _goes_without_saying() -> pl.Expr:
     """Rules that only say that [start] comes first and [end] last."""
-    is_negative = pl.col("relation").str.starts_with("not_")
+    is_negative = pl.col("relation").cast(pl.String).str.starts_with("not_")
     return pl.col("target").is_in([START, END]) | is_negative & pl.col("source").is_in([START, END])

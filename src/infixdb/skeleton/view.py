@@ -37,7 +37,7 @@ class View:
     edges: pl.DataFrame
 
 
-def view_of(nodes: pl.DataFrame, rules: pl.DataFrame, options: ViewOptions) -> View:
+def coded_view(nodes: pl.DataFrame, rules: pl.DataFrame, options: ViewOptions) -> View:
     chosen = tuple(nodes["activity"]) if options.activities is None else options.activities
     require_known("activities", chosen, set(nodes["activity"]))
     relations = tuple(PRIORITY) if options.relations is None else options.relations
@@ -50,22 +50,22 @@ def view_of(nodes: pl.DataFrame, rules: pl.DataFrame, options: ViewOptions) -> V
     if options.neighbours:
         direct = _reduced(nodes, rules, relations).filter(touches_chosen)
         shown.update(direct["source"].unique(), direct["target"].unique())
-    nodes = nodes.filter(pl.col("activity").is_in(shown))
-    rules = rules.filter(touches_chosen, pl.all_horizontal(pl.col(_PAIR).is_in(shown)))
+    if options.activities is not None:
+        nodes = nodes.filter(pl.col("activity").is_in(shown))
+        rules = rules.filter(touches_chosen, pl.all_horizontal(pl.col(_PAIR).is_in(shown)))
     return View(nodes, _reduced(nodes, rules, relations))
 
 
 def _reduced(nodes: pl.DataFrame, rules: pl.DataFrame, relations: Sequence[str]) -> pl.DataFrame:
     """The rules that no other outranks or implies. Each relation is a matrix of its pairs."""
     numbers = pl.col(_PAIR).cast(pl.Enum(nodes["activity"])).to_physical()
-    of_relation = {relation: rules.filter(relation=relation) for relation in PRIORITY}
-    cells = {
-        relation: tuple(its_rules.select(numbers).to_numpy().T)
-        for relation, its_rules in of_relation.items()
-    }
+
+    def cells(relation: str) -> tuple[np.ndarray, ...]:
+        return tuple(rules.lazy().filter(relation=relation).select(numbers).collect().to_numpy().T)
+
     holds = {relation: np.zeros((len(nodes), len(nodes)), bool) for relation in PRIORITY}
     for relation, matrix in holds.items():
-        matrix[cells[relation]] = True
+        matrix[cells(relation)] = True
 
     edges = [rules.clear()]
     for relation in (relation for relation in PRIORITY if relation in relations):
@@ -75,7 +75,7 @@ def _reduced(nodes: pl.DataFrame, rules: pl.DataFrame, relations: Sequence[str])
         for other in relations:
             if PRIORITY[other] < PRIORITY[relation]:
                 is_shown &= ~holds[other]
-        kept = of_relation[relation].filter(is_shown[cells[relation]])
+        kept = rules.filter(relation=relation).filter(is_shown[cells(relation)])
         edges.append(_between_classes(kept, nodes) if relation == "not_coexistence" else kept)
     return pl.concat(edges)
 
@@ -86,15 +86,13 @@ def _between_classes(rules: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     Chosen activities go before neighbours.
     """
     source, target = (pl.col(end) for end in _PAIR)
-    classes = [end.replace(nodes["activity"], nodes["representative"]) for end in (source, target)]
+    numbers = nodes["representative"].rank("dense")
+    classes = [end.replace_strict(nodes["activity"], numbers) for end in (source, target)]
+    lower, higher = pl.min_horizontal(classes), pl.max_horizontal(classes)
     neighbours = nodes.filter("is_neighbour")["activity"].to_list()
     return (
         rules.filter(source < target)
         .sort(pl.sum_horizontal(pl.col(_PAIR).is_in(neighbours)), source, target)
-        .filter(
-            pl.struct(
-                first=pl.min_horizontal(classes), second=pl.max_horizontal(classes)
-            ).is_first_distinct()
-        )
+        .filter((lower * len(nodes) + higher).is_first_distinct())
         .sort(_PAIR)
     )

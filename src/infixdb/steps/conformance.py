@@ -1,14 +1,14 @@
 """The steps that learn rules, and judge cases by them."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from infixdb.errors import OptionError
 from infixdb.options import LogName, Option, Options
 from infixdb.skeleton.settings import Settings
 from infixdb.steps.step import step
-from infixdb.storage.templates import Sql
+from infixdb.storage.templates import Sql, quote
 
 if TYPE_CHECKING:
     import polars as pl
@@ -53,7 +53,7 @@ def skeleton(run: "Run", options: Settings) -> "Skeleton":
 
     found = learn(run.session, options)
     run.session.insert("skeleton_activities", found.activities)
-    run.session.insert("skeleton_relations", found.rules)
+    run.session.insert("skeleton_relations", found.coded)
     return found
 
 
@@ -83,21 +83,34 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
 
 def _check_skeleton(run: "Run", options: CheckOptions) -> None:
     from infixdb.skeleton import sentences
-    from infixdb.skeleton.discover import stored
+    from infixdb.skeleton.statements import suited
+    from infixdb.storage import runs
 
+    session = run.session
     with run.reading(options.against) as source:
-        model, order = stored(source), ordering_of(source)
+        settings = Settings.taken_from(runs.require(source, "skeleton"))
+        order = ordering_of(source)
+        for name, table in {"activities": "activities", "rules": "relations"}.items():
+            _borrow(session, f"model_{name}", source, f"skeleton_{table}")
     require_same_order(run, order, "The rules")
     logger.info("Checking the cases against the skeleton")
-    settings = model.settings
     run.settled.update(against=run.name_of(options.against), skeleton=vars(settings))
-    run.session.register(
-        model_activities=model.activities,
-        model_rules=model.rules,
-        wording=sentences.wording(settings),
-    )
-    every_case = vars(settings) | {"closed_only": False}
-    run.session.run("skeleton/check", options=every_case, named=None, boundary=settings.boundary)
+    every_case = replace(settings, closed_only=False)
+    session.run(suited("skeleton/unmet", every_case), options=vars(every_case), named=None)
+    if session.column(Sql("SELECT 1 FROM unmet LIMIT 1")):
+        session.register(wording=sentences.wording(settings))
+        session.run("skeleton/check", boundary=settings.boundary)
+    session.run(suited("skeleton/scores", every_case), options=vars(every_case))
+
+
+def _borrow(session: "Session", name: str, source: "Session", table: str) -> None:
+    """A table of some log under another name. Only one of another database is copied."""
+    rows = f"FROM {quote(source.qualified(table))}"
+    if source is not session:
+        session.register(borrowed=source.query(Sql(rows)).to_arrow_reader(100_000))
+        session.run(Sql(f"CREATE OR REPLACE TEMP TABLE copied_{name} AS FROM borrowed"))
+        rows = f"FROM copied_{name}"
+    session.run(Sql(f"CREATE OR REPLACE TEMP VIEW {name} AS {rows}"))
 
 
 @step(ClassifyOptions, reads=lambda it: ["variants", (it.against, "variants")], tables="check")
