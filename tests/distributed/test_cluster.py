@@ -62,6 +62,27 @@ def assert_same(log, ordinary, tables=LOADED, but="instance_id"):
         assert_frame_equal(log.sql(query).pl(), ordinary.sql(query).pl(), check_column_order=False)
 
 
+def test_steps_that_pass_over_events_equal_those_of_an_ordinary_load(spread, write, tmp_path):
+    paths = write(*shuffled_events())
+    log, ordinary = spread(paths), infixdb.load(paths)
+    pair = {"source": "a", "target": "b"}
+    rules = [
+        pair | {"relation": "response"},
+        pair | {"relation": "deadline", "within": "30min", "where": "part = 'x'"},
+        pair | {"relation": "binding", "attribute": "lifecycle"},
+    ]
+    for each in (log, ordinary):
+        each.check(rules=rules)
+    assert log.sql("SELECT min(broken_count) > 0 FROM checked_rules").fetchall() == [(True,)]
+    assert_same(log, ordinary, "waits violations obligations time_between('a','b',every:=true)")
+    assert_frame_equal(
+        *(it.between("a", "b", by="part").times for it in (log, ordinary)), check_row_order=False
+    )
+    (exported,) = log.export(tmp_path / "bi", tables="activity_relations")
+    relations = ordinary.sql("FROM activity_relations").pl()
+    assert_frame_equal(pl.read_parquet(exported), relations, check_row_order=False)
+
+
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import infixdb
 from infixdb.exports import selection
@@ -22,6 +23,19 @@ def test_parquet_holds_the_results_in_flat_columns(cli, database):
         assert tables["cases"].equals(log.table("cases").collect())
         activities = log.table("patterns").collect()["activities"].to_list()
     assert list(map(json.loads, tables["patterns"]["activities"])) == activities
+
+
+@pytest.mark.parametrize("format", ["parquet", "csv"])
+def test_views_that_share_their_work_have_their_own_rows(database, tmp_path, format):
+    tables = ["pattern_timings", "pattern_occurrences"]
+    with infixdb.open(database) as log:
+        log.mine(min_count=1, max_gaps=1, include=["é -> d"])
+        together = log.export(tmp_path / "[both]", format=format, tables=tables)
+        alone = [log.export(tmp_path / it, format=format, tables=it)[0] for it in tables]
+    assert names_in(tmp_path / "[both]") == {path.name for path in alone}
+    read = getattr(pl, f"read_{format}")
+    for one, other in zip(together, alone, strict=True):
+        assert_frame_equal(read(one, glob=False), read(other), check_row_order=False)
 
 
 def test_an_export_removes_what_the_last_left_and_nothing_else(cli, database):

@@ -3,9 +3,12 @@
 from collections import Counter
 
 import duckdb
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from infixdb.errors import OptionError
+from infixdb.timing import batches
 from tests.logs import EPOCH
 from tests.naive import timing, variants
 
@@ -51,3 +54,10 @@ def test_times_between_are_as_defined(log, cases, pair, every):
 def test_the_function_refuses_an_unknown_activity(log):
     with pytest.raises((duckdb.Error, OptionError), match="no activity 'A'"):
         log.sql("SELECT count(*) FROM time_between('a', 'A')").fetchall()
+
+
+def test_an_export_has_the_rows_of_the_view_of_relations(log, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 50)
+    (path,) = log.export(tmp_path, tables=["activity_relations"])
+    in_view = log.sql("FROM activity_relations").pl()
+    assert_frame_equal(pl.read_parquet(path), in_view, check_row_order=False)

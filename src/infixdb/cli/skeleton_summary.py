@@ -25,7 +25,11 @@ def print_skeleton(skeleton: Skeleton, limit: int, **shown: Any) -> None:
     nodes, ranked = ranking(skeleton, ViewOptions.of(**shown))
     output.heading(str(skeleton))
     for (relation,), rules in ranked.group_by("relation", maintain_order=True):
-        first = worded(rules.head(limit), skeleton.settings).select("cases", "confidence", "rule").rows()
+        first = (
+            worded(rules.head(limit), skeleton.settings)
+            .select("cases", "confidence", "rule")
+            .rows()
+        )
         rows = [(cases, percent(share), rule) for cases, share, rule in first]
         output.section(_HEADINGS[relation], ("cases", "confidence", "rule"), rows, len(rules))
     _print_classes(nodes, limit)

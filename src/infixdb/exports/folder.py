@@ -13,7 +13,6 @@ import duckdb
 
 from infixdb.errors import StorageError
 from infixdb.exports.catalog import find_table
-from infixdb.exports.columns import flat
 from infixdb.exports.csv import write_csv
 from infixdb.exports.ownership import (
     OWNER,
@@ -24,12 +23,11 @@ from infixdb.exports.ownership import (
     require_own,
     telling_rows,
 )
-from infixdb.exports.redaction import redacted
 from infixdb.exports.selection import default_tables
+from infixdb.exports.sources import Sources
 from infixdb.steps.layout import declared
 from infixdb.storage.faults import storage_faults
 from infixdb.storage.files import drafts_in, file_faults, put_in_place, replacing, restrict
-from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 
 logger = logging.getLogger(__name__)
@@ -53,9 +51,10 @@ def write_folder(store: Store, folder: Path, format: str, tables: Sequence[str])
         _replaceable_files(store, folder, files)
         with drafts_in(folder) as drafts:
             session.cursor.begin()  # All files show the same moment.
+            sources = Sources(session, store, chosen, drafts)
             for name, table in files.items():
                 logger.info("Exporting %s", table)
-                _write(session, store, table, drafts / name, format)
+                _write(sources, table, drafts / name, format)
             earlier = _replaceable_files(store, folder, files)  # Writing may have taken minutes.
             # Should the swap be cut short, the next export still knows every file.
             _list_files(store, folder, earlier | files.keys())
@@ -71,14 +70,13 @@ def _file_name(table: str, format: str) -> str:
     return _UNFIT_FOR_FILE_NAMES.sub(lambda unfit: f"%{ord(unfit[0]):02X}", table) + f".{format}"
 
 
-def _write(session: Session, store: Store, table: str, path: Path, format: str) -> None:
+def _write(sources: Sources, table: str, path: Path, format: str) -> None:
     try:
-        rows = session.query(redacted(store, table))
         if format == "parquet":
-            flat(rows).write_parquet(str(path.absolute()))
+            sources.write_parquet(table, path)
         else:
             with path.open("wb") as file:
-                write_csv(rows, file)
+                write_csv(sources.rows(table), file)
     # A user's own view may not bind, or may fail on some row.
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         raise StorageError(f"{table} cannot be read. {str(error).splitlines()[0]}") from error

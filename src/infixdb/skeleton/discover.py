@@ -22,8 +22,9 @@ _FAULTLESS = Sql("""
     FROM faults JOIN kinds ON bits & kind = 0
 """)
 _RELATION = pl.Enum(sorted(BINARY))
+_ID = pl.UInt16()
 _CODED = pl.Schema(
-    {"relation": _RELATION, "source_id": pl.UInt16, "target_id": pl.UInt16, "confidence": float}
+    {"relation": _RELATION, "source_id": _ID, "target_id": _ID, "confidence": pl.Float64()}
 )
 # A wide log has millions of rules, which are never all in memory as text.
 _BATCH_ROWS = 200_000

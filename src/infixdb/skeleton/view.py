@@ -87,7 +87,8 @@ def _between_classes(rules: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     """
     source, target = (pl.col(end) for end in _PAIR)
     numbers = nodes["representative"].rank("dense")
-    classes = [end.replace_strict(nodes["activity"], numbers) for end in (source, target)]
+    ends = (end.cast(pl.Enum(nodes["activity"])).to_physical() for end in (source, target))
+    classes = [pl.lit(numbers).gather(end) for end in ends]
     lower, higher = pl.min_horizontal(classes), pl.max_horizontal(classes)
     neighbours = nodes.filter("is_neighbour")["activity"].to_list()
     return (

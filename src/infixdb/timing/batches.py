@@ -18,6 +18,12 @@ Result = TypeVar("Result")
 _MOST_THREADS = 4
 BATCH_ROWS = 50_000
 MAX_PAIRS = 20_000_000
+_ORDERS = """
+    FROM (SELECT order_id AS key, {code} AS code, start_rank, end_rank FROM order_instances)
+    WHERE code IS NOT NULL
+    ORDER BY key, start_rank
+"""
+_CASE_COUNTS = Sql("SELECT case_count FROM orders ORDER BY order_id")
 
 
 def coded(activities: Sequence[str]) -> Sql:
@@ -37,6 +43,28 @@ def per_batch(session: Session, query: Sql, work: Callable[[Batch], Result]) -> 
             if len(results) > 2 * threads:
                 results[-2 * threads].result()
     return [it.result() for it in results]
+
+
+def per_order(
+    session: Session, activities: Sequence[str], work: Callable[[Batch, Array], Result]
+) -> list[Result]:
+    """Batches of orders with only these activities, each with how many cases its orders have."""
+    if not activities:
+        return []
+    cases = session.query(_CASE_COUNTS).pl().to_series().to_numpy()
+    orders = Sql(_ORDERS.format(code=coded(activities).text))
+    return per_batch(
+        session, orders, lambda it: work(it, cases[it["key"][run_starts(it["key"])] - 1])
+    )
+
+
+def ranks_in_a_row(orders: Batch) -> tuple[Array, Array, Array]:
+    """Each instance's order in the batch, and ranks that run on from order to order."""
+    firsts = run_starts(orders["key"])
+    order = run_numbers(firsts, len(orders["key"]))
+    room = np.maximum.reduceat(orders["end_rank"], firsts)
+    shift = (np.cumsum(room) - room)[order]
+    return order, orders["start_rank"] + shift, orders["end_rank"] + shift
 
 
 def run_starts(values: Array) -> Array:

@@ -8,7 +8,7 @@ import polars as pl
 
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-from infixdb.timing.batches import Array, Batch, coded, pairs_in, per_batch, run_numbers, run_starts
+from infixdb.timing.batches import Array, Batch, pairs_in, per_order, ranks_in_a_row, run_starts
 from infixdb.timing.waiting import has_times, waiting
 
 _ACTIVITIES = Sql("""
@@ -19,12 +19,7 @@ _ACTIVITIES = Sql("""
     GROUP BY activity
     ORDER BY case_count DESC, instance_count DESC, activity
 """)
-_ORDERS = """
-    FROM (SELECT order_id AS key, {code} AS code, start_rank, end_rank FROM order_instances)
-    WHERE code IS NOT NULL
-    ORDER BY key, start_rank
-"""
-_CASE_COUNTS = Sql("SELECT case_count FROM orders ORDER BY order_id")
+_CASE_COUNT = Sql("SELECT coalesce(sum(case_count), 0)::BIGINT FROM orders")
 _KINDS = ("forth", "back", "overlap")
 
 
@@ -42,8 +37,8 @@ def map_figures(session: Session, most_activities: int) -> Figures:
     """Those of the log as it would be with only its most common activities."""
     ranked = session.query(_ACTIVITIES).pl()
     activities = ranked.head(most_activities)
-    names, weights = sorted(activities["activity"]), session.query(_CASE_COUNTS).pl().to_series()
-    pairs = _counted_pairs(session, names, weights.to_numpy())
+    names, (case_count,) = sorted(activities["activity"]), session.column(_CASE_COUNT)
+    pairs = _counted_pairs(session, names, case_count)
     one, other = pl.col("one"), pl.col("other")
 
     def counted(kind: str, source: pl.Expr, target: pl.Expr, *more: str) -> pl.DataFrame:
@@ -66,19 +61,16 @@ def map_figures(session: Session, most_activities: int) -> Figures:
     if has_times(session):
         paths = paths.with_columns(pl.col("wait_count", "total_waiting_seconds").fill_null(0))
     overlaps = counted("overlap", one, other, "loop_case_count")
-    return Figures(activities, named(paths), named(overlaps), int(weights.sum()), len(ranked))
+    return Figures(activities, named(paths), named(overlaps), case_count, len(ranked))
 
 
-def _counted_pairs(session: Session, names: Sequence[str], weights: Array) -> pl.DataFrame:
+def _counted_pairs(session: Session, names: Sequence[str], case_count: int) -> pl.DataFrame:
     """Per pair of codes, the lower first. The code after the last is both start and end."""
-    terminal, orders = len(names), Sql(_ORDERS.format(code=coded(names).text))
-
-    def count(batch: Batch) -> tuple[pl.DataFrame, int]:
-        cases = weights[batch["key"][run_starts(batch["key"])] - 1]
-        return _summed(*_pairs(batch, terminal), cases), cases.sum()
-
-    counted = per_batch(session, orders, count) if names else []
-    found, empty_cases = [it for it, _ in counted], weights.sum() - sum(it for _, it in counted)
+    terminal = len(names)
+    counted = per_order(
+        session, names, lambda batch, cases: (_summed(*_pairs(batch, terminal), cases), cases.sum())
+    )
+    found, empty_cases = [it for it, _ in counted], case_count - sum(it for _, it in counted)
     zero, ends = np.zeros(1, np.int64), np.array([terminal])
     found.append(_summed(zero, ends, ends, zero > 0, np.array([empty_cases])))
     return pl.concat(found).group_by("one", "other").sum()
@@ -87,11 +79,7 @@ def _counted_pairs(session: Session, names: Sequence[str], weights: Array) -> pl
 def _pairs(batch: Batch, terminal: int) -> tuple[Array, Array, Array, Array]:
     """The order, codes and overlap of the instances that follow directly, or overlap."""
     firsts, code = run_starts(batch["key"]), batch["code"].astype(np.int64)
-    order = run_numbers(firsts, len(code))
-    # Ranks that run on from order to order make one sorted array.
-    room = np.maximum.reduceat(batch["end_rank"], firsts)
-    shift = (np.cumsum(room) - room)[order]
-    start, end = batch["start_rank"] + shift, batch["end_rank"] + shift
+    order, start, end = ranks_in_a_row(batch)
     started_by = np.cumsum(np.bincount(start, minlength=end.max() + 1))
     # From each instance on, all are direct successors until the first of them has ended.
     until = started_by[np.minimum.accumulate(end[::-1])[::-1]]

@@ -3,7 +3,7 @@
 SQL would have to sort them first, which takes several times as long.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -30,8 +30,8 @@ def costliest_waits(session: Session) -> pl.DataFrame:
     """source, target, seconds, and their share of all idle time."""
     activities = activities_of(session)
     names, seconds = pl.Series(activities, dtype=pl.String), pl.col("seconds")
-    totals = waiting(session, activities).group_by("source", "target")
-    found = totals.agg(seconds=pl.sum("total_waiting_seconds"))
+    totals = total_waits(session, activities).group_by("source", "target")
+    found = totals.agg(seconds=seconds.sum())
     return found.with_columns(
         source=names.gather(found["source"]),
         target=names.gather(found["target"]),
@@ -39,26 +39,46 @@ def costliest_waits(session: Session) -> pl.DataFrame:
     ).sort(-seconds, "source", "target")
 
 
+def total_waits(session: Session, activities: Sequence[str]) -> pl.DataFrame:
+    """The seconds per path. Without a median, no more than the sums of a batch are kept."""
+
+    def summed(waits: pl.DataFrame) -> pl.DataFrame:
+        return waits.group_by("path").agg(pl.sum("share"))
+
+    totals = summed(_gathered(session, activities, summed))
+    return totals.select(**_path_of(activities), seconds=pl.col("share") / 1e6)
+
+
 def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
     """Of the log with only these activities, which are given by their places."""
-    count = len(activities)
-    found = [pl.DataFrame(schema=_columns(count))]
-    if has_times(session):
-        instances = _INSTANCES.format(code=coded(activities).text, source="activity_instances")
-        shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
-        found += per_batch(session, shown, lambda batch: _waits(batch, count))
-    path = pl.col("path").cast(pl.Int64)
     return (
-        pl.concat(found)
+        _gathered(session, activities, lambda waits: waits)
         .group_by("path")
         .agg(
             wait_count=pl.len().cast(pl.Int64),
             total_waiting_seconds=pl.sum("share") / 1e6,
             median_waiting_seconds=pl.median("gap") / 1e6,
         )
-        .with_columns(source=path // 2 // count, target=path // 2 % count, is_ordered=path % 2 == 1)
+        .with_columns(**_path_of(activities))
         .drop("path")
     )
+
+
+def _gathered(
+    session: Session, activities: Sequence[str], kept: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    count = len(activities)
+    found = [kept(pl.DataFrame(schema=_columns(count)))]
+    if has_times(session):
+        instances = _INSTANCES.format(code=coded(activities).text, source="activity_instances")
+        shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
+        found += per_batch(session, shown, lambda batch: kept(_waits(batch, count)))
+    return pl.concat(found)
+
+
+def _path_of(activities: Sequence[str]) -> dict[str, pl.Expr]:
+    count, path = len(activities), pl.col("path").cast(pl.Int64)
+    return {"source": path // 2 // count, "target": path // 2 % count, "is_ordered": path % 2 == 1}
 
 
 def _columns(activity_count: int) -> pl.Schema:
