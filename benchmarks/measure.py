@@ -21,8 +21,11 @@ _PROCESSES = multiprocessing.get_context("forkserver")
 
 class UnfinishedError(BenchmarkError):
     def __init__(self, outcome: str, detail: str = "") -> None:
-        super().__init__(f"{outcome}: {detail}" if detail else outcome)
+        super().__init__(outcome, detail)
         self.outcome, self.detail = outcome, detail
+
+    def __str__(self) -> str:
+        return f"{self.outcome}: {self.detail}" if self.detail else self.outcome
 
 
 class TimeCapError(UnfinishedError):
@@ -40,10 +43,16 @@ def measured() -> Iterator[Figures]:
     figures["peak_bytes"] = unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def alone(job: Callable[..., Any], *arguments: object, cap: float | None = None) -> Any:
-    """What the job returns when run in a new process, which is ended after `cap` seconds."""
+def alone(
+    job: Callable[..., Any], *arguments: object, cap: float | None = None, forked: bool = False
+) -> Any:
+    """What the job returns when run in a new process, which is ended after `cap` seconds.
+
+    A `forked` one has this one's imports, which must have started no threads.
+    """
     receiver, sender = _PROCESSES.Pipe(duplex=False)
-    process = _PROCESSES.Process(target=_work, args=(sender, job, arguments))
+    start = multiprocessing.get_context("fork").Process if forked else _PROCESSES.Process
+    process = start(target=_work, args=(sender, job, arguments))
     process.start()
     sender.close()
     try:

@@ -1,81 +1,55 @@
 """Every command, method and SQL function, on logs of many shapes."""
 
+import json
 import os
+import pkgutil
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import chdir, closing, redirect_stderr, redirect_stdout
+from importlib import import_module
 from pathlib import Path
 from shlex import split
+from statistics import median
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import TypeAlias
 from xml.sax.saxutils import quoteattr
 
 import infixdb
 from benchmarks import page
 from benchmarks.generated import generated
-from benchmarks.measure import Figures, UnfinishedError, alone, measured
+from benchmarks.measure import Figures, TimeCapError, UnfinishedError, alone, measured
+from benchmarks.operations import COMMANDS, METHODS, OPERATIONS, QUERIES, RULES
 from benchmarks.settings import ROOT, SIZES, BenchmarkError, Settings, progress
 from infixdb.errors import LimitError
 
+Outcomes: TypeAlias = dict[str, Figures | UnfinishedError]
+
 # The argument that sets a shape's size, and its value for each of SIZES.
 SHAPES = {
-    "realistic": ("events", 2_000, 50_000, 1_000_000),
-    "date_only": ("events", 2_000, 50_000, 1_000_000),
-    "one_date": ("cases", 100, 1_000, 1_000),
-    "deep_nesting": ("depth", 10, 100, 100),
-    "long_loops": ("repeats", 10, 200, 1_000),
-    "long_case": ("events", 200, 20_000, 100_000),
-    "one_event_cases": ("cases", 200, 50_000, 1_000_000),
-    "many_activities": ("cases", 100, 2_000, 20_000),
-    "many_variants": ("variants", 200, 20_000, 200_000),
+    "realistic": ("events", 500, 20_000, 200_000),
+    "date_only": ("events", 500, 20_000, 200_000),
+    "one_date": ("cases", 10, 200, 1_000),
+    "deep_nesting": ("depth", 4, 10, 100),
+    "long_loops": ("repeats", 3, 50, 500),
+    "long_case": ("events", 30, 5_000, 50_000),
+    "one_event_cases": ("cases", 200, 20_000, 200_000),
+    "many_activities": ("cases", 10, 500, 5_000),
+    "many_variants": ("variants", 50, 2_000, 20_000),
 }
+# Ten times the size may take so many times as long.
+MOST_GROWTH = 15
+# Without a loaded log there is nothing else to time, so loading gets longer.
+LOAD_CAPS = 10
 
-# In the order in which they run on one database. `_prepare` fills the braces.
-COMMANDS = {
-    "analyze": "analyze {source} --db analyzed.duckdb",
-    "load": "load log.duckdb {source}",
-    "derive": "derive log.duckdb",
-    "mine": "mine log.duckdb",
-    "skeleton": "skeleton log.duckdb",
-    "check": "check log.duckdb",
-    "filter": "filter log.duckdb part --containing {search}",
-    "filter, reshaping": "filter log.duckdb cut --start-at {first} --rename {second} {first} "
-    "--events-where 'event_id % 10 > 0'",
-    "classify": "classify log.duckdb --against main",
-    "contrast": "contrast log.duckdb",
-    "cluster": "cluster log.duckdb",
-    "fit": "fit log.duckdb model.ptml",
-    "align": "align log.duckdb model.ptml",
-    "discover": "discover log.duckdb",
-    "grow": "grow log.duckdb --variant 2",
-    "model": "model log.duckdb --output model.pnml",
-    "compare": "compare log.duckdb --against part",
-    "map": "map log.duckdb --output map.svg",
-    "between": "between log.duckdb {first} {second}",
-    "draw a variant": "draw log.duckdb --variant 1",
-    "draw the skeleton": "draw log.duckdb --skeleton",
-    "report": "report log.duckdb --output report.html",
-    "export to Parquet": "export log.duckdb tables",
-    "export to XES": "export log.duckdb log.xes",
-    "sql": "sql log.duckdb 'FROM cases LIMIT 10'",
-    "tables": "tables log.duckdb",
-    "append": "append log.duckdb {source}",
-    "logs": "logs log.duckdb",
-    "drop": "drop log.duckdb --log part",
-}
-QUERIES = {
-    "mine_infixes": "FROM mine_infixes()",
-    "contains_infix": "FROM variants WHERE contains_infix(variant, {pair})",
-    "concurrency_variants": "FROM concurrency_variants('activity_instances')",
-    "log_skeleton": "FROM log_skeleton()",
-    "activity_relations": "FROM activity_relations",
-    "waits": "FROM waits",
-    "pattern_occurrences": "FROM pattern_occurrences WHERE pattern_id = 1",
-}
-
-
-PAGES = [
-    *("/", "/map", "/findings", "/compare", "/patterns", "/variants", "/skeleton", "/model"),
-    "/cases",
-]
+_NEW_CASES = """
+    SELECT ? || case_id AS case_id, activity, start_time, end_time FROM activity_instances
+    WHERE case_id IN (SELECT case_id FROM cases ORDER BY case_id LIMIT 1%)
+      OR case_id = (SELECT min(case_id) FROM cases)
+"""
+_INSTANCES = (
+    "CREATE TABLE work AS SELECT case_id, activity, start_time, end_time FROM activity_instances"
+)
 
 
 def _open_page(log: "infixdb.Log", path: str) -> Figures:
@@ -95,66 +69,105 @@ def _open_page(log: "infixdb.Log", path: str) -> Figures:
     return figures
 
 
-# The methods that no command calls.
-METHODS = {
-    "log.features": lambda log: log.features(sparse=True),
-    "log.table": lambda log: log.table("events").collect(),
-    "log.to_pm4py": lambda log: log.to_pm4py(),
-}
-OPERATIONS = [*COMMANDS, *QUERIES, *METHODS, *(f"explore {path}" for path in PAGES)]
-
-# Without a loaded log there is nothing else to time, so loading gets longer.
-LOAD_CAPS = 10
-
-
 def run(settings: Settings) -> str:
     names = ["sample", "bpi2012", *SHAPES]
     for unknown in set(settings.only) - set(names):
         raise BenchmarkError(f"There is no log {unknown!r}. There are: {', '.join(names)}.")
-    cap = settings.cap or (60 if settings.size == "full" else 10)
-    columns, sizes, reasons = {}, [], defaultdict(list)
+    cap = settings.cap or (60 if settings.size == "full" else 5)
+    columns, sizes, growths, reasons = {}, [], [], defaultdict(list)
     for name in settings.only or names:
-        source = _source(settings, name)
-        with TemporaryDirectory(dir=settings.scratch) as folder:
-            outcomes, size = _try_all(source, Path(folder), cap)
+        outcomes, size = alone(_try_all, _source(settings, name), settings.scratch, OPERATIONS, cap)
         sizes.append(size)
         columns[name] = {step: _cell(outcome) for step, outcome in outcomes.items()}
         progress(f"{name}: " + ", ".join(f"{step} {cell}" for step, cell in columns[name].items()))
         for step, outcome in outcomes.items():
             if isinstance(outcome, UnfinishedError) and outcome.detail:
-                reasons[name, outcome.outcome, " ".join(outcome.detail.split())[:200]].append(step)
+                reasons[name, outcome.outcome, _gist(outcome.detail)].append(step)
+        if name in SHAPES:
+            growths.append(_growth(settings, name, outcomes, cap))
+            progress(" | ".join(growths[-1]))
     rows = [[size, *(found.get(size, "") for found in sizes)] for size in ("events", "variants")]
     rows += [[f"`{op}`", *(cells.get(op, "") for cells in columns.values())] for op in OPERATIONS]
     notes = [
         f"- {name}, {outcome} ({', '.join(steps)}): {detail}"
         for (name, outcome, detail), steps in reasons.items()
     ]
-    return "\n".join([page.table(["Seconds", *columns], rows), "", *notes]).strip()
+    header = [
+        "Ten times the size",
+        "Events",
+        "Median growth",
+        f"Over {MOST_GROWTH}-fold",
+        "Ended otherwise",
+    ]
+    parts = [
+        page.table(["Seconds", *columns], rows),
+        "\n".join(notes),
+        growths and page.table(header, growths),
+    ]
+    return "\n\n".join(part for part in parts if part)
 
 
-def _source(settings: Settings, name: str) -> Path:
+def _gist(message: str) -> str:
+    return " ".join(message.split()).partition(". ")[0][:200].rstrip(".") + "."
+
+
+def _growth(settings: Settings, name: str, before: Outcomes, cap: float) -> list[str]:
+    """A row on what finished before. A method does the work of its command, so it is left out."""
+    seconds = {step: it["seconds"] for step, it in before.items() if isinstance(it, dict)}
+    steps = [step for step in seconds if step in COMMANDS or step in QUERIES]
+    after, size = alone(_try_all, _source(settings, name, 10), settings.scratch, steps, 2 * cap)
+    ratios, steep, others = [], [], []
+    for step, outcome in after.items():
+        # What was stopped took at least until then.
+        took = (
+            outcome["seconds"]
+            if isinstance(outcome, dict)
+            else 2 * cap * isinstance(outcome, TimeCapError)
+        )
+        if took > MOST_GROWTH * seconds[step]:
+            steep.append(f"`{step}` {seconds[step]:.2f} to {_cell(outcome)}")
+        elif not isinstance(outcome, dict):
+            others.append(f"`{step}` {_cell(outcome)}")
+        ratios += [took / seconds[step]] if took else []
+    growth = f"{median(ratios):.1f}" if ratios else ""
+    return [name, size.get("events", ""), growth, ", ".join(steep) or "none", ", ".join(others)]
+
+
+def _source(settings: Settings, name: str, times: int = 1) -> Path:
     if name not in SHAPES:
         return ROOT / "datasets" / "loans.csv" if name == "sample" else settings.public_log(name)
     argument, *sizes = SHAPES[name]
-    return generated(settings, name, ".parquet", **{argument: sizes[SIZES.index(settings.size)]})
+    size = times * sizes[SIZES.index(settings.size)]
+    return generated(settings, name, ".parquet", **{argument: size})
 
 
 def _try_all(
-    source: Path, folder: Path, cap: float
-) -> tuple[dict[str, Figures | UnfinishedError], dict[str, str]]:
-    outcomes: dict[str, Figures | UnfinishedError] = {}
+    source: Path, scratch: Path, steps: Collection[str], cap: float
+) -> tuple[Outcomes, dict[str, str]]:
+    """Each in a fork of this process, which does the imports for all."""
+    _import_all()
+    outcomes: Outcomes = {}
     facts = {"source": str(source)}
-    for step in OPERATIONS:
-        try:
-            its_cap = cap * LOAD_CAPS if step == "load" else cap
-            outcomes[step] = alone(_perform, step, folder, facts, cap=its_cap)
-        except UnfinishedError as error:
-            outcomes[step] = error
+    with TemporaryDirectory(dir=scratch) as folder, chdir(folder):
+        for step in steps:
+            try:
+                its_cap = cap * LOAD_CAPS if step == "load" else cap
+                outcomes[step] = alone(_perform, step, facts, cap=its_cap, forked=True)
+            except UnfinishedError as error:
+                outcomes[step] = error
+                if step == "load":
+                    break
             if step == "load":
-                break
-        if step == "load":
-            facts |= alone(_prepare, folder)
+                facts |= alone(_prepare, forked=True)
     return outcomes, facts
+
+
+def _import_all() -> None:
+    for module in pkgutil.walk_packages(infixdb.__path__, "infixdb."):
+        if module.name.split(".")[1] not in ("__main__", "dbt", "distributed"):
+            import_module(module.name)
+    with Path(os.devnull).open("w", encoding="utf-8") as quiet, redirect_stdout(quiet):
+        import_module("pm4py")
 
 
 def _cell(outcome: Figures | UnfinishedError) -> str:
@@ -163,12 +176,15 @@ def _cell(outcome: Figures | UnfinishedError) -> str:
     return f"{outcome['seconds']:.2f}"
 
 
-def _prepare(folder: Path) -> dict[str, str]:
-    """The log's size and searches that suit it. Also writes a model that allows anything."""
-    with infixdb.open(folder / "log.duckdb") as log:
+def _prepare() -> dict[str, str]:
+    """The log's size and names. Also writes rules, more events, and a model of anything."""
+    with infixdb.open("log.duckdb") as log:
         totals = log.totals()
         query = "SELECT activity FROM events GROUP BY ALL ORDER BY count(*) DESC, activity"
         names = [name for (name,) in log.sql(query).fetchall()]
+        for batch in ("more", "further"):
+            log.sql(_NEW_CASES, [batch]).write_parquet(f"{batch}.parquet")
+        log.sql(_INSTANCES)
     nodes = [("xorLoop", "", None), ("xor", "", 0), *[("automaticTask", "", 0)] * 2]
     nodes += [("manualTask", name, 1) for name in names]
     tags = [f'<{tag} id="{n}" name={quoteattr(name)}/>' for n, (tag, name, _) in enumerate(nodes)]
@@ -177,23 +193,23 @@ def _prepare(folder: Path) -> dict[str, str]:
         for n, (*_, parent) in enumerate(nodes[1:], 1)
     ]
     tree = f'<processTree id="flower" name="" root="0">{"".join(tags)}</processTree>'
-    (folder / "model.ptml").write_text(f"<ptml>{tree}</ptml>", encoding="utf-8")
+    Path("model.ptml").write_text(f"<ptml>{tree}</ptml>", encoding="utf-8")
     sizes = {size: f"{totals[size]:,}" for size in ("events", "variants")}
     first, second = names[:2]
+    Path("rules.toml").write_text(RULES.format(*map(json.dumps, names[:2])), encoding="utf-8")
     searches = {"search": f'"{first}"', "pair": f'"{first}" -> "{second}"'}
     return sizes | searches | {"first": first, "second": second}
 
 
-def _perform(step: str, folder: Path, facts: dict[str, str]) -> Figures:
-    """Imports and opening the database count, as they do for a user."""
+def _perform(step: str, facts: dict[str, str]) -> Figures:
+    """Opening the database counts, as it does for a user."""
     if step.startswith("explore "):
-        with infixdb.open(folder / "log.duckdb", read_only=True) as log:
+        with infixdb.open("log.duckdb", read_only=True) as log:
             return _open_page(log, step.removeprefix("explore "))
     with (
         Path(os.devnull).open("w", encoding="utf-8") as quiet,
         redirect_stdout(quiet),
         redirect_stderr(quiet),
-        chdir(folder),
         measured() as figures,
     ):
         if step in COMMANDS:
@@ -203,8 +219,8 @@ def _perform(step: str, folder: Path, facts: dict[str, str]) -> Figures:
         else:
             with infixdb.open("log.duckdb") as log:
                 if step in METHODS:
-                    METHODS[step](log)
+                    METHODS[step](log, SimpleNamespace(**facts))
                 else:
-                    pair = [facts["pair"]] if "{pair}" in QUERIES[step] else None
-                    log.sql(QUERIES[step].format(pair="?"), pair).pl()
+                    values = {name: it for name, it in facts.items() if f"${name}" in QUERIES[step]}
+                    log.sql(QUERIES[step], values or None).pl()
     return figures
