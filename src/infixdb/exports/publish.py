@@ -40,6 +40,13 @@ logger = logging.getLogger(__name__)
 # Where each of the two headers of a DuckDB file counts the checkpoints that have changed it.
 _CHECKPOINT_COUNTS = struct.Struct("<4104xQ4088xQ")
 
+_CONTENTS = Sql("""
+    SELECT schema_name, table_name, estimated_size
+    FROM duckdb_tables() WHERE database_name = current_database()
+    UNION ALL
+    SELECT schema_name, view_name, NULL FROM duckdb_views() WHERE database_name = current_database()
+""")
+
 
 def publish(store: Store, path: Path, *, whole_database: bool) -> None:
     """Copy the log and the stored macros or, with `whole_database`, all that the database has."""
@@ -152,7 +159,7 @@ def _list_contents(session: Session, copy: str, owner: str) -> None:
 
 
 def _contents(session: Session) -> list[tuple[str, str, int | None]]:
-    return session.query("exports/contents").filter("table_name <> 'infixdb_published'").fetchall()
+    return session.query(_CONTENTS).filter("table_name <> 'infixdb_published'").fetchall()
 
 
 def _is_replaceable(store: Store, path: Path, *, whole_database: bool) -> bool:

@@ -9,6 +9,7 @@ from infixdb.timing.waiting import has_times, total_waits
 from infixdb.variants.stored import activities_of
 
 _RELATIONS = ("eventually_follows", "directly_follows", "concurrent")
+_MOST_UNSUMMED = 300_000
 _SCHEMA = pl.Schema(dict.fromkeys(("key", "pair_count", "case_count"), pl.Int64))
 
 
@@ -64,7 +65,9 @@ def _counted(batch: Batch, cases: Array, codes: int) -> pl.DataFrame:
         relation, target = np.nonzero(pairs)
         key = (relation * codes + code[first[target] + turn]) * codes + code[target]
         columns = [key, pairs[relation, target] * weight[target], weight[target]]
-        found.append(_summed([pl.DataFrame(columns, _SCHEMA, orient="col")]))
+        found.append(pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA))
+        if sum(map(len, found[1:])) > _MOST_UNSUMMED:
+            found = [_summed(found)]
     return _summed(found)
 
 
