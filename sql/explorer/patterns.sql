@@ -7,5 +7,5 @@ WHERE size BETWEEN coalesce($least_size, 0) AND coalesce($most_size, size)
   AND list_contains($kinds, kind)
   AND list_has_all(activities, $all_of::VARCHAR[])
   AND coalesce(list_has_any(activities, $any_of::VARCHAR[]), true)
-  AND CASE WHEN $search IS NULL THEN true ELSE contains_infix(pattern, $search::VARCHAR) END
+  {{search}}
 ORDER BY {{sort}} {{direction}}, pattern_id

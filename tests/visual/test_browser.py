@@ -1,16 +1,17 @@
-"""Clicking through the pages. A console error, a dialog or an outside request fails a test."""
+"""Using the pages in two browsers. A console error, a dialog or an outside request fails a test."""
 
 import logging
-import shutil
 import time
+from threading import Event
 
 import polars as pl
 import pytest
 
 import infixdb
-from infixdb.explorer import pattern_views
-from infixdb.explorer.lease import Lease
+from infixdb.explorer import finding_views, pattern_views
+from infixdb.explorer.lease import Lease, letting_go
 from infixdb.explorer.server import serving
+from infixdb.skeleton import graph
 from infixdb.steps.trial import trial_log
 from tests.logs import log_of, trace
 from tests.visual.samples import HOSTILE
@@ -19,44 +20,29 @@ playwright = pytest.importorskip("playwright.sync_api", reason="playwright is no
 expect = playwright.expect
 expect.set_options(timeout=30_000)
 
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 PATTERN_ROWS = "#pattern-table tbody tr"
+PAGES = [
+    *("", "map", "findings", "compare", "patterns", "patterns/1", "variants", "variants/1"),
+    *("cases", "case?id=L001", "skeleton", "model", "nowhere"),
+]
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("h1, p, td, small, svg text")].map(
+    (it) => parseFloat(getComputedStyle(it).fontSize) * (it.getScreenCTM?.()?.a ?? 1)
+))"""
+IS_HIT_FROM_BESIDE = """(line) => {
+    const { x, y } = new DOMPoint(...["x", "y"].map(
+        (axis) => line.getPointAtLength(line.getTotalLength() / 2)[axis] + 4
+    )).matrixTransform(line.getScreenCTM());
+    return document.elementsFromPoint(x, y).includes(line);
+}"""
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=OFFLINE)
-
-
-@pytest.fixture
-def page(browser):
-    faults, requests = [], []
-    with browser.new_page() as page:
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: requests.append(request.url))
-        yield page
-    # A refusal has the status 400, which the browser logs.
-    assert not [fault for fault in faults if "status of 400" not in str(fault)]
-    assert all(url.startswith(("file:", "http://127.0.0.1:")) for url in requests)
-
-
-@pytest.fixture(scope="module")
-def url(loans):
-    with serving(Lease(loans.store), 0) as address:
-        yield address
+def reports(loans, hostile, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
+    prefixed = log_of(map(trace, ["Release1 CRP", "Release2 Return", "Release22 Return"]))
+    prefixed.mine()
+    logs = {"loans": loans, "hostile": hostile, "prefixed": prefixed}
+    return {name: log.report(folder / f"{name}.html").as_uri() for name, log in logs.items()}
 
 
 def at(url, path):
@@ -74,6 +60,11 @@ def fits_a_phone(page):
     return page.evaluate("document.documentElement.scrollWidth") <= 380
 
 
+def ask(page, field, text):
+    page.fill(field, text)
+    page.press(field, "Enter")
+
+
 def pick(page, menu, name):
     page.click(f"#{menu} summary")
     page.locator(f"#{menu}").get_by_label(name, exact=True).check()
@@ -81,8 +72,8 @@ def pick(page, menu, name):
     page.keyboard.press("Escape")
 
 
-def test_the_report_sorts_and_filters(page, loans, tmp_path):
-    page.goto(loans.report(tmp_path / "loans.html").as_uri())
+def test_the_report_sorts_and_filters(page, loans, reports):
+    page.goto(reports["loans"])
     rows, patterns = page.locator(PATTERN_ROWS), loans.sql("FROM patterns").pl()
     expect(rows).to_have_count(12)
     page.click("[data-sort=size]")
@@ -96,12 +87,9 @@ def test_the_report_sorts_and_filters(page, loans, tmp_path):
     expect(page.locator(".graph.fitted")).to_be_visible()
 
 
-def test_the_report_filters_by_whole_names(page, tmp_path):
-    cases = [["Release A", "CRP"], ["Release C", "Return"], ["Release CX", "Return"]]
-    log = log_of([[(name, time, time) for time, name in enumerate(case)] for case in cases])
-    log.mine()
-    page.goto(log.report(tmp_path / "log.html").as_uri())
-    pick(page, "activity", "Release C")
+def test_the_report_filters_by_whole_names(page, reports):
+    page.goto(reports["prefixed"])
+    pick(page, "activity", "Release2")
     expect(page.locator(PATTERN_ROWS)).to_have_count(1)
 
 
@@ -119,7 +107,8 @@ def test_a_link_uses_what_was_typed_without_enter(page, url):
 
     page.click("nav >> text=Patterns")
     page.fill("#threshold-value", "50%")
-    page.fill("#least_size", "4")
+    # In Firefox, `fill` leads to no change event.
+    page.press("#least_size", "4")
     found = saved(page, "Save CSV")
     assert found["share"].min() >= 0.5
     assert found["size"].min() >= 4
@@ -145,20 +134,16 @@ def test_from_mining_again_to_one_case(page, url):
     page.click("text=Mine again")
     expect(page.locator("#summary")).to_contain_text("at least 70 cases")
     pick(page, "activity", "Check fraud")
-    page.fill("#search", "Request documents -> Check fraud")
-    page.press("#search", "Enter")
+    ask(page, "#search", "Request documents -> Check fraud")
     page.wait_for_url("**search=*")
     found = page.locator(PATTERN_ROWS).all_inner_texts()
     page.reload()
     assert page.locator(PATTERN_ROWS).all_inner_texts() == found
     page.click("#sql summary span")
     expect(page.locator("#sql pre")).to_contain_text("min_count=70")
-    with page.expect_download() as download:
-        page.click("text=Save CSV")
-    assert download.value.suggested_filename == "patterns.csv"
 
-    page.click(f"{PATTERN_ROWS} a")
-    expect(page.locator(".timings")).to_contain_text("79 times")
+    page.click(f"{PATTERN_ROWS} a.tree")
+    expect(page.locator("#timings")).to_contain_text("79 times")
     page.click("#variant-table a")
     page.click("#case-table a")
     assert "min_count=70" in page.url
@@ -179,16 +164,15 @@ def test_mining_can_be_cancelled_and_corrected(page, url, monkeypatch):
     with monkeypatch.context() as slowed:
         slowed.setattr(pattern_views, "mined_with", endless)
         slowed.setattr("infixdb.explorer.app.PATIENCE_SECONDS", 0.05)
-        page.fill("#threshold-value", "33%")
+        page.fill("#threshold-value", "34%")
         page.click("#mine")
         expect(page.locator("#progress")).to_contain_text("7 patterns")
-        assert page.request.get(at(url, "variants")).status == 200
+        assert page.evaluate("fetch('/variants?format=csv').then((it) => it.status)") == 200
         page.click("#cancel")
         expect(page.locator("#error")).to_have_text("Cancelled.")
     page.goto(at(url, "patterns?least_size=4&min_support=33"))
     expect(page.locator("#error")).to_contain_text("“Least share”")
-    page.fill("#threshold-value", "33%")
-    page.press("#threshold-value", "Enter")
+    ask(page, "#threshold-value", "33%")
     expect(page.locator("#summary")).to_contain_text("(33%)")
     expect(page.locator("#least_size")).to_have_value("4")
 
@@ -211,42 +195,119 @@ def test_the_map_by_keyboard(page, url):
     expect(page.locator("#waiting")).to_be_checked()
 
 
+def test_every_page_has_its_own_title_and_can_be_read_on_a_phone(page, url):
+    page.set_viewport_size({"width": 400, "height": 800})
+    titles = set()
+    for path in PAGES:
+        page.goto(at(url, path))
+        titles.add(page.title())
+        assert page.evaluate(SMALLEST_TEXT) > 10.5, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400, path
+    assert len(titles) == len(PAGES)
+    expect(page.locator("#error")).to_have_text("There is no page /nowhere.")
+    page.click("nav >> text=Variants")
+    ask(page, "#search", "Submit ... Reject")
+    page.wait_for_url("**search=*")
+    count = page.inner_text("#content .lead a")
+    page.click("#content .lead a")
+    assert f"{page.inner_text('.figures dd')} cases" == count
+
+
 def test_findings_and_the_comparison_in_another_log(page, url):
     page.goto(at(url, "findings"))
-    page.click("text=Its cases")
-    expect(page.locator("h1")).to_contain_text("Compared cases with")
+    page.click(".versus a >> nth=1")
+    expect(page.locator("h1")).to_contain_text("Compared cases without")
     page.click("#log summary")
     page.click("#log >> text=approved")
     page.click("nav >> text=Compare")
     expect(page.locator("#against")).to_have_value("main")
-    assert fits_a_phone(page)
+    expect(page.locator("#shared")).to_contain_text("in both logs")
     page.click(".versus a")
-    expect(page.locator("#case-table, #variant-table")).to_be_visible()
+    expect(page.locator("h1")).to_contain_text("open ones aside")
 
 
 def test_from_a_rule_to_the_cases_that_break_it(page, url):
-    page.set_viewport_size({"width": 400, "height": 800})
     page.goto(at(url, "skeleton"))
     page.click("#exceptions")
-    assert page.locator(".activity text").first.bounding_box()["height"] > 10
-    assert page.locator(".rule .grip").count() == page.locator(".rule").count()
-    page.fill("#search", "pay OUT once")
-    page.press("#search", "Enter")
+    ask(page, "#search", "pay OUT once")
     expect(page.locator("#sentences tbody tr")).to_have_count(1)
     page.click("#sentences tbody a")
     expect(page.locator("#case-table tbody tr")).to_have_count(2)
     expect(page.locator("#case-table")).to_contain_text("occurs twice")
 
 
-def test_own_rules_and_obligations(page):
-    log = log_of([trace("a b z"), trace("a z"), trace("a")], end_activity="z")
-    log.check(rules=[{"name": "Mine", "relation": "response", "source": "a", "target": "b"}])
-    with serving(Lease(log.store), 0) as url:
-        for place, words in (("#stored", "break “Mine”"), (".obligations", "meet “Mine”")):
-            page.goto(at(url, "skeleton"))
-            page.click(f"{place} a")
-            expect(page.locator("h1")).to_contain_text(words)
-            expect(page.locator("#case-table tbody tr")).to_have_count(1)
+def test_a_skeleton_s_lines_matter_and_are_easy_to_point_at(page, url, monkeypatch):
+    monkeypatch.setattr(graph, "MAX_RULES", 8)
+    page.goto(at(url, "skeleton?relations=response&relations=precedence&no_hyper_arcs=1"))
+    expect(page.locator(".graph")).to_contain_text("matter least")
+    said = " ".join(page.locator(".rule title").all_text_contents())
+    assert "by [start]" not in said
+    assert "by [end]" not in said
+    page.locator(".rule").first.scroll_into_view_if_needed()
+    assert page.locator(".rule .grip").first.evaluate(IS_HIT_FROM_BESIDE)
+
+
+def test_neighbours_by_keyboard_all_have_a_line(page, url):
+    page.goto(at(url, "skeleton"))
+    page.press("#activities summary", "Enter")
+    page.locator("#activities").get_by_label("Approve", exact=True).press("Space")
+    expect(page.locator(".graph .activity")).to_have_count(1)
+    for key in ("Escape", "Tab", "Tab", "Space"):
+        page.keyboard.press(key)
+    page.wait_for_url("**neighbours=1*")
+    names = page.locator(".graph [data-activity]").evaluate_all(
+        "(all) => all.map((it) => it.dataset.activity)"
+    )
+    said = " ".join(page.locator(".rule title").all_text_contents())
+    assert len(names) > 1
+    assert all(name in said for name in names)
+    page.press("a:has(> [data-activity=Approve])", "Enter")
+    expect(page.locator("h1")).to_have_text("Cases with Approve")
+
+
+def test_the_overview_comes_before_its_findings_and_keeps_its_question(page, small, monkeypatch):
+    may_end, compute = Event(), finding_views.contrasts.compute
+    monkeypatch.setattr(
+        finding_views.contrasts, "compute", lambda *it: may_end.wait(60) and compute(*it)
+    )
+    monkeypatch.setattr("infixdb.explorer.app.PATIENCE_SECONDS", 0.05)
+    with serving(Lease(small.store), 0) as url:
+        page.goto(at(url, "?min_count=2"))
+        expect(page.locator("#progress")).to_contain_text("Contrasting")
+        page.focus(".figures a")
+        may_end.set()
+        expect(page.locator("#findings")).to_contain_text("the cases where case_id")
+        expect(page.locator("#progress")).to_be_hidden()
+        expect(page.locator(".figures a").first).to_be_focused()
+
+
+def test_a_match_far_into_a_case_is_outlined(page, small, small_url):
+    longest = small.sql("SELECT arg_max(case_id, instance_count) FROM cases").pl().item()
+    number = small.sql("SELECT pattern_id FROM patterns WHERE pattern = 'b -> z'").pl().item()
+    page.goto(at(small_url, f"case?id={longest}&pattern={number}"))
+    expect(page.locator(".graph .match")).to_have_count(2)
+
+
+def test_what_is_appended_shows_on_the_next_page(page, tmp_path):
+    file, more = tmp_path / "log.duckdb", tmp_path / "more.csv"
+    more.write_text("case_id,activity,timestamp\n1,old,2024-01-01 10:00\n")
+    infixdb.load(more, file).close()
+    more.write_text("case_id,activity,timestamp\n2,new,2024-01-02 10:00\n")
+    with letting_go(infixdb.open(file, read_only=True).store) as lease, serving(lease, 0) as url:
+        page.goto(at(url, "variants"))
+        expect(page.locator("#variant-table tbody tr")).to_have_count(1)
+        with infixdb.open(file) as log:
+            log.append(more)
+        page.reload()
+        expect(page.locator("#variant-table")).to_contain_text("new")
+
+
+def test_own_rules_and_obligations(page, small_url):
+    for place, words in (("#stored", "break “Mine”"), (".obligations", "meet “Mine”")):
+        page.goto(at(small_url, "skeleton"))
+        page.click(f"{place} a")
+        expect(page.locator("h1")).to_contain_text(words)
+        expect(page.locator("#case-table tbody tr")).to_have_count(1)
 
 
 def test_the_model_grows_by_a_pattern_that_it_lacks(page, url, loans, tmp_path):
@@ -262,7 +323,6 @@ def test_the_model_grows_by_a_pattern_that_it_lacks(page, url, loans, tmp_path):
     download.value.save_as(tmp_path / "grown.ptml")
     with trial_log(loans.store) as trial:
         assert infixdb.Log(trial).align(tmp_path / "grown.ptml").fitting_count == fitting
-    assert fits_a_phone(page)
     page.click("#deviations tbody a")
     page.click("#case-table a")
     expect(page.locator(".graph :is(.extra, .skipped)").first).to_be_attached()
@@ -290,27 +350,16 @@ def test_two_skeletons_side_by_side(page, url):
     assert fits_a_phone(page)
 
 
-def test_names_stay_text_on_every_page(page, hostile, tmp_path):
-    with serving(Lease(hostile.store), 0) as url:
-        paths = [
-            "",
-            "map",
-            "model",
-            "patterns",
-            "patterns/1",
-            "variants",
-            "variants/2",
-            "case?id=c1",
-            "skeleton",
-        ]
-        for address in [hostile.report(tmp_path / "a.html").as_uri(), *(at(url, p) for p in paths)]:
-            page.goto(address)
-            # A long name may be wrapped.
-            drawn = " ".join(page.locator("svg text").all_text_contents())
-            assert all(name in drawn for name in HOSTILE[:-1])
-            assert not page.locator("img, main script").count()
-        pick(page, "required", HOSTILE[2])
-        expect(page.locator(".graph")).to_contain_text('(required "]; n0')
+def test_names_stay_text_on_every_page(page, hostile_url, reports):
+    paths = ["", "map", "model", "patterns", "patterns/1", "variants/2", "case?id=c1", "skeleton"]
+    for address in [reports["hostile"], *(at(hostile_url, path) for path in paths)]:
+        page.goto(address)
+        # A long name may be wrapped.
+        drawn = " ".join(page.locator("svg text").all_text_contents())
+        assert all(name in drawn for name in HOSTILE[:-1])
+        assert not page.locator("img, main script").count()
+    pick(page, "required", HOSTILE[2])
+    expect(page.locator(".graph")).to_contain_text('(required "]; n0')
 
 
 @pytest.mark.slow

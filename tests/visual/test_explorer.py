@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from html import unescape
 from http.client import HTTPConnection
 from io import BytesIO
+from itertools import product
 from pathlib import Path
 from subprocess import PIPE
 from urllib.parse import urlencode, urlsplit
@@ -16,7 +17,7 @@ import polars as pl
 import pytest
 
 import infixdb
-from infixdb.explorer import pattern_views
+from infixdb.explorer import finding_views, pattern_views
 from infixdb.explorer.app import make_app
 from infixdb.explorer.jobs import KEPT
 from infixdb.explorer.lease import Lease, letting_go
@@ -44,12 +45,6 @@ def rows(url, path, **state):
     status, body = fetch(url, path, format="csv", **state)
     assert status == 200, body
     return pl.read_csv(BytesIO(body.encode()))
-
-
-@pytest.fixture(scope="module")
-def url(loans):
-    with serving(Lease(loans.store), 0) as address:
-        yield address
 
 
 @pytest.mark.parametrize(
@@ -83,7 +78,7 @@ def test_every_route_needs_the_token_or_its_cookie(loans):
             path = re.sub("<.*>", "1", rule.rule)
             for query in ("", "?token=", "?token=secre", "?token=é", "?format=csv"):
                 assert stranger.get(path + query).status_code == 403
-            assert owner.get(path).status_code != 403
+            assert owner.get(f"{path}?log=none").status_code != 403
 
 
 def test_a_request_that_comes_after_the_end_starts_nothing(loans):
@@ -92,9 +87,8 @@ def test_a_request_that_comes_after_the_end_starts_nothing(loans):
     assert "has stopped" in browser.get("/model?token=t").text
 
 
-def test_each_explorer_has_its_own_token(url, hostile):
-    with serving(Lease(hostile.store), 0) as other:
-        assert fetch(f"{other.split('?')[0]}?{urlsplit(url).query}", "/")[0] == 403
+def test_each_explorer_has_its_own_token(url, hostile_url):
+    assert fetch(f"{hostile_url.split('?')[0]}?{urlsplit(url).query}", "/")[0] == 403
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
@@ -178,7 +172,7 @@ def test_two_skeletons_differ_where_their_rules_do(url, loans, second):
 
 def test_the_share_shown_is_the_stored_one(url):
     first = rows(url, "/patterns", count="root").row(0, named=True)
-    cell = f"<b>{first['support']:,}</b> <small>{percent(first['share'])}</small>"
+    cell = f">{first['support']:,}</a></b> <small>{percent(first['share'])}</small>"
     assert cell in fetch(url, "/patterns", count="root")[1]
 
 
@@ -291,7 +285,6 @@ def test_patterns_with_gaps_are_mined_searched_and_shown():
         browser.get("/?token=t")
         for page in ("/patterns?search=a...c&", "/patterns/1?"):
             assert "some time later" in browser.get(page + mining).text
-        assert browser.get(f"/patterns/1/timings?{mining}").status_code == 200
 
 
 def test_the_overview_opens_even_if_there_are_too_many_patterns(monkeypatch):
@@ -321,37 +314,44 @@ def test_each_path_and_overlap_lists_the_cases_that_the_map_counts():
 
 
 def test_findings_rules_and_deviations_list_the_cases_that_they_count(url):
-    for number, count in rows(url, "/findings").select("finding", "cases_with").rows():
-        assert len(rows(url, "/cases", of="finding", finding=number)) == count
+    for found in rows(url, "/findings").to_dicts():
+        for side in ("with", "without"):
+            cases = rows(url, "/cases", of="finding", finding=found["finding"], side=side)
+            assert len(cases) == found[f"cases_{side}"]
     for rule, count in rows(url, "/skeleton", rows="sentences", noise="5%").head(5).rows():
         assert len(rows(url, "/cases", of="broken", rule=rule, noise="5%")) == count
     for move, activity, _, count in rows(url, "/model").head(3).rows():
         assert len(rows(url, "/cases", of="deviating", move=move, activity=activity)) == count
 
 
-def test_other_patterns_answer_the_stored_question():
-    log = log_of([trace("a b c"), trace("a d")] * 10)
-    log.mine()
-    log.contrast(where="case_id < 'c15'")
-    with serving(Lease(log.store), 0) as url:
-        assert "the cases where case_id" in fetch(url, "/", min_count=3)[1]
+def test_each_kind_of_difference_lists_the_cases_that_it_counts(url, loans):
+    sides = {"": loans.store.name, "_against": "approved"}
+    with closing(Explorer(Lease(loans.store))) as explorer:
+        workspaces = [explorer.workspace(name) for name in sides.values()]
+        found = rows(url, "/compare").with_columns(
+            wording=pl.col("item").str.extract("followed|preceded|without", 0)
+        )
+        samples = found.group_by("kind", "wording", maintain_order=True).head(1).to_dicts()
+        assert {row["kind"] for row in samples} == {
+            "activity",
+            "pattern",
+            "rule",
+            "wait",
+            "duration",
+        }
+        for row, (suffix, log) in product(samples, sides.items()):
+            share = 1 if row["kind"] in ("wait", "duration") else row[f"value{suffix}"]
+            state = finding_views.behind(row["kind"], row["item"], *workspaces)
+            if count := round(share * row[f"cases{suffix}"]):
+                assert len(rows(url, "/cases", log=log, closed=1, **state)) == count, row
 
 
 def test_a_skeleton_s_settings_do_not_become_those_of_mining(url):
     assert 'href="/patterns"' in fetch(url, "/skeleton", closed_only=1)[1]
 
 
-def test_a_match_far_into_a_case_is_outlined():
-    log = log_of([trace("a " * 2_100 + "b c"), trace("b c")])
-    log.mine(min_count=2)
-    with serving(Lease(log.store), 0) as url:
-        longest = log.sql("SELECT arg_max(case_id, instance_count) FROM cases").pl().item()
-        assert fetch(url, "/case", id=longest, pattern=1)[1].count('class="match"') == 2
-
-
-def test_a_wrong_address_and_a_refusal_keep_the_way_on(url):
-    status, page = fetch(url, "/nowhere")
-    assert (status, 'href="/patterns"' in page) == (404, True)
+def test_a_wrong_address_and_a_refusal_have_their_status(url):
+    assert fetch(url, "/nowhere")[0] == 404
     status, page = fetch(url, "/patterns", max_patterns=2, min_count=3, least_size=4)
     assert status == 400
     assert all(f'value="{value}"' in page for value in "234")

@@ -143,7 +143,7 @@ class Rules:
     A skeleton's confidence counts instances, which are not independent, so it cannot be tested.
     """
 
-    _WORDS = ("{} is followed by {}", "{} is preceded by {}", "{} occurs without {}")
+    WORDS = ("{} is followed by {}", "{} is preceded by {}", "{} occurs without {}")
 
     def __init__(self, footprints: pl.DataFrame, orders: Array, is_own: Array) -> None:
         self.orders, size = orders, max(orders.max(), footprints["order_id"].to_numpy().max()) + 1
@@ -199,7 +199,7 @@ class Rules:
         return holding, np.stack(kept)
 
     def _text(self, source: int, relation: int, target: int) -> str:
-        return self._WORDS[relation].format(self.names[source], self.names[target])
+        return self.WORDS[relation].format(self.names[source], self.names[target])
 
 
 def _times(spent: pl.DataFrame, is_own: Array) -> tuple[pl.DataFrame, list[Scoped]]:

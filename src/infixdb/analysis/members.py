@@ -13,9 +13,9 @@ from infixdb.storage.session import Session
 
 
 def members(
-    session: Session, options: ContrastOptions, kind: str | None, item: str | None
+    session: Session, options: ContrastOptions, kind: str | None, item: str | None, *, has_it: bool
 ) -> pl.DataFrame:
-    """`case_id` and `outcome` of the compared cases that have an item or, without one, of all."""
+    """`case_id` and `outcome` of the compared cases with or without an item, or else of all."""
     outcomes = outcomes_of(session, options.outcome)
     _, cases = measured(session, outcomes, options)
     if kind is None:
@@ -28,5 +28,7 @@ def members(
     else:
         family = attributes(session, cases, lambda column: column in options.ignore)
     place = family.items["item"].index_of(item)
-    has = False if place is None else Candidates([family]).cases(place)[0]
-    return cases.filter(has).select("case_id", "outcome")
+    if place is None:
+        return cases.clear().select("case_id", "outcome")
+    has, scope = Candidates([family]).cases(place)
+    return cases.filter(has if has_it else scope & ~has).select("case_id", "outcome")

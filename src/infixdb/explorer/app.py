@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 from secrets import compare_digest
 from time import monotonic
 from typing import Any
 
-from flask import Flask, Response, after_this_request, request, send_from_directory
+from flask import Flask, Response, after_this_request, g, request, send_from_directory
 
 from infixdb.errors import InfixError
 from infixdb.explorer import (
@@ -22,11 +23,13 @@ from infixdb.explorer import (
 from infixdb.explorer.jobs import PendingError
 from infixdb.explorer.labels import on_screen
 from infixdb.explorer.lease import BusyError
-from infixdb.explorer.views import View, html, respond
+from infixdb.explorer.views import View, compile_templates, html, respond
 from infixdb.explorer.workspace import Explorer
 
 # How long a page waits for its jobs before it shows their progress. None waits to the end.
-PATIENCE_SECONDS: float | None = 0.25
+PATIENCE_SECONDS: float | None = 0.1
+# How long a question about a job's progress waits for its end.
+_WATCH_SECONDS = 0.25
 
 _ID = "int(max=2147483647)"
 _VIEWS: dict[str, Callable[..., View]] = {
@@ -36,14 +39,12 @@ _VIEWS: dict[str, Callable[..., View]] = {
     "/compare": finding_views.compare,
     "/patterns": pattern_views.patterns,
     f"/patterns/<{_ID}:pattern_id>": pattern_views.pattern,
-    f"/patterns/<{_ID}:pattern_id>/timings": pattern_views.timings,
     "/variants": case_views.variants,
     f"/variants/<{_ID}:variant_id>": case_views.variant,
     "/cases": case_views.cases,
     "/case": case_views.case,
     "/skeleton": skeleton_views.skeleton,
     "/model": model_views.model,
-    "/model/lacking": model_views.lacking,
 }
 # Any port, since a tunnel may change it.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
@@ -67,19 +68,24 @@ def make_app(explorer: Explorer, token: str) -> Flask:
     def serve(**ids: Any) -> Response:
         view, began = _VIEWS[str(request.endpoint)], monotonic()
         patience = None if address.text("format") else PATIENCE_SECONDS
+        is_late = False
         while True:
-            workspace = None
+            workspace, g.pending = None, []
             try:
                 with explorer.turn():
                     workspace = explorer.workspace(address.text("log"))
-                    return respond(view.__name__, view(workspace, **ids), workspace)
+                    shown = view(workspace, **ids)
+                    if g.pending and not is_late:
+                        raise PendingError(g.pending[0])
+                    return respond(view.__name__, shown, workspace)
             except PendingError as pending:
                 # Meanwhile, other pages and other programs have their turn.
                 job = pending.job
-                if not job.has_answer.wait(patience and max(began + patience - monotonic(), 0)):
-                    return html(view.__name__, 202, workspace, stage=job.stage, job=job)
+                is_late = not job.has_answer.wait(patience and began + patience - monotonic())
+                if is_late and job not in g.pending:
+                    return html(view.__name__, 202, workspace, stage=job.progress, job=job)
             except BusyError as error:
-                return html("layout", 503, None, stage=str(error))
+                return html("layout", 503, None, stage=f"{error} …")
             except InfixError as error:
                 template = view.__name__ if workspace else "layout"
                 return html(template, 400, workspace, error=on_screen(str(error)))
@@ -87,9 +93,14 @@ def make_app(explorer: Explorer, token: str) -> Flask:
     for rule in _VIEWS:
         app.add_url_rule(rule, rule, serve)
 
-    @app.post(f"/cancel/<{_ID}:number>")
-    def cancel(number: int) -> Response:
-        explorer.jobs.cancel(number)
+    @app.route(f"/jobs/<{_ID}:number>", methods=["GET", "DELETE"])
+    def watch(number: int) -> Response:
+        """It needs no turn, so that watching a job does not slow it."""
+        job = explorer.jobs.numbered(number)
+        if job and request.method == "DELETE":
+            job.cancel()
+        if job and not job.has_answer.wait(_WATCH_SECONDS):
+            return Response(job.progress, 202, mimetype="text/plain")
         return Response(status=204)
 
     @app.get("/shared/<name>")
@@ -105,7 +116,15 @@ def make_app(explorer: Explorer, token: str) -> Flask:
         response.headers.update(_HEADERS)
         return response
 
+    _prepare(explorer)
     return app
+
+
+def _prepare(explorer: Explorer) -> None:
+    """What any first page would have to wait for. A fault is left for that page to tell."""
+    compile_templates()
+    with suppress(InfixError), explorer.turn():
+        explorer.workspace(None)
 
 
 def _require_token(token: str) -> Response | None:

@@ -1,17 +1,22 @@
 """Variants, lists of cases, and the timeline of one case."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
+
+import polars as pl
 
 from infixdb.arguments import require_known
 from infixdb.explorer import address
 from infixdb.explorer.model_views import aligned
-from infixdb.explorer.pattern_views import matched_nodes, mined, rows_of
+from infixdb.explorer.pattern_views import matched_nodes, mined
 from infixdb.explorer.selections import selection
-from infixdb.explorer.views import Page, Query, View
-from infixdb.explorer.workspace import Workspace
+from infixdb.explorer.views import Page, Query, View, rows_of
+from infixdb.explorer.workspace import Workspace, job
 from infixdb.mining.search import activities_in
 from infixdb.pictures.draw import draw_rows, stored_tree
-from infixdb.pictures.timeline import MAX_INSTANCES, case_instances, case_moves, timeline
+from infixdb.pictures.timeline import MAX_INSTANCES, Move, case_instances, case_moves, timeline
+from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, read
 
 _CASES = """SELECT chosen.*, cases.* EXCLUDE (case_id, variant_id, order_id, instance_count)
@@ -32,9 +37,9 @@ def variants(workspace: Workspace) -> View:
         + "ORDER BY variant_id",
         search=search,
     )
-    rows = query.rows(workspace.searching(workspace.store))
+    rows = rows_of(workspace, workspace.store, query)
     page = Page.of(rows)
-    context = {"page": page, "cases": rows["case_count"].sum()}
+    context = {"page": page, "search": search, "cases": rows["case_count"].sum()}
     return View(context, query, rows, lambda: draw_rows(page.rows.to_dicts(), str(page)))
 
 
@@ -45,8 +50,7 @@ def variant(workspace: Workspace, variant_id: int) -> View:
         "WHERE variant_id = $variant_id ORDER BY duration_seconds DESC NULLS LAST, case_id",
         variant_id=variant_id,
     )
-    with workspace.store.session() as session:
-        rows = query.rows(session)
+    rows = rows_of(workspace, workspace.store, query)
     drawn, matched = [context["variant"]], {variant_id: context["matched"]}
     context["page"] = Page.of(rows)
     return View(context, query, rows, lambda: draw_rows(drawn, matched=matched))
@@ -55,22 +59,17 @@ def variant(workspace: Workspace, variant_id: int) -> View:
 def cases(workspace: Workspace) -> View:
     """Those behind a figure of another page."""
     chosen = selection(workspace)
-    query = Query(
-        Sql(_CASES.format(chosen.query.sql.text.strip(), chosen.order)), chosen.query.values
-    )
-    rows = rows_of(workspace, chosen.store, query)
+    sql = Sql(_CASES.format(chosen.query.sql.text.strip(), chosen.order.sql))
+    rows = rows_of(workspace, chosen.store, query := replace(chosen.query, sql=sql))
     # A list of ids is no SQL to learn from.
-    shown = None if "case_ids" in query.values else query
+    shown = None if query.listed else query
     return View({"chosen": chosen, "page": Page.of(rows)}, shown, rows)
 
 
 def case(workspace: Workspace) -> View:
     case_id = address.text("id") or ""
-    attributes = "SELECT * EXCLUDE (order_id, instance_count) FROM cases WHERE case_id = $case_id"
     store = aligned(workspace).store if address.text("aligned") else workspace.store
-    with store.session() as session:
-        instances, moves = case_instances(session, case_id), case_moves(session, case_id)
-        (found,) = Query.of(attributes, case_id=case_id).rows(session).to_dicts()
+    found, instances, moves = _read_case(workspace, store, case_id)
     context = _variant_with_match(workspace, found["variant_id"])
     by_order, matched = address.choice("scale", ("time", "order")) == "order", context["matched"]
     first = address.number("first")
@@ -88,13 +87,25 @@ def case(workspace: Workspace) -> View:
     return View(context, query, instances, lambda: picture)
 
 
+@job("Reading the case")
+def _read_case(
+    _: Workspace, store: Store, case_id: str
+) -> tuple[dict[str, Any], pl.DataFrame, Sequence[Move]]:
+    attributes = "SELECT * EXCLUDE (order_id, instance_count) FROM cases WHERE case_id = $case_id"
+    with store.session() as session:
+        instances, moves = case_instances(session, case_id), case_moves(session, case_id)
+        (found,) = Query.of(attributes, case_id=case_id).rows(session).to_dicts()
+    return found, instances, moves
+
+
 def _variant_with_match(workspace: Workspace, variant_id: int) -> dict[str, Any]:
     """The variant, and the leaves in it of the pattern that the visitor came from, if any."""
     pattern, matched = None, set[int]()
     if pattern_id := address.number("pattern"):
-        with mined(workspace).session() as session:
+        with (store := mined(workspace)).session() as session:
             pattern = stored_tree(session, "pattern", pattern_id)
-            matched = matched_nodes(session, pattern_id, [variant_id]).get(variant_id, matched)
+        matches = matched_nodes(workspace, store, pattern_id, (variant_id,))
+        matched = matches.get(variant_id, matched)
     with workspace.store.session() as session:
         found = stored_tree(session, "variant", variant_id)
     return {"variant": found, "pattern": pattern, "matched": matched}

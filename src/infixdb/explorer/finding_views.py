@@ -1,19 +1,18 @@
 """The overview, the findings, and the comparison of two logs."""
 
-from contextlib import suppress
 from typing import Any
 
 import polars as pl
 
 from infixdb.analysis import contrast as contrasts
 from infixdb.analysis.changes import described
+from infixdb.analysis.compare import Rules
 from infixdb.analysis.findings import Contrast
 from infixdb.analysis.options import CompareOptions, ContrastOptions
-from infixdb.analysis.outcomes import outcomes_of
-from infixdb.errors import LimitError, OptionError
+from infixdb.analysis.outcomes import closed_cases, outcomes_of
 from infixdb.explorer import address
 from infixdb.explorer.pattern_views import mined
-from infixdb.explorer.views import Query, View
+from infixdb.explorer.views import Query, View, later
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.options import declared
 from infixdb.pictures.draw import draw_rows
@@ -22,17 +21,17 @@ from infixdb.steps import analysis
 from infixdb.steps.current import run_step
 from infixdb.storage.store import Store
 
+KEPT_RULES = dict(zip(("followed", "preceded", "without"), Rules.WORDS, strict=True))
 _FINDINGS = Query.of("FROM findings ORDER BY finding")
 
 
 def overview(workspace: Workspace) -> View:
-    found = None
-    # The page of the findings says why there are none.
-    with suppress(LimitError, OptionError):
-        found = contrast(workspace)
     variants = workspace.overview["variants"]
     rows, query = pl.DataFrame(variants), Query(FREQUENT_VARIANTS, {"limit": len(variants)})
-    context = {"contrast": found, "waits": _waits(workspace)}
+    context = {
+        "contrast": later(lambda: contrast(workspace)),
+        "waits": later(lambda: _waits(workspace)),
+    }
     return View(context, query, rows, lambda: draw_rows(variants))
 
 
@@ -75,30 +74,44 @@ def compare(workspace: Workspace) -> View:
     stored = workspace.settings.get("compare", {}).get("against")
     against = address.choice("against", tuple(sorted(others, key=lambda name: name != stored)))
     other = workspace.explorer.workspace(against)
-    rows, settings = _differences(workspace, other)
-    _, lead, sentences, note = described(rows, workspace.name, settings)
+    rows, settings, shared = _differences(workspace, other)
+    _, _, sentences, note = described(rows, workspace.name, settings)
     found = [
-        row
-        | {"sentences": words}
-        | {"links": {it.name: _behind(row["kind"], row["item"], it) for it in (workspace, other)}}
+        row | {"sentences": words, "behind": behind(row["kind"], row["item"], workspace, other)}
         for row, (_, *words) in zip(rows.drop_nulls("finding").to_dicts(), sentences, strict=True)
     ]
-    context = {"against": against, "lead": lead, "differences": found, "note": note}
-    return View(context, Query.of("FROM differences"), rows)
+    context = {"against": against, "totals": settings["totals"], "differences": found, "note": note}
+    return View(
+        context | {"shared": shared, "sides": (workspace, other)},
+        Query.of("FROM differences"),
+        rows,
+    )
 
 
 @job("Comparing the logs")
-def _differences(workspace: Workspace, other: Workspace) -> tuple[pl.DataFrame, dict[str, Any]]:
+def _differences(
+    workspace: Workspace, other: Workspace
+) -> tuple[pl.DataFrame, dict[str, Any], int]:
+    """The last is how many of the compared cases are in both logs."""
+    closed = []
+    for side in (workspace, other):
+        with side.store.session() as session:
+            closed.append(closed_cases(session).select("case_id", "duration_seconds"))
+    shared = closed[0].join(closed[1], closed[0].columns, "semi")
     trial = workspace.trial()
-    return run_step(trial, analysis.compare, CompareOptions(other)), trial.require("compare")
+    rows = run_step(trial, analysis.compare, CompareOptions(other))
+    return rows, trial.require("compare"), len(shared)
 
 
-def _behind(kind: str, item: str, side: Workspace) -> str:
-    """The address of one log's cases. An item's text starts with the activity that it is about."""
+def behind(kind: str, item: str, *sides: Workspace) -> dict[str, str]:
+    """The selection of the cases that a difference counts, in either log."""
     if kind == "pattern":
-        return address.deeper("/variants", log=side.name, search=item)
-    source = max(filter(item.startswith, side.activities), key=len, default="")
-    chosen = {"of": "activity", "activity": source}
-    if kind == "wait":
-        chosen = {"of": "wait", "source": source, "target": item.removeprefix(f"{source} -> ")}
-    return address.deeper("/cases", log=side.name, closed=1, **chosen)
+        return {"of": "containing", "search": item}
+    names = {name for side in sides for name in side.activities}
+    wordings = {"wait": {"wait": "{} -> {}"}, "rule": KEPT_RULES}.get(kind, {})
+    for of, words in wordings.items():
+        for source in sorted(names):
+            target = item.removeprefix(words.format(source, ""))
+            if target in names and words.format(source, target) == item:
+                return {"of": of, "source": source, "target": target}
+    return {"of": kind, "activity": item}

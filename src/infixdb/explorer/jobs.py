@@ -35,13 +35,15 @@ class Job(Thread):
         self._began = monotonic()
 
     @property
-    def seconds(self) -> int:
-        return int(monotonic() - self._began)
+    def progress(self) -> str:
+        seconds = int(monotonic() - self._began)
+        return f"{self.stage} … {seconds} s" if seconds else f"{self.stage} …"
 
     def run(self) -> None:
         try:
             self.outcome.set_result(self._work())
         except BaseException as error:
+            self.is_cancelled |= isinstance(error, CancelledError)
             self.outcome.set_exception(error)
         self.has_answer.set()
 
@@ -71,7 +73,10 @@ class Jobs:
         """Another job waits for it, and a request gets a `PendingError`."""
         with self._lock:
             kept = self._kept.setdefault(kind, {})
-            job = kept[key] = kept.pop(key) if key in kept else self._start(stage, work)
+            job = kept.pop(key, None)
+            if job and job.is_cancelled:
+                job.discard()
+            job = kept[key] = job if job and not job.is_cancelled else self._start(stage, work)
             if len(kept) > KEPT:
                 kept.pop(next(iter(kept))).discard()
         if not job.has_answer.wait(None if current_job() else 0):
@@ -87,10 +92,8 @@ class Jobs:
                     kept.pop(key, job).discard()
             raise
 
-    def cancel(self, number: int) -> None:
-        for job in self._started:
-            if job.number == number:
-                job.cancel()
+    def numbered(self, number: int) -> Job | None:
+        return next((job for job in self._started if job.number == number), None)
 
     def discard(self, kinds: Callable[[Any], bool]) -> None:
         with self._lock:

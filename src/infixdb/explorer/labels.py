@@ -7,6 +7,7 @@ from infixdb.options import declared
 from infixdb.skeleton.settings import GraphOptions, Settings
 
 THRESHOLDS = {"min_support": "Least share", "min_count": "Least count", "top": "Top patterns"}
+_LABELS = THRESHOLDS | {"closed_only": "Closed cases only", "start_end": "With start and end"}
 _ON_SCREEN = {
     *(it.name for options in (MiningOptions, Settings, GraphOptions) for it in declared(options)),
     *("paths", "measure", "outcome", "least_support", "least_size", "most_size"),
@@ -17,7 +18,7 @@ _OPTION = re.compile(r"""(?<!\w)(?:'.*?'|".*?"|`.*?`|--([a-z-]+)|([a-z]+(?:_[a-z
 
 
 def label(option: str) -> str:
-    return THRESHOLDS.get(option) or option.replace("_", " ").capitalize()
+    return _LABELS.get(option) or option.replace("_", " ").capitalize()
 
 
 def on_screen(message: str) -> str:

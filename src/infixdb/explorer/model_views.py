@@ -17,7 +17,7 @@ from infixdb.discovery.variants import read_variants
 from infixdb.errors import OptionError
 from infixdb.explorer import address
 from infixdb.explorer.pattern_views import mined
-from infixdb.explorer.views import Page, View
+from infixdb.explorer.views import Page, View, later
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.steps import discovery, models
 from infixdb.steps.current import run_step
@@ -41,12 +41,8 @@ def model(workspace: Workspace) -> View:
     summary, suffixes = found.summary, ("bpmn", "pnml", "ptml")[: 3 if found.model.tree else 2]
     files = {suffix: partial(_file, found.model, suffix) for suffix in suffixes}
     context = {"model": found.model, "summary": summary, "page": Page.of(summary.deviations)}
+    context["suggestions"] = later(lambda: _suggestions(workspace, found, mined(workspace)))
     return View(context, None, summary.deviations, lambda: summary.picture, files)
-
-
-def lacking(workspace: Workspace) -> View:
-    """These take longest, so the page fetches them once it is there."""
-    return View({"suggestions": _suggestions(workspace, aligned(workspace), mined(workspace))})
 
 
 def aligned(workspace: Workspace) -> Aligned:

@@ -7,7 +7,7 @@ import polars as pl
 
 from infixdb.arguments import require_known
 from infixdb.explorer import address
-from infixdb.explorer.views import Page, Query, View
+from infixdb.explorer.views import Page, Query, View, later, rows_of
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.mining.options import MiningOptions
 from infixdb.mining.threshold import mined_with
@@ -16,7 +16,6 @@ from infixdb.pictures.draw import draw, draw_rows, stored_tree
 from infixdb.report.contents import with_durations
 from infixdb.steps.current import run_step
 from infixdb.steps.mining import mine, store_patterns, variants_to_mine
-from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
 from infixdb.trees.parser import parse_search
@@ -27,6 +26,7 @@ SORTS = ("support", "size")
 _VARIANTS_WITH_PATTERN = """SELECT variant_id, case_count, size, variant FROM variants
 WHERE variant_id IN (SELECT variant_id FROM pattern_variants WHERE pattern_id = $pattern_id)
 ORDER BY variant_id"""
+_TIMINGS = "FROM pattern_timings WHERE pattern_id = $pattern_id AND median_seconds IS NOT NULL"
 
 
 def mined(workspace: Workspace) -> Store:
@@ -49,10 +49,10 @@ def _mined_again(workspace: Workspace, options: MiningOptions) -> Store:
     return trial
 
 
-@job("Reading")
-def rows_of(_: Workspace, store: Store, query: Query) -> pl.DataFrame:
-    with store.session() as session:
-        return query.rows(session)
+@job("Timing the cases")
+def _median_seconds(_: Workspace, store: Store, ids: tuple[int, ...]) -> dict[int, float | None]:
+    timed = with_durations(store, pl.DataFrame({"pattern_id": ids}, {"pattern_id": pl.Int32}))
+    return {row["pattern_id"]: row["median_seconds"] for row in timed}
 
 
 def patterns(workspace: Workspace) -> View:
@@ -61,10 +61,14 @@ def patterns(workspace: Workspace) -> View:
     sort, order = address.choice("sort", SORTS), address.choice("order", ("falling", "rising"))
     direction = Sql("DESC" if order == "falling" else "ASC")
     filters = _filters(workspace.activities)
-    query = Query(render("explorer/patterns", sort=sort, direction=direction), filters)
-    session = workspace.searching(store)
-    rows, count = query.rows(session), len(session.cursor.table("patterns"))
+    search = Sql("AND contains_infix(pattern, $search::VARCHAR)" if filters["search"] else "")
+    sql = render("explorer/patterns", search=search, sort=sort, direction=direction)
+    rows = rows_of(workspace, store, query := Query(sql, filters))
+    with store.session() as session:
+        count = len(session.cursor.table("patterns"))
     page = Page.of(rows)
+    medians = later(lambda: _median_seconds(workspace, store, tuple(page.rows["pattern_id"])))
+    known = {} if isinstance(medians, str) else medians
     context = {
         "settings": settings,
         "is_stored": store == workspace.store,
@@ -73,7 +77,9 @@ def patterns(workspace: Workspace) -> View:
         "sort": sort,
         "order": order,
         "page": page,
-        "patterns": with_durations(store, page.rows),
+        "patterns": [
+            row | {"median_seconds": known.get(row["pattern_id"])} for row in page.rows.to_dicts()
+        ],
     }
     return View(context, query, rows, lambda: draw(page.rows, limit=len(page.rows)))
 
@@ -82,26 +88,34 @@ def pattern(workspace: Workspace, pattern_id: int) -> View:
     store = mined(workspace)
     query = Query.of(_VARIANTS_WITH_PATTERN, pattern_id=pattern_id)
     with store.session() as session:
-        (found,) = with_durations(
-            store, pl.DataFrame([stored_tree(session, "pattern", pattern_id)])
-        )
-        rows = query.rows(session)
-        page = Page.of(rows)
-        matched = matched_nodes(session, pattern_id, page.rows["variant_id"].to_list())
-    context = {"pattern": found, "page": page, "matched": matched}
+        found = stored_tree(session, "pattern", pattern_id)
+    page = Page.of(rows := rows_of(workspace, store, query))
+    matched = matched_nodes(workspace, store, pattern_id, tuple(page.rows["variant_id"]))
+    context = {
+        "pattern": found,
+        "page": page,
+        "matched": matched,
+        "median": later(lambda: _median_seconds(workspace, store, (pattern_id,))[pattern_id]),
+        "timings": later(lambda: _timings(workspace, store, pattern_id)),
+    }
     drawn = [found, *page.rows.to_dicts()]
     return View(context, query, rows, lambda: draw_rows(drawn, str(page), matched))
 
 
-def timings(workspace: Workspace, pattern_id: int) -> View:
-    """These take longest, so the page fetches them once it is there."""
-    query = Query.of("FROM pattern_timings WHERE pattern_id = $pattern_id", pattern_id=pattern_id)
-    return View({"timings": rows_of(workspace, mined(workspace), query).to_dicts()})
+@job("Timing its occurrences")
+def _timings(_: Workspace, store: Store, pattern_id: int) -> list[dict[str, Any]]:
+    with store.session() as session:
+        return Query.of(_TIMINGS, pattern_id=pattern_id).rows(session).to_dicts()
 
 
-def matched_nodes(session: Session, pattern_id: int, variant_ids: list[int]) -> dict[int, set[int]]:
-    found = session.query("explorer/matched_nodes", pattern_id=pattern_id, variant_ids=variant_ids)
-    return {variant_id: set(node_ids) for variant_id, node_ids in found.fetchall()}
+@job("Finding the matches")
+def matched_nodes(
+    _: Workspace, store: Store, pattern_id: int, variant_ids: tuple[int, ...]
+) -> dict[int, set[int]]:
+    with store.session() as session:
+        ids = list(variant_ids)
+        found = session.query("explorer/matched_nodes", pattern_id=pattern_id, variant_ids=ids)
+        return {variant_id: set(node_ids) for variant_id, node_ids in found.fetchall()}
 
 
 def _filters(known: list[str]) -> dict[str, Any]:

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
 from infixdb.analysis.members import members
 from infixdb.analysis.options import ContrastOptions
+from infixdb.arguments import require_known
 from infixdb.errors import OptionError
 from infixdb.explorer import address, skeleton_views
-from infixdb.explorer.finding_views import contrast
+from infixdb.explorer.finding_views import KEPT_RULES, contrast
 from infixdb.explorer.map_views import figures
 from infixdb.explorer.model_views import aligned
 from infixdb.explorer.pattern_views import mined
-from infixdb.explorer.views import Query
+from infixdb.explorer.views import Listed, Query
 from infixdb.explorer.workspace import Workspace, job
+from infixdb.mining.search import activities_in
 from infixdb.phrases import duration
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
 from infixdb.timing.options import MapOptions
+from infixdb.timing.waiting import case_waits
 
 _WITH_ACTIVITY = """SELECT case_id FROM cases
 WHERE order_id IN (SELECT order_id FROM order_instances WHERE activity = $activity)"""
@@ -27,8 +32,25 @@ _WITH_OVERLAP = """SELECT case_id FROM cases WHERE order_id IN (
     WHERE one.activity = $source AND other.activity = $target AND one.position <> other.position
       AND one.start_rank <= other.end_rank AND other.start_rank <= one.end_rank
 )"""
-_WAITING = """SELECT case_id, sum(seconds) AS waiting_seconds FROM ({})
-WHERE source = $source AND target = $target GROUP BY case_id"""
+_WORKING = """SELECT case_id, sum(epoch(end_time) - epoch(start_time)) AS working_seconds
+FROM activity_instances WHERE activity = $activity AND end_time > start_time GROUP BY case_id"""
+_CONTAINING = """SELECT case_id FROM cases
+WHERE variant_id IN (SELECT variant_id FROM variants WHERE contains_infix(variant, $search))"""
+_KEEPING = """WITH footprints AS (FROM ({}) WHERE activity IN ($source, $target))
+SELECT case_id FROM cases WHERE order_id IN (
+    SELECT order_id FROM (FROM footprints WHERE activity = $source) AS source
+    LEFT JOIN (FROM footprints WHERE activity = $target) AS target USING (order_id)
+    WHERE {}
+)"""
+_KEPT_IF = {
+    "followed": "source.last_end < target.last_start",
+    "preceded": "target.first_end < source.first_start",
+    "without": "target.activity IS NULL",
+}
+_CASE_KEYS = Sql(
+    'SELECT instance_id - 1 AS key, case_id FROM activity_instances WHERE "position" = 1'
+)
+_LISTED = Sql("FROM listed")
 _BREAKING = """SELECT case_id, min(explanation) AS explanation FROM violations
 WHERE rule = $rule GROUP BY case_id"""
 _OBLIGED = """SELECT case_id, min(due_time) AS due_time FROM obligations
@@ -40,12 +62,20 @@ _DEVIATING = """SELECT case_id, cost FROM alignments WHERE cost > 0 AND case_id 
 _MOVES = {"model": "is skipped", "log": "is extra", "any": "is skipped or extra"}
 
 
+class Order(NamedTuple):
+    words: str
+    sql: str = ""  # with a comma, for what goes before the duration
+
+
+_SLOWEST = Order("The slowest")
+
+
 @dataclass(frozen=True)
 class Selection:
     words: str
     store: Store
     query: Query  # of `case_id`, and of what is to be shown beside it
-    order: str = ""  # SQL, with a comma, for what goes before the duration
+    order: Order = _SLOWEST
     figures: Sequence[tuple[str, str]] = ()
     # What the page of a case needs, to mark what it was chosen for.
     state: Mapping[str, object] = field(default_factory=dict)
@@ -109,41 +139,84 @@ def _overlap(workspace: Workspace) -> Selection:
     return Selection(words, workspace.store, Query.of(_WITH_OVERLAP, **_ends()))
 
 
+def _duration(workspace: Workspace) -> Selection:
+    query = Query.of(_WORKING, activity=(name := address.text("activity")))
+    words = f"Cases that spend time in {name}"
+    return Selection(
+        words, workspace.store, query, Order("The most work", "chosen.working_seconds DESC, ")
+    )
+
+
+def _containing(workspace: Workspace) -> Selection:
+    query = Query.of(_CONTAINING, search=(search := address.text("search") or ""))
+    require_known("search", activities_in(search), workspace.activities)
+    return Selection(f"Cases with {search}", workspace.store, query)
+
+
+def _keeping(rule: str, workspace: Workspace) -> Selection:
+    footprints = render("analysis/footprints").text
+    query = Query.of(_KEEPING.format(footprints, _KEPT_IF[rule]), **_ends())
+    words = KEPT_RULES[rule].format(*_ends().values())
+    return Selection(f"Cases in which {words}", workspace.store, query)
+
+
 def _wait(workspace: Workspace) -> Selection:
     words = "Cases that wait from {source} to {target}".format(**_ends())
-    query = Query.of(_WAITING.format(render("variants/waits").text), **_ends())
-    return Selection(words, workspace.store, query, "chosen.waiting_seconds DESC, ")
+    query = Query(_LISTED, listed=_waiting(workspace, *(it or "" for it in _ends().values())))
+    return Selection(
+        words, workspace.store, query, Order("The most waiting", "chosen.waiting_seconds DESC, ")
+    )
+
+
+@job("Adding up the waits")
+def _waiting(workspace: Workspace, source: str, target: str) -> Listed:
+    names = workspace.activities
+    require_known("A wait", [source, target], names)
+    with workspace.store.session() as session:
+        waits = case_waits(session, names, Sql("activity_instances"))
+        waits = waits.filter(source=names.index(source), target=names.index(target))
+        cases = session.query(_CASE_KEYS).pl().join(waits, "key")
+    return Listed(cases.select("case_id", waiting_seconds="seconds"))
 
 
 def _finding(workspace: Workspace) -> Selection:
     found, number = contrast(workspace), address.number("finding")
     for row in found.table.filter(pl.col("finding").eq_missing(number)).to_dicts():
-        cases = _members(workspace, mined(workspace), found.options, row["kind"], row["item"])
-        if row["outcomes"]:
-            listed = pl.lit(f"; {row['outcomes']}; ")
-            cases = cases.filter(listed.str.contains(pl.format("; {}; ", "outcome"), literal=True))
-        chosen = _listed(f"Compared cases with {row['item']}", workspace, cases)
-        return replace(chosen, state={"pattern": row["pattern_id"]})
+        side = address.choice("side", ("with", "without"))
+        chosen = row["kind"], row["item"], row["outcomes"], side == "with"
+        query = Query(_LISTED, listed=_members(workspace, mined(workspace), found.options, *chosen))
+        words = f"Compared cases {side} {row['item']}"
+        return Selection(words, workspace.store, query, state={"pattern": row["pattern_id"]})
     raise OptionError(f"There is no finding {number}.")
 
 
 def _outcome(workspace: Workspace) -> Selection:
-    cases = _members(workspace, mined(workspace), contrast(workspace).options, None, None)
-    name = address.text("name") or ""
-    return _listed(f"Closed cases with the outcome {name}", workspace, cases.filter(outcome=name))
+    name, options = address.text("name") or "", contrast(workspace).options
+    query = Query(
+        _LISTED, listed=_members(workspace, mined(workspace), options, None, None, name, True)
+    )
+    return Selection(f"Closed cases with the outcome {name}", workspace.store, query)
 
 
 @job("Finding the cases")
 def _members(
-    _: Workspace, store: Store, options: ContrastOptions, kind: str | None, item: str | None
-) -> pl.DataFrame:
+    _: Workspace,
+    store: Store,
+    options: ContrastOptions,
+    kind: str | None,
+    item: str | None,
+    outcomes: str | None,
+    has_it: bool,
+) -> Listed:
+    """Those of an item in some outcomes, which semicolons part, or else all of one outcome."""
     with store.session() as session:
-        return members(session, options, kind, item)
-
-
-def _listed(words: str, workspace: Workspace, cases: pl.DataFrame) -> Selection:
-    listed = "SELECT unnest($case_ids::VARCHAR[]) AS case_id"
-    return Selection(words, workspace.store, Query.of(listed, case_ids=cases["case_id"].to_list()))
+        cases = members(session, options, kind, item, has_it=has_it)
+    if kind is None:
+        cases = cases.filter(outcome=outcomes)
+    elif outcomes:
+        listed = pl.lit(f"; {outcomes}; ")
+        cases = cases.filter(listed.str.contains(pl.format("; {}; ", "outcome"), literal=True))
+    return Listed(cases.select("case_id"))
 
 
 def _checked(workspace: Workspace) -> Store:
@@ -161,7 +234,9 @@ def _broken(workspace: Workspace) -> Selection:
 def _obliged(workspace: Workspace) -> Selection:
     query = Query.of(_OBLIGED, rule=(rule := address.text("rule")))
     words = f"Open cases that have yet to meet “{rule}”"
-    return Selection(words, _checked(workspace), query, "chosen.due_time, ")
+    return Selection(
+        words, _checked(workspace), query, Order("The earliest due", "chosen.due_time, ")
+    )
 
 
 def _fitting(workspace: Workspace) -> Selection:
@@ -169,12 +244,17 @@ def _fitting(workspace: Workspace) -> Selection:
     return _of_model("Cases that fit the model", workspace, query)
 
 
+def _undecided(workspace: Workspace) -> Selection:
+    query = Query.of("SELECT case_id, reason FROM alignments WHERE cost IS NULL")
+    return _of_model("Cases that could not be aligned", workspace, query)
+
+
 def _deviating(workspace: Workspace) -> Selection:
     move, name = address.choice("move", ("any", "model", "log")), address.text("activity")
     kinds = ["model", "log"] if move == "any" else [move]
     query = Query.of(_DEVIATING, kinds=kinds, activity=name)
     chosen = _of_model(f"Cases in which {name or 'something'} {_MOVES[move]}", workspace, query)
-    return replace(chosen, order="chosen.cost DESC, ")
+    return replace(chosen, order=Order("The most deviations", "chosen.cost DESC, "))
 
 
 def _of_model(words: str, workspace: Workspace, query: Query) -> Selection:
@@ -190,10 +270,14 @@ _KINDS: dict[str, Callable[[Workspace], Selection]] = {
     "path": _path,
     "overlap": _overlap,
     "wait": _wait,
+    "duration": _duration,
+    "containing": _containing,
+    **{rule: partial(_keeping, rule) for rule in KEPT_RULES},
     "finding": _finding,
     "outcome": _outcome,
     "broken": _broken,
     "obliged": _obliged,
     "fitting": _fitting,
+    "undecided": _undecided,
     "deviating": _deviating,
 }

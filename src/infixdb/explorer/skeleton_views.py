@@ -8,7 +8,7 @@ from flask import request
 
 from infixdb.explorer import address
 from infixdb.explorer.differences import differences
-from infixdb.explorer.views import Page, Query, View
+from infixdb.explorer.views import Page, Query, View, later
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.options import declared
 from infixdb.pictures.svg import Picture
@@ -68,21 +68,31 @@ def skeleton(workspace: Workspace) -> View:
     second_keys = [key for key in request.args if key.startswith(SECOND)]
     toggled = {"compare": None if panels[1:] else 1, "page": None, **dict.fromkeys(second_keys)}
     context = {"panels": panels, "toggled": address.here(**toggled), "sentence": sentence}
+    wanted = address.choice("rows", (*tables, "differences" if panels[1:] else "sentences"))
     if panels[1:]:
-        listed = tables["differences"] = differences(*learnt)
+        tables["differences"] = differences(*learnt)
+        context["page"] = Page.of(tables["differences"])
     else:
-        found = learnt[0]
-        is_small = len(found.activities) <= MAX_ACTIVITIES
-        check = checked(workspace, found.settings) if is_small else None
-        listed = _sentences(workspace, found, _shown(found, ""), check)
-        for word in (address.text("search") or "").lower().split():
-            listed = listed.filter(
-                pl.col("rule").str.to_lowercase().str.contains(word, literal=True)
-            )
-        tables["sentences"] = listed
-        context |= {"check": check, "stored": _stored_check(workspace)}
-    rows = tables[address.choice("rows", tuple(tables))]
-    return View(context | {"page": Page.of(listed)}, saved.query, rows, lambda: saved.picture)
+        check = context["check"] = later(lambda: _check_if_small(workspace, learnt[0]))
+        context["page"] = (
+            check
+            if isinstance(check, str)
+            else later(lambda: Page.of(_searched(workspace, learnt[0])))
+        )
+        context["stored"] = later(lambda: _stored_check(workspace))
+    rows = tables[wanted] if wanted in tables else _searched(workspace, learnt[0])
+    return View(context, saved.query, rows, lambda: saved.picture)
+
+
+def _searched(workspace: Workspace, found: Skeleton) -> pl.DataFrame:
+    listed = _sentences(workspace, found, _shown(found, ""))
+    for word in (address.text("search") or "").lower().split():
+        listed = listed.filter(pl.col("rule").str.to_lowercase().str.contains(word, literal=True))
+    return listed
+
+
+def _check_if_small(workspace: Workspace, found: Skeleton) -> Check | None:
+    return checked(workspace, found.settings) if len(found.activities) <= MAX_ACTIVITIES else None
 
 
 def settings(workspace: Workspace, prefix: str = "") -> Settings:
@@ -131,13 +141,11 @@ def checked(workspace: Workspace, asked: Settings) -> Check:
 
 
 @job("Ranking the rules", is_leased=False)
-def _sentences(
-    _: Workspace, found: Skeleton, options: GraphOptions, check: Check | None
-) -> pl.DataFrame:
+def _sentences(workspace: Workspace, found: Skeleton, options: GraphOptions) -> pl.DataFrame:
     """`rule`, and the `cases` that break it. The broken rules that tell most come first."""
     view = {name: getattr(options, name) for name in ("activities", "relations", "neighbours")}
     ranked = found.ranked(**view).select("rule", "relation", "source", "target")
-    if check is None:
+    if (check := _check_if_small(workspace, found)) is None:
         return ranked.select("rule", cases=pl.lit(None, pl.Int64))
     telling, ends = check.telling, pl.col("source", "target")
     if options.activities:

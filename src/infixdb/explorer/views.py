@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import polars as pl
-from flask import Response, request, send_file
+from flask import Response, g, request, send_file
 
 from infixdb import options
+from infixdb.errors import LimitError, OptionError
 from infixdb.explorer import address, labels
-from infixdb.explorer.workspace import Workspace
+from infixdb.explorer.jobs import PendingError
+from infixdb.explorer.workspace import Workspace, job
 from infixdb.exports.csv import write_csv
 from infixdb.mining.options import MiningOptions
 from infixdb.pictures.svg import Picture
@@ -20,9 +22,14 @@ from infixdb.report.pages import environment
 from infixdb.skeleton.settings import GraphOptions, Settings
 from infixdb.skeleton.view import PRIORITY
 from infixdb.storage.session import Session
+from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
+from infixdb.udfs.registry import register_for
+
+Result = TypeVar("Result")
 
 PAGE_ROWS = 25
+_TEMPLATES = "explorer/templates"
 _FOR_TEMPLATES = {
     "address": address,
     "labels": labels,
@@ -32,12 +39,20 @@ _FOR_TEMPLATES = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """Rows that a job has found, for a query to read as `listed`."""
+
+    rows: pl.DataFrame
+
+
 @dataclass(frozen=True)
 class Query:
     """SQL of our own. What a request says reaches it only as a bound value."""
 
     sql: Sql
     values: dict[str, Any] = field(default_factory=dict)
+    listed: Listed | None = None
 
     @classmethod
     def of(cls, text: str, **values: Any) -> "Query":
@@ -47,6 +62,8 @@ class Query:
         return hash(self.sql.text)
 
     def rows(self, session: Session) -> pl.DataFrame:
+        if self.listed:
+            session.register(listed=self.listed.rows)
         rows: pl.DataFrame = session.query(self.sql, **self.values).pl()
         return rows
 
@@ -105,21 +122,51 @@ class Page:
         )
 
 
+@job("Reading")
+def rows_of(_: Workspace, store: Store, query: Query) -> pl.DataFrame:
+    with store.session() as session:
+        if "contains_infix" in query.sql.text:
+            register_for(session.cursor, store)
+        return query.rows(session)
+
+
+def later(find: Callable[[], Result]) -> Result | str:
+    """A part that its page can do without, or else the words to show in its place."""
+    if address.text("format"):
+        return ""
+    try:
+        return find()
+    except PendingError as pending:
+        g.pending.append(pending.job)
+        return f"{pending.job.stage} …"
+    except (LimitError, OptionError) as error:
+        return labels.on_screen(str(error))
+
+
 def respond(name: str, view: View, workspace: Workspace) -> Response:
     downloads = view.downloads()
     wanted = address.choice("format", ("html", *downloads))
     if wanted == "html":
-        return html(name, 200, workspace, **view.context, query=view.query, downloads=downloads)
+        context = view.context | {"query": view.query, "downloads": downloads, "is_ready": True}
+        if not g.pending:
+            return html(name, 200, workspace, **context)
+        return html(name, 202, workspace, **context, stage=g.pending[0].progress, job=g.pending[0])
     kind = {"csv": "text/csv", "svg": "image/svg+xml"}.get(wanted, "application/xml")
     file = BytesIO(downloads[wanted]())
     return send_file(file, kind, as_attachment=True, download_name=f"{name}.{wanted}")
 
 
 def html(template: str, status: int, workspace: Workspace | None, **context: Any) -> Response:
-    """With any other status than 200, a page has its form and no content."""
-    page = environment("explorer/templates").get_template(f"{template}.html")
-    context |= {"workspace": workspace, "is_ready": status == 200, "request": request}
-    return Response(page.render(context | _FOR_TEMPLATES), status)
+    """Unless it `is_ready`, a page has its form and no content."""
+    page = environment(_TEMPLATES).get_template(f"{template}.html")
+    given = {"workspace": workspace, "is_ready": False, "request": request} | context
+    return Response(page.render(given | _FOR_TEMPLATES), status)
+
+
+def compile_templates() -> None:
+    pages = environment(_TEMPLATES)
+    for name in pages.list_templates(["html"]):
+        pages.get_template(name)
 
 
 def _csv(rows: pl.DataFrame) -> bytes:

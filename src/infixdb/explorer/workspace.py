@@ -15,10 +15,8 @@ from infixdb.report.contents import overview
 from infixdb.steps.trial import trial_log
 from infixdb.storage import runs
 from infixdb.storage.faults import storage_faults
-from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
-from infixdb.udfs.registry import register_for
 from infixdb.variants.stored import activities_of
 
 Given = ParamSpec("Given")
@@ -33,8 +31,6 @@ class Workspace:
     def __init__(self, explorer: "Explorer", store: Store, state: list[str]) -> None:
         self.explorer, self.store, self.name, self.state = explorer, store, store.name, state
         self.overview = overview(store, variants=5, with_case_data=True)
-        self._console = store.session()
-        register_for(self._console.cursor, store)
         with store.session() as session:
             self.activities, self.models = activities_of(session), model_names(session)
             self.settings = {step: it.settings for step, it in runs.recorded(session).items()}
@@ -43,17 +39,11 @@ class Workspace:
         self.case_columns = [it for it in types if it not in ("case_id", "variant_id", "order_id")]
         self.measures = [it for it in self.case_columns if types[it].id.upper().endswith(NUMERIC)]
 
-    def searching(self, store: Store) -> Session:
-        """A session on this log or a trial one, with `contains_infix`. Not for jobs."""
-        self._console.use(store.catalog, store.name)
-        return self._console
-
     def trial(self) -> Store:
         """For a job. The trial log lasts as long as the job's result is kept."""
         return cast(Job, current_job()).held.enter_context(trial_log(self.store))
 
     def close(self) -> None:
-        self._console.cursor.close()
         self.explorer.jobs.discard(lambda kind: self in kind)
 
 

@@ -143,7 +143,7 @@ def _drawn(step: _Box) -> Picture:
             if box.tree.operator is Operator.FALL_THROUGH:
                 dashed = {"stroke": MUTED, "stroke_dasharray": "4 3"}
                 parts.append(element("polygon", points=outline, fill="#fff", **dashed))
-                parts.append(svg.text(_CAPTION, x + width / 2, y + 8, "middle", font_size=10))
+                parts.append(svg.text(_CAPTION, x + width / 2, y + 8, "middle"))
                 y += _CAPTION_HEIGHT
             else:
                 fill = "#fff" if nesting % 2 else PANEL
@@ -158,17 +158,17 @@ def _drawn(step: _Box) -> Picture:
 @lru_cache(maxsize=4096)
 def _leaf(leaf: Leaf, x: float, y: float, width: float, *, is_faded: bool) -> Markup:
     fill, ink = (INK, "#fff") if leaf.is_artificial else (activity_colour(leaf.activity), None)
-    label = _label(leaf)
+    label, outline = _label(leaf), _outline(x, y, width, _HEIGHT)
+    if is_faded:
+        ink = MUTED
     shape = svg.joined(
         [
-            element("polygon", points=_outline(x, y, width, _HEIGHT), fill=fill),
+            element("polygon", points=outline, fill=fill, opacity=".25" if is_faded else None),
             svg.text(
                 label, x + min(width / 2, _FARTHEST_LABEL) + 1, y + _HEIGHT / 2, "middle", fill=ink
             ),
         ]
     )
-    if is_faded:
-        shape = element("g", shape, opacity=".42")
     if label == leaf.activity or leaf.is_artificial:
         return shape
     return element("g", svg.tooltip(leaf.activity + ", repeated" * leaf.is_loop), shape)

@@ -95,6 +95,7 @@ def _node(activity: Activity, centre: Point, width: float) -> Markup:
         ),
         svg.text(figures, x, top + height - 13, "middle", font_size=_SMALL, fill=MUTED),
         class_="activity",
+        data_activity=None if is_artificial else name,
     )
 
 

@@ -25,24 +25,21 @@ function isSent(field) {
   return field.name && !isOff && !("untouched" in field.dataset) && [...together].some(({ value }) => value !== "");
 }
 
-// Asks again for as long as the server answers with its progress.
-async function finished(address, onProgress, signal) {
-  for (;;) {
-    const response = await fetch(address, { signal });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const news = page.querySelector("#progress:not([hidden])");
-    if (!news) return { page, isReady: response.ok, fault: (page.getElementById("error") ?? page.body).textContent };
-    onProgress(news);
-    await new Promise((resolve) => setTimeout(resolve, 200));
-  }
+async function fetchPage(address, signal) {
+  const response = await fetch(address, { signal });
+  return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-function showProgress(news) {
-  const { value, hidden } = news.querySelector("button");
-  progress.firstElementChild.textContent = news.firstElementChild.textContent;
+// Shows the progress of the job that a page waits for, until it ends. Without one, a writer has the file.
+async function follow(page, signal) {
+  const { value, hidden } = page.getElementById("cancel");
+  let words = page.querySelector("#progress span").textContent;
   Object.assign(cancel, { value, hidden });
   progress.hidden = false;
-  error.textContent = "";
+  do {
+    progress.firstElementChild.textContent = words;
+    if (hidden) return new Promise((resolve) => setTimeout(resolve, 500));
+  } while ((words = await (await fetch(`/jobs/${value}`, { signal })).text()));
 }
 
 // Links follow each keystroke, since a click comes sooner than the next page. Those in a table's
@@ -62,29 +59,47 @@ function submit(form) {
   visit(url.pathname + url.search);
 }
 
-async function visit(address) {
+// A page may come bare, then without its slower parts, and then whole. `page` is one that has come.
+async function visit(address, page) {
   // Enter can raise three events for one change.
   if (pending?.address === address) return;
   pending?.abort();
   const request = (pending = Object.assign(new AbortController(), { address }));
-  document.body.classList.add("busy");
+  let isShown = Boolean(page?.querySelector("[data-ready]"));
+  document.body.classList.toggle("busy", !isShown);
   try {
-    const { page, isReady, fault } = await finished(address, showProgress, request.signal);
-    // Leaving a field by a click must not swap away what is being clicked.
-    await pointerReleased;
-    request.signal.throwIfAborted();
-    error.textContent = fault;
-    // After a refusal, the form stays as it was typed.
-    if (isReady || !document.querySelector("main form")) {
-      if (address !== location.pathname + location.search) history.pushState(null, "", address);
-      swapIn(page);
-    }
+    do {
+      if (page) await follow(page, request.signal);
+      page = await fetchPage(address, request.signal);
+      // Leaving a field by a click must not swap away what is being clicked.
+      await pointerReleased;
+      request.signal.throwIfAborted();
+      error.textContent = (page.getElementById("error") ?? page.body).textContent;
+      const isReady = Boolean(page.querySelector("[data-ready]"));
+      if (isReady && isShown) fillIn(page);
+      // After a refusal, the form stays as it was typed.
+      else if (isReady || (!document.querySelector("main form") && page.querySelector("#progress[hidden]"))) {
+        if (address !== location.pathname + location.search) history.pushState(null, "", address);
+        swapIn(page);
+        document.body.classList.remove("busy");
+      }
+      isShown ||= isReady;
+    } while (page.querySelector("#progress:not([hidden])"));
   } catch {
     if (!request.signal.aborted) error.textContent = "The explorer does not answer. Is it still running?";
   } finally {
-    if (pending === request) pending = null;
-    document.body.classList.toggle("busy", Boolean(pending));
-    if (!pending) progress.hidden = true;
+    if (pending === request) {
+      pending = null;
+      document.body.classList.remove("busy");
+      progress.hidden = true;
+    }
+  }
+}
+
+function fillIn(page) {
+  for (const part of document.querySelectorAll("[data-later]")) {
+    const newer = page.getElementById(part.id);
+    if (newer && newer.textContent !== part.textContent) part.replaceWith(newer);
   }
 }
 
@@ -97,7 +112,7 @@ function swapIn(page) {
   for (const part of ["nav", "main"]) document.querySelector(part).replaceWith(page.querySelector(part));
   document.title = page.title;
   placeGraphs();
-  complete();
+  linkPictures();
   for (const [name, scrolled] of open) {
     const details = document.getElementById(name);
     if (details) {
@@ -117,8 +132,8 @@ function swapIn(page) {
   if (selectionStart != null) focused.setSelectionRange(selectionStart, selectionStart);
 }
 
-// Links the parts of a picture to their cases, and fetches what takes longest.
-function complete() {
+// Links the parts of a picture to their cases.
+function linkPictures() {
   for (const part of document.querySelectorAll("[data-activity-link] [data-activity], [data-path-link] :is(.path, .overlap)")) {
     const isActivity = "activity" in part.dataset;
     const { activityLink, pathLink } = part.closest(".card").dataset;
@@ -128,16 +143,14 @@ function complete() {
     part.replaceWith(link);
     link.append(part);
   }
-  for (const place of document.querySelectorAll("[data-fetch]")) {
-    const asking = new AbortController();
-    finished(place.dataset.fetch, () => place.isConnected || asking.abort(), asking.signal).then(
-      ({ page, isReady, fault }) => place.replaceChildren(...(isReady ? page.getElementById("content").childNodes : [fault])),
-      () => place.replaceChildren(),
-    );
-  }
 }
 
-cancel.addEventListener("click", () => fetch(`/cancel/${cancel.value}`, { method: "POST" }));
+cancel.addEventListener("click", async () => {
+  pending?.abort();
+  await fetch(`/jobs/${cancel.value}`, { method: "DELETE" });
+  error.textContent = "Cancelled.";
+  for (const words of document.querySelectorAll(".awaited")) words.textContent = "Cancelled.";
+});
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
@@ -181,5 +194,5 @@ if (opened.searchParams.has("token")) {
   history.replaceState(null, "", opened);
 }
 
-if (progress.hidden) complete();
-else visit(location.pathname + location.search);
+linkPictures();
+if (!progress.hidden) visit(location.pathname + location.search, document);

@@ -2,7 +2,14 @@ function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
 }
 
-document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Escape") return;
+  target.closest(".menu")?.querySelector("summary").focus();
+  closeMenus();
+});
+
+// An open menu must not hide what Tab has reached.
+document.addEventListener("keyup", ({ key, target }) => key === "Tab" && closeMenus(target.closest(".menu")));
 
 document.addEventListener("click", ({ target }) => {
   closeMenus(target.closest(".menu"));
@@ -11,12 +18,12 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
-// A graph shrinks only as far as it stays readable. A larger one scrolls, and opens at its start.
+// A graph keeps its size, so that it stays readable. A large one scrolls, and opens at its start.
 function placeGraphs() {
   for (const graph of document.querySelectorAll(".graph")) {
     const picture = graph.querySelector("svg");
     const frame = picture.parentElement;
-    Object.assign(picture.style, { maxWidth: "100%", minWidth: `${0.9 * picture.getAttribute("width")}px` });
+    Object.assign(picture.style, { maxWidth: "100%", minWidth: `${picture.getAttribute("width")}px` });
     graph.classList.toggle("large", frame.scrollWidth > frame.clientWidth);
     const named = [...picture.querySelectorAll("text")].find((text) => /^\[?start\]?$/.test(text.textContent));
     const top = (box) => box.getBoundingClientRect().y;
