@@ -1,5 +1,5 @@
 -- The log skeleton (Verbeek, Definition 3): the rows of both its tables, in one pass over the log.
--- A rule is a row with a relation, and has its activities by their places in the order of names.
+-- A `rule` is one number: the places of its relation, equivalence first, its source and its target.
 --
 -- Reads the inputs of options.sql. `rules` takes rules.sql, or a query on `faults` that has the same rows.
 SET VARIABLE options = $options;
@@ -14,11 +14,11 @@ options AS MATERIALIZED ({{include skeleton/learning_options}}),
 -- In few bytes, since there may be millions.
 rules AS MATERIALIZED (
     SELECT
-        relation::ENUM ({{relations}}) AS relation,
-        source_id::USMALLINT AS source_id, target_id::USMALLINT AS target_id, confidence
+        ((enum_code(relation::ENUM ({{relations}}))::INTEGER * 2048 + source_id - 1) * 2048 + target_id - 1)::UINTEGER AS rule,
+        confidence
     FROM ({{rules}})
 ),
-equivalent AS (SELECT source_id, target_id FROM rules WHERE relation = 'equivalence'),
+equivalent AS (SELECT rule // 2048 + 1 AS source_id, rule % 2048 + 1 AS target_id FROM rules WHERE rule < 2048 * 2048),
 -- The smallest name in each connected component of the equivalence, which noise makes intransitive.
 classes AS (
     WITH RECURSIVE reached (origin, activity_id) AS (

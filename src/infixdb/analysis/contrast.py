@@ -266,6 +266,7 @@ def _places(
         .with_columns(pl.Series(str(n), share[places] * seconds) for n, share in enumerate(shares))
         .group_by("source", "target")
         .sum()
+        .cast({pl.Categorical: pl.String})
         .sort("source", "target")
         .with_columns(name=name)
     )

@@ -23,7 +23,7 @@ _WORK = Sql(
 def time_spent(session: Session, cases: pl.DataFrame) -> pl.DataFrame:
     """place, source, target and seconds, of cases with a `place`. Work has no target."""
     session.register(timed_cases=cases.select("case_id", "place"))
-    names = pl.Series(activities_of(session), dtype=pl.String)
+    names = pl.Series(activities_of(session), dtype=pl.Categorical)
     waits = case_waits(session, names.to_list(), _INSTANCES).join(session.query(_KEYS).pl(), "key")
     waits = waits.select(
         "place",
@@ -31,4 +31,4 @@ def time_spent(session: Session, cases: pl.DataFrame) -> pl.DataFrame:
         target=names.gather(waits["target"]),
         seconds="seconds",
     )
-    return pl.concat([waits, session.query(_WORK).pl()], how="vertical_relaxed")
+    return pl.concat([waits, session.query(_WORK).pl().cast(waits.schema)])

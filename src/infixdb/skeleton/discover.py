@@ -1,10 +1,11 @@
 """Learning a skeleton from a log, and reading a stored one back."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 import duckdb
+import numpy as np
 import polars as pl
 
 from infixdb.skeleton.model import Skeleton
@@ -22,10 +23,6 @@ _FAULTLESS = Sql("""
     FROM faults JOIN kinds ON bits & kind = 0
 """)
 _RELATION = pl.Enum(sorted(BINARY))
-_ID = pl.UInt16()
-_CODED = pl.Schema(
-    {"relation": _RELATION, "source_id": _ID, "target_id": _ID, "confidence": pl.Float64()}
-)
 # A wide log has millions of rules, which are never all in memory as text.
 _BATCH_ROWS = 200_000
 
@@ -33,23 +30,29 @@ _BATCH_ROWS = 200_000
 def learn(session: Session, settings: Settings) -> Skeleton:
     logger.info("Discovering the log skeleton")
     counted = render("skeleton/rules") if settings.noise or settings.boundary else _FAULTLESS
-    query = suited("skeleton/discover", settings, rules=counted, relations=[*map(literal, BINARY)])
-    found, rules = [], defaultdict(list)
+    query = suited(
+        "skeleton/discover", settings, rules=counted, relations=[*map(literal, sorted(BINARY))]
+    )
+    found, keys, unsure = [], [], []
     for rows in _batches(session.query(query, options=vars(settings))):
-        found.append(rows.drop(_CODED).drop_nulls("activity"))
-        numbered = rows.select(_CODED.names()).cast(_CODED)
-        for relation in BINARY:
-            rules[relation].append(numbered.filter(relation=relation))
+        is_activity = rows["rule"].is_null()
+        found.append(rows.drop("rule", "confidence").filter(is_activity))
+        keys.append(rows["rule"].drop_nulls().to_numpy(writable=True))
+        unsure.append(rows["rule", "confidence"].filter(rows["confidence"] < 1))
     activities = pl.concat(found).sort("activity")
-    names = pl.lit(activities["activity"].cast(pl.Enum(activities["activity"])))
-    named = [names.gather(pl.col(f"{end}_id") - 1).alias(end) for end in ("source", "target")]
-    coded = [
-        pl.concat(rules.pop(relation))
-        .sort("source_id", "target_id")
-        .select("relation", *named, "confidence")
-        for relation in _RELATION.categories
-    ]
-    return Skeleton(activities, pl.concat(coded), settings)
+    rule = np.concatenate(keys)
+    keys.clear()
+    rule.sort()
+    confidence, exceptions = np.ones(len(rule)), pl.concat(unsure)
+    confidence[rule.searchsorted(exceptions["rule"].to_numpy())] = exceptions["confidence"]
+    names = activities["activity"].cast(pl.Enum(activities["activity"]))
+    coded = {
+        "relation": pl.Series(_RELATION.categories, dtype=_RELATION).gather(rule // 2048**2),
+        "source": names.gather(rule // 2048 % 2048),
+        "target": names.gather(rule % 2048),
+        "confidence": confidence,
+    }
+    return Skeleton(activities, pl.DataFrame(coded), settings)
 
 
 def stored(session: Session) -> Skeleton:
@@ -65,7 +68,7 @@ def stored(session: Session) -> Skeleton:
 
 def _batches(rows: duckdb.DuckDBPyRelation) -> Iterator[pl.DataFrame]:
     reader = rows.to_arrow_reader(_BATCH_ROWS)
-    yield pl.DataFrame(reader.schema.empty_table())
-    for batch in map(pl.DataFrame, reader):
+    first = next(reader, reader.schema.empty_table())
+    for batch in map(pl.DataFrame, chain([first], reader)):
         # As a copy, since one column of Arrow's keeps its whole batch in memory.
         yield batch.with_columns(confidence=batch["confidence"].to_numpy(writable=True))

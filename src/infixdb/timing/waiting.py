@@ -89,14 +89,18 @@ def _columns(activity_count: int) -> pl.Schema:
 
 def case_waits(session: Session, activities: Sequence[str], source: Sql) -> pl.DataFrame:
     """The seconds per path and case of some stored instances. A case has its `key`."""
-    count, path = len(activities), pl.col("path").cast(pl.Int64)
-    found = [pl.DataFrame(schema=[*_columns(count).items(), ("key", pl.Int64)])]
+    count, ends = len(activities), _path_of(activities)
+
+    def summed(waits: pl.DataFrame) -> pl.DataFrame:
+        path = [ends[end].cast(pl.UInt32).alias(end) for end in ("source", "target")]
+        return waits.group_by("key", *path).agg(seconds=pl.sum("share") / 1e6)
+
+    found = [summed(pl.DataFrame(schema=[*_columns(count).items(), ("key", pl.Int64)]))]
     if has_times(session):
         instances = _INSTANCES.format(code=coded(activities).text, source=source.text)
         rows = Sql(f"{instances} ORDER BY key")
-        found += per_batch(session, rows, lambda batch: _waits(batch, count, keyed=True))
-    shares = pl.concat(found).group_by("key", source=path // 2 // count, target=path // 2 % count)
-    return shares.agg(seconds=pl.sum("share") / 1e6)
+        found += per_batch(session, rows, lambda it: summed(_waits(it, count, keyed=True)))
+    return pl.concat(found)
 
 
 def _waits(batch: Batch, activity_count: int, *, keyed: bool = False) -> pl.DataFrame:
