@@ -1,11 +1,13 @@
 """Mined and grown trees against play-out."""
 
 from collections import Counter
+from itertools import product
 
 import pytest
 from hypothesis import strategies as st
 
 from infixdb.discovery.blocks import alphabet, plain
+from infixdb.discovery.footprint import allowed_pairs
 from infixdb.discovery.growing import growth, piece_of
 from infixdb.discovery.hosts import growths_at, host_of
 from infixdb.discovery.inductive import mined
@@ -111,6 +113,18 @@ def test_each_growth_at_a_host_has_the_pattern_and_all_runs():
         for found in growths_at(tree, piece, [host]):
             assert_sound(found.tree())
             assert_has(found.tree(), sorted(words)[:50] + sorted(orderings(parse(pattern))))
+
+
+def test_the_footprint_has_the_pairs_that_runs_have():
+    trees = process_trees([Operator.SEQUENCE, Operator.CHOICE, Operator.PARALLEL, Operator.LOOP])
+    for tree in drawn(trees, 60):
+        runs = Runs(net_of_tree(tree), 100_000)
+        steps = {it: Leaf(it) for it in "abcd"}
+        assert allowed_pairs(plain(tree)) == {
+            (a, b)
+            for a, b in product(["", *steps], repeat=2)
+            if runs.after(runs.after(runs.states, steps.get(a, START)), steps.get(b, END))
+        }
 
 
 def test_an_interleaving_can_be_grown():

@@ -16,6 +16,7 @@ from infixdb.models.runs import NoRunError, Runs
 
 # A sweep's work per prefix grows with the square of the markings.
 SWEPT_MARKINGS = 1500
+_ENOUGH_MOVES = 0.25  # as a share of all
 
 
 class Alignments:
@@ -63,11 +64,17 @@ class Alignments:
         )
 
     def precision_before(self, stops: Array) -> float | None:
-        """With each run cut off at its first move for which `stops` is true."""
+        """With each run cut off at its first move for which `stops` is true.
+
+        If few moves remain they say little, and all are counted.
+        """
         order = self.moves.order
         stop = np.full(len(self.costs), len(order))
         np.minimum.at(stop, order[stops], np.flatnonzero(stops))
         is_kept = np.arange(len(order)) < stop[order]
+        cases = self.orders.case_counts[order]
+        if cases[is_kept].sum() < _ENOUGH_MOVES * cases.sum():
+            return self.precision
         costs = np.where(stop == len(order), self.costs, np.nan)
         moves = Moves(*(column[is_kept] for column in self.moves))
         return precision(self._net, self._codes, self.orders, costs, moves, self._max_states)

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Set
+from functools import lru_cache
 
 import numpy as np
 
 from infixdb.alignments.align import Alignments
-from infixdb.alignments.moves import SYNC
+from infixdb.alignments.moves import MODEL, SYNC
 from infixdb.alignments.orders import Order, Orders
 from infixdb.discovery.blocks import alphabet, marking_count
+from infixdb.discovery.footprint import Footprint
 from infixdb.discovery.variants import sampled
 from infixdb.models.process_tree import ProcessTree, net_of_tree
 
@@ -52,11 +54,13 @@ class Jury:
 
     def __init__(self, orders: Orders) -> None:
         self.sample = sample_of(orders)
+        self.footprint = Footprint(self.sample)
         self.work = 0
+        self.aligned = lru_cache(maxsize=1)(self._aligned)
         self._scores: dict[ProcessTree, float] = {}
         self._fitnesses: dict[ProcessTree, float] = {}
 
-    def aligned(self, tree: ProcessTree) -> Alignments:
+    def _aligned(self, tree: ProcessTree) -> Alignments:
         self.work += 1 + marking_count(tree) // 60
         return Alignments(net_of_tree(tree), self.sample, max_states=2000)
 
@@ -75,7 +79,7 @@ class Jury:
 
 
 def _score(found: Alignments, modelled: Set[str]) -> float:
-    """The harmonic mean of fitness and precision, with a bonus and a penalty.
+    """The harmonic mean of fitness and precision, with a bonus and penalties.
 
     A case counts for precision until it goes against the model. What follows would mostly be a
     prefix of its own in the sample, after which no choice seems to be used twice.
@@ -89,4 +93,7 @@ def _score(found: Alignments, modelled: Set[str]) -> float:
     precision = found.precision_before(goes_against) or 0
     mean = 2 * fitness * precision / (fitness + precision or 1)
     bonus = _FITTING_BONUS * (found.fitting_share or 0)
-    return mean + bonus - 2 * max(_LEAST_IN_STEP - in_step, 0)
+    # A step that most cases skip would else pay, by hiding from precision all that follows it.
+    skips = np.bincount(code, cases * np.select([kind == MODEL, kind == SYNC], [1, -1]))
+    needless = float(skips.clip(min=0).sum() / max(found.orders.case_counts.sum(), 1))
+    return mean + bonus - 2 * max(_LEAST_IN_STEP - in_step, 0) - needless

@@ -27,7 +27,9 @@ _NOISES = ((0, False), (0.05, True), (0.1, False), (0.1, True), (0.2, True), (0.
 _SEARCHED_ACTIVITIES = 100
 _NODES_WITH_NOISE, _GROWN_NODES = 50_000, 400
 # The search ends after this much of the jury's work. A change has to gain this much.
-_WORK, _LEAST_GAIN = 300, 0.001
+_WORK, _LEAST_GAIN = 150, 0.001
+# A change is not tried if the footprint expects it to lose more than this.
+_DOUBT = 0.02
 
 
 def discovered(
@@ -87,15 +89,19 @@ def _searched(variants: Sequence[Variant], jury: Jury) -> ProcessTree:
 
 
 def _improved(tree: ProcessTree, jury: Jury) -> ProcessTree:
-    """Take each change that gains, and try none twice."""
-    tried = set()
+    """Take each change that gains, and try none twice. The footprint says which to try first."""
+    tried, estimate = set(), jury.footprint.estimate
     while jury.work < _WORK and marking_count(tree) <= JUDGED_MARKINGS:
-        for change in changes(tree, jury.aligned(tree)):
-            if change[:2] not in tried and jury.work < _WORK:
-                tried.add(change[:2])
-                if jury.score(changed := change.applied(tree)) > jury.score(tree) + _LEAST_GAIN:
-                    tree = changed
-                    break
+        found = changes(tree, jury.aligned(tree))
+        trees = {it.applied(tree): it[:2] for it in found if it[:2] not in tried}
+        least = estimate(tree) - _DOUBT
+        for changed in sorted(trees, key=estimate, reverse=True):
+            if jury.work >= _WORK or estimate(changed) < least:
+                return tree
+            tried.add(trees[changed])
+            if jury.score(changed) > jury.score(tree) + _LEAST_GAIN:
+                tree = changed
+                break
         else:
             break
     return tree
