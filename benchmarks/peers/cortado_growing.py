@@ -1,7 +1,8 @@
 """Time Cortado as it grows a model by the top variants of BPI 2012, and then by the paper's infix.
 
-Run it with a Python that has cortado-core, ortools and zss. It imports nothing of infixdb, and
-prints the seconds and the PTML of both steps:
+Run it with a Python that has cortado-core, ortools, zss and cvxopt, without which pm4py takes a
+slower solver. It imports nothing of infixdb, and prints a line of JSON after each step, with its
+seconds and its model as PTML:
 
     python -I cortado_growing.py bpi2012.xes.gz 25
 """
@@ -48,5 +49,5 @@ def main(source, top):
 
 if __name__ == "__main__":
     with redirect_stdout(sys.stderr):  # Cortado prints as it works
-        figures = list(main(*sys.argv[1:]))
-    print(json.dumps(figures))
+        for figures in main(*sys.argv[1:]):
+            print(json.dumps(figures), file=sys.__stdout__, flush=True)
