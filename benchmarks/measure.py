@@ -48,7 +48,7 @@ def alone(
 ) -> Any:
     """What the job returns when run in a new process, which is ended after `cap` seconds.
 
-    A `forked` one has this one's imports, which must have started no threads.
+    A `forked` one has this one's imports, with which no query may have run yet.
     """
     receiver, sender = _PROCESSES.Pipe(duplex=False)
     start = multiprocessing.get_context("fork").Process if forked else _PROCESSES.Process

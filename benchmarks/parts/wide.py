@@ -43,7 +43,7 @@ MOST_GROWTH = 15
 LOAD_CAPS = 10
 
 _NEW_CASES = """
-    SELECT ? || case_id AS case_id, activity, start_time, end_time FROM activity_instances
+    SELECT ? || case_id AS case_id, activity, "timestamp", start_timestamp, lifecycle FROM events
     WHERE case_id IN (SELECT case_id FROM cases ORDER BY case_id LIMIT 1%)
       OR case_id = (SELECT min(case_id) FROM cases)
 """
@@ -183,7 +183,9 @@ def _prepare() -> dict[str, str]:
         query = "SELECT activity FROM events GROUP BY ALL ORDER BY count(*) DESC, activity"
         names = [name for (name,) in log.sql(query).fetchall()]
         for batch in ("more", "further"):
-            log.sql(_NEW_CASES, [batch]).write_parquet(f"{batch}.parquet")
+            events = log.sql(_NEW_CASES, [batch]).pl()
+            filled = events.select(it for it in events if it.count())
+            filled.write_parquet(f"{batch}.parquet")
         log.sql(_INSTANCES)
     nodes = [("xorLoop", "", None), ("xor", "", 0), *[("automaticTask", "", 0)] * 2]
     nodes += [("manualTask", name, 1) for name in names]
