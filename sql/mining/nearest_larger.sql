@@ -1,32 +1,26 @@
--- The nearest larger patterns of the pattern `smaller`, for a lateral join.
+-- Each pattern with its nearest larger ones, among the rows of `patterns` in `candidates`.
 --
--- Reads `patterns`, `pattern_matches`, `pattern_parts`, `part_hosts` and `pattern_hosts`.
+-- Reads `candidates`, `pattern_matches`, `pattern_parts`, `part_hosts` and `pattern_hosts`.
 --
 -- One pattern matches in another exactly if, at any one match of the other (its witness), it has a
 -- match on some of the same leaves. [start] and [end] are not among those, so `kind` decides on them.
 -- With max_gaps there is no witness: the parts of the one are sought in those of the other.
 WITH RECURSIVE
-candidates AS (
-    FROM patterns
-    -- Closing a gap can save a node.
-    WHERE size >= smaller.size - smaller.gap_count
-      AND support <= smaller.support
-      AND list_has_all(activities, smaller.activities)
-),
 witnesses AS (
-    SELECT pattern_id, variant_id, last_node_id
+    SELECT pattern_id, unnest(min({'variant_id': variant_id, 'last_node_id': last_node_id}))
     FROM pattern_matches JOIN candidates USING (pattern_id)
     WHERE last_node_id IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY pattern_id ORDER BY variant_id ASC, last_node_id ASC) = 1
+    GROUP BY pattern_id
 ),
 chosen AS (
     SELECT pattern_matches.*
     FROM pattern_matches
     JOIN candidates USING (pattern_id)
-    JOIN (SELECT DISTINCT variant_id FROM witnesses) USING (variant_id)
+    JOIN (SELECT variant_id, max(last_node_id) AS latest FROM witnesses GROUP BY variant_id) USING (variant_id)
+    WHERE last_node_id <= latest
 ),
 matches AS (
-    SELECT found.*, size, kind
+    SELECT found.*, size, support, kind
     FROM ({{include mining/matched_leaves}}) AS found JOIN candidates USING (pattern_id)
 ),
 numbered AS (SELECT pattern_parts.* FROM pattern_parts JOIN candidates USING (pattern_id)),
@@ -53,22 +47,33 @@ begun (pattern_id, whole_id, part_number, end_rank) AS (
 ),
 containment AS (
     SELECT DISTINCT part.pattern_id AS part_id, whole.pattern_id AS whole_id
-    FROM (FROM matches JOIN witnesses USING (pattern_id, variant_id, last_node_id)) AS whole
-    JOIN matches AS part ON part.variant_id = whole.variant_id AND part.size < whole.size
-    WHERE part.node_ids[1] >= whole.node_ids[1]
-      AND part.node_ids[-1] <= whole.node_ids[-1]
-      AND list_has_all(whole.node_ids, part.node_ids)
+    FROM (SELECT *, unnest(node_ids) AS leaf_id FROM matches JOIN witnesses USING (pattern_id, variant_id, last_node_id)) AS whole
+    JOIN matches AS part
+        ON part.variant_id = whole.variant_id AND part.node_ids[-1] = whole.leaf_id
+        AND part.node_ids[1] >= whole.node_ids[1] AND part.size < whole.size AND part.support >= whole.support
+    WHERE list_has_all(whole.node_ids, part.node_ids)
       AND (part.kind IN ('infix', whole.kind) OR whole.kind = 'variant')
     UNION ALL
     SELECT pattern_id, whole_id FROM begun JOIN candidates USING (pattern_id) WHERE part_number > gap_count
     UNION ALL
     SELECT pattern_id, host_id FROM pattern_hosts JOIN candidates USING (pattern_id)
 ),
-larger AS (SELECT whole_id AS pattern_id FROM containment WHERE part_id = smaller.pattern_id)
-SELECT pattern_id, support
-FROM candidates
-JOIN (
-    SELECT pattern_id FROM larger
+-- A pair is out if the larger one is a step above another that holds the smaller. A few steps down
+-- from each pattern rule out most pairs, and what is left includes every step that matters.
+steps AS (
+    SELECT part_id, whole_id FROM containment JOIN candidates ON pattern_id = part_id
+    QUALIFY size = max(size) OVER (PARTITION BY whole_id)
+),
+near AS (
+    FROM containment
     EXCEPT
-    SELECT whole_id FROM containment JOIN larger ON part_id = larger.pattern_id
-) USING (pattern_id)
+    SELECT below.part_id, steps.whole_id FROM containment AS below JOIN steps ON steps.part_id = below.whole_id
+)
+SELECT part_id, whole_id, whole.support::DOUBLE / nullif(part.support, 0) AS confidence
+FROM (
+    FROM near
+    EXCEPT
+    SELECT below.part_id, near.whole_id FROM containment AS below JOIN near ON near.part_id = below.whole_id
+)
+JOIN candidates AS whole ON whole.pattern_id = whole_id
+JOIN candidates AS part ON part.pattern_id = part_id
