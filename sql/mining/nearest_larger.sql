@@ -20,8 +20,25 @@ chosen AS (
     WHERE last_node_id <= latest
 ),
 matches AS (
-    SELECT found.*, size, support, kind
+    SELECT found.*, size, kind
     FROM ({{include mining/matched_leaves}}) AS found JOIN candidates USING (pattern_id)
+),
+wholes AS (FROM matches JOIN witnesses USING (pattern_id, variant_id, last_node_id)),
+-- Bits for the leaves among the 63 nodes up to one leaf. They are far quicker to compare than lists.
+masks AS MATERIALIZED (
+    SELECT
+        * EXCLUDE (node_ids),
+        list_sum([1::BIGINT << (leaf_id - id) FOR id IN node_ids IF leaf_id - id BETWEEN 0 AND 62])::BIGINT AS bits
+    FROM (
+        SELECT pattern_id, variant_id, last_node_id, node_ids, unnest(node_ids) AS leaf_id, true AS is_whole FROM wholes
+        UNION ALL
+        SELECT pattern_id, variant_id, last_node_id, node_ids, node_ids[-1], false FROM matches
+    )
+),
+likely AS MATERIALIZED (
+    SELECT part.pattern_id, variant_id, part.last_node_id, whole.pattern_id AS whole_id
+    FROM masks AS whole JOIN masks AS part USING (variant_id, leaf_id)
+    WHERE whole.is_whole AND NOT part.is_whole AND part.bits & ~whole.bits = 0
 ),
 numbered AS (SELECT pattern_parts.* FROM pattern_parts JOIN candidates USING (pattern_id)),
 hosted AS (
@@ -47,11 +64,11 @@ begun (pattern_id, whole_id, part_number, end_rank) AS (
 ),
 containment AS (
     SELECT DISTINCT part.pattern_id AS part_id, whole.pattern_id AS whole_id
-    FROM (SELECT *, unnest(node_ids) AS leaf_id FROM matches JOIN witnesses USING (pattern_id, variant_id, last_node_id)) AS whole
-    JOIN matches AS part
-        ON part.variant_id = whole.variant_id AND part.node_ids[-1] = whole.leaf_id
-        AND part.node_ids[1] >= whole.node_ids[1] AND part.size < whole.size AND part.support >= whole.support
-    WHERE list_has_all(whole.node_ids, part.node_ids)
+    FROM likely
+    JOIN matches AS part USING (pattern_id, variant_id, last_node_id)
+    JOIN wholes AS whole ON whole.pattern_id = whole_id
+    WHERE part.size < whole.size
+      AND CASE WHEN part.node_ids[-1] - part.node_ids[1] <= 62 THEN true ELSE list_has_all(whole.node_ids, part.node_ids) END
       AND (part.kind IN ('infix', whole.kind) OR whole.kind = 'variant')
     UNION ALL
     SELECT pattern_id, whole_id FROM begun JOIN candidates USING (pattern_id) WHERE part_number > gap_count

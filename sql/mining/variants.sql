@@ -1,25 +1,19 @@
 -- What the miner needs of a log, as one row of lists.
 --
 -- Reads `variants`, `variant_nodes`, `cases` and `open_case_ids`.
-WITH
-opened AS (
-    SELECT variant_id, count(*) AS open_count
-    FROM cases
-    WHERE case_id COLLATE C IN (SELECT case_id FROM open_case_ids)
-    GROUP BY variant_id
-),
-named AS (SELECT activity COLLATE C AS activity FROM variant_nodes WHERE activity IS NOT NULL),
-names AS (
-    SELECT *, row_number() OVER (ORDER BY activity ASC) - 1 AS code
-    FROM ({{include variants/spellings}})
-)
+WITH named AS (SELECT activity COLLATE C AS activity FROM variant_nodes WHERE activity IS NOT NULL)
 SELECT
-    (SELECT list(activity ORDER BY code ASC) FROM names) AS activities,
-    (SELECT list(spelling ORDER BY code ASC) FROM names) AS spellings,
-    (SELECT list(case_count ORDER BY variant_id ASC) FROM variants) AS case_counts,
+    (
+        SELECT list({'activity': activity::VARCHAR, 'spelling': spelling})
+        FROM ({{include variants/spellings}})
+    ) AS names,
+    (SELECT list({'variant_id': variant_id, 'case_count': case_count}) FROM variants) AS variants,
     (SELECT count(*) FROM cases) AS cases,
-    (SELECT list(coalesce(open_count, 0) ORDER BY variant_id ASC) FROM variants LEFT JOIN opened USING (variant_id)) AS open_counts,
-    (SELECT count(*) FROM open_case_ids) AS open_cases,
+    (
+        SELECT list(coalesce(variant_id, 0))
+        FROM cases
+        WHERE case_id COLLATE C IN (SELECT case_id FROM open_case_ids)
+    ) AS open_variant_ids,
     (
         SELECT list({
             'variant_id': variant_id,
@@ -28,7 +22,8 @@ SELECT
             'operator': CASE operator
                 WHEN 'sequence' THEN 1 WHEN 'concurrent' THEN 2 WHEN 'fall_through' THEN 3 ELSE 0
             END,
-            'activity': code::INTEGER
+            'activity': activity::VARCHAR
         })
-        FROM variant_nodes LEFT JOIN names USING (activity)
-    ) AS nodes
+        FROM variant_nodes
+    ) AS nodes,
+    try(parse_formatted_bytes(current_setting('memory_limit'))) AS memory

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 
+import infixdb
 from infixdb.errors import LimitError, OptionError
 from infixdb.mining import extension
 from infixdb.mining.miner import Miner
@@ -12,7 +13,7 @@ from infixdb.mining.options import MiningOptions
 from infixdb.mining.variants import Variants
 from infixdb.trees.reading import nodes_of_texts
 from tests.examples import drawn, trying
-from tests.logs import log_of, side_by_side, trace
+from tests.logs import frame_of, log_of, side_by_side, trace
 from tests.mining.strategies import mining_options, similar_trees, small_logs
 from tests.naive import mining as naive
 from tests.naive.variants import text_of, tree_of
@@ -121,3 +122,19 @@ def test_a_share_counts_a_case_once_however_many_roots_it_has(weight, share):
     (found,) = log.mine(count="root", weight=weight).filter(pattern="a || b").rows(named=True)
     assert found["support"] == 3 * found["case_count" if weight == "cases" else "variant_count"]
     assert found["share"] == share
+
+
+def test_a_memory_limit_refuses_only_what_does_not_fit():
+    cases = [trace("|".join("abcdefghijklmnopqr"))]
+    log = infixdb.load(frame_of(cases), memory_limit="350MB")
+    with pytest.raises(LimitError, match="raise memory_limit"):
+        log.mine(keep="all")
+    assert len(log.mine(keep="all", max_size=3)) == 18 * 17 // 2
+
+
+def test_a_frequent_stretch_that_is_too_long_is_refused_before_any_search(monkeypatch):
+    log = log_of([trace(f"{start} {'a b|c ' * 1100}") for start in "xy"] + [trace("x y")] * 3)
+    assert log.mine(min_count=3)["pattern"].to_list() == ["x -> y"]
+    monkeypatch.delattr(extension.Extender, "begin")
+    with pytest.raises(LimitError, match="2,000 steps"):
+        log.mine(min_count=2)

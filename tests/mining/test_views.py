@@ -82,3 +82,25 @@ def test_timings_and_confidence():
         (1, 2, 210, 210, 90, 120)
     ]
     assert log.sql("FROM pattern_extensions").fetchall() == [(1, 2, 0.5)]
+
+
+def test_extensions_of_one_among_very_many_patterns():
+    log = log_of([trace("|".join("abcdefghijklmno"))])
+    ids = dict(log.mine(keep="all").select("pattern", "pattern_id").rows())
+    wanted = ids[" || ".join("abcdefghijkl")]
+    found = log.sql(f"SELECT larger_pattern_id FROM pattern_extensions WHERE pattern_id = {wanted}")
+    assert sorted(found.fetchall()) == [(ids[" || ".join("abcdefghijkl" + it)],) for it in "mno"]
+
+
+def test_extensions_of_patterns_that_differ_only_far_from_their_ends():
+    rest = " ".join(f"n{number}" for number in range(70))
+    log = log_of([trace(f"{block} {rest}") for block in ("a|b|c", "a|b", "b|c|d")])
+    texts = dict(log.mine(min_count=1).select("pattern_id", "pattern").rows())
+    found = log.sql("SELECT pattern_id, larger_pattern_id FROM pattern_extensions").fetchall()
+    assert {tuple(texts[it].partition(" -> ")[0] for it in pair) for pair in found} == {
+        ("n0", "(a || b)"),
+        ("n0", "(b || c)"),
+        ("(a || b)", "(a || b || c)"),
+        ("(b || c)", "(a || b || c)"),
+        ("(b || c)", "(b || c || d)"),
+    }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from infixdb.mining.budget import Budget
+from infixdb.mining.budget import BYTES_PER_CANDIDATE, Budget
 from infixdb.mining.multisets import Bags
 from infixdb.mining.supersets import bit_set
 from infixdb.mining.support import Support
@@ -14,8 +14,10 @@ from infixdb.trees.nodes import LEAF, operator
 from infixdb.trees.ranges import Array, ranges_of
 from infixdb.trees.tree import Operator
 
+NO_LABEL = -1
 # The memory that a label's bit set takes counts against the budget too.
 _BITS_PER_MATCH = 128
+_BYTES_PER_FIT = 64
 
 
 class OversizeError(Exception):
@@ -30,15 +32,17 @@ class Fitting:
         self.labels = labels[forms.argsort()]
         self.counts = np.bincount(forms, minlength=form_count)
         self.starts = self.counts.cumsum() - self.counts
+        self._has_several = self.counts > 1
+        self._first = np.where(self.counts, np.append(self.labels, 0)[self.starts], NO_LABEL)
 
-    def pairs(self, forms: Array) -> Iterator[tuple[Array, Array]]:
-        """Each place among `forms` with each label that fits there."""
+    def labelled(self, numbers: Array, forms: Array, shift: int) -> Array:
+        """Each number plus each label that fits its form, shifted. With none, plus NO_LABEL."""
         # Most forms have one label, which needs no unrolling.
-        counts = self.counts.take(forms)
-        single, several = np.flatnonzero(counts == 1), np.flatnonzero(counts > 1)
-        yield single, self.labels.take(self.starts.take(forms.take(single)))
-        owner, fit = ranges_of(self.starts.take(forms.take(several)), counts.take(several))
-        yield several.take(owner), self.labels.take(fit)
+        several = np.flatnonzero(self._has_several.take(forms))
+        wide = forms.take(several)
+        owner, fit = ranges_of(self.starts.take(wide) + 1, self.counts.take(wide) - 1)
+        others = numbers.take(several).take(owner) + (self.labels.take(fit) << shift)
+        return np.concatenate([numbers + (self._first.take(forms) << shift), others])
 
     def split(self, parts: int) -> Iterator["Fitting"]:
         forms, labels = self._pairs
@@ -88,6 +92,7 @@ def alphabet_of(
             fits += fitted[-1].bit_count()
             budget.check_candidates(len(multisets) - len(single))
             budget.check_matches(fits + len(fitted) * len(form) // _BITS_PER_MATCH)
+            budget.check_bytes(_BYTES_PER_FIT * fits + BYTES_PER_CANDIDATE * len(multisets))
         label, member = bags.members(fitted)
         forms.append(form[member])
         labels.append(label + len(operators))

@@ -5,14 +5,15 @@ pattern matches in. It is enough to look at patterns that are larger by one chan
 extension on the right, which is a longer walk; a subtree added elsewhere; or a wider block.
 """
 
-from collections import defaultdict
-from itertools import count
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
-from infixdb.mining.multisets import Item, items_of
+from infixdb.mining.budget import Budget
+from infixdb.mining.multisets import items_of
 from infixdb.mining.supersets import last_supersets
 from infixdb.mining.walks import Steps, lists_of
 from infixdb.trees.nodes import subtree_ends
@@ -20,9 +21,10 @@ from infixdb.trees.ranges import Array, ranges_of
 
 # A token is a step's depth and label in one integer.
 _DEPTH = 2**32
+_BYTES_PER_STEP, _BYTES_PER_TOKEN = 200, 80
 
 
-def larger_supports(walks: pl.DataFrame, alphabet: Alphabet) -> Array:
+def larger_supports(walks: pl.DataFrame, alphabet: Alphabet, budget: Budget) -> Array:
     """Each walk's `larger_support`, or 0. For one that is not closed, just its own support."""
     support, base, is_valid, is_widest, is_extended = (
         walks[name].to_numpy()
@@ -33,9 +35,9 @@ def larger_supports(walks: pl.DataFrame, alphabet: Alphabet) -> Array:
     chosen = np.flatnonzero(is_valid & is_widest & is_extended & (highest < support))
     larger = support.copy()
     if len(chosen):
-        larger[chosen] = _raised(
-            Steps.of(walks, chosen), support[chosen], highest[chosen], alphabet
-        )
+        budget.check_bytes(_BYTES_PER_STEP * walks["length"].to_numpy()[chosen].sum())
+        steps = Steps.of(walks, chosen)
+        larger[chosen] = _raised(steps, support[chosen], highest[chosen], alphabet, budget)
     return larger
 
 
@@ -60,7 +62,9 @@ def _cuts(steps: Steps) -> list[Array]:
     return list(map(np.concatenate, zip(*cuts, strict=True)))
 
 
-def _raised(steps: Steps, support: Array, highest: Array, alphabet: Alphabet) -> Array:
+def _raised(
+    steps: Steps, support: Array, highest: Array, alphabet: Alphabet, budget: Budget
+) -> Array:
     """The `highest` of some candidates, raised by those of them that are larger."""
     cuts, shapes = _cuts(steps), alphabet.labels["label_shape"].to_numpy()[steps.label]
     # Most fragments have the shape of no candidate, which a checksum shows without forming them.
@@ -71,6 +75,7 @@ def _raised(steps: Steps, support: Array, highest: Array, alphabet: Alphabet) ->
     first, gap, resume, stop, lift = (column[is_likely] for column in cuts)
 
     lengths = stop - first - resume + gap
+    budget.check_bytes(_BYTES_PER_TOKEN * lengths.sum())
     cut, row = ranges_of(first, lengths)
     row += (resume - gap)[cut] * (row >= gap[cut])
     depths = (steps.depth[row] - lift[cut]).astype(np.int64) * _DEPTH
@@ -101,21 +106,22 @@ def _with_wider_blocks(fragments: pl.DataFrame, alphabet: Alphabet) -> Array:
     groups = fragments.with_row_index("row").group_by("shape").agg("row", "token")
     groups = groups.filter(groups["row"].list.len() > 1)
     bags = alphabet.labels["leaves"].to_list()
+
+    @cache
+    def items_at(place: int, label: int) -> list[int]:
+        return [(copy << 44) + (leaf << 12) + place for leaf, copy in items_of(bags[label])]
+
     for rows, tokens in zip(groups["row"].to_list(), groups["token"].to_list(), strict=True):
-        for member, strongest in last_supersets(_items(tokens, bags)):
+        for member, strongest in last_supersets(_items(tokens, items_at)):
             highest[rows[member]] = max(highest[rows[member]], supports[rows[strongest]])
     return np.array(highest)
 
 
-def _items(members: list[list[int]], bags: list[list[int]]) -> list[list[int]]:
+def _items(members: list[list[int]], items_at: Callable[[int, int], list[int]]) -> list[list[int]]:
     """For fragments of one shape, a number for each leaf of the blocks in which they differ."""
-    numbers: dict[tuple[int, Item], int] = defaultdict(count().__next__)
     items: list[list[int]] = [[] for _ in members]
     for place, tokens in enumerate(zip(*members, strict=True)):
-        if len(distinct := set(tokens)) > 1:
-            own = {
-                t: [numbers[place, item] for item in items_of(bags[t % _DEPTH])] for t in distinct
-            }
+        if len(set(tokens)) > 1:
             for member, token in zip(items, tokens, strict=True):
-                member += own[token]
+                member += items_at(place, token % _DEPTH)
     return items

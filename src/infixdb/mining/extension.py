@@ -4,15 +4,16 @@ Only steps that occur are ever formed, which subsumes the paper's pruning by act
 This is the inner loop, so it indexes plain arrays: a frame costs more per call than these do.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from infixdb.mining.alphabet import Alphabet, Fitting
+from infixdb.mining.alphabet import NO_LABEL, Alphabet
 from infixdb.mining.budget import Budget
+from infixdb.mining.forest import NO_UNIT
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, starts_run
+from infixdb.trees.ranges import Array, batches, starts_run
 
 # How many extended matches are in memory at once.
 BATCH = 2**20
@@ -47,13 +48,6 @@ class Origins(NamedTuple):
     least_change: Array
 
 
-class _Moves(NamedTuple):
-    origin: Array
-    depth_change: Array
-    unit: Array
-    form: Array
-
-
 class Extender:
     """Its results are some steps, and for each of them a set of matches.
 
@@ -73,76 +67,73 @@ class Extender:
             count.bit_length()
             for count in (len(self.forest), len(alphabet.labels), self.steepest + 2)
         )
+        self.origin_shift = self.unit_bits + self.label_bits + self.change_bits
+        forest, depth = self.forest, self.forest.depth
+        # With a last 0, for NO_UNIT.
+        fits = np.append(self.fitting.counts.take(forest.form), 0)
+        self.tries = 1 + fits.take(forest.on) + fits.take(forest.down)
+        moves_on = self._packed(depth.take(forest.on) - depth, forest.on)
+        self.moves_on = np.where(fits.take(forest.on), moves_on, NO_UNIT)
 
     def begin(self) -> tuple[Columns, Matches]:
         """The first steps, which may stand anywhere."""
-        units, nothing = np.arange(len(self.forest)), np.zeros(1, np.int64)
-        moves = _Moves(np.zeros_like(units), np.zeros_like(units), units, self.forest.form)
-        return self._steps(Origins(*[nothing] * 4), moves)
+        origins = Origins(*[np.zeros(1, np.int64)] * 4)
+        return self._steps(origins, [(0, self._packed(0, np.arange(len(self.forest))))])
 
     def extend(self, origins: Origins, matches: Matches) -> tuple[Columns, Matches]:
-        origin, depth = np.arange(len(matches.sizes)).repeat(matches.sizes), self.forest.depth
-        source, target = self.forest.moves(matches.units, origins.is_free.take(origin))
-        origin = origin.take(source)
-        depth_change = depth.take(target) - depth.take(matches.units).take(source)
-        allowed = np.flatnonzero(depth_change >= origins.least_change.take(origin))
-        origin, depth_change, target = (
-            column.take(allowed) for column in (origin, depth_change, target)
-        )
-        return self._steps(
-            origins, _Moves(origin, depth_change, target, self.forest.form.take(target))
-        )
+        return self._steps(origins, self._moves(origins, matches))
 
-    def _steps(self, origins: Origins, moves: _Moves) -> tuple[Columns, Matches]:
+    def _packed(self, depth_change: Array | int, unit: Array | int) -> Array:
+        change = depth_change + self.steepest << self.label_bits
+        return np.asarray((change - NO_LABEL << self.unit_bits) + unit)
+
+    def _moves(self, origins: Origins, matches: Matches) -> Iterator[tuple[int, Array]]:
+        """In batches of origins: the first of those, and the packed moves of their matches."""
+        starts, depth = matches.starts, self.forest.depth
+        tries = np.add.reduceat(self.tries.take(matches.units), starts)
+        # Counting each origin as this many tries keeps a batch's origins within the spare bits.
+        for sets in batches(tries + (BATCH >> 62 - self.origin_shift), BATCH):
+            sizes = matches.sizes[sets]
+            units = matches.units[starts[sets.start] :][: sizes.sum()].astype(np.int64)
+            origin = (np.arange(len(sizes)) << self.origin_shift).repeat(sizes)
+            on = self.moves_on.take(units)
+            allowed = on >= self._packed(origins.least_change[sets], 0).repeat(sizes)
+            source, inner = self.forest.moves_inward(units, origins.is_free[sets].repeat(sizes))
+            inward = self._packed(depth.take(inner) - depth.take(units.take(source)), inner)
+            yield sets.start, np.concatenate([(origin + on)[allowed], origin.take(source) + inward])
+
+    def _steps(
+        self, origins: Origins, moves: Iterable[tuple[int, Array]]
+    ) -> tuple[Columns, Matches]:
         steps, matches = [], []
-        for batch, fitting in self._batches(moves, len(origins.depth)):
-            frequent, after = self._frequent(origins, batch, fitting)
-            steps.append(frequent)
-            matches.append(after)
-            self.budget.check_formed(sum(len(sizes) for sizes, _ in matches))
-            self.budget.check_matches(sum(len(units) for _, units in matches))
+        for first_origin, batch in moves:
+            forms = self.forest.form.take(batch & 2**self.unit_bits - 1)
+            self.budget.spend_tries(tries := int(self.fitting.counts.take(forms).sum()))
+            # The work of one large origin is split by labels.
+            for fitting in self.fitting.split(tries // (2 * BATCH) + 1):
+                tried = fitting.labelled(batch, forms, self.unit_bits)
+                frequent, after = self._frequent(origins, first_origin, tried)
+                steps.append(frequent)
+                matches.append(after)
+                self.budget.check_formed(sum(len(sizes) for sizes, _ in matches))
+                self.budget.check_matches(sum(len(units) for _, units in matches))
         columns = {name: np.concatenate([part[name] for part in steps]) for name in steps[0]}
         return columns, Matches.joined(matches)
 
-    def _batches(self, moves: _Moves, origins: int) -> Iterator[tuple[_Moves, Fitting]]:
-        """Split the work by origins, and that of one origin by labels."""
-        tries = self.fitting.counts.take(moves.form)
-        self.budget.spend_tries(total := int(tries.sum()))
-        # Counting each origin as this many tries keeps a batch's origins within the spare bits.
-        least = max(BATCH >> (63 - self.unit_bits - self.label_bits - self.change_bits), 1)
-        if total + least * origins <= BATCH:
-            yield moves, self.fitting
-            return
-        batch = ((np.bincount(moves.origin, tries).astype(np.int64) + least).cumsum() // BATCH)[
-            moves.origin
-        ]
-        order = batch.argsort(kind="stable")
-        for rows in np.split(order, np.flatnonzero(starts_run(batch[order]))[1:]):
-            for part in self.fitting.split(int(tries[rows].sum()) // (2 * BATCH) + 1):
-                yield _Moves(*(column[rows] for column in moves)), part
-
     def _frequent(
-        self, origins: Origins, moves: _Moves, fitting: Fitting
+        self, origins: Origins, first_origin: int, tried: Array
     ) -> tuple[Columns, Matches]:
-        first_origin = moves.origin.min(initial=len(origins.depth))
-        move = (
-            ((moves.origin - first_origin) << self.change_bits) + moves.depth_change + self.steepest
-        )
-        unlabelled = (move << self.label_bits + self.unit_bits) + moves.unit
-        tried = np.concatenate(
-            [
-                unlabelled.take(rows) + (labels << self.unit_bits)
-                for rows, labels in fitting.pairs(moves.form)
-            ]
-        )
         tried.sort()
-
         code, units = _split(tried, self.unit_bits)
         starts = np.flatnonzero(starts_run(code))
         matches = Matches(np.diff(starts, append=len(units)), units)
         move, label = _split(code[starts], self.label_bits)
         origin, depth_change = _split(move, self.change_bits)
-        origin, depth_change = origin + first_origin, depth_change - self.steepest
+        origin, depth_change, label = (
+            origin + first_origin,
+            depth_change - self.steepest,
+            label + NO_LABEL,
+        )
         roots = None
         if self.support.counts_roots:
             depth = origins.depth[origin] + depth_change
@@ -155,13 +146,15 @@ class Extender:
         }
         steps |= self.support.totals(starts, units, roots)
 
-        is_frequent = steps["support"] >= self.support.min_count
+        is_frequent = (steps["support"] >= self.support.min_count) & (label != NO_LABEL)
         matches = matches.only(is_frequent)
         low, high = (
             np.add.reduceat(half.take(matches.units), matches.starts) for half in self.random
         )
         columns = {name: column[is_frequent] for name, column in steps.items()}
-        return columns | {"low": low, "high": high}, matches
+        return columns | {"low": low, "high": high}, Matches(
+            matches.sizes, matches.units.astype(np.int32)
+        )
 
 
 def _split(numbers: Array, low_bits: int) -> tuple[Array, Array]:

@@ -42,24 +42,24 @@ class Forest:
         self.end = subtree_ends(below_first)
         self.on = np.where(np.append(is_first, True)[self.end], NO_UNIT, self.end)
         following = np.arange(1, len(self.row) + 1)
-        self.down = np.where(self.end > following, following, NO_UNIT)
+        self._has_child = self.end > following
+        self.down = np.where(self._has_child, following, NO_UNIT)
         self.forms, self.form = self._forms(is_inner)
 
     def __len__(self) -> int:
         return len(self.row)
 
-    def moves(self, units: Array, is_free: Array) -> tuple[Array, Array]:
-        """Each move from one of `units`: the place of that one, and the unit reached."""
-        on, down = self.on.take(units), self.down.take(units)
-        goes_on, goes_down = np.flatnonzero(on != NO_UNIT), np.flatnonzero(down != NO_UNIT)
-        inner, is_free = down[goes_down], is_free[goes_down]
-        if is_free.any():
-            listed, place, has_elder = self._siblings
-            eldest = np.append(np.flatnonzero(~has_elder), len(self))
-            starts = place[inner]
-            counts = np.where(is_free, eldest[eldest.searchsorted(starts, "right")] - starts, 1)
-            goes_down, inner = goes_down.repeat(counts), listed[numbers_in(starts, counts)]
-        return np.concatenate([goes_on, goes_down]), np.concatenate([on.take(goes_on), inner])
+    def moves_inward(self, units: Array, is_free: Array) -> tuple[Array, Array]:
+        """Each move down or in from one of `units`: the place of that one, and the unit reached."""
+        source = np.flatnonzero(self._has_child.take(units))
+        inner, is_free = units.take(source) + 1, is_free.take(source)
+        if not is_free.any():
+            return source, inner
+        listed, place, has_elder = self._siblings
+        eldest = np.append(np.flatnonzero(~has_elder), len(self))
+        starts = place[inner]
+        counts = np.where(is_free, eldest[eldest.searchsorted(starts, "right")] - starts, 1)
+        return source.repeat(counts), listed[numbers_in(starts, counts)]
 
     def forms_before(self, units: Array, distances: Array) -> Array:
         """The form of the sibling so many places before each unit.
@@ -97,7 +97,7 @@ class Forest:
             .set_sorted("unit")
             .group_by("unit", maintain_order=True)
             .agg("leaves")
-            .with_columns(operator=operators[blocks], has_child=self.down[blocks] != NO_UNIT)
+            .with_columns(operator=operators[blocks], has_child=self._has_child[blocks])
             .group_by("operator", "leaves", "has_child", maintain_order=True)
             .agg("unit")
             .collect(engine="in-memory")

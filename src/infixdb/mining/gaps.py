@@ -35,6 +35,11 @@ class GapSearch:
     parts: Parts
     automaton: Automaton
     containment: Containment
+    budget: Budget
+
+    @property
+    def larger_supports(self) -> Array:
+        return self.walks["larger_support"].to_numpy()
 
 
 class _Patterns(NamedTuple):
@@ -111,6 +116,7 @@ class GapGrowth:
                 if (batch.size > self.allowed_size).any():
                     raise OversizeError
                 formed += len(batch.part)
+                self.budget.hold(walks=len(batch.part) + len(inherited.owner) // 4)
                 self.budget.check_candidates(formed)
                 waiting.append(
                     (length + 1, batch._replace(parent=batch.parent + listed), inherited)
@@ -120,7 +126,7 @@ class GapGrowth:
         walks = pl.concat(found, rechunk=True).with_row_index("walk")
         walks = walks.cast({"size": pl.Int32})
         walks = walks.with_columns(is_valid=pl.col("size") > 1)
-        return GapSearch(walks, self.parts, self.automaton, self.containment)
+        return GapSearch(walks, self.parts, self.automaton, self.containment, self.budget)
 
     def _longer(self, length: int, patterns: _Patterns) -> _Patterns:
         """Each pattern, by its place, with each part that can follow."""

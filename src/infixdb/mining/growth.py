@@ -95,7 +95,7 @@ class Growth:
                 {n: it if it.dtype == bool else it.astype(np.int32) for n, it in walks.items()}
                 | {name: steps[name][step] for name in _TOTALS}
             )
-            found.append(Matches(matches.sizes, matches.units.astype(np.int32)))
+            found.append(matches)
             listed, match_sets = listed + len(step), match_sets + len(matches.sizes)
             patterns += int((walks["is_valid"] & is_extended).sum())
             self.budget.hold(matches=len(matches.units), walks=len(step))

@@ -10,6 +10,8 @@ import numpy as np
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
+from infixdb.mining.budget import Budget
+from infixdb.mining.closure import larger_supports
 from infixdb.mining.extension import Matches
 from infixdb.mining.forest import Forest
 from infixdb.mining.included import Included
@@ -30,9 +32,15 @@ _OPERATORS = pl.Series("operator", [None, *_OPERATOR_NAMES], pl.Enum(_OPERATOR_N
 
 @dataclass(frozen=True)
 class Search:
-    walks: pl.DataFrame  # with `larger_support`
+    walks: pl.DataFrame
     matches: Matches
     alphabet: Alphabet
+    budget: Budget
+
+    @cached_property
+    def larger_supports(self) -> Array:
+        """Where all patterns are kept, their matches can be stored before this is known."""
+        return larger_supports(self.walks, self.alphabet, self.budget)
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class Mined(ABC):
 
     @abstractmethod
     def _counted(self) -> pl.DataFrame:
-        """`kept`, with `case_count`, `variant_count` and `gap_count`."""
+        """`kept`, with `case_count`, `variant_count`, `larger_support` and `gap_count`."""
 
     @abstractmethod
     def _early_tables(self) -> Iterator[Table]:
@@ -182,8 +190,8 @@ class MinedInfixes(Mined):
         return Paths(paths.lengths, (is_used.cumsum() - 1).take(subtree)), subtrees
 
     def _counted(self) -> pl.DataFrame:
-        counts = "support", "case_count", "variant_count", "size", larger_support
-        return self.kept.select(*counts, gap_count=pl.lit(0, pl.Int32))
+        larger = self.search.larger_supports[self.kept["walk"].to_numpy()]
+        return self.kept.with_columns(larger_support=larger, gap_count=pl.lit(0, pl.Int32))
 
     def _early_tables(self) -> Iterator[Table]:
         sizes, units = self.search.matches.only(self._is_used)

@@ -5,8 +5,7 @@ import polars as pl
 from infixdb.arguments import require_known
 from infixdb.errors import LimitError
 from infixdb.mining.alphabet import OversizeError, alphabet_of
-from infixdb.mining.budget import Budget
-from infixdb.mining.closure import larger_supports
+from infixdb.mining.budget import MAX_STEPS, Budget
 from infixdb.mining.forest import Forest
 from infixdb.mining.gaps import GapGrowth, GapSearch
 from infixdb.mining.growth import Growth
@@ -20,7 +19,9 @@ from infixdb.mining.variants import Variants
 from infixdb.trees.nodes import FIRST_CODE
 
 support, larger_support = pl.col("support"), pl.col("larger_support")
-is_closed = larger_support < support
+
+_BYTES_PER_PATTERN, _BYTES_PER_NODE, _BYTES_PER_STORED_MATCH = 250, 10, 20
+_COPIES_OF_TEXT = 3
 
 
 class Miner:
@@ -41,16 +42,28 @@ class Miner:
         else:
             min_count = self.options.threshold(self.total)
             search = self._search(min_count)
-        flags = {"all": pl.lit(True), "closed": is_closed, "maximal": larger_support < min_count}
-        kept = search.walks.filter("is_valid", support >= min_count, flags[self.options.keep])
-        self._budget().check_kept(len(kept))
+        is_kept = search.walks["is_valid"] & (search.walks["support"] >= min_count)
+        if self.options.keep != "all":
+            bound = search.walks["support"] if self.options.keep == "closed" else min_count
+            is_kept &= pl.Series(search.larger_supports) < bound
+        kept = search.walks.filter(is_kept)
+        search.budget.check_kept(len(kept))
+        search.budget.check_bytes(self._table_bytes(kept, search))
         found = self.variants, self.forest, kept, min_count, self.options.weight, self.included
         if isinstance(search, GapSearch):
             return MinedWithGaps(*found, search)
         return MinedInfixes(*found, search)
 
-    def _budget(self) -> Budget:
-        return Budget(self.options.max_patterns, len(self.forest), has_gaps=self.has_gaps)
+    def _table_bytes(self, kept: pl.DataFrame, search: Search | GapSearch) -> float:
+        """About what it takes to spell and store these patterns."""
+        letters = self.variants.leaves["spelling"].str.len_bytes().to_numpy()
+        letters = letters.take(self.forest.nodes.frame["leaf"].drop_nulls().to_numpy())
+        per_node = _BYTES_PER_NODE + _COPIES_OF_TEXT * letters.sum() / max(len(letters), 1)
+        total = _BYTES_PER_PATTERN * len(kept) + per_node * kept["size"].to_numpy().sum()
+        if isinstance(search, GapSearch):
+            return float(total + _COPIES_OF_TEXT * len(kept) * len(self.variants.case_counts) / 8)
+        matches = search.matches.sizes[kept["match_set"].unique().to_numpy()].sum()
+        return float(total + _BYTES_PER_STORED_MATCH * matches)
 
     def _support(self, min_count: int) -> Support:
         return Support(
@@ -65,11 +78,18 @@ class Miner:
     def _search(self, min_count: int) -> Search | GapSearch:
         options, max_size = self.options, self.options.max_size
         counting = self._support(min_count)
+        if not max_size and not self.skipped:
+            Budget.check_steps(counting.long_stretch(MAX_STEPS + 1))
 
         def search(*, only_closed: bool) -> Search | GapSearch:
-            budget = self._budget()
+            budget = Budget(
+                options.max_patterns,
+                len(self.forest),
+                self.variants.room,
+                has_gaps=self.has_gaps,
+            )
             alphabet = alphabet_of(counting, budget, only_closed=only_closed, max_size=max_size)
-            walks, matches = grown = Growth(
+            grown = Growth(
                 counting,
                 alphabet,
                 budget,
@@ -88,8 +108,7 @@ class Miner:
                     max_size=max_size,
                     max_gaps=options.max_gaps,
                 ).grow()
-            walks = walks.with_columns(larger_support=larger_supports(walks, alphabet))
-            return Search(walks, matches, alphabet)
+            return Search(*grown, alphabet, budget)
 
         try:
             return search(only_closed=options.keep != "all")
@@ -108,17 +127,20 @@ class Miner:
                     raise
                 too_low = min_count
                 continue
-            highest = self._highest_threshold(search.walks, min_count, wanted)
+            highest = self._highest_threshold(search, min_count, wanted)
             if highest or min_count == 1:
                 return highest or 1, search
             # If the next lower threshold was refused, it is tried again, and refused for good.
             too_high, too_low = min_count, min(too_low, min_count - 2)
 
-    def _highest_threshold(self, walks: pl.DataFrame, least: int, wanted: int) -> int | None:
+    def _highest_threshold(self, search: Search | GapSearch, least: int, wanted: int) -> int | None:
         # As the threshold falls, a pattern comes in at its support. A maximal one goes again at
         # that of a larger pattern.
         is_maximal = self.options.keep == "maximal"
-        counted = walks.filter("is_valid", is_closed | (self.options.keep == "all"))
+        walks = search.walks.with_columns(larger_support=search.larger_supports)
+        counted = walks.filter(
+            "is_valid", (larger_support < support) | (self.options.keep == "all")
+        )
         changes = pl.concat(
             [
                 counted.select(threshold=support, change=1),

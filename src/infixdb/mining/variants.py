@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from infixdb.errors import OptionError
+from infixdb.mining.budget import room_beside
 from infixdb.mining.spelling import leaf_table
+from infixdb.storage.database import DUCKDB_SHARE
 from infixdb.trees.nodes import FIRST_CODE, SCHEMA, Nodes
 
 
@@ -18,6 +21,7 @@ class Variants:
     spellings: list[str]  # by activity
     case_counts: pl.Series  # by tree
     cases: int  # those without a variant too
+    room: float = np.inf  # the bytes that mining them may take
 
     @cached_property
     def leaves(self) -> pl.DataFrame:
@@ -42,31 +46,39 @@ class Variants:
             frames.append(log.nodes.frame.with_columns(pl.col("tree") + first, leaf).cast(SCHEMA))
             counts.append((log.case_counts * most / log.cases).round().cast(pl.Int64))
         nodes = Nodes(pl.concat(frames, rechunk=True), list(codes))
-        return Variants(nodes, [spelt[name] for name in codes], pl.concat(counts), 2 * most)
+        spellings = [spelt[name] for name in codes]
+        return Variants(nodes, spellings, pl.concat(counts), 2 * most, min(self.room, other.room))
 
     @classmethod
     def of(cls, row: pl.DataFrame, *, closed_only: bool = False) -> "Variants":
         """From the one row of sql/mining/variants.sql."""
-        activities, spellings, case_counts, open_counts, nodes = (
+        names, variants, open_ids, nodes = (
             row[name].explode(empty_as_null=False, keep_nulls=False)
-            for name in ("activities", "spellings", "case_counts", "open_counts", "nodes")
+            for name in ("names", "variants", "open_variant_ids", "nodes")
         )
+        room = room_beside(len(nodes), (row["memory"][0] or np.inf) / DUCKDB_SHARE)
+        spelt = dict(sorted(names.struct.unnest().rows()))
+        case_counts = variants.struct["case_count"][variants.struct["variant_id"].arg_sort()]
         cases = row["cases"][0]
         if closed_only:
             # A variant of open cases alone stays, without weight, so that its matches are found.
-            case_counts, cases = case_counts - open_counts, cases - row["open_cases"][0]
+            open_counts = np.bincount(open_ids.to_numpy(), minlength=len(variants) + 1)
+            case_counts, cases = case_counts - pl.Series(open_counts[1:]), cases - len(open_ids)
             if not cases:
                 raise OptionError(
                     "No case is closed. Leave out closed_only, or `derive` with another "
                     "end_activity."
                 )
-        frame = nodes.struct.unnest().select(
-            tree=pl.col("variant_id") - 1,
-            node_id="node_id",
-            depth="depth",
-            operator="operator",
-            leaf=FIRST_CODE + 2 * pl.col("activity"),
+        of = nodes.struct
+        code = of["activity"].cast(pl.Enum(list(spelt))).to_physical().cast(pl.UInt32)
+        columns = (
+            of["variant_id"] - 1,
+            of["node_id"],
+            of["depth"],
+            of["operator"],
+            FIRST_CODE + 2 * code,
         )
+        frame = pl.DataFrame(dict(zip(SCHEMA, columns, strict=True))).cast(SCHEMA)
         place = frame["tree"].cast(pl.Int64) * 2**32 + frame["node_id"]
-        ordered = (frame if place.is_sorted() else frame[place.arg_sort()]).cast(SCHEMA)
-        return cls(Nodes(ordered, activities.to_list()), spellings.to_list(), case_counts, cases)
+        ordered = Nodes(frame if place.is_sorted() else frame[place.arg_sort()], list(spelt))
+        return cls(ordered, list(spelt.values()), case_counts, cases, room)

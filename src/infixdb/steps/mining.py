@@ -40,9 +40,10 @@ def store_patterns(run: "Run", options: MiningOptions, mined: "Mined") -> "pl.Da
     run.settled.update(vars(options), min_count=mined.min_count, share=share)
     logger.info("Storing %d patterns", len(mined.kept))
     tables = mined.tables(is_rewritten=options.fold_loops or options.start_end)
-    # DuckDB writes one table while Polars works out the next.
+    # DuckDB writes one table while the next is worked out. It reads a series sooner than a frame.
     with ThreadPoolExecutor(1) as writer:
-        for written in [writer.submit(run.session.insert, *table) for table in tables]:
-            written.result()
+        inserts = [writer.submit(run.session.insert, name, it.to_struct()) for name, it in tables]
+        for insert in inserts:
+            insert.result()
     run.settled.update(added_count=len(mined.patterns) - len(mined.kept))
     return mined.patterns

@@ -26,7 +26,7 @@ _READER_WAIT_SECONDS = ContextVar("reader_wait_seconds", default=30.0)
 STORAGE_VERSION = "v1.4.0"
 
 # Python, the libraries and the allocator need the rest of a memory limit.
-_DUCKDB_SHARE = 0.7
+DUCKDB_SHARE = 0.7
 
 
 def connect(
@@ -47,7 +47,7 @@ def connect(
         if memory_limit is not None:
             connection.execute(
                 "SET memory_limit = (parse_formatted_bytes(?) * ?)::BIGINT || 'B'",
-                [memory_limit, _DUCKDB_SHARE],
+                [memory_limit, DUCKDB_SHARE],
             )
         if threads is not None:
             connection.execute("SET threads = ?", [threads])
