@@ -1,6 +1,6 @@
--- Each pattern with its nearest larger ones, among the rows of `patterns` in `candidates`.
+-- Each pattern with its nearest larger ones.
 --
--- Reads `candidates`, `pattern_matches`, `pattern_parts`, `part_hosts` and `pattern_hosts`.
+-- Reads `patterns`, `pattern_matches`, `pattern_parts`, `part_hosts` and `pattern_hosts`.
 --
 -- One pattern matches in another exactly if, at any one match of the other (its witness), it has a
 -- match on some of the same leaves. [start] and [end] are not among those, so `kind` decides on them.
@@ -8,20 +8,19 @@
 WITH RECURSIVE
 witnesses AS (
     SELECT pattern_id, unnest(min({'variant_id': variant_id, 'last_node_id': last_node_id}))
-    FROM pattern_matches JOIN candidates USING (pattern_id)
+    FROM pattern_matches
     WHERE last_node_id IS NOT NULL
     GROUP BY pattern_id
 ),
 chosen AS (
     SELECT pattern_matches.*
     FROM pattern_matches
-    JOIN candidates USING (pattern_id)
     JOIN (SELECT variant_id, max(last_node_id) AS latest FROM witnesses GROUP BY variant_id) USING (variant_id)
     WHERE last_node_id <= latest
 ),
 matches AS (
     SELECT found.*, size, kind
-    FROM ({{include mining/matched_leaves}}) AS found JOIN candidates USING (pattern_id)
+    FROM ({{include mining/matched_leaves}}) AS found JOIN patterns USING (pattern_id)
 ),
 wholes AS (FROM matches JOIN witnesses USING (pattern_id, variant_id, last_node_id)),
 -- Bits for the leaves among the 63 nodes up to one leaf. They are far quicker to compare than lists.
@@ -40,19 +39,18 @@ likely AS MATERIALIZED (
     FROM masks AS whole JOIN masks AS part USING (variant_id, leaf_id)
     WHERE whole.is_whole AND NOT part.is_whole AND part.bits & ~whole.bits = 0
 ),
-numbered AS (SELECT pattern_parts.* FROM pattern_parts JOIN candidates USING (pattern_id)),
 hosted AS (
     SELECT
         pattern_id AS whole_id,
         part_hosts.part_id,
         (part_number::BIGINT << 32) + start_rank AS start_rank,
         (part_number::BIGINT << 32) + end_rank AS end_rank
-    FROM numbered JOIN part_hosts ON host_id = numbered.part_id
+    FROM pattern_parts JOIN part_hosts ON host_id = pattern_parts.part_id
 ),
 -- The earliest end, in another pattern, of a pattern's first so many parts.
 begun (pattern_id, whole_id, part_number, end_rank) AS (
     SELECT pattern_id, whole_id, 1, min(end_rank)
-    FROM numbered JOIN hosted USING (part_id)
+    FROM pattern_parts JOIN hosted USING (part_id)
     WHERE part_number = 1 AND pattern_id <> whole_id
     GROUP BY pattern_id, whole_id
     UNION ALL
@@ -71,14 +69,14 @@ containment AS (
       AND CASE WHEN part.node_ids[-1] - part.node_ids[1] <= 62 THEN true ELSE list_has_all(whole.node_ids, part.node_ids) END
       AND (part.kind IN ('infix', whole.kind) OR whole.kind = 'variant')
     UNION ALL
-    SELECT pattern_id, whole_id FROM begun JOIN candidates USING (pattern_id) WHERE part_number > gap_count
+    SELECT pattern_id, whole_id FROM begun JOIN patterns USING (pattern_id) WHERE part_number > gap_count
     UNION ALL
-    SELECT pattern_id, host_id FROM pattern_hosts JOIN candidates USING (pattern_id)
+    SELECT pattern_id, host_id FROM pattern_hosts
 ),
 -- A pair is out if the larger one is a step above another that holds the smaller. A few steps down
 -- from each pattern rule out most pairs, and what is left includes every step that matters.
 steps AS (
-    SELECT part_id, whole_id FROM containment JOIN candidates ON pattern_id = part_id
+    SELECT part_id, whole_id FROM containment JOIN patterns ON pattern_id = part_id
     QUALIFY size = max(size) OVER (PARTITION BY whole_id)
 ),
 near AS (
@@ -92,5 +90,5 @@ FROM (
     EXCEPT
     SELECT below.part_id, near.whole_id FROM containment AS below JOIN near ON near.part_id = below.whole_id
 )
-JOIN candidates AS whole ON whole.pattern_id = whole_id
-JOIN candidates AS part ON part.pattern_id = part_id
+JOIN patterns AS whole ON whole.pattern_id = whole_id
+JOIN patterns AS part ON part.pattern_id = part_id

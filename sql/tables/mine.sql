@@ -226,24 +226,4 @@ SELECT
     part_id AS pattern_id,  -- Joins to patterns.
     whole_id AS larger_pattern_id,  -- The larger one; joins to patterns.
     confidence AS confidence  -- The share of the support that it keeps.
-FROM (
-    -- Up to 20,000 patterns are compared all at once.
-    (
-        WITH candidates AS (FROM patterns WHERE (SELECT count(*) FROM patterns) <= 20000)
-        FROM ({{include mining/nearest_larger}})
-    )
-    UNION ALL
-    -- More are taken one by one, so that a filter on pattern_id spares the rest.
-    SELECT smaller.pattern_id, whole_id, confidence
-    FROM (FROM patterns WHERE (SELECT count(*) FROM patterns) > 20000) AS smaller, LATERAL (
-        WITH candidates AS (
-            FROM patterns
-            -- Closing a gap can save a node.
-            WHERE size >= smaller.size - smaller.gap_count
-              AND support <= smaller.support
-              AND list_has_all(activities, smaller.activities)
-        )
-        FROM ({{include mining/nearest_larger}})
-        WHERE part_id = smaller.pattern_id
-    )
-);
+FROM ({{include mining/nearest_larger}});

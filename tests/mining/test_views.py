@@ -84,14 +84,6 @@ def test_timings_and_confidence():
     assert log.sql("FROM pattern_extensions").fetchall() == [(1, 2, 0.5)]
 
 
-def test_extensions_of_one_among_very_many_patterns():
-    log = log_of([trace("|".join("abcdefghijklmno"))])
-    ids = dict(log.mine(keep="all").select("pattern", "pattern_id").rows())
-    wanted = ids[" || ".join("abcdefghijkl")]
-    found = log.sql(f"SELECT larger_pattern_id FROM pattern_extensions WHERE pattern_id = {wanted}")
-    assert sorted(found.fetchall()) == [(ids[" || ".join("abcdefghijkl" + it)],) for it in "mno"]
-
-
 def test_extensions_of_patterns_that_differ_only_far_from_their_ends():
     rest = " ".join(f"n{number}" for number in range(70))
     log = log_of([trace(f"{block} {rest}") for block in ("a|b|c", "a|b", "b|c|d")])
