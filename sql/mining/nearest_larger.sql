@@ -27,7 +27,7 @@ wholes AS (FROM matches JOIN witnesses USING (pattern_id, variant_id, last_node_
 masks AS MATERIALIZED (
     SELECT
         * EXCLUDE (node_ids),
-        list_sum([1::BIGINT << (leaf_id - id) FOR id IN node_ids IF leaf_id - id BETWEEN 0 AND 62])::BIGINT AS bits
+        list_sum([1::BIGINT << back FOR back IN list_filter([leaf_id - id FOR id IN node_ids], lambda it: it BETWEEN 0 AND 62)])::BIGINT AS bits
     FROM (
         SELECT pattern_id, variant_id, last_node_id, node_ids, unnest(node_ids) AS leaf_id, true AS is_whole FROM wholes
         UNION ALL
