@@ -312,6 +312,7 @@ def test_own_rules_and_obligations(page, small_url):
 
 def test_the_model_grows_by_a_pattern_that_it_lacks(page, url, loans, tmp_path):
     page.goto(at(url, "model"))
+    expect(page.locator("#left-out")).to_contain_text("Reject")
     before = int(page.locator(".figures a").first.inner_text())
     page.click("text=Grow by this")
     expect(page.locator("#added")).to_contain_text("1 pattern")

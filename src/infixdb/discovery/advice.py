@@ -1,5 +1,6 @@
 """Growing with the log at hand: where in the model a pattern belongs, and which ones would gain."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -21,6 +22,8 @@ from infixdb.models.judge import Judge
 from infixdb.models.process_tree import ProcessTree, net_of_tree
 from infixdb.trees.parser import parse, parse_search
 from infixdb.trees.tree import Tree
+
+logger = logging.getLogger(__name__)
 
 _HOSTS, _SEARCHED_VARIANTS, _JUDGED_ORDERS = 3, 100, 200
 _TRIED, _SUGGESTED = 20, 10
@@ -114,9 +117,11 @@ class Adviser:
         first_rows: dict[ProcessTree, tuple[int, str, int]] = {}
         for row in sorted(lacking, key=promise, reverse=True)[:_TRIED]:
             if len(first_rows) < _SUGGESTED:
+                logger.info("Trying pattern %d", row[0])
                 first_rows.setdefault(self.grown(tree, parse(row[1])), row)
         suggested = []
         for candidate, row in first_rows.items():
+            logger.info("Judging suggestion %d of %d", len(suggested) + 1, len(first_rows))
             found = Alignments(net_of_tree(candidate), self._orders)
             gain = found.fitting_count - deviations.aligned.fitting_count
             suggested.append((*row, gain, found.fitness, found.precision))
