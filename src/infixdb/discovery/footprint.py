@@ -54,14 +54,15 @@ class Footprint:
     def __init__(self, orders: Orders) -> None:
         self._orders = orders
         self._steps = int((orders.lengths + 1) @ orders.case_counts)
-        self._counts = cache(self._counted)
+        self.estimate, self._counts = cache(self._estimate), cache(self._counted)
 
-    def estimate(self, tree: ProcessTree) -> float:
+    def _estimate(self, tree: ProcessTree) -> float:
         """The harmonic mean of a fitness and a precision that look only one step back."""
         counts, after = self._counts(alphabet(tree))
         allowed = allowed_pairs(tree)
-        fitness = sum(counts[it] for it in allowed) / (self._steps or 1)
-        used = sum(min(_USUAL_CHOICES * counts[it], after[it[0]]) for it in allowed)
+        seen = allowed.intersection(counts)
+        fitness = sum(map(counts.__getitem__, seen)) / (self._steps or 1)
+        used = sum(min(_USUAL_CHOICES * counts[it], after[it[0]]) for it in seen)
         precision = used / (sum(after[a] for a, _ in allowed) or 1)
         return 2 * fitness * precision / (fitness + precision or 1)
 
@@ -72,5 +73,6 @@ class Footprint:
             kept = [OUTSIDE, *(it for it in order.activities if it in modelled)]
             for pair in pairwise(kept if order.is_open else [*kept, OUTSIDE]):
                 counts[pair] += order.case_count
-                after[pair[0]] += order.case_count
+        for (first, _), count in counts.items():
+            after[first] += count
         return counts, after
