@@ -100,7 +100,8 @@ def answers(python, client, path, prefix=""):
     asked = json.dumps([str(path), queries(prefix)])
     result = subprocess.run([python, "-c", program], input=asked, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
+    # A slow query makes DuckDB draw a progress bar first.
+    return json.loads(result.stdout.splitlines()[-1])
 
 
 needs_old_duckdb = pytest.mark.skipif(
