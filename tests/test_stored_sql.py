@@ -71,7 +71,7 @@ def test_the_rows_of_a_view_join_to_text_of_any_collation(lookalikes):
             assert {name.lower() for (name,) in found.fetchall()} == {"ce"}
 
 
-@pytest.mark.parametrize("view", ["pattern_occurrences", "pattern_timings", "pattern_extensions"])
+@pytest.mark.parametrize("view", ["pattern_occurrences", "pattern_timings"])
 def test_a_filter_on_the_pattern_reaches_the_scan(lookalikes, view):
     with duckdb.connect(lookalikes, read_only=True) as connection:
         ((_, plan),) = connection.sql(

@@ -10,7 +10,7 @@ import pytest
 
 import infixdb
 from infixdb.errors import StorageError
-from infixdb.storage.templates import read
+from infixdb.exports.publish import _CONTENTS
 from tests.logs import log_of, trace
 
 TARGETS = ["out.xes", "out", "out.duckdb"]
@@ -35,7 +35,7 @@ def export_without_owner(log, target, **options):
         log.sql(f"""
             ATTACH '{target}' AS old (STORAGE_VERSION 'v1.4.0');
             COPY FROM DATABASE shop TO old;
-            CREATE TABLE old.infixdb_published AS {read("exports/contents")};
+            CREATE TABLE old.infixdb_published AS {_CONTENTS.text};
             DETACH old""")
         return
     log.export(target, **options)

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from infixdb.cli import console, main
 from infixdb.cli.statements import only_reads
+from infixdb.storage.database import hardly_waiting
 
 
 def test_a_table_shows_cells_whole_and_says_when_there_are_more_rows(cli, database):
@@ -72,7 +73,7 @@ def test_piped_statements_run_until_one_fails(database):
 
 
 def test_reading_works_beside_a_dashboard_and_writing_says_what_to_do(cli, database, dashboard):
-    with dashboard(database):
+    with dashboard(database), hardly_waiting():
         assert "(3 rows)" in cli("sql", database, "FROM cases").stdout
         assert "infixdb export" in cli("sql", database, "CREATE TABLE t (n INTEGER)").stderr
 

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 CASE_ATTRIBUTE = "A case attribute from the source."
 
-BATCH_EVENTS = 1_500_000
+BATCH_EVENTS = 750_000
 # The memory to allow for each event of a batch, so that it is ordered without spilling.
 BYTES_PER_EVENT = 1_500
 # In a shuffled log every batch scans all events, so their number has to be bounded.
