@@ -129,3 +129,14 @@ def test_the_papers_example(public_log):
     infix = "W_Nabellen offertes || ((O_CANCELLED || O_SELECTED) -> O_CREATED -> O_SENT)"
     assert infix in log.grow()["pattern"][:3]
     assert 0.65 < before.fitting_share < log.grow(pattern=infix).fitting_share - 0.02
+
+
+def test_the_default_model_has_the_common_branches_and_demands_none(reference):
+    log = infixdb.load(reference / "logs" / "bpi2012.xes.gz")
+    log.discover()
+    log.align("main")
+    moves = log.sql("""
+        SELECT activity FROM alignment_moves GROUP BY activity
+        HAVING count(DISTINCT case_id) > (SELECT count(*) / 8 FROM cases)
+           AND count_if(kind = 'sync') <= count_if(kind = 'model')""")
+    assert moves.fetchall() == []

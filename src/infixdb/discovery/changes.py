@@ -108,5 +108,6 @@ def _regroupings(
             yield 2 + len(later), choice(sequence(required, other, *later), SILENT)
     if SILENT in (parts := parts_of(other, Operator.CHOICE)):
         yield 2, loop(one, choice(*filter(None, parts)))
+        yield 2, choice(one, other)
     yield 2, sequence(other, one)
     yield 2, parallel(one, other)

@@ -16,8 +16,11 @@ from infixdb.models.process_tree import ProcessTree, net_of_tree
 
 # A model may leave an activity out, but those that it shows must be in step this often.
 _LEAST_IN_STEP = 0.88
+# Leaving a branch out is a cheap way to precision, and tells the reader that it never happens.
+_COMMON, _LEFT_OUT_PENALTY = 0.1, 0.3
 # For the share of cases that fit whole.
 _FITTING_BONUS = 0.15
+_NEEDLESS_PENALTY = 0.1
 _PROMISING_FITNESS = 0.88
 _JUDGED_INSTANCES, JUDGED_MARKINGS = 2500, 400
 
@@ -55,6 +58,7 @@ class Jury:
     def __init__(self, orders: Orders) -> None:
         self.sample = sample_of(orders)
         self.footprint = Footprint(self.sample)
+        self._common = _common_activities(self.sample)
         self.work = 0
         self.aligned = lru_cache(maxsize=1)(self._aligned)
         self._scores: dict[ProcessTree, float] = {}
@@ -69,13 +73,24 @@ class Jury:
             return -markings
         if tree not in self._scores:
             found = self.aligned(tree)
-            self._scores[tree] = _score(found, alphabet(tree))
+            modelled = alphabet(tree)
+            left_out = sum(share for name, share in self._common.items() if name not in modelled)
+            self._scores[tree] = _score(found, modelled) - _LEFT_OUT_PENALTY * left_out
             self._fitnesses[tree] = found.fitness or 0
         return self._scores[tree]
 
     def promise(self, tree: ProcessTree) -> float:
         """Small changes add precision more readily than they add whole paths."""
         return self.score(tree) - 4 * max(_PROMISING_FITNESS - self._fitnesses.get(tree, 0), 0)
+
+
+def _common_activities(orders: Orders) -> dict[str, float]:
+    """Each with its share of the cases."""
+    cases: Counter[str] = Counter()
+    for order in orders.orders:
+        cases.update(dict.fromkeys(order.activities, order.case_count))
+    shares = {name: count / orders.case_counts.sum() for name, count in cases.items()}
+    return {name: float(share) for name, share in shares.items() if share >= _COMMON}
 
 
 def _score(found: Alignments, modelled: Set[str]) -> float:
@@ -94,6 +109,13 @@ def _score(found: Alignments, modelled: Set[str]) -> float:
     mean = 2 * fitness * precision / (fitness + precision or 1)
     bonus = _FITTING_BONUS * (found.fitting_share or 0)
     # A step that most cases skip would else pay, by hiding from precision all that follows it.
-    skips = np.bincount(code, cases * np.select([kind == MODEL, kind == SYNC], [1, -1]))
-    needless = float(skips.clip(min=0).sum() / max(found.orders.case_counts.sum(), 1))
+    needless = sum(_NEEDLESS_PENALTY + share for share in mostly_skipped(found).values())
     return mean + bonus - 2 * max(_LEAST_IN_STEP - in_step, 0) - needless
+
+
+def mostly_skipped(found: Alignments) -> dict[str, float]:
+    """The steps that more cases skip than take, each with the difference as a share of all."""
+    order, kind, code, _ = found.moves
+    cases = found.orders.case_counts
+    skips = np.bincount(code, cases[order] * np.select([kind == MODEL, kind == SYNC], [1, -1]))
+    return {found.activities[it]: skips[it] / cases.sum() for it in np.flatnonzero(skips > 0)}

@@ -10,7 +10,7 @@ from infixdb.discovery.blocks import choice, marking_count, rooted
 from infixdb.discovery.changes import changes
 from infixdb.discovery.growing import Piece, growth
 from infixdb.discovery.inductive import mined
-from infixdb.discovery.judging import JUDGED_MARKINGS, Jury
+from infixdb.discovery.judging import JUDGED_MARKINGS, Jury, mostly_skipped
 from infixdb.discovery.variants import (
     Variant,
     case_counts,
@@ -92,11 +92,13 @@ def _improved(tree: ProcessTree, jury: Jury) -> ProcessTree:
     """Take each change that gains, and try none twice. The footprint says which to try first."""
     tried, estimate = set(), jury.footprint.estimate
     while jury.work < _WORK and marking_count(tree) <= JUDGED_MARKINGS:
-        found = changes(tree, jury.aligned(tree))
-        trees = {it.applied(tree): it[:2] for it in found if it[:2] not in tried}
-        least = estimate(tree) - _DOUBT
-        for changed in sorted(trees, key=estimate, reverse=True):
-            if jury.work >= _WORK or estimate(changed) < least:
+        aligned = jury.aligned(tree)
+        trees = {it.applied(tree): it[:2] for it in changes(tree, aligned) if it[:2] not in tried}
+        # The footprint cannot see that most cases skip a step, so such changes are always tried.
+        skipped, least = mostly_skipped(aligned), estimate(tree) - _DOUBT
+        hopes = {it: estimate(it) + (old[0] in skipped) for it, (old, _) in trees.items()}
+        for changed in sorted(hopes, key=hopes.__getitem__, reverse=True):
+            if jury.work >= _WORK or hopes[changed] < least:
                 return tree
             tried.add(trees[changed])
             if jury.score(changed) > jury.score(tree) + _LEAST_GAIN:
