@@ -3,6 +3,8 @@
 Commands import the engine only when they run, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import pkgutil
 import sys
 from collections import Counter
@@ -60,6 +62,10 @@ class Commands(click.Group):
 @click.option("--trace", is_flag=True, help="Print each SQL statement to standard error.")
 def main(trace: bool) -> None:
     """Process mining in DuckDB. Start with `infixdb analyze LOG_FILE`."""
+    # Imports make millions of objects that last. Searching them for garbage, on the way and again
+    # at the exit, would take a tenth of a command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):

@@ -119,7 +119,7 @@ class Adviser:
             if len(first_rows) < _SUGGESTED:
                 logger.info("Trying pattern %d", row[0])
                 first_rows.setdefault(self.grown(tree, parse(row[1])), row)
-        suggested = []
+        suggested: list[tuple[object, ...]] = []
         for candidate, row in first_rows.items():
             logger.info("Judging suggestion %d of %d", len(suggested) + 1, len(first_rows))
             found = Alignments(net_of_tree(candidate), self._orders)

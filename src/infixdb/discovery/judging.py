@@ -17,7 +17,7 @@ from infixdb.models.process_tree import ProcessTree, net_of_tree
 # A model may leave an activity out, but those that it shows must be in step this often.
 _LEAST_IN_STEP = 0.88
 # Leaving a branch out is a cheap way to precision, and tells the reader that it never happens.
-_COMMON, _LEFT_OUT_PENALTY = 0.1, 0.3
+_COMMON, _LEFT_OUT_PENALTY = 0.05, 0.3
 # For the share of cases that fit whole.
 _FITTING_BONUS = 0.15
 _NEEDLESS_PENALTY = 0.1
@@ -58,7 +58,7 @@ class Jury:
     def __init__(self, orders: Orders) -> None:
         self.sample = sample_of(orders)
         self.footprint = Footprint(self.sample)
-        self._common = _common_activities(self.sample)
+        self._shares = _case_shares(self.sample)
         self.work = 0
         self.aligned = lru_cache(maxsize=1)(self._aligned)
         self._scores: dict[ProcessTree, float] = {}
@@ -74,7 +74,7 @@ class Jury:
         if tree not in self._scores:
             found = self.aligned(tree)
             modelled = alphabet(tree)
-            left_out = sum(share for name, share in self._common.items() if name not in modelled)
+            left_out = sum(share for name, share in self._shares.items() if name not in modelled)
             self._scores[tree] = _score(found, modelled) - _LEFT_OUT_PENALTY * left_out
             self._fitnesses[tree] = found.fitness or 0
         return self._scores[tree]
@@ -84,13 +84,13 @@ class Jury:
         return self.score(tree) - 4 * max(_PROMISING_FITNESS - self._fitnesses.get(tree, 0), 0)
 
 
-def _common_activities(orders: Orders) -> dict[str, float]:
-    """Each with its share of the cases."""
+def _case_shares(orders: Orders) -> dict[str, float]:
+    """Of the common activities."""
     cases: Counter[str] = Counter()
     for order in orders.orders:
         cases.update(dict.fromkeys(order.activities, order.case_count))
-    shares = {name: count / orders.case_counts.sum() for name, count in cases.items()}
-    return {name: float(share) for name, share in shares.items() if share >= _COMMON}
+    total = int(orders.case_counts.sum())
+    return {name: count / total for name, count in cases.items() if count >= _COMMON * total}
 
 
 def _score(found: Alignments, modelled: Set[str]) -> float:

@@ -68,4 +68,6 @@ class Steps(NamedTuple):
 def lists_of(lengths: Array, values: pl.Series) -> pl.Series:
     """The values, cut into lists without a copy."""
     flat = values.to_arrow(compat_level=pl.CompatLevel.newest())
-    return pl.Series(pa.LargeListArray.from_arrays(np.append(0, lengths.cumsum()), flat))
+    # Given NumPy's array, Arrow would import pandas.
+    offsets = pl.Series(np.append(0, lengths.cumsum()), dtype=pl.Int64).to_arrow()
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, flat))

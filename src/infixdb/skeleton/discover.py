@@ -68,7 +68,7 @@ def stored(session: Session) -> Skeleton:
 
 def _batches(rows: duckdb.DuckDBPyRelation) -> Iterator[pl.DataFrame]:
     reader = rows.to_arrow_reader(_BATCH_ROWS)
-    first = next(reader, reader.schema.empty_table())
+    first = next(reader, None) or reader.read_all()  # An empty table still has the columns.
     for batch in map(pl.DataFrame, chain([first], reader)):
         # As a copy, since one column of Arrow's keeps its whole batch in memory.
         yield batch.with_columns(confidence=batch["confidence"].to_numpy(writable=True))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import uuid4
 
-from infixdb.steps.layout import create_tables
 from infixdb.storage import runs
 from infixdb.storage.migrations import estimated_open_cases
 from infixdb.storage.schema import MIRRORS, Schema, columns_of
@@ -36,7 +35,8 @@ def trial_log(store: Store) -> Iterator[Store]:
             for column in columns_of(session, "cases", (store.catalog, store.name)):
                 if column in MIRRORS:
                     session.comment("COLUMN", ("cases", column.name), column.comment)
-            create_tables(Schema(session))
+            # A step makes its own tables when it runs.
+            Schema(session).create(it for step in _BORROWED_STEPS for it in tables_in(step))
             if is_old:
                 session.run(Sql(f"INSERT INTO open_case_ids {estimated_open_cases().text}"))
             for step in _BORROWED_STEPS:
