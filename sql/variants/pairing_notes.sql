@@ -8,7 +8,7 @@ SELECT
         WHEN 'suspended' THEN 'The time from a suspend to its resume is not among active_seconds.'
         WHEN 'pairing_choice' THEN 'Completions with several open starts closed the oldest.'
         ELSE 'Events with an unknown lifecycle value are instants: '
-            || array_to_string(list_sort(list_distinct(flatten(list(string_split(lifecycle, ', ')))))[:5], ', ') || '.'
+            || list_aggr(list_sort(list_distinct(flatten(list(string_split(lifecycle, ', ')))))[:5], 'string_agg', ', ') || '.'
     END,
     sum(row_count)
 FROM pairing_counts

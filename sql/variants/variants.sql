@@ -28,7 +28,10 @@ CREATE TEMP TABLE distinct_variants AS
 WITH texts AS (
     SELECT
         order_id,
-        string_agg(if(siblings > 1, enclosed, alone), ' -> ' ORDER BY place) AS variant,
+        -- An aggregate with ORDER BY would set up a sort for each order.
+        list_aggr(
+            list_select(list(if(siblings > 1, enclosed, alone)), list_grade_up(list(place))), 'string_agg', ' -> '
+        ) AS variant,
         max(nodes_before + size) AS size
     FROM children JOIN shapes USING (shape_id)
     GROUP BY order_id
