@@ -26,7 +26,7 @@ _READER_WAIT_SECONDS = ContextVar("reader_wait_seconds", default=30.0)
 STORAGE_VERSION = "v1.4.0"
 
 # Python, the libraries and the allocator need the rest of a memory limit.
-DUCKDB_SHARE = 0.7
+DUCKDB_SHARE = 0.6
 
 
 def connect(
