@@ -11,12 +11,12 @@ from infixdb.discovery.footprint import allowed_pairs
 from infixdb.discovery.growing import growth, piece_of
 from infixdb.discovery.hosts import growths_at, host_of
 from infixdb.discovery.inductive import mined
-from infixdb.discovery.variants import Variant, joined, units_of
+from infixdb.discovery.variants import Variant, joined
 from infixdb.models.judge import Judge
 from infixdb.models.process_tree import Block, Operator, net_of_tree
 from infixdb.models.runs import Runs
 from infixdb.trees.parser import parse
-from infixdb.trees.tree import END, START, Leaf, leaves
+from infixdb.trees.tree import END, START, Leaf, leaves, units_of
 from tests.examples import drawn
 from tests.naive.models import orderings, traces
 

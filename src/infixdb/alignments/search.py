@@ -18,7 +18,8 @@ from infixdb.models.net import Net
 from infixdb.models.runs import NoRunError
 
 Move: TypeAlias = tuple[int, int, int]  # kind, code and instance, as in Moves
-State: TypeAlias = tuple[int, int]
+# The bits' count comes along, since Python hashes masks alike whose lengths differ by 61.
+State: TypeAlias = tuple[int, int, int]
 
 _SILENT = -1
 
@@ -52,21 +53,21 @@ class Search:
             return sum(bits for bit, bits in instances.items() if not bit & activities)
 
         @lru_cache(None)
-        def activities_of(to_do: int) -> int:
+        def activities_of(to_do: int, _count: int) -> int:
             return sum(bit for bit, bits in instances.items() if bits & to_do)
 
-        def least_cost(to_do: int, marking: int) -> int:
+        def least_cost(to_do: int, marking: int, count: int) -> int:
             possible, certain = self._future(marking)
-            missing = 0 if order.is_open else certain & ~activities_of(to_do)
+            missing = 0 if order.is_open else certain & ~activities_of(to_do, count)
             return (to_do & instances_outside(possible)).bit_count() + missing.bit_count()
 
-        start = ((1 << len(order.activities)) - 1, self._markings.initial)
+        start = ((1 << len(order.activities)) - 1, self._markings.initial, len(order.activities))
         best: dict[State, tuple[int, State, Move | None]] = {start: (0, start, None)}
         # Of equally promising states, that with the fewest instances to do comes first.
         waiting = [(0, 0, 0, 0, start)]
         while waiting:
             *_, cost, state = heappop(waiting)
-            if state == (0, self._markings.final):
+            if state == (0, self._markings.final, 0):
                 moves = []
                 while state != start:
                     _, state, move = best[state]
@@ -80,26 +81,28 @@ class Search:
                 total = cost + (move is not None and move[0] != SYNC)
                 if following not in best or total < best[following][0]:
                     best[following] = (total, state, move)
-                    to_do, marking = following
+                    to_do, marking, count = following
                     # Past the last instance, a depth-first search could run off into a loop.
                     urgency = -len(best) if to_do else self._future(marking)[1].bit_count()
-                    estimate = total + least_cost(to_do, marking)
-                    heappush(waiting, (estimate, to_do.bit_count(), urgency, total, following))
+                    estimate = total + least_cost(*following)
+                    heappush(waiting, (estimate, count, urgency, total, following))
         raise NoRunError
 
-    def _moves(self, order: Order, to_do: int, marking: int) -> Iterator[tuple[Move | None, State]]:
+    def _moves(
+        self, order: Order, to_do: int, marking: int, count: int
+    ) -> Iterator[tuple[Move | None, State]]:
         """None stands for a silent step, or one by which an open case may yet end."""
         ready = {self._codes[name]: it for name, it in order.next_instances(to_do).items()}
         # Every instance that is not ready follows this one.
         first = min(ready, key=lambda code: order.end_ranks[ready[code]], default=None)
         enabled, activities = self._stubborn(marking, first, frozenset(ready))
         for code in activities:
-            yield (LOG, code, ready[code]), (to_do ^ 1 << ready[code], marking)
+            yield (LOG, code, ready[code]), (to_do ^ 1 << ready[code], marking, count - 1)
         for code, following in enabled:
             is_free = code == _SILENT or (order.is_open and not to_do)
-            yield None if is_free else (MODEL, code, -1), (to_do, following)
+            yield None if is_free else (MODEL, code, -1), (to_do, following, count)
             if code in ready:
-                yield (SYNC, code, ready[code]), (to_do ^ 1 << ready[code], following)
+                yield (SYNC, code, ready[code]), (to_do ^ 1 << ready[code], following, count - 1)
 
     def _stubborn_set(
         self, marking: int, first: int | None, ready: frozenset[int]

@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import pairwise, permutations, product
 from typing import NamedTuple, TypeAlias
 
-from infixdb.discovery.variants import Weighted, activities_in, units_of
+from infixdb.discovery.variants import Weighted, activities_in
 from infixdb.models.process_tree import Operator
-from infixdb.trees.tree import Leaf, Tree
+from infixdb.trees.tree import Leaf, Tree, units_of
 
 Pair: TypeAlias = tuple[str, str]
 Groups: TypeAlias = list[frozenset[str]]

@@ -22,10 +22,10 @@ from infixdb.discovery.blocks import (
     plain,
     sequence,
 )
-from infixdb.discovery.variants import Units, activities_in, instances, projected, units_of
+from infixdb.discovery.variants import Units, activities_in, instances, projected
 from infixdb.errors import OptionError
 from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
-from infixdb.trees.tree import END, START, Leaf, Tree, leaves
+from infixdb.trees.tree import END, START, Leaf, Tree, leaves, units_of
 
 # What an edit costs. A new leaf costs 1, and an optional branch is a skip and its leaves.
 _SKIP, _REPEAT, _CONCURRENCY_PER_ACTIVITY = 1.0, 1.5, 1.0

@@ -7,9 +7,9 @@ from itertools import groupby, islice
 
 from infixdb.discovery.blocks import plain
 from infixdb.discovery.growing import Growth, Piece, exactly, growth
-from infixdb.discovery.variants import Units, Variant, instances, joined, projected, units_of
+from infixdb.discovery.variants import Units, Variant, instances, joined, projected
 from infixdb.models.process_tree import ProcessTree
-from infixdb.trees.tree import Leaf, Node, Operator, Tree
+from infixdb.trees.tree import Leaf, Node, Operator, Tree, units_of
 
 # It stands for the pattern in a host. No activity's name is blank.
 _MARK = Leaf(" ")

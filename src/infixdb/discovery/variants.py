@@ -11,7 +11,7 @@ from infixdb.errors import OptionError
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
 from infixdb.trees.parser import parse
-from infixdb.trees.tree import Leaf, Node, Operator, Tree, leaves
+from infixdb.trees.tree import Leaf, Node, Operator, Tree, leaves, units_of
 
 Units: TypeAlias = tuple[Tree, ...]
 # Variants with their numbers of cases.
@@ -36,11 +36,6 @@ class Variant(NamedTuple):
 @lru_cache(maxsize=1 << 12)
 def _parsed(text: str) -> Units:
     return units_of(parse(text))
-
-
-def units_of(tree: Tree) -> Units:
-    is_sequence = isinstance(tree, Node) and tree.operator is Operator.SEQUENCE
-    return tree.children if isinstance(tree, Node) and is_sequence else (tree,)
 
 
 def joined(units: Units) -> Tree:

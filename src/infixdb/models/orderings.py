@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from infixdb.models.runs import Runs, States
-from infixdb.trees.tree import Leaf, Operator, Tree
+from infixdb.trees.tree import Leaf, Operator, Tree, units_of
 
 # For each state of the search, how many markings it may look at on average.
 _MARKINGS_PER_STATE = 100
@@ -25,7 +25,12 @@ class Orderings:
 
     def __init__(self, pattern: Tree) -> None:
         self._steps: list[_Step] = []
-        self._add(pattern, 0)
+        # Where the parts of a root sequence begin. If one has to wait, so do all later steps.
+        self._part_starts: set[int] = set()
+        before = 0
+        for part in units_of(pattern):
+            self._part_starts.add(len(self._steps))
+            before = self._add(part, before)
         self.labels = frozenset(step.label for step in self._steps)
 
     def lacking(self, runs: Runs, max_states: int) -> list[Leaf] | None:
@@ -58,8 +63,12 @@ class Orderings:
     def _moves(self, done: int) -> Iterator[tuple[Leaf, int]]:
         to_do = ~done
         first = (to_do & (done + 1)).bit_length() - 1
-        for index, step in enumerate(self._steps[first:], first):
-            if to_do >> index & 1 and not step.waits_for & to_do:
+        for index in range(first, len(self._steps)):
+            step = self._steps[index]
+            if step.waits_for & to_do:
+                if index in self._part_starts:
+                    return
+            elif to_do >> index & 1:
                 yield step.label, done | 1 << index
                 if step.repeats:
                     yield step.label, done

@@ -45,3 +45,9 @@ def preorder(tree: Tree) -> Iterator[tuple[int, Tree]]:
 
 def leaves(tree: Tree) -> list[Leaf]:
     return [node for _, node in preorder(tree) if isinstance(node, Leaf)]
+
+
+def units_of(tree: Tree) -> tuple[Tree, ...]:
+    """The parts that follow each other at its top."""
+    is_sequence = isinstance(tree, Node) and tree.operator is Operator.SEQUENCE
+    return tree.children if isinstance(tree, Node) and is_sequence else (tree,)
