@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 
 import numpy as np
 import polars as pl
@@ -12,11 +11,11 @@ from infixdb.alignments.moves import KINDS
 from infixdb.alignments.picture import model_picture
 from infixdb.models.net import Net
 from infixdb.phrases import counted, figure, percent
-from infixdb.pictures.svg import Picture
+from infixdb.pictures.svg import Drawn, Picture
 
 
 @dataclass(frozen=True, repr=False)
-class AlignmentSummary:
+class AlignmentSummary(Drawn):
     """The figures for all cases together. It draws itself as the model with its deviations."""
 
     net: Net
@@ -36,17 +35,6 @@ class AlignmentSummary:
     @cached_property
     def picture(self) -> Picture:
         return model_picture(self.net, self.moves, str(self))
-
-    @property
-    def svg(self) -> str:
-        return self.picture.svg
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write an SVG file. Only a file that infixdb made is ever replaced."""
-        self.picture.save(path)
-
-    def _repr_svg_(self) -> str:
-        return self.svg
 
     def __repr__(self) -> str:
         decided = self.case_count - self.undecided_count

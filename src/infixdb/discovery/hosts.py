@@ -27,8 +27,8 @@ def host_of(variant: Variant, piece: Piece, modelled: Set[str]) -> Piece | None:
     ):
         return None
     # A third round in a row says no more than the second.
-    short = (unit for _, rounds in groupby(units) for unit in islice(rounds, 2))
-    return Piece(tuple(short), is_open_after=not variant.closed_count)
+    two_rounds = (unit for _, rounds in groupby(units) for unit in islice(rounds, 2))
+    return Piece(tuple(two_rounds), is_open_after=not variant.closed_count)
 
 
 def growths_at(tree: ProcessTree, piece: Piece, hosts: Sequence[Piece]) -> Iterator[Growth]:

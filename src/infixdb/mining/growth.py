@@ -160,9 +160,9 @@ class Growth:
         base = np.where(parent["is_valid"], parent["walk"], parent["base"])
 
         # Unfinished walks compete only if they extend one pattern: `closure` must see it extended.
-        rivals = ranks((steps["equivalence"][step] << 32) + (base + 1) * ~walks["is_valid"])
+        classes = ranks((steps["equivalence"][step] << 32) + (base + 1) * ~walks["is_valid"])
         widest = np.zeros_like(size)
-        np.maximum.at(widest, rivals, size)
+        np.maximum.at(widest, classes, size)
 
         subtree, nested = walks["label"].copy(), np.flatnonzero(walks["depth"])
         last = ranks((steps["depth"] << 32) + steps["label"], steps["depth_change"])[step[nested]]
@@ -175,7 +175,7 @@ class Growth:
             "head": np.where(walks["depth"], parent["head"], parent["walk"]),
             "subtree": subtree,
             "size": size,
-            "is_widest": size == widest[rivals],
+            "is_widest": size == widest[classes],
         }
 
     def _is_extended(self, step: Array, walks: Columns, steps: Columns, matches: Matches) -> Array:

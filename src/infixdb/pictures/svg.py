@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -80,6 +81,25 @@ class Picture:
             font_size=FONT_SIZE,
             fill=INK,
         )
+
+
+class Drawn(ABC):
+    """A result that has a picture, and shows it in a notebook."""
+
+    @cached_property
+    @abstractmethod
+    def picture(self) -> Picture: ...
+
+    @property
+    def svg(self) -> str:
+        return self.picture.svg
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write an SVG file. Only a file that infixdb made is ever replaced."""
+        self.picture.save(path)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
 
 
 def save_text(path: str | PathLike[str], text: str, database: Path | None = None) -> None:

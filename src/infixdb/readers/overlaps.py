@@ -51,5 +51,8 @@ def count_equal_rows(session: Session, compared: Sequence[str]) -> list[Note]:
     """What `remove_repeats` would say of a log from one source, in which it removes nothing."""
     fixed = "case_id activity lifecycle lifecycle_instance timestamp start_timestamp"
     row = quote([*fixed.split(), "timestamp_nanos", "start_timestamp_nanos", *compared])
-    (count,) = session.column(Sql(f"SELECT count(*) - count(DISTINCT hash({row})) FROM events"))
+    # A sort spills within any memory limit, and the table of count(DISTINCT) does not.
+    in_order = f"SELECT hash({row}) AS digest FROM events ORDER BY digest"
+    repeats = f"SELECT 1 FROM ({in_order}) QUALIFY digest = lag(digest) OVER ()"
+    (count,) = session.column(Sql(f"SELECT count(*) FROM ({repeats})"))
     return [("equal_rows", _NOTES["equal"], count)] if count else []

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
 
 from infixdb import arguments
 from infixdb.errors import LimitError, OptionError
-from infixdb.pictures.svg import Picture
+from infixdb.pictures.svg import Drawn, Picture
 from infixdb.storage.session import Session
 from infixdb.timing.figures import Figures, map_figures
 from infixdb.timing.options import MapOptions, Show
@@ -18,7 +17,7 @@ MAX_LINES = 600
 
 
 @dataclass(frozen=True, repr=False)
-class ProcessMap(Figures):
+class ProcessMap(Figures, Drawn):
     """`activities`, `paths` and `overlaps` are frames, with the lines that are not drawn too."""
 
     options: MapOptions
@@ -52,17 +51,6 @@ class ProcessMap(Figures):
                 "Lower --activities or --paths."
             )
         return map_picture(self, self.lines, self.options.show)
-
-    @property
-    def svg(self) -> str:
-        return self.picture.svg
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write an SVG file. Only a file that infixdb made is ever replaced."""
-        self.picture.save(path)
-
-    def _repr_svg_(self) -> str:
-        return self.svg
 
     def __repr__(self) -> str:
         return f"<ProcessMap of {len(self.activities):,} activities and {len(self.paths):,} paths>"
