@@ -21,6 +21,7 @@ from infixdb.explorer.views import Page, View, later
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.steps import discovery, models
 from infixdb.steps.current import run_step
+from infixdb.storage.schema import Schema
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 
@@ -67,6 +68,7 @@ def _aligned(workspace: Workspace, name: str | None, added: tuple[str, ...]) -> 
     found, trial = _first_model(workspace, name), workspace.trial()
     if added:
         with trial.session() as session:
+            Schema(session).create(discovery.grow.tables)
             store_model(session, found)
         options = discovery.GrowOptions(model=found.name, pattern=added)
         found = cast(Model, run_step(trial, discovery.grow, options))
