@@ -62,8 +62,8 @@ class Commands(click.Group):
 @click.option("--trace", is_flag=True, help="Print each SQL statement to standard error.")
 def main(trace: bool) -> None:
     """Process mining in DuckDB. Start with `infixdb analyze LOG_FILE`."""
-    # Imports make millions of objects that last. Searching them for garbage, on the way and again
-    # at the exit, would take a tenth of a command's time.
+    # Imports make many objects that last. Searching them for garbage, on the way and again at the
+    # exit, would only delay a command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 

@@ -47,10 +47,10 @@ def fit(run: "Run", options: ModelOptions) -> "pl.DataFrame":
 
     from infixdb.models.judge import Judge
     from infixdb.trees.parser import parse_pattern
+    from infixdb.variants.stored import activities_of
 
     logger.info("Exploring the model")
-    activities = run.session.column(Sql("SELECT DISTINCT activity FROM order_instances"))
-    judge = Judge(_net(run, options.model, activities), options.max_states)
+    judge = Judge(_net(run, options.model, activities_of(run.session)), options.max_states)
     query = Sql("SELECT pattern_id, pattern, support, share FROM patterns ORDER BY pattern_id")
     patterns: pl.DataFrame = run.session.query(query).pl()
     logger.info("Trying %d patterns", len(patterns))
