@@ -1,6 +1,5 @@
 """The text of a file, plain or gzipped, a chunk at a time."""
 
-import gzip
 import io
 import zipfile
 import zlib
@@ -8,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
+
+from zlib_ng import gzip_ng, zlib_ng
 
 from infixdb.errors import LimitError, SourceError
 
@@ -25,11 +26,11 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as file:
             yield (
-                cast(IO[bytes], gzip.GzipFile(fileobj=file))
+                cast(IO[bytes], gzip_ng.GzipFile(fileobj=file))
                 if file.peek(2)[:2] == b"\x1f\x8b"
                 else file
             )
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile) as error:
         raise SourceError(
             f"{path} is a damaged or incomplete gzip file ({error}). Get a whole copy."
         ) from error
@@ -42,8 +43,11 @@ def first_bytes(path: Path) -> bytes:
         return stream.read(1024)
 
 
-def text_chunks(path: Path, encoding: str) -> Iterator[str]:
-    """Chunks that are cut anywhere, without a byte-order mark, and with every line end as \\n."""
+def text_chunks(path: Path, encoding: str, divisor: int = 1) -> Iterator[str]:
+    """Chunks that are cut anywhere, without a byte-order mark, and with every line end as \\n.
+
+    All but the first are `divisor` times smaller than usual.
+    """
     with _opened(path) as stream:
         try:
             text = io.TextIOWrapper(stream, encoding)
@@ -53,7 +57,7 @@ def text_chunks(path: Path, encoding: str) -> Iterator[str]:
                     raise UnicodeError("it holds NUL characters")
                 check_expansion(path, stream.tell())
                 yield chunk
-                chunk = text.read(CHUNK_SIZE)
+                chunk = text.read(-(-CHUNK_SIZE // divisor))
         except (UnicodeError, LookupError) as error:
             detail = str(error)
             if isinstance(error, UnicodeDecodeError):

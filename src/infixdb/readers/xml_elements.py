@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infixdb.errors import LimitError, SourceError
-from infixdb.readers.xml_tags import Fields, tags_of
+from infixdb.readers.xml_tags import Fields, coded_tags, tags_of
 from infixdb.readers.xml_text import XmlText
 
 MAX_DEPTH = 100
@@ -53,7 +53,7 @@ def refuse_misplaced(xml: XmlText, misplaced: pl.DataFrame) -> None:
 def _nested(xml: XmlText, fields: Fields) -> Iterator[tuple[pl.DataFrame, int]]:
     """The elements that start in each chunk, and how many are open at its end."""
     line, open_tags = xml.root_line, np.empty(0, np.uint64)
-    chunks = _read_ahead(tags_of(chunk, fields, xml) for chunk in _read_ahead(iter(xml)))
+    chunks = _read_ahead(tags_of(coded, fields, xml) for coded in _read_ahead(coded_tags(xml)))
     for number, (tags, rows) in enumerate(chunks):
         steps, breaks, is_malformed = (
             tags[column].to_numpy().take(rows) for column in ("step", "breaks", "is_malformed")

@@ -1,6 +1,8 @@
 """The tags of a chunk of XML. Logs repeat most, so each is checked and taken apart only once."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,9 @@ from numpy.typing import NDArray
 
 from infixdb.errors import SourceError
 from infixdb.readers.xml_text import ASIDE_MARK, XmlText
+
+# Taking tags apart and staging them has a fixed cost, which several chunks share.
+_CHUNKS_AT_ONCE = 10
 
 _SPACE = r"[ \t\n]"
 _NAME = r"[A-Za-z_:[^\x00-\xbf]][-.0-9A-Za-z_:\xb7[^\x00-\xbf]]*"
@@ -54,19 +59,31 @@ def text() -> pl.Expr:
     return pl.when(~_IS_EMPTY).then(kept)
 
 
-def tags_of(chunk: str, fields: Fields, xml: XmlText) -> tuple[pl.DataFrame, NDArray[np.intp]]:
+def coded_tags(xml: XmlText) -> Iterator[pl.Series]:
+    """The tags of a few chunks at a time, each with the text after it, as categories."""
+    chunks = iter(xml)
+    while True:
+        kind = pl.Categorical(pl.Categories.random())
+        if not (coded := [_split(chunk).cast(kind) for chunk in islice(chunks, _CHUNKS_AT_ONCE)]):
+            return
+        yield pl.concat(coded)
+
+
+def _split(chunk: str) -> pl.Series:
+    data = chunk.encode()
+    bounds = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord("<")), len(data))
+    buffers = map(pa.py_buffer, (bounds, data))
+    return pl.Series("markup", pa.LargeStringArray.from_buffers(len(bounds) - 1, *buffers))
+
+
+def tags_of(coded: pl.Series, fields: Fields, xml: XmlText) -> tuple[pl.DataFrame, NDArray[np.intp]]:
     """The distinct tags, and for each tag in document order its row among them.
 
     `step` is a tag's change of depth, and `pairing` is equal for a start tag and its end tag.
     """
-    data = chunk.encode()
-    bounds = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord("<")), len(data))
-    count = len(bounds) - 1
-    markup = pl.Series(pa.LargeStringArray.from_buffers(count, *map(pa.py_buffer, (bounds, data))))
-    codes = markup.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
-    examples = np.empty(codes.max() + 1, np.uint32)
-    examples[codes] = np.arange(count, dtype=np.uint32)
-    distinct = pl.DataFrame({"markup": markup.gather(examples)}).with_row_index("code")
+    codes = coded.to_physical().to_numpy()
+    distinct = pl.select(code=pl.int_range(codes.max() + 1, dtype=pl.UInt32))
+    distinct = distinct.with_columns(markup=pl.col("code").cat.to(coded.dtype).cast(pl.String))
     is_plain = distinct["markup"].str.contains(_PLAIN)
     parts = [_plain(distinct.filter(is_plain)), _other(distinct.filter(~is_plain), fields, xml)]
     tags = pl.concat(parts, how="diagonal").with_columns(pl.col("name", "key").cast(pl.Categorical))

@@ -29,7 +29,8 @@ class XmlText:
     def __init__(self, path: Path, kind: str, root: str, encoding: str | None) -> None:
         self.path, self.kind, self.root = path, kind, root
         self.entities = dict(_PREDEFINED)
-        chunks = text_chunks(path, encoding or self._declared_encoding())
+        # A chunk is passed over several times, so it should stay in the processor's cache.
+        chunks = text_chunks(path, encoding or self._declared_encoding(), divisor=4)
         head = next(chunks, "")
         start = self._root_offset(head)
         self.root_line = 1 + head.count("\n", 0, start)
