@@ -3,22 +3,26 @@
 --
 -- Makes `timed_instances` of one batch of events, and adds to `pairing_counts`.
 
+-- Only the events of an activity that has starts need to queue.
 CREATE OR REPLACE TEMP TABLE effects AS
 SELECT
+    activity,
     lifecycle,
-    coalesce(effect, 'unknown')
+    coalesce(meant.effect, 'unknown')
         ::ENUM ('start', 'complete', 'abort', 'suspend', 'resume', 'unknown', 'none') AS effect,
     is_state,
-    row_count
-FROM (SELECT lifecycle, count(*) AS row_count FROM ({{include variants/batch_events}}) GROUP BY lifecycle)
-LEFT JOIN ({{include variants/transitions}}) ON word = lower(trim(coalesce(lifecycle, '')));
+    row_count,
+    meant.effect IN ('start', 'complete', 'abort')
+        AND bool_or(meant.effect = 'start') OVER (PARTITION BY activity) AS queues
+FROM (SELECT activity, lifecycle, count(*) AS row_count FROM ({{include variants/batch_events}}) GROUP BY ALL)
+LEFT JOIN ({{include variants/transitions}}) AS meant ON word = lower(trim(coalesce(lifecycle, '')));
 
 CREATE OR REPLACE TEMP TABLE timed_instances AS
 WITH
 transitions AS MATERIALIZED (
-    SELECT batch.* REPLACE (coalesce(last_moment, moment) AS last_moment), effect, is_state
+    SELECT batch.* REPLACE (coalesce(last_moment, moment) AS last_moment), effect, is_state, queues
     FROM ({{include variants/batch_events}}) AS batch
-    JOIN effects ON batch.lifecycle IS NOT DISTINCT FROM effects.lifecycle
+    JOIN effects ON batch.activity = effects.activity AND batch.lifecycle IS NOT DISTINCT FROM effects.lifecycle
 ),
 resumptions AS (
     SELECT event_id
@@ -28,19 +32,19 @@ resumptions AS (
         PARTITION BY case_key, activity, lifecycle_instance ORDER BY moment, sort_key, event_id
     )
 ),
-started AS (SELECT DISTINCT activity FROM transitions WHERE effect = 'start'),
 -- All queues, one after the other. `surplus` is by how many the earlier closes outnumber the starts.
 queued AS (
     SELECT
         *,
+        row_number() OVER () AS place,
         count(CASE WHEN effect = 'start' THEN 1 END) OVER (ROWS UNBOUNDED PRECEDING) AS starts,
-        row_number() OVER () - starts AS closes,
+        place - starts AS closes,
         closes - starts + if(effect = 'start', 1, -1) AS surplus,
         lag(case_key) OVER () = case_key AND lag(activity) OVER () = activity
             AND lag(lifecycle_instance) OVER () IS NOT DISTINCT FROM lifecycle_instance AS is_same_queue
     FROM (
-        FROM transitions SEMI JOIN started USING (activity) ANTI JOIN resumptions USING (event_id)
-        WHERE effect IN ('start', 'complete', 'abort')
+        FROM transitions
+        WHERE queues AND (NOT is_state OR event_id NOT IN (FROM resumptions))
         ORDER BY
             case_key, activity, lifecycle_instance,
             if(effect = 'start', moment, last_moment), effect, sort_key, event_id
@@ -50,7 +54,10 @@ queued AS (
 -- whose number is `pair`. Every queue lies on a higher `base`, so that the maximum begins anew.
 counted AS MATERIALIZED (
     SELECT *, closes + base - max(base + surplus) OVER (ROWS UNBOUNDED PRECEDING) AS pair
-    FROM (SELECT *, count(nullif(is_same_queue, true)) OVER (ROWS UNBOUNDED PRECEDING) << 32 AS base FROM queued)
+    FROM (
+        SELECT *, last_value(if(is_same_queue, NULL, place) IGNORE NULLS) OVER (ROWS UNBOUNDED PRECEDING) << 32 AS base
+        FROM queued
+    )
 ),
 instants AS (
     SELECT case_key, activity, event_id, "time", moment, last_moment, sort_key
@@ -58,7 +65,7 @@ instants AS (
     UNION ALL
     SELECT case_key, activity, event_id, "time", moment, last_moment, sort_key
     FROM transitions
-    WHERE effect = 'unknown' OR effect = 'complete' AND activity NOT IN (FROM started)
+    WHERE effect = 'unknown' OR effect = 'complete' AND NOT queues
 )
 SELECT
     opening.case_key,

@@ -13,7 +13,7 @@ reached AS (
 ),
 -- A part begins where nothing earlier reaches.
 divided AS (
-    SELECT *, max(CASE WHEN begins THEN place END) OVER (ROWS UNBOUNDED PRECEDING) AS part_id
+    SELECT *, last_value(CASE WHEN begins THEN place END IGNORE NULLS) OVER (ROWS UNBOUNDED PRECEDING) AS part_id
     FROM (SELECT *, lag(reach, 1, 0) OVER () < place AS begins FROM reached)
 )
 SELECT

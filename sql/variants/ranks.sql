@@ -17,7 +17,7 @@ points AS (
             WHEN is_strict OR start_moment = end_moment THEN is_end
             ELSE 1 - is_end
         END AS turn
-    FROM instances, ordering, (VALUES (0), (1)) AS sides (is_end)
+    FROM (SELECT *, unnest([0, 1]) AS is_end FROM instances), ordering
 ),
 placed AS MATERIALIZED (
     SELECT instance_key, turn & 1 = 1 AS is_end, row_number() OVER () AS place

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, cast
@@ -96,7 +97,7 @@ def analyze(
         database or default_database(source),
         name,
         options,
-        lambda store: failures.update(loading.load(store, source, options, wanted)),
+        lambda store: failures.update(loading.load(store, source, options, wanted, _prepare)),
     )
     with ExitStack() as on_failure:
         on_failure.enter_context(log)
@@ -113,6 +114,12 @@ def analyze(
             log.report(output)
         on_failure.pop_all()
     return log
+
+
+def _prepare() -> None:
+    """Import what the steps after the load will need."""
+    import_module("infixdb.mining.threshold")
+    import_module("infixdb.report.report").prepare()
 
 
 def open(

@@ -5,6 +5,7 @@ Commands import the engine only when they run, so that `--help` answers at once.
 
 import atexit
 import gc
+import os
 import pkgutil
 import sys
 from collections import Counter
@@ -66,6 +67,8 @@ def main(trace: bool) -> None:
     # exit, would only delay a command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # NumPy's and SciPy's threads for matrices would spin for a tenth of a second each, when idle.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):

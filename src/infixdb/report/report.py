@@ -2,6 +2,7 @@
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,13 @@ def write_report(
         logger.info("Writing the report")
         draft.write_text(report_html(store, attributes=attributes), encoding="utf-8")
     return path
+
+
+def prepare() -> None:
+    """Do ahead of time what needs no log."""
+    for template in ("report.html", "parts.html"):
+        environment().get_template(template)
+    import_module("pygraphviz")
 
 
 def report_html(store: Store, *, attributes: bool = False) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from infixdb.errors import InfixError, StorageError
@@ -30,9 +31,16 @@ logger = logging.getLogger(__name__)
 
 
 def load(
-    store: Store, source: object, options: LoadOptions, wanted: Mapping[str, Options] | None = None
+    store: Store,
+    source: object,
+    options: LoadOptions,
+    wanted: Mapping[str, Options] | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> dict[str, InfixError]:
-    """Returns why any of the `wanted` steps could not run."""
+    """Returns why any of the `wanted` steps could not run.
+
+    `meanwhile` runs while DuckDB orders the cases, which leaves Python idle.
+    """
     reading, ordering = ReadOptions.taken_from(vars(options)), ordering_of(options)
     given = checked_origin(store, source, options)
     if store.exists():
@@ -40,7 +48,9 @@ def load(
 
     def fill(session: Session) -> dict[str, Any]:
         loaded = given | read_events(session, source, reading)
-        derive_variants(session, ordering, loaded)
+        with ThreadPoolExecutor(1) as background:
+            background.submit(meanwhile)
+            derive_variants(session, ordering, loaded)
         return loaded
 
     return replace_log(store, fill, ordering, wanted)

@@ -10,9 +10,13 @@ import duckdb
 
 from infixdb.errors import StorageError
 from infixdb.storage.faults import storage_faults
-from infixdb.storage.templates import Slot, Sql, literal, quote, read, render
+from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
 trace = logging.getLogger("infixdb.sql")
+
+# Parsing is a tenth of a step on a small log, and most statements come again.
+_parsed: dict[str, list[duckdb.Statement]] = {}
+_MOST_PARSED_CHARACTERS = 300_000
 
 
 class Session:
@@ -24,7 +28,8 @@ class Session:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.cursor = connection.cursor()
-        self.cursor.execute(read("storage/session"))
+        for statement in self._statements("storage/session"):
+            self.cursor.execute(statement)
         self.catalog = self.log = ""
 
     def __enter__(self) -> "Session":
@@ -96,6 +101,13 @@ class Session:
         self.register(inserted_rows=frame)
         self.run(Sql(f"INSERT INTO {quote(table)} BY NAME FROM inserted_rows"))
 
+    def discard(self, *tables: str) -> None:
+        """Drop temporary tables. A transaction keeps their memory, but not that of a column."""
+        for table in (quote(("temp", "main", it)) for it in tables):
+            for column in self.cursor.table(table).columns[1:]:
+                self.run(Sql(f"ALTER TABLE {table} DROP COLUMN {quote(column)}"))
+            self.run(Sql(f"DROP TABLE {table}"))
+
     def add_column(self, table: str, column: str, column_type: str, comment: str | None) -> None:
         self.run(Sql(f"ALTER TABLE {quote(table)} ADD COLUMN {quote(column)} {column_type}"))
         self.comment("COLUMN", (table, column), comment)
@@ -128,7 +140,12 @@ class Session:
         return False
 
     def _statements(self, sql: str | Sql) -> list[duckdb.Statement]:
-        return self.cursor.extract_statements((render(sql) if isinstance(sql, str) else sql).text)
+        text = (render(sql) if isinstance(sql, str) else sql).text
+        if (found := _parsed.get(text)) is None:
+            if sum(map(len, list(_parsed))) > _MOST_PARSED_CHARACTERS:
+                _parsed.clear()
+            found = _parsed[text] = self.cursor.extract_statements(text)
+        return found
 
     def _execute(self, statement: duckdb.Statement, values: dict[str, object]) -> None:
         trace.debug("%s", statement.query)

@@ -120,6 +120,8 @@ def _batches(session: Session) -> Iterator[dict[str, int]]:
     if size < cases:
         spans = session.rows("variants/batches", batch_cases=size)
     for first_case, first_event, last_event in spans:
+        if first_case > 1:
+            session.discard("timed_instances", "ranked_instances")
         logger.info(
             "Ordering activity instances: %d%% of the cases done", 100 * first_case // (cases + 1)
         )
