@@ -1,12 +1,12 @@
--- How large a log is, and when it happened.
-WITH loaded AS (SELECT settings ->> 'time_zone' AS zone FROM runs WHERE step = 'load')
+-- How large a log is, and when it happened. Planning many subqueries would take longer than all else.
 SELECT
-    (SELECT count(*) FROM cases) AS cases,
+    count(*) AS cases,
     (SELECT count(*) FROM open_case_ids) AS open_cases,
     (SELECT count(*) FROM events) AS events,
-    (SELECT count(*) FROM activity_instances) AS instances,
+    coalesce(sum(instance_count), 0)::BIGINT AS instances,
     (SELECT count(DISTINCT activity) FROM order_instances) AS activities,
-    (SELECT count(*) FROM variants) AS variants,
-    timezone((FROM loaded), (SELECT min(start_time) FROM cases))::DATE AS first_day,
-    timezone((FROM loaded), (SELECT max(end_time) FROM cases))::DATE AS last_day,
-    (SELECT median(duration_seconds) FROM cases ANTI JOIN open_case_ids USING (case_id)) AS median_seconds
+    count(DISTINCT variant_id) AS variants,
+    timezone($zone::VARCHAR, min(start_time))::DATE AS first_day,
+    timezone($zone::VARCHAR, max(end_time))::DATE AS last_day,
+    median(duration_seconds) FILTER (case_id NOT IN (SELECT case_id FROM open_case_ids)) AS median_seconds
+FROM cases

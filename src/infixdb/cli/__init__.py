@@ -67,6 +67,8 @@ def main(trace: bool) -> None:
     # exit, would only delay a command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # A thread that comes back from DuckDB would wait 5 ms for one that runs Python.
+    sys.setswitchinterval(0.0005)
     # NumPy's and SciPy's threads for matrices would spin for a tenth of a second each, when idle.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 

@@ -46,7 +46,7 @@ class Stage:
         self.row_count = 0
         # The format of the rows, if they are left where they are.
         self.scanned: str | None = None
-        self._frames = _ArrowStream(None)
+        self._frames = ArrowStream(None)
         self._create()
 
     def declare(self, name: str, column_type: str = "VARCHAR") -> Column:
@@ -222,7 +222,7 @@ class Source:
 @contextmanager
 def as_batch(session: Session, data: object) -> Iterator[None]:
     """Let SQL read some Arrow data as `source_batch`."""
-    stream = _ArrowStream(data)
+    stream = ArrowStream(data)
     session.register(source_batch=stream)
     yield
     # A transaction holds on to all that was ever registered in it.
@@ -230,8 +230,8 @@ def as_batch(session: Session, data: object) -> Iterator[None]:
 
 
 @dataclass
-class _ArrowStream:
-    """Shows DuckDB only the Arrow interface of a frame, which spares it the import of pyarrow."""
+class ArrowStream:
+    """Shows only the Arrow interface of some data, which spares its reader imports from pyarrow."""
 
     data: Any
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from infixdb.errors import SourceError
+from infixdb.readers.staging import ArrowStream
 from infixdb.readers.xml_text import ASIDE_MARK, XmlText
 
 # Taking tags apart and staging them has a fixed cost, which several chunks share.
@@ -73,10 +74,13 @@ def _split(chunk: str) -> pl.Series:
     data = chunk.encode()
     bounds = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord("<")), len(data))
     buffers = map(pa.py_buffer, (bounds, data))
-    return pl.Series("markup", pa.LargeStringArray.from_buffers(len(bounds) - 1, *buffers))
+    tags = pa.LargeStringArray.from_buffers(len(bounds) - 1, *buffers)
+    return pl.Series(ArrowStream(pa.chunked_array([tags])))
 
 
-def tags_of(coded: pl.Series, fields: Fields, xml: XmlText) -> tuple[pl.DataFrame, NDArray[np.intp]]:
+def tags_of(
+    coded: pl.Series, fields: Fields, xml: XmlText
+) -> tuple[pl.DataFrame, NDArray[np.intp]]:
     """The distinct tags, and for each tag in document order its row among them.
 
     `step` is a tag's change of depth, and `pairing` is equal for a start tag and its end tag.

@@ -8,9 +8,10 @@ from infixdb.storage.templates import Sql
 
 
 def totals(session: Session) -> dict[str, Any]:
-    counted = Sql("SELECT count(*) FROM patterns")
-    patterns = session.column(counted)[0] if runs.settings_of(session, "mine") else 0
-    return session.row("variants/totals") | {"patterns": patterns}
+    done = runs.recorded(session)
+    patterns = session.column(Sql("SELECT count(*) FROM patterns"))[0] if "mine" in done else 0
+    zone = done["load"].settings["time_zone"]
+    return session.row("variants/totals", zone=zone) | {"patterns": patterns}
 
 
 def activities_of(session: Session) -> list[str]:
