@@ -158,7 +158,7 @@ def _try_all(
                 if step == "load":
                     break
             if step == "load":
-                facts |= alone(_prepare, forked=True)
+                facts |= alone(prepare, forked=True)
     return outcomes, facts
 
 
@@ -176,7 +176,7 @@ def _cell(outcome: Figures | UnfinishedError) -> str:
     return f"{outcome['seconds']:.2f}"
 
 
-def _prepare() -> dict[str, str]:
+def prepare() -> dict[str, str]:
     """The log's size and names. Also writes rules, more events, and a model of anything."""
     with infixdb.open("log.duckdb") as log:
         totals = log.totals()

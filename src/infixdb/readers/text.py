@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from zlib_ng import gzip_ng, zlib_ng
 
@@ -25,11 +25,7 @@ ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeErro
 def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as file:
-            yield (
-                cast(IO[bytes], gzip_ng.GzipFile(fileobj=file))
-                if file.peek(2)[:2] == b"\x1f\x8b"
-                else file
-            )
+            yield gzip_ng.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
     except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile) as error:
         raise SourceError(
             f"{path} is a damaged or incomplete gzip file ({error}). Get a whole copy."

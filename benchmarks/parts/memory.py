@@ -1,0 +1,73 @@
+"""The peak memory of each command under a limit, on logs that are large in different ways."""
+
+import os
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
+from shlex import split
+from tempfile import TemporaryDirectory
+
+from benchmarks import page
+from benchmarks.generated import generated
+from benchmarks.measure import Figures, UnfinishedError, alone, measured
+from benchmarks.operations import COMMANDS
+from benchmarks.parts.wide import prepare
+from benchmarks.settings import Settings, progress
+
+LIMIT, MOST_BYTES = "1GB", 1.05e9
+# A tiny run takes a thousandth of the first size.
+SHAPES = {
+    "realistic": {"events": 10_000_000},
+    "one_event_cases": {"cases": 3_000_000},
+    "many_variants": {"variants": 200_000},
+    "many_activities": {"cases": 20_000, "activities": 2_000},
+}
+# These read next to nothing.
+_LEFT_OUT = ("model", "draw a variant", "sql", "tables", "logs")
+STEPS = [step for step in COMMANDS if step not in _LEFT_OUT]
+
+
+def run(settings: Settings) -> str:
+    columns = {name: _cells(settings, name) for name in settings.only or SHAPES}
+    rows = [
+        [f"`{step}`" if step in STEPS else step, *(it.get(step, "") for it in columns.values())]
+        for step in ("events", "variants", *STEPS)
+    ]
+    return page.table([f"Peak under {LIMIT}, and time", *columns], rows)
+
+
+def _cells(settings: Settings, name: str) -> dict[str, str]:
+    sizes = SHAPES[name]
+    if settings.is_tiny:
+        sizes = {size: count // 1_000 for size, count in list(sizes.items())[:1]}
+    facts, cells = {"source": str(generated(settings, name, ".parquet", **sizes))}, {}
+    with TemporaryDirectory(dir=settings.scratch) as folder, chdir(folder):
+        for step in STEPS:
+            try:
+                cells[step] = _cell(alone(_perform, step, facts, cap=settings.cap or 120))
+            except UnfinishedError as error:
+                progress(f"{name}, {step}: {error}")
+                cells[step] = "refused" if error.outcome == "refused" else f"**{error.outcome}**"
+            progress(f"{name}, {step}: {cells[step]}")
+            if step == "load":
+                facts |= alone(prepare)
+    return cells | {size: facts[size] for size in ("events", "variants")}
+
+
+def _cell(figures: Figures) -> str:
+    peak = page.megabytes(figures["peak_bytes"])
+    marked = f"**{peak}**" if figures["peak_bytes"] > MOST_BYTES else peak
+    return f"{marked}, {figures['seconds']:.1f} s"
+
+
+def _perform(step: str, facts: dict[str, str]) -> Figures:
+    from infixdb.cli import main
+
+    words = [word.format(**facts) for word in split(COMMANDS[step])]
+    with (
+        Path(os.devnull).open("w", encoding="utf-8") as quiet,
+        redirect_stdout(quiet),
+        redirect_stderr(quiet),
+        measured() as figures,
+    ):
+        main([*words, "--memory-limit", LIMIT], standalone_mode=False)
+    return figures
