@@ -6,8 +6,9 @@ from itertools import product
 import pytest
 from hypothesis import strategies as st
 
+from infixdb.alignments.orders import Orders
 from infixdb.discovery.blocks import alphabet, plain
-from infixdb.discovery.footprint import allowed_pairs
+from infixdb.discovery.footprint import Footprint
 from infixdb.discovery.growing import growth, piece_of
 from infixdb.discovery.hosts import growths_at, host_of
 from infixdb.discovery.inductive import mined
@@ -120,7 +121,11 @@ def test_the_footprint_has_the_pairs_that_runs_have():
     for tree in drawn(trees, 60):
         runs = Runs(net_of_tree(tree), 100_000)
         steps = {it: Leaf(it) for it in "abcd"}
-        assert allowed_pairs(plain(tree)) == {
+        footprint = Footprint(Orders([]))
+        followers = footprint.followers(plain(tree))
+        assert {
+            (a, b) for a in followers for b, bit in footprint.bits.items() if followers[a] & bit
+        } == {
             (a, b)
             for a, b in product(["", *steps], repeat=2)
             if runs.after(runs.after(runs.states, steps.get(a, START)), steps.get(b, END))

@@ -9,8 +9,10 @@ import numpy as np
 
 from infixdb.alignments.sequences import Array, prefix_tree, ranges, starts_of
 
-# The search is quicker for an order with more prefixes than this, in one block or in all of them.
-_PREFIXES_PER_INSTANCE, _ORDER_PREFIXES = 32, 30_000
+# The search is quicker for a block with more prefixes than this.
+_PREFIXES_PER_INSTANCE = 32
+# So it is for an order with more than these, unless they come from its length.
+_ORDER_PREFIXES, _FEW_PER_INSTANCE = 30_000, 3
 # A sweep holds a cost per prefix and marking, so a large log makes several graphs.
 _GRAPH_PREFIXES = 120_000
 
@@ -83,12 +85,14 @@ class Orders:
         """They hold all orders but the widest. Orders share the blocks with which they begin."""
         firsts, shapes, lattices = self._blocks()
         order = self._order[firsts]
-        sizes = np.array([it[-1, 1] if len(it) else _ORDER_PREFIXES for it in lattices], int)
+        most = np.maximum(_FEW_PER_INSTANCE * self.lengths, _ORDER_PREFIXES)
+        too_many = most.max(initial=0)
+        sizes = np.array([it[-1, 1] if len(it) else too_many for it in lattices], int)
         block_counts, prefixes, overlapping = (
             np.bincount(order, weights, len(self.orders)).astype(int)
             for weights in (None, sizes[shapes], sizes[shapes] * (sizes[shapes] > 1))
         )
-        narrow = np.flatnonzero(overlapping < _ORDER_PREFIXES)
+        narrow = np.flatnonzero(overlapping < most)
         batch = starts_of(prefixes[narrow]) // _GRAPH_PREFIXES
         edge_counts = np.array([len(it) for it in lattices], int)
         templates = np.concatenate([np.empty((0, 5), int), *lattices]).T.copy()

@@ -22,6 +22,8 @@ Move: TypeAlias = tuple[int, int, int]  # kind, code and instance, as in Moves
 State: TypeAlias = tuple[int, int, int]
 
 _SILENT = -1
+# Each state has a bit per instance, so a very long case gets fewer.
+_MOST_BITS = 1_000_000_000
 
 
 class Search:
@@ -65,6 +67,7 @@ class Search:
         best: dict[State, tuple[int, State, Move | None]] = {start: (0, start, None)}
         # Of equally promising states, that with the fewest instances to do comes first.
         waiting = [(0, 0, 0, 0, start)]
+        max_states = min(self._max_states, _MOST_BITS // (len(order.activities) + 1))
         while waiting:
             *_, cost, state = heappop(waiting)
             if state == (0, self._markings.final, 0):
@@ -75,7 +78,7 @@ class Search:
                 return moves[::-1]
             if cost > best[state][0]:
                 continue
-            if len(best) > self._max_states:
+            if len(best) > max_states:
                 return None
             for move, following in self._moves(order, *state):
                 total = cost + (move is not None and move[0] != SYNC)

@@ -1,9 +1,10 @@
 """Which activities follow and overlap each other, and the groups into which that divides them."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import lru_cache, reduce
 from itertools import pairwise, permutations, product
+from operator import or_
 from typing import NamedTuple, TypeAlias
 
 from infixdb.discovery.variants import Weighted, activities_in
@@ -49,30 +50,33 @@ def followings(variants: Weighted) -> Counter[Pair]:
     for units, count in variants.items():
         for two in pairwise((outside, *units, outside)):
             neighbours[two] += count
-    found: Counter[Pair] = Counter()
+    found: defaultdict[Pair, int] = defaultdict(int)
     for (one, other), count in neighbours.items():
         before, after = _outline(one), _outline(other)
         for pair in (*product(before.lasts, after.firsts), *after.pairs):
             found[pair] += count
-    return found
+    return Counter(found)
 
 
 class Graph:
-    """The followings, less those that are rare beside the commonest of both their activities."""
+    """The followings, less those that are rare beside the commonest of both their activities.
+
+    A set of activities is a number with a bit for each.
+    """
 
     def __init__(self, counts: Counter[Pair], activities: Iterable[str], noise: float) -> None:
         self.activities = sorted(activities)
-        most_out, most_in = Counter[str](), Counter[str]()
-        for (a, b), count in counts.items():
-            if a != b:
-                most_out[a], most_in[b] = max(most_out[a], count), max(most_in[b], count)
-        self.edges = {
-            (a, b)
-            for (a, b), count in counts.items()
-            if count >= noise * min(most_out[a], most_in[b])
-        }
+        self.edges: Set[Pair] = _common(counts, noise) if noise else counts.keys()
         self.starts = {a for a in self.activities if (OUTSIDE, a) in self.edges}
         self.ends = {a for a in self.activities if (a, OUTSIDE) in self.edges}
+        self._bits = bits = {a: 1 << place for place, a in enumerate(self.activities)}
+        self._all = sum(bits.values())
+        # By an activity's bit, those that come directly after it, and before it.
+        self._after, self._before = (dict.fromkeys(bits.values(), 0) for _ in range(2))
+        for a, b in self.edges:
+            if a in bits and b in bits:
+                self._after[bits[a]] |= bits[b]
+                self._before[bits[b]] |= bits[a]
 
     def cut(self) -> tuple[Operator, Groups] | None:
         for operator, find in [
@@ -82,49 +86,86 @@ class Graph:
             (Operator.LOOP, self._loop),
         ]:
             if len(groups := find()) > 1:
-                return operator, groups
+                names = self.activities
+                return operator, [
+                    frozenset(names[bit.bit_length() - 1] for bit in _each(it)) for it in groups
+                ]
         return None
 
-    def _touch(self, a: str, b: str) -> bool:
-        return (a, b) in self.edges or (b, a) in self.edges
+    def _touching(self, a: int) -> int:
+        return self._after[a] | self._before[a]
 
-    def _choice(self) -> Groups:
-        return _components(self.activities, self._touch)
+    def _choice(self) -> list[int]:
+        return _components(self._all, self._touching)
 
-    def _sequence(self) -> Groups:
-        later = {a: {b for b in self.activities if (a, b) in self.edges} for a in self.activities}
-        for between, a in product(self.activities, repeat=2):
-            if between in later[a]:
-                later[a] |= later[between]
-        groups = _components(self.activities, lambda a, b: (b in later[a]) == (a in later[b]))
-        return sorted(groups, key=lambda group: -len(later[min(group)] - group))
+    def _sequence(self) -> list[int]:
+        later, earlier = _closure(self._after), _closure(self._before)
+        groups = _components(self._all, lambda a: ~(later[a] ^ earlier[a]))
+        return sorted(groups, key=lambda group: -(later[group & -group] & ~group).bit_count())
 
-    def _parallel(self) -> Groups:
-        groups = _components(self.activities, lambda a, b: not {(a, b), (b, a)} <= self.edges)
-        whole = [group for group in groups if group & self.starts and group & self.ends]
-        return [frozenset(self.activities).difference(*whole[1:]), *whole[1:]]
+    def _parallel(self) -> list[int]:
+        starts, ends = self._rim()
+        groups = _components(self._all, lambda a: ~(self._after[a] & self._before[a]))
+        whole = [group for group in groups if group & starts and group & ends]
+        return [self._all - sum(whole[1:]), *whole[1:]]
 
-    def _loop(self) -> Groups:
+    def _loop(self) -> list[int]:
         """The body, and the ways back to its start."""
-        rim = self.starts | self.ends
+        starts, ends = self._rim()
+        rim = starts | ends
 
-        def is_way_back(group: frozenset[str]) -> bool:
-            sources = {a for a, b in product(rim, group) if (a, b) in self.edges}
-            targets = {b for a, b in product(group, rim) if (a, b) in self.edges}
-            return bool(sources and targets) and sources <= self.ends and targets <= self.starts
+        def is_way_back(group: int) -> bool:
+            sources, targets = (
+                rim & reduce(or_, map(side.__getitem__, _each(group)))
+                for side in (self._before, self._after)
+            )
+            return bool(sources and targets) and not (sources & ~ends or targets & ~starts)
 
-        inner = [a for a in self.activities if a not in rim]
-        back = frozenset[str]().union(*filter(is_way_back, _components(inner, self._touch)))
-        return [frozenset(self.activities) - back, back] if back else []
+        back = sum(filter(is_way_back, _components(self._all - rim, self._touching)))
+        return [self._all - back, back] if back else []
+
+    def _rim(self) -> list[int]:
+        return [sum(map(self._bits.__getitem__, side)) for side in (self.starts, self.ends)]
 
 
-def _components(activities: list[str], are_joined: Callable[[str, str], bool]) -> Groups:
-    groups, waiting = [], activities
-    while waiting:
-        group, waiting = waiting[:1], waiting[1:]
-        for a in group:
-            near = {b for b in waiting if are_joined(a, b)}
-            group += near
-            waiting = [b for b in waiting if b not in near]
-        groups.append(frozenset(group))
+def _common(counts: Counter[Pair], noise: float) -> set[Pair]:
+    most_out, most_in = Counter[str](), Counter[str]()
+    for (a, b), count in counts.items():
+        if a != b:
+            most_out[a], most_in[b] = max(most_out[a], count), max(most_in[b], count)
+    return {
+        (a, b) for (a, b), count in counts.items() if count >= noise * min(most_out[a], most_in[b])
+    }
+
+
+def _each(bits: int) -> Iterator[int]:
+    while bits:
+        yield bits & -bits
+        bits &= bits - 1
+
+
+def _closure(steps: dict[int, int]) -> dict[int, int]:
+    """What each activity leads to in any number of steps."""
+    found: dict[int, int] = {}
+    for a, reached in steps.items():
+        waiting = reached
+        while waiting:
+            b = waiting & -waiting
+            # What is known of an earlier one needs no further search.
+            new = found.get(b, steps[b]) & ~reached
+            waiting = waiting & ~(b | found[b]) if b in found else waiting ^ b | new
+            reached |= new
+        found[a] = reached
+    return found
+
+
+def _components(activities: int, joined_to: Callable[[int], int]) -> list[int]:
+    groups = []
+    while activities:
+        group = reached = activities & -activities
+        while reached:
+            reached = reduce(or_, map(joined_to, _each(reached))) & activities & ~group
+            group |= reached
+        groups.append(group)
+        activities -= group
     return groups

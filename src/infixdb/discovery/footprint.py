@@ -1,8 +1,8 @@
 """Which activities a tree lets follow each other: a quick guess at how good it is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache, lru_cache
-from itertools import pairwise, permutations, product
+from itertools import pairwise
 from typing import NamedTuple
 
 from infixdb.alignments.orders import Orders
@@ -15,37 +15,12 @@ _USUAL_CHOICES = 5
 
 
 class _Outline(NamedTuple):
-    firsts: frozenset[str]
+    """A number is a set of activities, with a bit for each."""
+
+    firsts: int
+    members: int
     lasts: frozenset[str]
-    pairs: frozenset[Pair]
-
-
-@lru_cache(maxsize=1 << 12)
-def _outline(tree: ProcessTree) -> _Outline:
-    if not isinstance(tree, Block):
-        return _Outline(alphabet(tree), alphabet(tree), frozenset())
-    operator, children = tree
-    if operator is Operator.LOOP:
-        # Two rounds more show all that further ones would.
-        more = Block(Operator.CHOICE, (Block(Operator.SEQUENCE, children[::-1]), None))
-        return _outline(Block(Operator.SEQUENCE, (children[0], more, more)))
-    firsts, lasts, pairs, may_begin = set[str](), set[str](), set[Pair](), True
-    for child in children:
-        part = _outline(child)
-        pairs |= part.pairs
-        firsts |= part.firsts if may_begin else set()
-        if operator is Operator.SEQUENCE:
-            pairs.update(product(lasts, part.firsts))
-            if not is_skippable(child):
-                lasts, may_begin = set(), False
-        lasts |= part.lasts
-    if operator not in (Operator.SEQUENCE, Operator.CHOICE):
-        pairs.update(*(product(*two) for two in permutations(map(alphabet, children), 2)))
-    return _Outline(frozenset(firsts), frozenset(lasts), frozenset(pairs))
-
-
-def allowed_pairs(tree: ProcessTree) -> frozenset[Pair]:
-    return _outline(Block(Operator.SEQUENCE, (OUTSIDE, tree, OUTSIDE))).pairs
+    followers: dict[str, int]
 
 
 class Footprint:
@@ -54,17 +29,53 @@ class Footprint:
     def __init__(self, orders: Orders) -> None:
         self._orders = orders
         self._steps = int((orders.lengths + 1) @ orders.case_counts)
+        self.bits: dict[str, int] = defaultdict(lambda: 1 << len(self.bits))
         self.estimate, self._counts = cache(self._estimate), cache(self._counted)
+        self._outline = lru_cache(maxsize=1 << 12)(self._outlined)
+
+    def followers(self, tree: ProcessTree) -> dict[str, int]:
+        """The `bits` of what the tree allows directly after each activity."""
+        return self._outline(Block(Operator.SEQUENCE, (OUTSIDE, tree, OUTSIDE))).followers
 
     def _estimate(self, tree: ProcessTree) -> float:
         """The harmonic mean of a fitness and a precision that look only one step back."""
         counts, after = self._counts(alphabet(tree))
-        allowed = allowed_pairs(tree)
-        seen = allowed.intersection(counts)
-        fitness = sum(map(counts.__getitem__, seen)) / (self._steps or 1)
-        used = sum(min(_USUAL_CHOICES * counts[it], after[it[0]]) for it in seen)
-        precision = used / (sum(after[a] for a, _ in allowed) or 1)
+        allowed = self.followers(tree)
+        seen = [(a, count) for (a, b), count in counts.items() if allowed.get(a, 0) & self.bits[b]]
+        fitness = sum(count for _, count in seen) / (self._steps or 1)
+        used = sum(min(_USUAL_CHOICES * count, after[a]) for a, count in seen)
+        precision = used / (sum(after[a] * it.bit_count() for a, it in allowed.items()) or 1)
         return 2 * fitness * precision / (fitness + precision or 1)
+
+    def _outlined(self, tree: ProcessTree) -> _Outline:
+        if not isinstance(tree, Block):
+            own = sum(self.bits[it] for it in alphabet(tree))
+            return _Outline(own, own, alphabet(tree), {})
+        operator, children = tree
+        if operator is Operator.LOOP:
+            # Two rounds more show all that further ones would.
+            more = Block(Operator.CHOICE, (Block(Operator.SEQUENCE, children[::-1]), None))
+            return self._outline(Block(Operator.SEQUENCE, (children[0], more, more)))
+        firsts, members, lasts, may_begin = 0, 0, set[str](), True
+        followers: dict[str, int] = defaultdict(int)
+        parts, shared = list(map(self._outline, children)), 0
+        for child, part in zip(children, parts, strict=True):
+            for a, following in part.followers.items():
+                followers[a] |= following
+            firsts |= part.firsts if may_begin else 0
+            if operator is Operator.SEQUENCE:
+                for a in lasts:
+                    followers[a] |= part.firsts
+                if not is_skippable(child):
+                    lasts, may_begin = set(), False
+            lasts |= part.lasts
+            shared |= members & part.members
+            members |= part.members
+        if operator not in (Operator.SEQUENCE, Operator.CHOICE):
+            for child, part in zip(children, parts, strict=True):
+                for a in alphabet(child):
+                    followers[a] |= members & ~part.members | shared
+        return _Outline(firsts, members, frozenset(lasts), dict(followers))
 
     def _counted(self, modelled: frozenset[str]) -> tuple[Counter[Pair], Counter[str]]:
         """How often each pair occurs, and each activity, once the others are left out."""

@@ -17,7 +17,7 @@ from infixdb.mining.multisets import items_of
 from infixdb.mining.supersets import last_supersets
 from infixdb.mining.walks import Steps, lists_of
 from infixdb.trees.nodes import subtree_ends
-from infixdb.trees.ranges import Array, ranges_of
+from infixdb.trees.ranges import Array, ranges_of, ranks, starts_run
 
 # A token is a step's depth and label in one integer.
 _DEPTH = 2**32
@@ -41,7 +41,7 @@ def larger_supports(walks: pl.DataFrame, alphabet: Alphabet, budget: Budget) -> 
     return larger
 
 
-def _cuts(steps: Steps) -> list[Array]:
+def _cuts(steps: Steps, support: Array) -> list[Array]:
     """Ways to cut a subtree or a start from a walk, and first the way that cuts nothing.
 
     Of the rows from `first` to `stop`, those from `gap` to `resume` go. The rest move up by `lift`.
@@ -51,22 +51,41 @@ def _cuts(steps: Steps) -> list[Array]:
     first, last = bounds[steps.tree], bounds[steps.tree + 1]
     end, level = subtree_ends(depth), depth * 0
     has_child, is_eldest = end > row + 1, (depth > 0) & (depth == 2 * (row - first))
+    begins_tail = _strongest_tails(steps, last, support[steps.tree], (depth == 0) & ~is_first)
     ways = [
         (is_first, first, first, last, level),
         (has_child, row + 1, end, last, level),  # an operator child
         (is_eldest & (end < last), row, end, last, level),  # the first child of an inner sequence
-        ((depth == 0) & ~is_first, first, row, last, level),  # the start of the root sequence
+        (begins_tail, first, row, last, level),  # the start of the root sequence
         (is_first & has_child, first, row + 1, end, np.roll(depth, -1)),  # all but the first child
     ]
     cuts = ([column[is_cut] for column in (first, *way)] for is_cut, *way in ways)
     return list(map(np.concatenate, zip(*cuts, strict=True)))
 
 
+def _strongest_tails(steps: Steps, last: Array, support: Array, begins: Array) -> Array:
+    """Of the rows where equal tails begin, one with the highest support. Loops have very many."""
+    token, lengths = (
+        steps.depth.astype(np.int64) * _DEPTH + steps.label,
+        last - np.arange(len(last)),
+    )
+    # A tail's number says what it has in its first `reach` rows, which doubles.
+    number, reach = ranks(lengths, token), 1
+    while reach < lengths.max():
+        number = ranks(number * len(last) + np.where(lengths > reach, np.roll(number, -reach), 0))
+        reach *= 2
+    rows = np.flatnonzero(begins)
+    rows = rows[np.lexsort((-support[rows], number[rows]))]
+    is_strongest = np.zeros_like(begins)
+    is_strongest[rows[starts_run(number[rows])]] = True
+    return is_strongest
+
+
 def _raised(
     steps: Steps, support: Array, highest: Array, alphabet: Alphabet, budget: Budget
 ) -> Array:
     """The `highest` of some candidates, raised by those of them that are larger."""
-    cuts, shapes = _cuts(steps), alphabet.labels["label_shape"].to_numpy()[steps.label]
+    cuts, shapes = _cuts(steps, support), alphabet.labels["label_shape"].to_numpy()[steps.label]
     # Most fragments have the shape of no candidate, which a checksum shows without forming them.
     sums = np.append(np.uint64(0), pl.Series(shapes).hash().to_numpy()).cumsum()
     first, gap, resume, stop, _ = cuts

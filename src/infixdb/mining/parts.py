@@ -15,6 +15,9 @@ from infixdb.mining.walks import Steps
 from infixdb.trees.nodes import FIRST_CODE
 from infixdb.trees.ranges import Array, ranges_of, starts_run
 
+# With the arrays that are made from it on the way.
+_BYTES_PER_SPAN = 130
+
 
 class Spans(NamedTuple):
     """Occurrences, sorted by part and first unit. What is wholly after one starts from `end` on."""
@@ -28,12 +31,21 @@ class Parts:
     """They are numbered by rising size, so the activities come first."""
 
     def __init__(
-        self, grown: Grown, support: Support, alphabet: Alphabet, leaves: pl.DataFrame
+        self,
+        grown: Grown,
+        support: Support,
+        alphabet: Alphabet,
+        leaves: pl.DataFrame,
+        budget: Budget,
     ) -> None:
         forest = support.forest
         codes, *of_activities = _activities(support)
         infixes = grown.walks.filter("is_valid", "is_extended").sort("size", maintain_order=True)
         sets = infixes["match_set"].to_numpy()
+        # Each stretch of a sequence is a part that occurs in it, which `Containment` has to list.
+        breadths = infixes["breadth"].to_numpy().astype(np.int64)
+        budget.check_matches(int((breadths * (breadths - 1) // 2).sum()))
+        budget.check_bytes(_BYTES_PER_SPAN * grown.matches.sizes[sets].sum())
         infix, row = ranges_of(grown.matches.starts[sets], grown.matches.sizes[sets])
         last = grown.matches.units[row].astype(np.int64)
         depth, breadth = (infixes[name].to_numpy()[infix] for name in ("depth", "breadth"))
@@ -73,6 +85,7 @@ class Containment:
             found[place] = np.array(finder.spans(texts[place]), np.int32)
             budget.check_matches(len(found[place]))
             budget.hold(matches=len(found[place]))
+        budget.check_bytes(_BYTES_PER_SPAN * sum(map(len, found)))
         first, end = np.concatenate(found).T
         part = np.arange(len(parts)).repeat(list(map(len, found)))
         self.spans = Spans(part, first, end)
