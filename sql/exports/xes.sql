@@ -1,24 +1,29 @@
--- The traces of an XES file, a line per event, such that loading it gives the same order again.
+-- Some traces of an XES file, a line per event, such that loading it gives the same order again.
 -- Reads events, activity_instances and cases.
-CREATE TEMP MACRO xml_text(text) AS
+CREATE OR REPLACE TEMP MACRO xml_text(text) AS
     CASE WHEN regexp_matches(text, '[&<>"\t\n\r]') THEN
         text.replace('&', '&amp;').replace('<', '&lt;').replace('>', '&gt;').replace('"', '&quot;')
             .replace(chr(9), '&#9;').replace(chr(10), '&#10;').replace(chr(13), '&#13;')
     ELSE text END;
 
 -- NULL if there is no value, so that concat leaves it out.
-CREATE TEMP MACRO xes_attribute(tag, name, text) AS
+CREATE OR REPLACE TEMP MACRO xes_attribute(tag, name, text) AS
     '<' || tag || ' key="' || xml_text(name) || '" value="' || xml_text(text) || '"/>';
 
-CREATE TEMP MACRO xes_date(moment, nanos := 0) AS concat(
+CREATE OR REPLACE TEMP MACRO xes_date(moment, nanos := 0) AS concat(
     strftime(moment, '%Y-%m-%dT%H:%M:%S.%f'),
     CASE WHEN nanos <> 0 THEN lpad(nanos::VARCHAR, 3, '0') END
 ).nullif('') || '+00:00';
 
-CREATE TEMP MACRO xes_float(number) AS
+CREATE OR REPLACE TEMP MACRO xes_float(number) AS
     CASE WHEN isnan(number) THEN 'NaN' ELSE replace(number::VARCHAR, 'inf', 'INF') END;
 
 WITH
+cases AS MATERIALIZED (FROM cases LIMIT $case_count OFFSET $cases_before),
+events AS NOT MATERIALIZED (FROM events WHERE $is_whole OR case_id IN (SELECT case_id FROM cases)),
+activity_instances AS NOT MATERIALIZED (
+    FROM activity_instances WHERE $is_whole OR case_id IN (SELECT case_id FROM cases)
+),
 -- The events that start or end an instance. One row of the source can be both.
 endpoints AS (
     SELECT

@@ -24,6 +24,5 @@ SELECT
     count(*) AS events,
     -- Nanoseconds of other centuries need 128 bits, which are slow.
     year(least(min("timestamp"), min(start_timestamp))) < 1700
-        OR year(greatest(max("timestamp"), max(start_timestamp))) > 2200 AS is_far_off,
-    try(parse_formatted_bytes(current_setting('memory_limit'))) AS memory
+        OR year(greatest(max("timestamp"), max(start_timestamp))) > 2200 AS is_far_off
 FROM events

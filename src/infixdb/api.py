@@ -102,14 +102,16 @@ def analyze(
     with ExitStack() as on_failure:
         on_failure.enter_context(log)
         # Past a limit, or with durations that do not differ, there is still much to say.
-        failures.pop("contrast", None)
+        if not isinstance(failures.get("contrast"), LimitError):
+            failures.pop("contrast", None)
         if "skeleton" in failures and (totals := log.totals())["open_cases"] == totals["cases"]:
             del failures["skeleton"]
             logger.warning("There are no rules, since no case is closed.")
         for step, error in failures.items():
             if not isinstance(error, LimitError) or (step == "mine" and mining != MiningOptions()):
                 raise error
-            logger.warning("There are no %s. %s", "patterns" if step == "mine" else "rules", error)
+            lacking = {"mine": "patterns", "contrast": "findings", "skeleton": "rules"}[step]
+            logger.warning("There are no %s. %s", lacking, error)
         if output := options.output or report_beside(log.store):
             log.report(output)
         on_failure.pop_all()

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import groupby
 
+import duckdb
 import numpy as np
 import polars as pl
 
@@ -13,6 +15,8 @@ from infixdb.storage.schema import MIRRORS, added_columns
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Slot, Sql, quote, render
+from infixdb.timing.batches import BATCH_ROWS, coded
+from infixdb.variants.stored import activities_of
 
 _RESOURCE = re.compile(
     r"(org.)?(resource|group|role|team|department|user|agent|performer|operator|employee|worker"
@@ -40,7 +44,7 @@ def attributes(session: Session, cases: pl.DataFrame, is_ignored: Callable[[str]
         for it in added_columns(session, _TABLES["events"])
         if _RESOURCE.fullmatch(it.name) and it.name not in types and not is_ignored(it.name)
     ]
-    session.register(compared_cases=cases.select("case_id").with_row_index("place"))
+    session.register(compared_cases=cases.select("case_id", "order_id").with_row_index("place"))
     scoped = [*_of_cases(session, types, cases["value"]), *_of_resources(session, resources)]
     return Family.of_cases(scoped, len(cases))
 
@@ -55,8 +59,10 @@ def _of_cases(
         for name, kind in types.items()
     }
     named = f"SELECT case_id, {quote(_numbered(casts))} FROM cases"
-    rows = session.query(Sql(f"FROM compared_cases JOIN ({named}) USING (case_id)")).pl()
-    rows = rows.sort("place")
+    rows = session.query(
+        Sql(f"FROM (SELECT case_id, place FROM compared_cases) JOIN ({named}) USING (case_id)")
+    ).pl()
+    rows = rows.drop("case_id").sort("place")
     for number, name in enumerate(types):
         known = rows.select("place", measure=measure, value=f"column_{number}").drop_nulls()
         if casts[name] == "DOUBLE":
@@ -83,13 +89,23 @@ def _of_resources(session: Session, columns: list[str]) -> Iterator[tuple[Array,
     if not columns:
         return
     resources = _numbered(dict.fromkeys(columns, "VARCHAR"))
-    rows = session.query(render("analysis/performers", resources=resources)).pl()
-    for (activity,), done in sorted(rows.partition_by("activity", as_dict=True).items()):
+    activities = activities_of(session)
+    query = render("analysis/performers", resources=resources, code=coded(activities))
+    for done in _by_key(session.query(query)):
+        activity = activities[done["key"][0]]
         for number, name in enumerate(columns if len(done) > _LEAST_CASES else ()):
             known = done.select("place", value=f"column_{number}").drop_nulls()
             texts = ((f"{activity} by {who} ({name})", held) for who, held in _by_value(known))
             items = [Item("resource", text, [text], held) for text, held in texts]
             yield known["place"].to_numpy(), items
+
+
+def _by_key(rows: duckdb.DuckDBPyRelation) -> Iterator[pl.DataFrame]:
+    """Sorted rows, of which only those of one key are in memory at a time."""
+    batches = map(pl.DataFrame, rows.to_arrow_reader(BATCH_ROWS))
+    pieces = (piece for batch in batches for piece in batch.partition_by("key"))
+    for _, own in groupby(pieces, lambda piece: piece["key"][0]):
+        yield pl.concat(own)
 
 
 def _by_value(known: pl.DataFrame) -> Iterator[tuple[str, Array]]:

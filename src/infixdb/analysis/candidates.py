@@ -10,6 +10,9 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from infixdb.analysis.incidence import Array
+from infixdb.trees.ranges import batches
+
+_MARKS_AT_ONCE = 1_000_000
 
 # Items whose `topics` include each other's are forms of one thing, such as the rounds of a loop.
 ITEMS = pl.Schema(
@@ -36,7 +39,7 @@ class Family:
 
     @classmethod
     def of_groups(cls, items: pl.DataFrame, marks: csr_array, groups: Array) -> "Family":
-        places = (groups, np.arange(len(groups)))
+        places = (groups, np.arange(len(groups), dtype=np.int32))
         members = csr_array((np.ones(len(groups)), places), (marks.shape[1], len(groups)))
         everyone = csr_array(np.ones((1, marks.shape[1])))
         return cls(items, marks, everyone, np.zeros(len(items), int), members)
@@ -53,6 +56,10 @@ class Family:
             _matrix([scope for scope, _ in scopes], cases),
             np.repeat(np.arange(len(scopes)), [len(its) for _, its in scopes]),
         )
+
+    def among(self, cases: Array) -> "Family":
+        """One of groups, with only these cases."""
+        return self if self.members is None else replace(self, members=self.members[:, cases])
 
     def only(self, kept: Array) -> "Family":
         scopes, scope_of = np.unique(self.scope_of[kept], return_inverse=True)
@@ -82,8 +89,8 @@ class Candidates:
         having, scopes = ([np.empty((0, by_case.shape[1]))] for _ in range(2))
         for family in (it for it in self.families if len(it.items)):
             by_group = by_case if family.members is None else family.members @ by_case
-            having.append((family.marks @ by_group).toarray())
-            scopes.append((family.scopes @ by_group).toarray()[family.scope_of])
+            having.append(_product(family.marks, by_group))
+            scopes.append(_product(family.scopes, by_group)[family.scope_of])
         return np.concatenate(having), np.concatenate(scopes)
 
     def cases(self, place: int) -> tuple[Array, Array]:
@@ -116,7 +123,15 @@ def activities(footprints: pl.DataFrame, orders: Array) -> Family:
     return Family.of_groups(pl.DataFrame(rows, ITEMS, orient="row"), marks, orders)
 
 
+def _product(marks: csr_array, by_group: csr_array) -> Array:
+    """Some rows at a time, since a product copies them in a wider type."""
+    some = batches(np.diff(marks.indptr), _MARKS_AT_ONCE)
+    return np.concatenate(
+        [((marks[it] if some[1:] else marks) @ by_group).toarray() for it in some]
+    )
+
+
 def _matrix(rows: list[Array], columns: int) -> csr_array:
-    ends = np.cumsum([0, *map(len, rows)])
+    ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     places = np.concatenate([np.empty(0, np.int32), *rows], dtype=np.int32, casting="unsafe")
-    return csr_array((np.ones(len(places)), places, ends), (len(rows), columns))
+    return csr_array((np.ones(len(places), np.int8), places, ends), (len(rows), columns))

@@ -1,6 +1,7 @@
 """What differs between the closed cases of two logs."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,6 @@ from infixdb.analysis import candidates, statistics
 from infixdb.analysis.candidates import Candidates, Family, Item
 from infixdb.analysis.incidence import Array
 from infixdb.analysis.outcomes import closed_cases
-from infixdb.analysis.places import time_spent
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
 from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
 from infixdb.errors import OptionError
@@ -21,6 +21,7 @@ from infixdb.mining.threshold import readable
 from infixdb.mining.variants import Variants
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
+from infixdb.timing.waiting import ends_of, portions, time_spent
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,9 @@ _LEAST_CASES = 5
 # A time has to change by this share of a mean case to be a finding, however sure the change is.
 _NOTICEABLE = 0.001
 _ABSENT = 2**30
+# Findings are chosen on so many cases, and among as many rules and times as make so many marks.
+_CHOOSING_CASES, _CHOOSING_MARKS = 50_000, 10_000_000
+_BYTES_PER_ROW = {"cases": 120, "activity_instances": 35, "orders": 1_500, "variant_nodes": 300}
 
 Scoped = tuple[Array, list[Item]]
 
@@ -43,8 +47,14 @@ class Sample:
     time_spent: pl.DataFrame
     order_count: int
 
+    @staticmethod
+    def bytes_of(session: Session) -> int:
+        """About what it takes to compare a log."""
+        return sum(size * len(session.cursor.table(name)) for name, size in _BYTES_PER_ROW.items())
+
     @classmethod
-    def of(cls, session: Session) -> "Sample":
+    def of(cls, session: Session, activities: Sequence[str]) -> "Sample":
+        """The `activities` are those of both logs."""
         cases = closed_cases(session).with_row_index("place")
         if not cases["variant_id"].sum():
             raise OptionError(
@@ -54,26 +64,27 @@ class Sample:
         variants = Variants.of(session.query("mining/variants").pl(), closed_only=True)
         footprints = session.query("analysis/footprints").pl()
         orders = session.column(Sql("SELECT max(order_id) FROM orders"))[0]
-        return cls(cases, variants, footprints, time_spent(session, cases), orders)
+        spent = time_spent(session, activities, cases)
+        return cls(cases.drop("case_id", "outcome"), variants, footprints, spent, orders)
 
     def totals(self) -> dict[str, Any]:
         return {"cases": len(self.cases), "median": self.cases["duration_seconds"].median()}
 
 
-def differences(own: Sample, other: Sample, top: int) -> pl.DataFrame:
+def differences(own: Sample, other: Sample, activities: Sequence[str], top: int) -> pl.DataFrame:
     """The rows of the table. The cases of both logs are numbered as one, this log's first."""
     logger.info("Comparing the logs")
     is_own = np.arange(len(own.cases) + len(other.cases)) < len(own.cases)
     shift = own.order_count + 1
     orders = np.concatenate([own.cases["order_id"], other.cases["order_id"] + shift])
     footprints = own.footprints.vstack(other.footprints.with_columns(pl.col("order_id") + shift))
-    later = other.time_spent.with_columns(pl.col("place") + len(own.cases))
+    kept = np.sort(np.random.default_rng(0).permutation(len(is_own))[:_CHOOSING_CASES])
 
     families = [candidates.activities(footprints, orders), _patterns(own, other)]
     held = Candidates(families)
     hits, scopes = held.sums(csr_array(np.column_stack([is_own, ~is_own]).astype(float)))
     rules = Rules(footprints, orders, is_own)
-    times, long_times = _times(own.time_spent.vstack(later), is_own)
+    times, long_times = _times(own, other, activities, kept)
     table = pl.concat(
         [_shares(held.items, hits.T, scopes.T), _shares(*rules.counted()), times], how="diagonal"
     )
@@ -88,16 +99,20 @@ def differences(own: Sample, other: Sample, top: int) -> pl.DataFrame:
     is_noticeable = ~pl.col("kind").is_in(["wait", "duration"]) | (change > least)
     differing = table.filter(pl.col("q_value") < SIGNIFICANCE, is_noticeable)
     first_rule, first_time = len(held.items), len(q_values) - len(times)
-    rows = differing["row"].to_list()
-    scoped = [rules.broken(row - first_rule) for row in rows if first_rule <= row < first_time]
-    scoped += [long_times[row - first_time] for row in rows if row >= first_time]
-    items = Candidates(
-        [
-            *held.only(q_values[:first_rule] < SIGNIFICANCE).families,
-            Family.of_cases(scoped, len(is_own)),
-        ]
+    balance = (
+        pl.col("cases") * pl.col("cases_against") / pl.sum_horizontal("cases", "cases_against")
     )
-    values, strata = is_own.astype(float), np.zeros(len(is_own), int)
+    place = (pl.col("effect") ** 2 * balance).rank("ordinal", descending=True)
+    is_held = pl.col("row") < first_rule
+    differing = differing.filter(is_held | (place.over(is_held) <= _CHOOSING_MARKS / len(kept)))
+    rows = differing["row"].to_list()
+    scoped = [
+        rules.broken(it - first_rule, orders[kept]) for it in rows if first_rule <= it < first_time
+    ]
+    scoped += [long_times[row - first_time] for row in rows if row >= first_time]
+    families = [it.among(kept) for it in held.only(q_values[:first_rule] < SIGNIFICANCE).families]
+    items = Candidates([*families, Family.of_cases(scoped, len(kept))])
+    values, strata = is_own[kept].astype(float), np.zeros(len(kept), int)
     sides = Sides(items, values, rank_scores(values, strata), strata)
     alone = Pooled(sides, sides.pairs > 0)
     found = ranked(*choose_findings(items, values, strata, alone, alone.explained > 0, top))
@@ -146,7 +161,7 @@ class Rules:
     WORDS = ("{} is followed by {}", "{} is preceded by {}", "{} occurs without {}")
 
     def __init__(self, footprints: pl.DataFrame, orders: Array, is_own: Array) -> None:
-        self.orders, size = orders, max(orders.max(), footprints["order_id"].to_numpy().max()) + 1
+        size = max(orders.max(), footprints["order_id"].to_numpy().max()) + 1
         self.weights = np.stack([np.bincount(orders, side, size) for side in (is_own, ~is_own)])
         cases = self.weights.sum(axis=0)[footprints["order_id"].to_numpy()]
         totals = footprints.with_columns(cases=cases).group_by("activity").agg(pl.sum("cases"))
@@ -177,15 +192,16 @@ class Rules:
         items = pl.DataFrame(rows, {"kind": pl.String, "item": pl.String}, orient="row")
         return items, np.reshape(hits, (-1, 2)).T, np.reshape(sizes, (-1, 2)).T
 
-    def broken(self, number: int) -> Scoped:
+    def broken(self, number: int, orders: Array) -> Scoped:
+        """Among the cases that have these `orders`."""
         source, relation, target = self.tested[number]
         holding, kept = self._kept(source, [target])
         is_broken = holding.copy()
         is_broken[holding] = ~kept[relation, 0]
         topics = [self.names[source], self.names[target]]
-        cases = np.flatnonzero(is_broken[self.orders])
+        cases = np.flatnonzero(is_broken[orders])
         item = Item("rule", self._text(source, relation, target), topics, cases)
-        return np.flatnonzero(holding[self.orders]), [item]
+        return np.flatnonzero(holding[orders]), [item]
 
     def _kept(self, source: int, targets: list[int] | None = None) -> tuple[Array, Array]:
         """The orders with the source, and for those, by relation and target, whether it holds."""
@@ -202,14 +218,31 @@ class Rules:
         return self.WORDS[relation].format(self.names[source], self.names[target])
 
 
-def _times(spent: pl.DataFrame, is_own: Array) -> tuple[pl.DataFrame, list[Scoped]]:
-    """Each wait and activity, among the cases that spend time in it."""
-    seconds, own = pl.col("seconds"), pl.col("is_own")
+def _times(
+    own: Sample, other: Sample, activities: Sequence[str], kept: Array
+) -> tuple[pl.DataFrame, list[Scoped]]:
+    """Each wait and activity, among the cases that spend time in it. Items are of those `kept`."""
+    later = other.time_spent.with_columns(pl.col("place") + len(own.cases))
+    numbers = np.full(len(own.cases) + len(other.cases), -1, np.int32)
+    numbers[kept] = np.arange(len(kept))
+    figures, marks = [], {}
+    for spent in portions(own.time_spent.vstack(later), "spent_in"):
+        owns = (pl.col("place") < len(own.cases)).sum()
+        paths = (
+            spent.group_by("spent_in")
+            .agg("place", pl.col("seconds").round(3), own=owns, other=pl.len() - owns)
+            .filter(pl.min_horizontal("own", "other") >= _LEAST_CASES)
+        )
+        for path, places, times, *sizes in zip(*paths, strict=True):
+            values, is_own = times.to_numpy(), (places < len(own.cases)).to_numpy()
+            figures.append((path, *sizes, *statistics.mann_whitney(values, is_own)))
+            cases = numbers[places.to_numpy()]
+            marks[path] = cases[cases >= 0], cases[(cases >= 0) & _long(values, is_own)]
+    columns = np.reshape(figures, (-1, 8)).T
     paths = (
-        spent.with_columns(is_own=is_own[spent["place"].to_numpy()], seconds=seconds.round(3))
-        .group_by("source", "target")
-        .agg("place", "seconds", own=own.sum(), other=(~own).sum())
-        .filter(pl.min_horizontal("own", "other") >= _LEAST_CASES)
+        pl.DataFrame({"spent_in": columns[0].astype(np.int64)})
+        .with_row_index("found")
+        .with_columns(**ends_of(activities))
         .sort("source", "target")
         .with_columns(
             kind=pl.when(pl.col("target").is_null())
@@ -218,19 +251,13 @@ def _times(spent: pl.DataFrame, is_own: Array) -> tuple[pl.DataFrame, list[Scope
             item=pl.concat_str("source", "target", separator=" -> ", ignore_nulls=True),
         )
     )
-    figures, scoped = [], []
-    for kind, item, places, times in zip(
-        *paths.select("kind", "item", "place", "seconds"), strict=True
-    ):
-        cases, values = places.to_numpy(), times.to_numpy()
-        figures.append(statistics.mann_whitney(values, is_own[cases]))
-        scoped.append(
-            (cases, [Item(kind, item, [f"{kind} {item}"], cases[_long(values, is_own[cases])])])
-        )
-    columns = np.reshape(figures, (-1, 5)).T
-    sizes = paths.select("own", "other").to_numpy().T.astype(float)
-    test = statistics.compare_ranks(*columns[2:], *sizes)
-    return _rows(paths, sizes, columns[:2], test), scoped
+    scoped = [
+        (marks[path][0], [Item(kind, item, [f"{kind} {item}"], marks[path][1])])
+        for path, kind, item in paths.select("spent_in", "kind", "item").rows()
+    ]
+    columns = columns[1:, paths["found"].to_numpy()]
+    test = statistics.compare_ranks(*columns[4:], *columns[:2])
+    return _rows(paths, columns[:2], columns[2:4], test), scoped
 
 
 def _long(values: Array, is_own: Array) -> Array:

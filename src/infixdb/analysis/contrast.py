@@ -2,7 +2,7 @@
 
 import logging
 import re
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import fields, replace
 from functools import partial
 
@@ -19,16 +19,18 @@ from infixdb.analysis.measures import NoDifferenceError, measured
 from infixdb.analysis.medians import medians
 from infixdb.analysis.options import ContrastOptions
 from infixdb.analysis.outcomes import Outcomes, outcomes_of
-from infixdb.analysis.places import time_spent
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
 from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
 from infixdb.arguments import nearest
 from infixdb.errors import LimitError, OptionError
 from infixdb.storage import runs
+from infixdb.storage.memory import room_for
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql
+from infixdb.timing.waiting import ends_of, time_spent
+from infixdb.variants.stored import activities_of
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +41,13 @@ _LEAST_CASES = 5
 _PART_OF_OUTCOME = 0.95
 # Findings are chosen by how much they explain, and then ranked by cost.
 _LEAST_CHOSEN = 15
+_BYTES_PER_ROW = {"cases": 300, "activity_instances": 20, "order_instances": 60}
+
+
+def room_for_contrast(session: Session) -> AbstractContextManager[None]:
+    """For `outcomes_of` and `compute`."""
+    needed = sum(size * len(session.cursor.table(name)) for name, size in _BYTES_PER_ROW.items())
+    return room_for(session, needed, "The cases to contrast")
 
 
 def compute(
@@ -110,19 +119,28 @@ def compute(
     findings = _findings(table, chosen, pooled, names)
     if chosen and measure == DURATION:
         by_finding = pooled.case_weights()[:, chosen].swapaxes(0, 1)
+        step = -(-len(cases) // _PLACED_CASES)
         shares = [
-            np.where(has, weight[0, strata], -weight[1, strata]) * scope
+            (np.where(has, weight[0, strata], -weight[1, strata]) * scope)[::step] * step
             for weight, (has, scope) in zip(
                 by_finding, map(marked.__getitem__, chosen), strict=True
             )
         ]
         with suppress(LimitError):
             findings = findings.with_columns(
-                _places(session, cases, outcomes.sequels, shares, findings["added"])
+                _places(
+                    session, cases.gather_every(step), outcomes.sequels, shares, findings["added"]
+                )
             )
     asked = replace(options, measure=measure)
     contrast = Contrast(findings, summary, asked, is_rate, table["q_value"].count())
     return contrast, _pattern_rows(session, table)
+
+
+def tried(session: Session, options: ContrastOptions) -> Contrast:
+    """One that is not to be stored."""
+    with room_for_contrast(session):
+        return compute(session, options, outcomes_of(session, options.outcome))[0]
 
 
 def stored(session: Session) -> Contrast | None:
@@ -154,8 +172,11 @@ def leading(session: Session, *, with_case_data: bool = False) -> Contrast | Non
 
 def _afresh(session: Session, options: ContrastOptions) -> Contrast | None:
     try:
-        return compute(session, options, outcomes_of(session, options.outcome))[0]
+        return tried(session, options)
     except NoDifferenceError:
+        return None
+    except LimitError as error:
+        logger.warning("No findings are shown. %s", error)
         return None
     except OptionError:
         # An exported copy no longer has its condition.
@@ -254,19 +275,17 @@ def _places(
     session: Session, cases: pl.DataFrame, sequels: list[str], shares: list[Array], added: pl.Series
 ) -> pl.DataFrame:
     """Per finding, the wait or activity whose time differs most, in the same comparison."""
-    step = -(-len(cases) // _PLACED_CASES)
-    spent = time_spent(session, cases.with_row_index("place").gather_every(step))
-    spent = spent.filter(
-        ~pl.any_horizontal(pl.col("source", "target").is_in(sequels).fill_null(False))
-    )
+    names = activities_of(session)
+    spent = time_spent(session, names, cases.with_row_index("place"))
+    places, seconds = spent["place"].to_numpy(), spent["seconds"].to_numpy()
     name = pl.coalesce(pl.format("the wait from {} to {}", "source", "target"), "source")
-    places, seconds = spent["place"].to_numpy(), spent["seconds"].to_numpy() * step
     differences = (
-        spent.select("source", "target")
+        spent.select("spent_in")
         .with_columns(pl.Series(str(n), share[places] * seconds) for n, share in enumerate(shares))
-        .group_by("source", "target")
+        .group_by("spent_in")
         .sum()
-        .cast({pl.Categorical: pl.String})
+        .with_columns(**ends_of(names))
+        .filter(~pl.any_horizontal(pl.col("source", "target").is_in(sequels).fill_null(False)))
         .sort("source", "target")
         .with_columns(name=name)
     )

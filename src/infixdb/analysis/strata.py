@@ -33,8 +33,8 @@ class Sides:
     def __init__(self, candidates: Candidates, values: Array, scores: Array, strata: Array) -> None:
         centred, count = values - values.mean(), strata.max() + 1
         terms = np.column_stack([np.ones(len(values)), scores, scores**2, centred, centred**2])
-        columns = strata[:, None] + count * np.arange(5)
-        ends = 5 * np.arange(len(values) + 1)
+        columns = strata.astype(np.int32)[:, None] + np.arange(0, 5 * count, count, dtype=np.int32)
+        ends = 5 * np.arange(len(values) + 1, dtype=np.int32)
         by_case = csr_array((terms.ravel(), columns.ravel(), ends), (len(values), 5 * count))
         having, scope = (it.reshape(-1, 5, count).swapaxes(0, 1) for it in candidates.sums(by_case))
         self.sizes, ranks, _, sums, squares = np.stack([having, scope - having], axis=1)

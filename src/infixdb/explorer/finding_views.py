@@ -9,7 +9,7 @@ from infixdb.analysis.changes import described
 from infixdb.analysis.compare import Rules
 from infixdb.analysis.findings import Contrast
 from infixdb.analysis.options import CompareOptions, ContrastOptions
-from infixdb.analysis.outcomes import closed_cases, outcomes_of
+from infixdb.analysis.outcomes import closed_cases
 from infixdb.explorer import address
 from infixdb.explorer.pattern_views import mined
 from infixdb.explorer.views import Query, View, later
@@ -59,7 +59,7 @@ def _contrast(_: Workspace, store: Store, options: ContrastOptions, is_stored: b
     with store.session() as session:
         if is_stored and (found := contrasts.stored(session)):
             return found
-        return contrasts.compute(session, options, outcomes_of(session, options.outcome))[0]
+        return contrasts.tried(session, options)
 
 
 @job("Adding up the waits")

@@ -23,7 +23,7 @@ from infixdb.phrases import duration
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
 from infixdb.timing.options import MapOptions
-from infixdb.timing.waiting import case_waits
+from infixdb.timing.waiting import time_spent
 
 _WITH_ACTIVITY = """SELECT case_id FROM cases
 WHERE order_id IN (SELECT order_id FROM order_instances WHERE activity = $activity)"""
@@ -47,8 +47,9 @@ _KEPT_IF = {
     "preceded": "target.first_end < source.first_start",
     "without": "target.activity IS NULL",
 }
-_CASE_KEYS = Sql(
-    'SELECT instance_id - 1 AS key, case_id FROM activity_instances WHERE "position" = 1'
+_HOLDING_BOTH = Sql(
+    "SELECT case_id FROM cases WHERE order_id IN (SELECT order_id FROM order_instances "
+    "GROUP BY order_id HAVING bool_or(activity = $source) AND bool_or(activity = $target))"
 )
 _LISTED = Sql("FROM listed")
 _BREAKING = """SELECT case_id, min(explanation) AS explanation FROM violations
@@ -173,9 +174,11 @@ def _waiting(workspace: Workspace, source: str, target: str) -> Listed:
     names = workspace.activities
     require_known("A wait", [source, target], names)
     with workspace.store.session() as session:
-        waits = case_waits(session, names, Sql("activity_instances"))
-        waits = waits.filter(source=names.index(source), target=names.index(target))
-        cases = session.query(_CASE_KEYS).pl().join(waits, "key")
+        cases = session.query(_HOLDING_BOTH, source=source, target=target).pl()
+        cases = cases.with_row_index("place")
+        wanted = names.index(source) * len(names) + names.index(target)
+        waits = time_spent(session, names, cases).filter(spent_in=wanted)
+    cases = cases.join(waits, "place")
     return Listed(cases.select("case_id", waiting_seconds="seconds"))
 
 

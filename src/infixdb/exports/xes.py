@@ -1,20 +1,22 @@
 """A log as XES, which loads back to the same variants."""
 
-import gzip
 import html
 import logging
 import re
 from collections.abc import Iterator
 from functools import partial
+from math import ceil
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
+from zlib_ng import gzip_ng
 
 from infixdb.errors import StorageError
 from infixdb.exports.attributes import Attribute, case_attributes, event_attributes
 from infixdb.exports.ownership import OWNER, Sample, owner_of, refuse_sources, require_own
 from infixdb.storage.files import head_of, replacing
+from infixdb.storage.memory import duckdb_bytes
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote, render
 
@@ -34,6 +36,7 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\uFFFE\uFFFF]"
 _NAMED_LINE = re.compile(r'<(trace|event)><string key="concept:name" value="([^"]*)"')
 _BATCH_ROWS = 50_000
+_BYTES_PER_EVENT = 1_500
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 
 
@@ -43,7 +46,7 @@ def write_xes(store: Store, path: str | PathLike[str]) -> None:
     is_packed = Path(path).suffix.lower() == ".gz"
     with (
         replacing(path, partial(_is_replaceable, store), store.file()) as draft,
-        gzip.open(draft, "wb", compresslevel=3) if is_packed else draft.open("wb") as file,
+        gzip_ng.open(draft, "wb", compresslevel=3) if is_packed else draft.open("wb") as file,
     ):
         file.write(_HEAD.format(owner=owner_of(store, Path(path))).encode())
         for lines in _traces(store):
@@ -69,7 +72,7 @@ def _is_replaceable(store: Store, path: Path) -> bool:
 def _sample(path: Path) -> Sample | None:
     """The activities of each case in a file of ours, which has a line per trace and event."""
     case_id, found = None, set()
-    opened = gzip.open if path.suffix.lower() == ".gz" else open
+    opened = gzip_ng.open if path.suffix.lower() == ".gz" else open
     with opened(path, "rt", encoding="utf-8", errors="replace") as lines:
         for named in filter(None, map(_NAMED_LINE.match, lines)):
             # A sample lacks leading apostrophes, since CSV adds some.
@@ -102,16 +105,23 @@ def _traces(store: Store) -> Iterator[pl.Series]:
                 "events", event_attributes(session, loaded, is_timed=is_timed)
             ),
         )
-        lines = session.query(
-            query,
-            is_timed=is_timed,
-            time_zone=loaded["time_zone"],
-            keeps_order=keeps_order,
-            breaks_ties=ordering["order_by"] is not None,
-            is_strict=ordering["back_to_back"] == "concurrent",
-        )
-        for batch in lines.to_arrow_reader(_BATCH_ROWS):
-            yield pl.DataFrame(batch)["line"]
+        cases, events = (len(session.cursor.table(name)) for name in ("cases", "events"))
+        # The query has too many sorts and joins at once to spill them all.
+        size = ceil(cases / max(ceil(_BYTES_PER_EVENT * events / duckdb_bytes(session)), 1))
+        for before in range(0, cases, size):
+            lines = session.query(
+                query,
+                cases_before=before,
+                case_count=size,
+                is_whole=size == cases,
+                is_timed=is_timed,
+                time_zone=loaded["time_zone"],
+                keeps_order=keeps_order,
+                breaks_ties=ordering["order_by"] is not None,
+                is_strict=ordering["back_to_back"] == "concurrent",
+            )
+            for batch in lines.to_arrow_reader(_BATCH_ROWS):
+                yield pl.DataFrame(batch)["line"]
 
 
 def _as_xml(table: str, attributes: list[Attribute]) -> Sql:

@@ -4,6 +4,7 @@ from typing import NoReturn
 
 from infixdb.errors import LimitError
 from infixdb.mining.options import DEFAULT_MAX_PATTERNS
+from infixdb.storage.memory import LEAST_ROOM, LIBRARY_BYTES
 
 # The search forms patterns that it does not keep, so a small max_patterns leaves it more room.
 CANDIDATES_PER_PATTERN = 20
@@ -17,8 +18,6 @@ TRIES_PER_MATCH = 8
 FORMED_PER_KEPT = 8
 MAX_STEPS = 2_000
 
-# Of a memory limit, Python and its libraries take this much. Some room is granted under any limit.
-LIBRARY_BYTES, LEAST_ROOM = 300e6, 64e6
 # What a thing takes at the peak, with the arrays that are made from it on the way.
 BYTES_PER_NODE = 250
 BYTES_PER_MATCH = 12

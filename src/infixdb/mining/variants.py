@@ -9,7 +9,7 @@ import polars as pl
 from infixdb.errors import OptionError
 from infixdb.mining.budget import room_beside
 from infixdb.mining.spelling import leaf_table
-from infixdb.storage.database import DUCKDB_SHARE
+from infixdb.storage.memory import DUCKDB_SHARE
 from infixdb.trees.nodes import FIRST_CODE, SCHEMA, Nodes
 
 

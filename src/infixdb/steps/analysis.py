@@ -28,17 +28,18 @@ def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
 
     Fills findings, pattern_contrast, outcomes, case_outcomes and cases.outcome.
     """
-    from infixdb.analysis.contrast import compute
+    from infixdb.analysis.contrast import compute, room_for_contrast
     from infixdb.analysis.outcomes import outcomes_of
     from infixdb.storage.schema import OUTCOME, Schema
     from infixdb.variants.mirrors import mirror
 
     session = run.session
-    outcomes = outcomes_of(session, options.outcome)
-    # First, so that the conditions can name the column.
-    session.insert("case_outcomes", outcomes.cases.select("case_id", "outcome"))
-    mirror(session, OUTCOME)
-    found, patterns = compute(session, options, outcomes)
+    with room_for_contrast(session):
+        outcomes = outcomes_of(session, options.outcome)
+        # First, so that the conditions can name the column.
+        session.insert("case_outcomes", outcomes.cases.select("case_id", "outcome"))
+        mirror(session, OUTCOME)
+        found, patterns = compute(session, options, outcomes)
     run.settled.update(measure=found.options.measure, is_rate=found.is_rate, tested=found.tested)
     session.insert("pattern_contrast", patterns.drop("pattern"))
     ours = Schema(session).ours()
@@ -55,6 +56,8 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
     Fills differences. Neither log needs stored patterns or rules.
     """
     from infixdb.analysis.compare import Sample, differences
+    from infixdb.storage.memory import room_for
+    from infixdb.variants.stored import activities_of
 
     against = run.name_of(options.against)
     if against == run.store.name:
@@ -62,10 +65,14 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
             "against must name another log. `infixdb filter` makes one of some cases."
         )
     with run.reading(options.against) as source:
-        other, order = Sample.of(source), ordering_of(source)
+        needed, order = Sample.bytes_of(source), ordering_of(source)
+        activities = sorted({*activities_of(source), *activities_of(run.session)})
     require_same_order(run, order, "The other cases")
-    own = Sample.of(run.session)
-    found = differences(own, other, options.top)
+    with room_for(run.session, needed + Sample.bytes_of(run.session), "The two logs"):
+        with run.reading(options.against) as source:
+            other = Sample.of(source, activities)
+        own = Sample.of(run.session, activities)
+        found = differences(own, other, activities, options.top)
     run.settled.update(against=against, totals=[own.totals(), other.totals()])
     run.session.insert("differences", found)
     return found

@@ -15,6 +15,7 @@ import duckdb
 from infixdb.errors import OptionError, StorageError
 from infixdb.storage.faults import LOCKED, storage_faults
 from infixdb.storage.files import drafts_in, file_faults, put_in_place
+from infixdb.storage.memory import DUCKDB_SHARE
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote
 
@@ -24,9 +25,6 @@ _READER_WAIT_SECONDS = ContextVar("reader_wait_seconds", default=30.0)
 
 # The oldest DuckDB that can open our files. BI drivers lag behind the engine.
 STORAGE_VERSION = "v1.4.0"
-
-# Python, the libraries and the allocator need the rest of a memory limit.
-DUCKDB_SHARE = 0.6
 
 
 def connect(

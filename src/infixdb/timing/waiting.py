@@ -3,11 +3,12 @@
 SQL would have to sort them first, which takes several times as long.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
+from infixdb.storage.memory import room_for
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
 from infixdb.timing.batches import Array, Batch, coded, pairs_in, per_batch, run_starts
@@ -15,11 +16,13 @@ from infixdb.variants.stored import activities_of
 
 _INSTANCES = """
     SELECT
-        instance_id - "position" AS key, {code} AS code,
+        {key} AS key, {code} AS code,
         epoch_us(start_time) AS started, epoch_us(end_time) AS ended, start_rank, end_rank
     FROM {source}
 """
 _ROOM = 2.0**62
+_BYTES_PER_WAIT = 24
+_PORTION_ROWS, _MOST_PORTIONS = 1_000_000, 17
 
 
 def has_times(session: Session) -> bool:
@@ -51,17 +54,24 @@ def total_waits(session: Session, activities: Sequence[str]) -> pl.DataFrame:
 
 def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
     """Of the log with only these activities, which are given by their places."""
-    return (
-        _gathered(session, activities, lambda waits: waits)
-        .group_by("path")
-        .agg(
-            wait_count=pl.len().cast(pl.Int64),
-            total_waiting_seconds=pl.sum("share") / 1e6,
-            median_waiting_seconds=pl.median("gap") / 1e6,
+    needed = _BYTES_PER_WAIT * len(session.cursor.table("activity_instances"))
+    with room_for(session, needed, "The waits of the map"):
+        figures = pl.concat(
+            waits.group_by("path").agg(
+                wait_count=pl.len().cast(pl.Int64),
+                total_waiting_seconds=pl.sum("share") / 1e6,
+                median_waiting_seconds=pl.median("gap") / 1e6,
+            )
+            for waits in portions(_gathered(session, activities, lambda waits: waits), "path")
         )
-        .with_columns(**_path_of(activities))
-        .drop("path")
-    )
+    return figures.with_columns(**_path_of(activities)).drop("path")
+
+
+def portions(rows: pl.DataFrame, key: str) -> Iterator[pl.DataFrame]:
+    """The rows of a few keys at a time. Grouping all at once would double their memory."""
+    count = min(len(rows) // _PORTION_ROWS + 1, _MOST_PORTIONS)
+    for portion in range(count):
+        yield rows.filter(pl.col(key) % count == portion) if count > 1 else rows
 
 
 def _gathered(
@@ -70,7 +80,8 @@ def _gathered(
     count = len(activities)
     found = [kept(pl.DataFrame(schema=_columns(count)))]
     if has_times(session):
-        instances = _INSTANCES.format(code=coded(activities).text, source="activity_instances")
+        key, code = 'instance_id - "position"', coded(activities).text
+        instances = _INSTANCES.format(key=key, code=code, source="activity_instances")
         shown = Sql(f"FROM ({instances}) WHERE code IS NOT NULL")
         found += per_batch(session, shown, lambda batch: kept(_waits(batch, count)))
     return pl.concat(found)
@@ -87,20 +98,43 @@ def _columns(activity_count: int) -> pl.Schema:
     return pl.Schema({"path": path, "gap": pl.Int64(), "share": pl.Float64()})
 
 
-def case_waits(session: Session, activities: Sequence[str], source: Sql) -> pl.DataFrame:
-    """The seconds per path and case of some stored instances. A case has its `key`."""
-    count, ends = len(activities), _path_of(activities)
+def time_spent(session: Session, activities: Sequence[str], cases: pl.DataFrame) -> pl.DataFrame:
+    """The `seconds` of each of some cases, by its `place`, in each wait and activity.
 
-    def summed(waits: pl.DataFrame) -> pl.DataFrame:
-        path = [ends[end].cast(pl.UInt32).alias(end) for end in ("source", "target")]
-        return waits.group_by("key", *path).agg(seconds=pl.sum("share") / 1e6)
+    `spent_in` says which, and `ends_of` spells that out.
+    """
+    count = len(activities)
+    schema = pl.Schema(
+        {"place": pl.UInt32(), "spent_in": _columns(count + 1)["path"], "seconds": pl.Float64()}
+    )
 
-    found = [summed(pl.DataFrame(schema=[*_columns(count).items(), ("key", pl.Int64)]))]
+    def summed(batch: Batch) -> pl.DataFrame:
+        waits, work = _waits(batch, count, keyed=True), batch["ended"] - batch["started"]
+        columns = (
+            np.append(waits["key"], batch["key"][work > 0]),
+            np.append(waits["path"] // 2, count**2 + batch["code"][work > 0].astype(np.int64)),
+            np.append(waits["share"], work[work > 0]),
+        )
+        rows = pl.DataFrame(columns, schema, orient="col")
+        return rows.group_by("place", "spent_in").agg(pl.sum("seconds") / 1e6)
+
+    found = [pl.DataFrame(schema=schema)]
     if has_times(session):
-        instances = _INSTANCES.format(code=coded(activities).text, source=source.text)
-        rows = Sql(f"{instances} ORDER BY key")
-        found += per_batch(session, rows, lambda it: summed(_waits(it, count, keyed=True)))
+        session.register(timed_cases=cases.select("case_id", "place"))
+        source = "activity_instances JOIN timed_cases USING (case_id) ORDER BY key"
+        rows = _INSTANCES.format(key="place", code=coded(activities).text, source=source)
+        found += per_batch(session, Sql(rows), summed)
     return pl.concat(found)
+
+
+def ends_of(activities: Sequence[str]) -> dict[str, pl.Expr]:
+    """The `source` and `target` of `spent_in`. An activity has no target."""
+    count, number = len(activities), pl.col("spent_in").cast(pl.Int64)
+    names, is_wait = pl.lit(pl.Series(activities, dtype=pl.String)), number < count**2
+    return {
+        "source": names.gather(pl.when(is_wait).then(number // count).otherwise(number % count)),
+        "target": names.gather(pl.when(is_wait).then(number % count)),
+    }
 
 
 def _waits(batch: Batch, activity_count: int, *, keyed: bool = False) -> pl.DataFrame:

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil, inf
+from math import ceil
 from typing import Any
 
 from infixdb.errors import LimitError, OptionError
+from infixdb.storage.memory import duckdb_bytes
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, read, render
 from infixdb.storage.widening import widen_like
@@ -112,9 +113,9 @@ def cut_variants(session: Session) -> None:
 
 
 def _batches(session: Session) -> Iterator[dict[str, int]]:
-    cases, events, is_far_off, memory = session.row("variants/begin").values()
+    cases, events, is_far_off = session.row("variants/begin").values()
     session.run(Sql(f"CREATE TEMP TYPE nanoseconds AS {'HUGEINT' if is_far_off else 'BIGINT'}"))
-    batch_events = min(BATCH_EVENTS, (memory or inf) / BYTES_PER_EVENT)
+    batch_events = min(BATCH_EVENTS, duckdb_bytes(session) / BYTES_PER_EVENT)
     size = ceil(cases / min(max(ceil(events / batch_events), 1), MAX_BATCHES))
     spans = [(1, 0, 2**62)]
     if size < cases:

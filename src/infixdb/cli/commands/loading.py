@@ -26,6 +26,7 @@ from infixdb.steps.load_options import (
     DaskOptions,
     DeriveOptions,
     FilterOptions,
+    Limits,
     LoadOptions,
 )
 
@@ -127,11 +128,12 @@ def filter(log: "infixdb.Log", new_log: str, **options: Any) -> None:
 @click.command()
 @database_argument
 @click.option("--log", "name", required=True, help="The log to remove.")
-def drop(database: str, name: str) -> None:
+@options_of(Limits)
+def drop(database: str, name: str, **limits: Any) -> None:
     """Remove a log from a database.
 
     Its sub-logs stay, and so does any table that infixdb did not make.
     """
-    with infixdb.open(database, name) as log:
+    with infixdb.open(database, name, **limits) as log:
         log.drop()
     click.echo(f"Dropped the log {output.printable(name)}.")
