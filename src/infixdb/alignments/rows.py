@@ -1,5 +1,6 @@
 """Between a log's tables and the engine."""
 
+import sys
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -27,7 +28,10 @@ def read_orders(session: Session) -> tuple[pl.DataFrame, Orders]:
     lengths, order_ids = (it.to_list() for it in ids.rle().struct.unnest())
     spans = pairwise(accumulate(lengths, initial=0))
     parts = {it: slice(*span) for it, span in zip(order_ids, spans, strict=True)}
-    activities, starts, ends = (column.to_list() for column in columns)
+    activities, starts, ends = (
+        list(map(sys.intern, columns[0])),
+        *(it.to_list() for it in columns[1:]),
+    )
     return groups.drop("case_count"), Orders(
         Order(activities[part], starts[part], ends[part], case_count, is_open)
         for order_id, is_open, case_count in groups.iter_rows()

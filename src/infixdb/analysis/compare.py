@@ -34,7 +34,8 @@ _NOTICEABLE = 0.001
 _ABSENT = 2**30
 # Findings are chosen on so many cases, and among as many rules and times as make so many marks.
 _CHOOSING_CASES, _CHOOSING_MARKS = 50_000, 10_000_000
-_BYTES_PER_ROW = {"cases": 120, "activity_instances": 35, "orders": 1_500, "variant_nodes": 300}
+# In bytes per row of each log.
+SAMPLE_HOLDS = {"cases": 120, "activity_instances": 35, "orders": 1_500, "variant_nodes": 300}
 
 Scoped = tuple[Array, list[Item]]
 
@@ -46,11 +47,6 @@ class Sample:
     footprints: pl.DataFrame
     time_spent: pl.DataFrame
     order_count: int
-
-    @staticmethod
-    def bytes_of(session: Session) -> int:
-        """About what it takes to compare a log."""
-        return sum(size * len(session.cursor.table(name)) for name, size in _BYTES_PER_ROW.items())
 
     @classmethod
     def of(cls, session: Session, activities: Sequence[str]) -> "Sample":

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
 
@@ -17,14 +17,14 @@ from infixdb.analysis.findings import DURATION, Contrast
 from infixdb.analysis.incidence import Array, read_incidence, read_patterns
 from infixdb.analysis.measures import NoDifferenceError, measured
 from infixdb.analysis.medians import medians
-from infixdb.analysis.options import ContrastOptions
+from infixdb.analysis.options import CONTRAST_HOLDS, ContrastOptions
 from infixdb.analysis.outcomes import Outcomes, outcomes_of
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
 from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
 from infixdb.arguments import nearest
 from infixdb.errors import LimitError, OptionError
 from infixdb.storage import runs
-from infixdb.storage.memory import room_for
+from infixdb.storage.memory import held_bytes, room_for
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
@@ -41,13 +41,6 @@ _LEAST_CASES = 5
 _PART_OF_OUTCOME = 0.95
 # Findings are chosen by how much they explain, and then ranked by cost.
 _LEAST_CHOSEN = 15
-_BYTES_PER_ROW = {"cases": 300, "activity_instances": 20, "order_instances": 60}
-
-
-def room_for_contrast(session: Session) -> AbstractContextManager[None]:
-    """For `outcomes_of` and `compute`."""
-    needed = sum(size * len(session.cursor.table(name)) for name, size in _BYTES_PER_ROW.items())
-    return room_for(session, needed, "The cases to contrast")
 
 
 def compute(
@@ -139,7 +132,7 @@ def compute(
 
 def tried(session: Session, options: ContrastOptions) -> Contrast:
     """One that is not to be stored."""
-    with room_for_contrast(session):
+    with room_for(session, held_bytes(session, CONTRAST_HOLDS), "`contrast`"):
         return compute(session, options, outcomes_of(session, options.outcome))[0]
 
 

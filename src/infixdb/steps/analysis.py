@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from infixdb.analysis.options import CompareOptions, ContrastOptions
+from infixdb.analysis.options import CONTRAST_HOLDS, CompareOptions, ContrastOptions
 from infixdb.errors import OptionError
 from infixdb.options import Option, Options
 from infixdb.steps.conformance import ordering_of, require_same_order
@@ -22,24 +22,23 @@ class ClusterOptions(Options):
     ] = None
 
 
-@step(ContrastOptions, reads=["mine"], tables="contrast")
+@step(ContrastOptions, reads=["mine"], tables="contrast", holds=CONTRAST_HOLDS)
 def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
     """Find what sets slow cases, or any others, apart from those that end the same way.
 
     Fills findings, pattern_contrast, outcomes, case_outcomes and cases.outcome.
     """
-    from infixdb.analysis.contrast import compute, room_for_contrast
+    from infixdb.analysis.contrast import compute
     from infixdb.analysis.outcomes import outcomes_of
     from infixdb.storage.schema import OUTCOME, Schema
     from infixdb.variants.mirrors import mirror
 
     session = run.session
-    with room_for_contrast(session):
-        outcomes = outcomes_of(session, options.outcome)
-        # First, so that the conditions can name the column.
-        session.insert("case_outcomes", outcomes.cases.select("case_id", "outcome"))
-        mirror(session, OUTCOME)
-        found, patterns = compute(session, options, outcomes)
+    outcomes = outcomes_of(session, options.outcome)
+    # First, so that the conditions can name the column.
+    session.insert("case_outcomes", outcomes.cases.select("case_id", "outcome"))
+    mirror(session, OUTCOME)
+    found, patterns = compute(session, options, outcomes)
     run.settled.update(measure=found.options.measure, is_rate=found.is_rate, tested=found.tested)
     session.insert("pattern_contrast", patterns.drop("pattern"))
     ours = Schema(session).ours()
@@ -55,8 +54,8 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
 
     Fills differences. Neither log needs stored patterns or rules.
     """
-    from infixdb.analysis.compare import Sample, differences
-    from infixdb.storage.memory import room_for
+    from infixdb.analysis.compare import SAMPLE_HOLDS, Sample, differences
+    from infixdb.storage.memory import held_bytes, room_for
     from infixdb.variants.stored import activities_of
 
     against = run.name_of(options.against)
@@ -65,10 +64,11 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
             "against must name another log. `infixdb filter` makes one of some cases."
         )
     with run.reading(options.against) as source:
-        needed, order = Sample.bytes_of(source), ordering_of(source)
-        activities = sorted({*activities_of(source), *activities_of(run.session)})
+        needed, order = held_bytes(source, SAMPLE_HOLDS), ordering_of(source)
+        activities = activities_of(source)
+    activities = sorted({*activities, *activities_of(run.session)})
     require_same_order(run, order, "The other cases")
-    with room_for(run.session, needed + Sample.bytes_of(run.session), "The two logs"):
+    with room_for(run.session, needed + held_bytes(run.session, SAMPLE_HOLDS), "`compare`"):
         with run.reading(options.against) as source:
             other = Sample.of(source, activities)
         own = Sample.of(run.session, activities)

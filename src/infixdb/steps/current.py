@@ -14,6 +14,7 @@ from infixdb.steps.registry import registered
 from infixdb.steps.run import Run
 from infixdb.steps.step import Step
 from infixdb.storage import runs
+from infixdb.storage.memory import held_bytes, room_for
 from infixdb.storage.migrations import with_command
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
@@ -52,7 +53,7 @@ def run_step(store: Store, step: Step[..., Result], options: Options) -> Result:
     name = step.keeps and step.keeps(options)
     if step.keeps and name is None:
         with store.session() as session:
-            return step.function(Run(store, session, dict(vars(options))), options)
+            return _called(step, Run(store, session, dict(vars(options))), options)
     with store.transaction() as session:
         bring_up_to_date(session)
         outdated = _empty_outdated(session, f"{step.fills}/{name}" if name else step.fills)
@@ -116,12 +117,17 @@ def _perform(store: Store, session: Session, step: Step[..., Result], options: O
         schema.require_free(step.tables)
         schema.empty(() if step.keeps else step.tables)
         schema.create(step.tables)
-        found = step.function(run, options)
+        found = _called(step, run, options)
     given = {
         key: run.name_of(it) if hasattr(it, "store") else it for key, it in run.options.items()
     }
     runs.record(session, step.fills, given | run.settled, step.name, given)
     return found
+
+
+def _called(step: Step[..., Result], run: Run, options: Options) -> Result:
+    with room_for(run.session, held_bytes(run.session, step.holds), f"`{step.name}`"):
+        return step.function(run, options)
 
 
 def _empty_outdated(session: Session, result: str) -> list[Task]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from infixdb.errors import OptionError
 from infixdb.options import Names, Option, Options, Share
 from infixdb.phrases import counted
+from infixdb.steps.models import ALIGNING_HOLDS
 from infixdb.steps.step import step
 from infixdb.storage.templates import Sql
 
@@ -46,7 +47,13 @@ class DiscoverOptions(Options):
     ] = None
 
 
-@step(DiscoverOptions, reads=["variants"], tables="models", keeps=lambda options: options.model)
+@step(
+    DiscoverOptions,
+    reads=["variants"],
+    tables="models",
+    keeps=lambda options: options.model,
+    holds=ALIGNING_HOLDS,
+)
 def discover(run: "Run", options: DiscoverOptions) -> "Model":
     """Discover a process model, and store it.
 
@@ -100,7 +107,7 @@ def _grown_name(options: GrowOptions) -> str | None:
     return options.save_as or (file.stem if (file := _file_of(options)) else str(options.model))
 
 
-@step(GrowOptions, reads=["variants"], tables="models", keeps=_grown_name)
+@step(GrowOptions, reads=["variants"], tables="models", keeps=_grown_name, holds=ALIGNING_HOLDS)
 def grow(run: "Run", options: GrowOptions) -> "Model | pl.DataFrame":
     """Extend a model so that variants or patterns fit or, given none, suggest patterns.
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_BYTES_PER_NODE = 220
+
 
 @step(MiningOptions, reads=["variants"], tables="mine")
 def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
@@ -25,8 +27,12 @@ def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
     Fills patterns and the tables that build on it. Give at most one threshold.
     """
     from infixdb.mining.threshold import mined_with
+    from infixdb.storage.memory import room_for
 
-    return store_patterns(run, *mined_with(variants_to_mine(run.session, options), options))
+    # Not declared with `holds`: the miner has to read the whole limit first, for its own budget.
+    variants = variants_to_mine(run.session, options)
+    with room_for(run.session, _BYTES_PER_NODE * len(variants.nodes.frame), "`mine`"):
+        return store_patterns(run, *mined_with(variants, options))
 
 
 def variants_to_mine(session: "Session", options: MiningOptions) -> "Variants":

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+ALIGNING_HOLDS = {"order_instances": 220, "orders": 400}
+
 
 @dataclass(frozen=True)
 class ModelOptions(Options):
@@ -61,7 +63,12 @@ def fit(run: "Run", options: ModelOptions) -> "pl.DataFrame":
     return found
 
 
-@step(ModelOptions, reads=lambda options: ["variants", *_stored_model(options)], tables="align")
+@step(
+    ModelOptions,
+    reads=lambda options: ["variants", *_stored_model(options)],
+    tables="align",
+    holds=ALIGNING_HOLDS,
+)
 def align(run: "Run", options: ModelOptions) -> "AlignmentSummary":
     """Find where each case deviates from a process model.
 

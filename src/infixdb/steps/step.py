@@ -1,6 +1,6 @@
 """What a step is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, TypeAlias, TypeVar, cast
 
@@ -28,7 +28,9 @@ class Step(Generic[Keywords, Result]):
     # Set if its results are the user's work, which is never emptied or made again. From the
     # options, it gives the name that this one is kept under, or None if none is to be stored.
     # Another step reads that one result as "fills/name".
-    keeps: Callable[[Any], str | None] | None = None
+    keeps: Callable[[Any], str | None] | None
+    # About how many bytes its Python holds for each row of some tables, which a limit must allow.
+    holds: Mapping[str, int]
 
     @property
     def name(self) -> str:
@@ -56,6 +58,7 @@ def step(
     reads: Sequence[Input] | Callable[[Chosen], Sequence[Input]],
     tables: str | Sql,
     keeps: Callable[[Chosen], str | None] | None = None,
+    holds: Mapping[str, int] | None = None,
 ) -> Callable[[Callable[["Run", Chosen], Result]], Step[Keywords, Result]]:
     """Declare a step by its function, whose name and docstring are those of the command.
 
@@ -64,6 +67,7 @@ def step(
 
     def declare(function: Callable[["Run", Chosen], Result]) -> Step[Keywords, Result]:
         fills = tables if isinstance(tables, str) else function.__name__
-        return Step(function, cast(type[Options], options), reads, tables_in(tables), fills, keeps)
+        chosen = cast(type[Options], options)
+        return Step(function, chosen, reads, tables_in(tables), fills, keeps, holds or {})
 
     return declare

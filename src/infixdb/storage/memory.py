@@ -1,13 +1,13 @@
 """Dividing a memory limit between DuckDB and Python."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from math import inf
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from math import ceil, inf
 from threading import RLock
 
 from infixdb.errors import LimitError
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql
+from infixdb.storage.templates import Sql, quote
 
 # Python, the libraries and the allocator need the rest of a memory limit.
 DUCKDB_SHARE = 0.6
@@ -18,7 +18,7 @@ _LEAST_FOR_DUCKDB = 200e6
 
 _LIMIT = Sql("SELECT current_setting('memory_limit') AS text, try(parse_formatted_bytes(text))")
 _SET_LIMIT = Sql("SET memory_limit = $limit")
-# The setting is the whole database's, so threads that lower it take turns.
+# The setting is the whole database's, so threads that need room take turns.
 _lowering = RLock()
 
 
@@ -26,25 +26,28 @@ def duckdb_bytes(session: Session) -> float:
     return float(session.rows(_LIMIT)[0][1] or inf)
 
 
+def held_bytes(session: Session, per_row: Mapping[str, int]) -> int:
+    """From the bytes that Python holds for each row of some tables."""
+    terms = (f"{size} * (SELECT count(*) FROM {quote(table)})" for table, size in per_row.items())
+    return int(session.column(Sql(f"SELECT {' + '.join(terms)}"))[0]) if per_row else 0
+
+
 @contextmanager
 def room_for(session: Session, needed: float, what: str) -> Iterator[None]:
     """Python needs so many bytes. If its share is too small, DuckDB does with less meanwhile."""
-    with _lowering:
-        ((before, own),) = session.rows(_LIMIT)
-        left = (own or inf) / DUCKDB_SHARE - LIBRARY_BYTES - needed
-        if needed > LEAST_ROOM and left < (own or inf):
+    if needed <= LEAST_ROOM:
+        yield
+        return
+    # A cursor of its own can restore the limit after an error has ended the transaction.
+    with _lowering, Session(session.cursor) as aside, ExitStack() as restoring:
+        ((before, own),) = aside.rows(_LIMIT)
+        if own and (left := own / DUCKDB_SHARE - LIBRARY_BYTES - needed) < own:
             if left < _LEAST_FOR_DUCKDB:
                 wanted = LIBRARY_BYTES + _LEAST_FOR_DUCKDB + needed
                 raise LimitError(
-                    f"{what} do not fit in the memory limit. Raise --memory-limit to over "
-                    f"{wanted / 1e6:.0f}MB, or take fewer cases with `filter`."
+                    f"The log is too large for {what} within the memory limit. Raise "
+                    f"--memory-limit to {ceil(wanted / 1e8) / 10}GB, or `filter` it."
                 )
-            # A cursor of its own can restore the limit after an error has ended the transaction.
-            with Session(session.cursor) as aside:
-                aside.run(_SET_LIMIT, limit=f"{left:.0f}B")
-                try:
-                    yield
-                finally:
-                    aside.run(_SET_LIMIT, limit=before)
-            return
-    yield
+            aside.run(_SET_LIMIT, limit=f"{left:.0f}B")
+            restoring.callback(aside.run, _SET_LIMIT, limit=before)
+        yield

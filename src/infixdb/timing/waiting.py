@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from infixdb.storage.memory import room_for
+from infixdb.storage.memory import held_bytes, room_for
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
 from infixdb.timing.batches import Array, Batch, coded, pairs_in, per_batch, run_starts
@@ -54,8 +54,7 @@ def total_waits(session: Session, activities: Sequence[str]) -> pl.DataFrame:
 
 def waiting(session: Session, activities: Sequence[str]) -> pl.DataFrame:
     """Of the log with only these activities, which are given by their places."""
-    needed = _BYTES_PER_WAIT * len(session.cursor.table("activity_instances"))
-    with room_for(session, needed, "The waits of the map"):
+    with room_for(session, held_bytes(session, {"activity_instances": _BYTES_PER_WAIT}), "a map"):
         figures = pl.concat(
             waits.group_by("path").agg(
                 wait_count=pl.len().cast(pl.Int64),
