@@ -93,9 +93,3 @@ SELECT
 FROM ranked
 JOIN trees ON trees.order_id = ranked.order_id AND instance_position = "position"
 JOIN children ON shape_id = ranked.order_id;
-
--- Later steps share the session.
-DROP TABLE temp.part_members;
-DROP TABLE temp.parts;
-DROP TABLE temp.shapes;
-DROP TABLE temp.children;

@@ -7,7 +7,7 @@ from infixdb.errors import OptionError
 from infixdb.options import LogName, Names, Option, Options
 
 # In bytes per row.
-CONTRAST_HOLDS = {"cases": 300, "activity_instances": 20, "order_instances": 60}
+CONTRAST_HOLDS = {"cases": 300, "activity_instances": 20, "order_instances": 150}
 WITHHELD = "a chosen condition holds"
 
 

@@ -45,11 +45,15 @@ def learn(session: Session, settings: Settings) -> Skeleton:
     rule.sort()
     confidence, exceptions = np.ones(len(rule)), pl.concat(unsure)
     confidence[rule.searchsorted(exceptions["rule"].to_numpy())] = exceptions["confidence"]
-    names = activities["activity"].cast(pl.Enum(activities["activity"]))
+    name = pl.Enum(activities["activity"])
+
+    def field(shift: int, kind: pl.Enum) -> pl.Series:
+        return pl.Series((rule >> shift).astype(np.uint16) & 2047).cat.to(kind)
+
     coded = {
-        "relation": pl.Series(_RELATION.categories, dtype=_RELATION).gather(rule // 2048**2),
-        "source": names.gather(rule // 2048 % 2048),
-        "target": names.gather(rule % 2048),
+        "relation": field(22, _RELATION),
+        "source": field(11, name),
+        "target": field(0, name),
         "confidence": confidence,
     }
     return Skeleton(activities, pl.DataFrame(coded), settings)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+# Two activities have up to three rules.
+_BYTES_PER_PAIR, _MOST_ACTIVITIES = 75, 2_000
+
 
 @dataclass(frozen=True)
 class CheckOptions(Options):
@@ -50,10 +53,15 @@ def skeleton(run: "Run", options: Settings) -> "Skeleton":
     Fills skeleton_activities and skeleton_relations.
     """
     from infixdb.skeleton.discover import learn
+    from infixdb.storage.memory import room_for
+    from infixdb.variants.stored import activities_of
 
-    found = learn(run.session, options)
-    run.session.insert("skeleton_activities", found.activities)
-    run.session.insert("skeleton_relations", found.coded)
+    # Past its limit, `learn` refuses a log with a better reason.
+    pairs = min(len(activities_of(run.session)), _MOST_ACTIVITIES) ** 2
+    with room_for(run.session, _BYTES_PER_PAIR * pairs, "`skeleton`"):
+        found = learn(run.session, options)
+        run.session.insert("skeleton_activities", found.activities)
+        run.session.insert("skeleton_relations", found.coded)
     return found
 
 

@@ -17,6 +17,7 @@ trace = logging.getLogger("infixdb.sql")
 # Parsing is a tenth of a step on a small log, and most statements come again.
 _parsed: dict[str, list[duckdb.Statement]] = {}
 _MOST_PARSED_CHARACTERS = 300_000
+_FEW_ROWS = 200_000
 
 
 class Session:
@@ -102,11 +103,16 @@ class Session:
         self.run(Sql(f"INSERT INTO {quote(table)} BY NAME FROM inserted_rows"))
 
     def discard(self, *tables: str) -> None:
-        """Drop temporary tables. A transaction keeps their memory, but not that of a column."""
-        for table in (quote(("temp", "main", it)) for it in tables):
-            for column in self.cursor.table(table).columns[1:]:
-                self.run(Sql(f"ALTER TABLE {table} DROP COLUMN {quote(column)}"))
-            self.run(Sql(f"DROP TABLE {table}"))
+        """Drop temporary tables, of which the first is the largest.
+
+        A transaction keeps the memory of a table that it drops, but not that of a column.
+        """
+        names = [quote(("temp", "main", it)) for it in tables]
+        is_large = len(self.cursor.table(names[0])) > _FEW_ROWS
+        for name in names:
+            for column in self.cursor.table(name).columns[1:] if is_large else ():
+                self.run(Sql(f"ALTER TABLE {name} DROP COLUMN {quote(column)}"))
+            self.run(Sql(f"DROP TABLE {name}"))
 
     def add_column(self, table: str, column: str, column_type: str, comment: str | None) -> None:
         self.run(Sql(f"ALTER TABLE {quote(table)} ADD COLUMN {quote(column)} {column_type}"))

@@ -85,6 +85,7 @@ def order_instances(
             instances_before=session.column(Sql("SELECT count(*) FROM activity_instances"))[0],
             **batch,
         )
+        session.discard("timed_instances", "ranked_instances")
     if session.column(
         Sql("SELECT 1 FROM pairing_counts WHERE topic = 'suspended' AND row_count > 0")
     ):
@@ -104,6 +105,10 @@ def cut_variants(session: Session) -> None:
     logger.info("Cutting variant trees")
     session.run("variants/pairing_notes")
     session.run("variants/variants")
+    # Later steps share the session.
+    session.discard(
+        "order_members", "part_members", "parts", "children", "shapes", "ranked", "trees"
+    )
     depth = session.column(Sql("SELECT coalesce(max(depth), 0) FROM variant_nodes"))[0]
     if depth > MAX_DEPTH:
         raise LimitError(
@@ -121,8 +126,6 @@ def _batches(session: Session) -> Iterator[dict[str, int]]:
     if size < cases:
         spans = session.rows("variants/batches", batch_cases=size)
     for first_case, first_event, last_event in spans:
-        if first_case > 1:
-            session.discard("timed_instances", "ranked_instances")
         logger.info(
             "Ordering activity instances: %d%% of the cases done", 100 * first_case // (cases + 1)
         )
