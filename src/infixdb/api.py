@@ -1,28 +1,21 @@
 """Loading a log, and opening a stored one."""
 
-import logging
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, cast
 
 import duckdb
 
-from infixdb.analysis.options import ContrastOptions
-from infixdb.errors import LimitError, StorageError
+from infixdb.errors import StorageError
 from infixdb.log import Log
-from infixdb.mining.options import MiningOptions
 from infixdb.options import Keywords, Options, with_keywords
-from infixdb.skeleton.settings import Settings
 from infixdb.steps.load_options import AnalyzeOptions, DaskOptions, Limits, LoadOptions
 from infixdb.storage.database import connect, creating, hidden_spill_folder
 from infixdb.storage.faults import storage_faults
 from infixdb.storage.store import Store
-
-logger = logging.getLogger(__name__)
 
 Database: TypeAlias = str | PathLike[str] | duckdb.DuckDBPyConnection
 
@@ -83,45 +76,14 @@ def analyze(
     By default a file's log goes to <its stem>.duckdb, with the report beside that. A frame's stays
     in memory, and has a report only if `output` names one.
     """
-    from infixdb.report.contents import report_beside
-    from infixdb.steps import loading
+    from infixdb.analyzing import Analysis
 
-    mining = MiningOptions.taken_from(vars(options))
-    wanted: dict[str, Options] = {
-        "mine": replace(mining, readable=True),
-        "contrast": ContrastOptions(),
-        "skeleton": replace(Settings.taken_from(vars(options)), closed_only=True),
-    }
-    failures = {}
-    log = _loaded(
-        database or default_database(source),
-        name,
-        options,
-        lambda store: failures.update(loading.load(store, source, options, wanted, _prepare)),
-    )
+    analysis = Analysis(source, options)
+    log = _loaded(database or default_database(source), name, options, analysis.fill)
     with ExitStack() as on_failure:
-        on_failure.enter_context(log)
-        # Past a limit, or with durations that do not differ, there is still much to say.
-        if not isinstance(failures.get("contrast"), LimitError):
-            failures.pop("contrast", None)
-        if "skeleton" in failures and (totals := log.totals())["open_cases"] == totals["cases"]:
-            del failures["skeleton"]
-            logger.warning("There are no rules, since no case is closed.")
-        for step, error in failures.items():
-            if not isinstance(error, LimitError) or (step == "mine" and mining != MiningOptions()):
-                raise error
-            lacking = {"mine": "patterns", "contrast": "findings", "skeleton": "rules"}[step]
-            logger.warning("There are no %s. %s", lacking, error)
-        if output := options.output or report_beside(log.store):
-            log.report(output)
+        analysis.finish(on_failure.enter_context(log))
         on_failure.pop_all()
     return log
-
-
-def _prepare() -> None:
-    """Import what the steps after the load will need."""
-    import_module("infixdb.mining.threshold")
-    import_module("infixdb.report.report").prepare()
 
 
 def open(

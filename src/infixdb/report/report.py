@@ -34,13 +34,20 @@ MAX_TABLE_CHARACTERS = 1_000_000
 
 
 def write_report(
-    store: Store, output: str | PathLike[str] | None = None, *, attributes: bool = False
+    store: Store,
+    output: str | PathLike[str] | None = None,
+    *,
+    attributes: bool = False,
+    ready: dict[str, Any] | None = None,
 ) -> Path:
-    """Write the report, by default to the working folder under the log's name."""
+    """Write the report, by default to the working folder under the log's name.
+
+    `ready` has its `rules_and_maps`, if those were worked out ahead.
+    """
     path = Path(output or Path(f"{contents.title_of(store)}.html").name)
     with replacing(path, MARK, store.file()) as draft:
         logger.info("Writing the report")
-        draft.write_text(report_html(store, attributes=attributes), encoding="utf-8")
+        draft.write_text(report_html(store, attributes=attributes, ready=ready), encoding="utf-8")
     return path
 
 
@@ -51,16 +58,23 @@ def prepare() -> None:
     import_module("pygraphviz")
 
 
-def report_html(store: Store, *, attributes: bool = False) -> str:
+def report_html(
+    store: Store, *, attributes: bool = False, ready: dict[str, Any] | None = None
+) -> str:
+    shown = (ready or rules_and_maps(store)) | _stored_results(store, attributes)
+    return environment().get_template("report.html").render(shown)
+
+
+def rules_and_maps(store: Store) -> dict[str, Any]:
+    """The parts that do not depend on the patterns."""
     with store.session() as session:
         skeleton = discover.stored(session) if store.settings("skeleton") else None
     # DuckDB looks for the broken rules while Python draws.
     with ThreadPoolExecutor(1) as background:
         broken = background.submit(broken_rules, store, skeleton)
-        page, shown = environment().get_template("report.html"), _stored_results(store, attributes)
         graph = skeleton.draw() if skeleton and skeleton.case_count else None
-        shown["waits"] = contents.longest_waits(store)
-        return page.render(shown | _maps(store), skeleton=graph, broken=broken.result())
+        drawn = _maps(store) | {"skeleton": graph, "waits": contents.longest_waits(store)}
+        return drawn | {"broken": broken.result()}
 
 
 def _maps(store: Store) -> dict[str, Any]:

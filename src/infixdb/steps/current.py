@@ -72,14 +72,28 @@ def change_log(
     The `wanted` steps run too. One that cannot run stays empty, and the change stands. A warning
     names it or, if it was wanted, its error is returned.
     """
-    extra = [Task(store.name, name, vars(options)) for name, options in (wanted or {}).items()]
+
+    def changed(session: Session) -> list[Task]:
+        outdated = _empty_outdated(session, "variants")
+        change(session)
+        store_macros(session, is_new=store.is_new)
+        return outdated
+
+    return run_steps(store, wanted or {}, changed)
+
+
+def run_steps(
+    store: Store,
+    wanted: Mapping[str, Options],
+    first: Callable[[Session], list[Task]] = lambda _: [],
+) -> dict[str, InfixError]:
+    """In one transaction, after `first`, which names any others that have to run again."""
+    extra = [Task(store.name, name, vars(options)) for name, options in wanted.items()]
     failed: dict[Task, InfixError] = {}
     while True:
         try:
             with store.transaction() as session:
-                tasks = dict.fromkeys(extra + _empty_outdated(session, "variants"))
-                change(session)
-                store_macros(session, is_new=store.is_new)
+                tasks = dict.fromkeys(extra + first(session))
                 for task in (it for name in registered() for it in tasks if it.command == name):
                     if task not in failed:
                         _try(store, session, task, failed)

@@ -21,6 +21,7 @@ def trial_log(store: Store) -> Iterator[Store]:
     trial = Store(store.connection, f"infixdb_trial_{uuid4().hex}", "main")
     with store.session() as session:
         present, records = Schema(session).ours(), runs.recorded(session)
+        mirrors = [it for it in columns_of(session, "cases") if it in MIRRORS]
         session.run(Sql(f"ATTACH ':memory:' AS {trial.catalog} (READ_WRITE)"))
     is_old = records["load"].format_version < runs.FORMAT_VERSION
     try:
@@ -32,9 +33,8 @@ def trial_log(store: Store) -> Iterator[Store]:
                         source += ", (SELECT NULL::TIMESTAMPTZ[] AS pauses)"
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
-            for column in columns_of(session, "cases", (store.catalog, store.name)):
-                if column in MIRRORS:
-                    session.comment("COLUMN", ("cases", column.name), column.comment)
+            for column in mirrors:
+                session.comment("COLUMN", ("cases", column.name), column.comment)
             # A step makes its own tables when it runs.
             Schema(session).create(it for step in _BORROWED_STEPS for it in tables_in(step))
             if is_old:

@@ -10,7 +10,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote
 
 # Python, the libraries and the allocator need the rest of a memory limit.
-DUCKDB_SHARE = 0.6
+DUCKDB_SHARE = 0.5
 # Of a memory limit, Python and its libraries take this much. Some room is granted under any limit.
 LIBRARY_BYTES, LEAST_ROOM = 300e6, 64e6
 # With less, DuckDB cannot even spill.
