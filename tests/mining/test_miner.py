@@ -1,13 +1,15 @@
 import random
 from collections import Counter
+from unittest.mock import patch
 
 import polars as pl
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 import infixdb
 from infixdb.errors import LimitError, OptionError
-from infixdb.mining import extension
+from infixdb.mining import closure, extension
 from infixdb.mining.miner import Miner
 from infixdb.mining.options import MiningOptions
 from infixdb.mining.variants import Variants
@@ -46,12 +48,13 @@ def test_every_option_agrees_with_brute_force():
 
 
 @trying(120)
-@given(similar_trees(), mining_options)
-def test_nested_trees_agree_with_brute_force(trees, options):
+@given(similar_trees(), mining_options, st.sampled_from([0, closure._SHORT_WALK]))
+def test_nested_trees_agree_with_brute_force(trees, options, short_walk):
     counts = Counter(trees)
     nodes = nodes_of_texts(list(map(text_of, counts)))
     variants = Variants(nodes, nodes.activities, pl.Series(counts.values()), len(trees))
-    found = Miner(variants, MiningOptions(**options)).mine().patterns
+    with patch.object(closure, "_SHORT_WALK", short_walk):
+        found = Miner(variants, MiningOptions(**options)).mine().patterns
     assert summary(found) == naive.mine(trees, **options)
 
 

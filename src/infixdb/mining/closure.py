@@ -21,6 +21,7 @@ from infixdb.trees.ranges import Array, ranges_of, ranks, starts_run
 
 # A token is a step's depth and label in one integer.
 _DEPTH = 2**32
+_SHORT_WALK = 40
 _BYTES_PER_STEP, _BYTES_PER_TOKEN = 200, 80
 
 
@@ -51,7 +52,9 @@ def _cuts(steps: Steps, support: Array) -> list[Array]:
     first, last = bounds[steps.tree], bounds[steps.tree + 1]
     end, level = subtree_ends(depth), depth * 0
     has_child, is_eldest = end > row + 1, (depth > 0) & (depth == 2 * (row - first))
-    begins_tail = _strongest_tails(steps, last, support[steps.tree], (depth == 0) & ~is_first)
+    begins_tail = (depth == 0) & ~is_first
+    if (last - first).max() > _SHORT_WALK:
+        begins_tail = _strongest_tails(steps, last, support[steps.tree], begins_tail)
     ways = [
         (is_first, first, first, last, level),
         (has_child, row + 1, end, last, level),  # an operator child

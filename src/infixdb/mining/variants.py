@@ -52,12 +52,14 @@ class Variants:
     @classmethod
     def of(cls, row: pl.DataFrame, *, closed_only: bool = False) -> "Variants":
         """From the one row of sql/mining/variants.sql."""
-        names, variants, open_ids, nodes = (
+        labels, variants, open_ids = (
             row[name].explode(empty_as_null=False, keep_nulls=False)
-            for name in ("names", "variants", "open_variant_ids", "nodes")
+            for name in ("labels", "variants", "open_variant_ids")
         )
+        of = labels.struct.unnest()
+        nodes = of["nodes"].explode(empty_as_null=False)
         room = room_beside(len(nodes), (row["memory"][0] or np.inf) / DUCKDB_SHARE)
-        spelt = dict(sorted(names.struct.unnest().rows()))
+        spelt = dict(sorted(of.select("activity", "spelling").drop_nulls().rows()))
         case_counts = variants.struct["case_count"][variants.struct["variant_id"].arg_sort()]
         cases = row["cases"][0]
         if closed_only:
@@ -69,16 +71,14 @@ class Variants:
                     "No case is closed. Leave out closed_only, or `derive` with another "
                     "end_activity."
                 )
-        of = nodes.struct
+        tree, node_id, depth = (it.to_numpy() for it in nodes.struct.unnest())
+        sizes, order = np.bincount(tree), np.empty(len(tree), np.uint32)
+        order[(sizes.cumsum() - sizes).take(tree) + node_id - 1] = np.arange(len(tree))
+        label = np.arange(len(of), dtype=np.uint32).repeat(of["nodes"].list.len()).take(order)
         code = of["activity"].cast(pl.Enum(list(spelt))).to_physical().cast(pl.UInt32)
         columns = (
-            of["variant_id"] - 1,
-            of["node_id"],
-            of["depth"],
-            of["operator"],
-            FIRST_CODE + 2 * code,
+            *(it.take(order) for it in (tree - 1, node_id, depth)),
+            *(it.gather(label) for it in (of["operator"], FIRST_CODE + 2 * code)),
         )
         frame = pl.DataFrame(dict(zip(SCHEMA, columns, strict=True))).cast(SCHEMA)
-        place = frame["tree"].cast(pl.Int64) * 2**32 + frame["node_id"]
-        ordered = Nodes(frame if place.is_sorted() else frame[place.arg_sort()], list(spelt))
-        return cls(ordered, list(spelt.values()), case_counts, cases, room)
+        return cls(Nodes(frame, list(spelt)), list(spelt.values()), case_counts, cases, room)
