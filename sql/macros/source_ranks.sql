@@ -1,4 +1,6 @@
 -- The `instances` of a source, with their positions and ranks as activity_instances has them.
+-- DuckDB 1.4 keeps the order of a materialized stage only if it numbers its rows.
+WITH placed AS MATERIALIZED (SELECT *, row_number() OVER () AS place FROM ({{include variants/points}}))
 SELECT
     case_key, activity, start_time, end_time,
     row_number() OVER in_case::INTEGER AS "position",

@@ -1,25 +1,31 @@
 -- Ranks one batch of `timed_instances`, and adds to `activity_instances`, `case_summaries` and,
 -- for each order that is new, `order_members`.
 
-CREATE OR REPLACE TEMP TABLE ranked_instances AS
+-- row_number() would leave the end of the sort, or the insert, to one thread. So rowid numbers them.
+CREATE OR REPLACE TEMP TABLE sorted_instances AS
 WITH
 ordering AS (SELECT $is_strict::BOOLEAN AS is_strict, $breaks_ties::BOOLEAN AS breaks_ties),
 instances AS NOT MATERIALIZED (SELECT start_event_id AS instance_key, * FROM timed_instances),
+points AS MATERIALIZED ({{include variants/points}}),
+placed AS NOT MATERIALIZED (SELECT *, row_number() OVER () AS place FROM points),
 case_offsets AS (
     SELECT case_key, case_id, (sum(size) OVER (ORDER BY case_key ROWS UNBOUNDED PRECEDING) - size)::INTEGER AS earlier
     FROM (SELECT case_key, count(*) AS size FROM instances GROUP BY case_key)
     JOIN numbered_cases USING (case_key)
 )
 SELECT
-    row_number() OVER ()::INTEGER AS place,
-    case_key, case_id, activity, start_time, end_time, start_event_id, end_event_id, is_aborted,
-    place - earlier AS "position",
+    is_aborted, case_key, case_id, activity, start_time, end_time, start_event_id, end_event_id, earlier,
     start_rank - earlier AS start_rank,
     end_rank - earlier AS end_rank
 FROM (
     FROM instances JOIN ({{include variants/ranks}}) USING (instance_key) JOIN case_offsets USING (case_key)
     ORDER BY start_rank, activity, start_time, end_moment, instance_key
 );
+
+SET VARIABLE first_row = (SELECT rowid FROM sorted_instances LIMIT 1);
+CREATE OR REPLACE TEMP VIEW ranked_instances AS
+SELECT *, (rowid - getvariable('first_row') + 1)::INTEGER AS place, place - earlier AS "position"
+FROM sorted_instances;
 
 CREATE OR REPLACE TEMP TABLE batch_summaries AS {{include variants/fingerprints}};
 

@@ -85,7 +85,7 @@ def order_instances(
             instances_before=session.column(Sql("SELECT count(*) FROM activity_instances"))[0],
             **batch,
         )
-        session.discard("timed_instances", "ranked_instances")
+        session.discard("timed_instances", "sorted_instances")
     if session.column(
         Sql("SELECT 1 FROM pairing_counts WHERE topic = 'suspended' AND row_count > 0")
     ):
