@@ -10,15 +10,16 @@ points AS MATERIALIZED ({{include variants/points}}),
 placed AS NOT MATERIALIZED (SELECT *, row_number() OVER () AS place FROM points),
 case_offsets AS (
     SELECT case_key, case_id, (sum(size) OVER (ORDER BY case_key ROWS UNBOUNDED PRECEDING) - size)::INTEGER AS earlier
-    FROM (SELECT case_key, count(*) AS size FROM instances GROUP BY case_key)
-    JOIN numbered_cases USING (case_key)
+    -- The planner expects far too few ranks. HAVING makes it expect still fewer cases, and hash those.
+    FROM (SELECT case_key, count(*) AS size FROM instances GROUP BY case_key HAVING size > 0)
+    JOIN (FROM numbered_cases WHERE case_key BETWEEN $first_case AND $last_case) USING (case_key)
 )
 SELECT
     is_aborted, case_key, case_id, activity, start_time, end_time, start_event_id, end_event_id, earlier,
     start_rank - earlier AS start_rank,
     end_rank - earlier AS end_rank
 FROM (
-    FROM instances JOIN ({{include variants/ranks}}) USING (instance_key) JOIN case_offsets USING (case_key)
+    FROM instances JOIN case_offsets USING (case_key) JOIN ({{include variants/ranks}}) USING (instance_key)
     ORDER BY start_rank, activity, start_time, end_moment, instance_key
 );
 

@@ -42,12 +42,13 @@ def write_folder(store: Store, folder: Path, format: str, tables: Sequence[str])
     """The earlier export stays whole until every new file has been written."""
     chosen = [find_table(store, name) for name in tables] or default_tables(store)
     files = {_file_name(table, format): table for table in chosen}
+    database = store.file()
     with storage_faults(store.catalog), file_faults(folder), store.session() as session:
         if folder.is_file():
             raise StorageError(f"{folder} is a file, and not a folder. Choose another name.")
         if not folder.exists():
             folder.mkdir(parents=True, exist_ok=True)
-            restrict(folder, store.file())
+            restrict(folder, database)
         _replaceable_files(store, folder, files)
         with drafts_in(folder) as drafts:
             session.cursor.begin()  # All files show the same moment.
@@ -59,7 +60,7 @@ def write_folder(store: Store, folder: Path, format: str, tables: Sequence[str])
             # Should the swap be cut short, the next export still knows every file.
             _list_files(store, folder, earlier | files.keys())
             for name in files:
-                put_in_place(drafts / name, folder / name, store.file())
+                put_in_place(drafts / name, folder / name, database)
         for name in earlier - files.keys():
             (folder / name).unlink()
         _list_files(store, folder, files)
