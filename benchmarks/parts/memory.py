@@ -1,6 +1,7 @@
 """The peak memory of each command under a limit, on logs that are large in different ways."""
 
 import os
+import re
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from shlex import split
@@ -27,12 +28,12 @@ STEPS = [step for step in COMMANDS if step not in _LEFT_OUT]
 
 
 def run(settings: Settings) -> str:
-    columns = {name: _cells(settings, name) for name in settings.only or SHAPES}
+    columns = {name: _cells(settings, name) for name in SHAPES if name in (settings.only or SHAPES)}
     rows = [
         [f"`{step}`" if step in STEPS else step, *(it.get(step, "") for it in columns.values())]
         for step in ("events", "variants", *STEPS)
     ]
-    return page.table([f"Peak under {LIMIT}, and time", *columns], rows)
+    return page.table([f"Peak under {LIMIT}", *columns], rows)
 
 
 def _cells(settings: Settings, name: str) -> dict[str, str]:
@@ -43,10 +44,9 @@ def _cells(settings: Settings, name: str) -> dict[str, str]:
     with TemporaryDirectory(dir=settings.scratch) as folder, chdir(folder):
         for step in STEPS:
             try:
-                cells[step] = _cell(alone(_perform, step, facts, cap=settings.cap or 120))
+                cells[step] = _cell(alone(_perform, step, facts))
             except UnfinishedError as error:
-                progress(f"{name}, {step}: {error}")
-                cells[step] = "refused" if error.outcome == "refused" else f"**{error.outcome}**"
+                cells[step] = _excuse(error)
             progress(f"{name}, {step}: {cells[step]}")
             if step == "load":
                 facts |= alone(prepare)
@@ -55,8 +55,15 @@ def _cells(settings: Settings, name: str) -> dict[str, str]:
 
 def _cell(figures: Figures) -> str:
     peak = page.megabytes(figures["peak_bytes"])
-    marked = f"**{peak}**" if figures["peak_bytes"] > MOST_BYTES else peak
-    return f"{marked}, {figures['seconds']:.1f} s"
+    return f"**{peak}**" if figures["peak_bytes"] > MOST_BYTES else peak
+
+
+def _excuse(error: UnfinishedError) -> str:
+    if error.outcome != "refused":
+        return f"**{error.outcome}**"
+    if needed := re.search(r"memory-limit to ([\d.]+)GB", error.detail):
+        return f"asks for {needed[1]} GB"
+    return "asks for more" if "memory limit" in error.detail else ""
 
 
 def _perform(step: str, facts: dict[str, str]) -> Figures:
