@@ -1,5 +1,5 @@
 -- The `instances` of a source, with their positions and ranks as activity_instances has them.
--- DuckDB 1.4 keeps the order of a materialized stage only if it numbers its rows.
+-- The points are numbered straight after their sort, which every version of DuckDB does in order.
 WITH placed AS MATERIALIZED (SELECT *, row_number() OVER () AS place FROM ({{include variants/points}}))
 SELECT
     case_key, activity, start_time, end_time,

@@ -2,6 +2,7 @@
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -41,6 +42,7 @@ class Analysis:
         self.failures = loading.load(store, self.source, self.options, at_once, _import_ahead)
         if at_once:
             return
+        # Side by side, their memory would add up.
         if self.options.memory_limit or self.options.threads == 1:
             self.failures = run_steps(store, wanted)
             return
@@ -69,7 +71,9 @@ class Analysis:
 
         failures = run_steps(store, self.of_rules)
         if self.options.output or store.file():
-            self.ready = rules_and_maps(store)
+            # The report will meet the error again, once the database is in its place.
+            with suppress(InfixError):
+                self.ready = rules_and_maps(store)
         return failures
 
 

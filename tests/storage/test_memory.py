@@ -30,12 +30,12 @@ def test_duckdb_does_with_less_until_the_work_ends_however_it_does(log):
         with pytest.raises(ZeroDivisionError), room_for(session, 400e6, "this"):
             assert duckdb_bytes(session) == pytest.approx(300e6, rel=0.01)
             raise ZeroDivisionError
-        assert duckdb_bytes(session) == pytest.approx(before, rel=0.001)
+        assert duckdb_bytes(session) == before
 
 
 def test_a_step_that_cannot_fit_names_the_limit_that_it_needs(log):
     greedy = replace(analysis.contrast, holds={"cases": 10**9 // log.totals()["cases"]})
-    with pytest.raises(LimitError, match=r"too large for `contrast`.* to 1\.5GB"):
+    with pytest.raises(LimitError, match=r"too large for `contrast`.* to 1\.7GB"):
         log.run(greedy, greedy.options())
 
 

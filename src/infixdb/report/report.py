@@ -61,7 +61,9 @@ def prepare() -> None:
 def report_html(
     store: Store, *, attributes: bool = False, ready: dict[str, Any] | None = None
 ) -> str:
-    shown = (ready or rules_and_maps(store)) | _stored_results(store, attributes)
+    with ThreadPoolExecutor(1) as background:
+        others = background.submit(lambda: ready or rules_and_maps(store))
+        shown = _stored_results(store, attributes) | others.result()
     return environment().get_template("report.html").render(shown)
 
 

@@ -16,14 +16,15 @@ LIBRARY_BYTES, LEAST_ROOM = 300e6, 64e6
 # With less, DuckDB cannot even spill.
 _LEAST_FOR_DUCKDB = 200e6
 
-_LIMIT = Sql("SELECT current_setting('memory_limit') AS text, try(parse_formatted_bytes(text))")
+# DuckDB rounds it down, by up to a tenth.
+_LIMIT = Sql("SELECT try(parse_formatted_bytes(current_setting('memory_limit')))")
 _SET_LIMIT = Sql("SET memory_limit = $limit")
 # The setting is the whole database's, so threads that need room take turns.
 _lowering = RLock()
 
 
 def duckdb_bytes(session: Session) -> float:
-    return float(session.rows(_LIMIT)[0][1] or inf)
+    return float(session.column(_LIMIT)[0] or inf)
 
 
 def held_bytes(session: Session, per_row: Mapping[str, int]) -> int:
@@ -40,14 +41,15 @@ def room_for(session: Session, needed: float, what: str) -> Iterator[None]:
         return
     # A cursor of its own can restore the limit after an error has ended the transaction.
     with _lowering, Session(session.cursor) as aside, ExitStack() as restoring:
-        ((before, own),) = aside.rows(_LIMIT)
-        if own and (left := own / DUCKDB_SHARE - LIBRARY_BYTES - needed) < own:
+        own = duckdb_bytes(aside)
+        if (left := own / DUCKDB_SHARE - LIBRARY_BYTES - needed) < own:
             if left < _LEAST_FOR_DUCKDB:
-                wanted = LIBRARY_BYTES + _LEAST_FOR_DUCKDB + needed
+                wanted = 1.1 * (LIBRARY_BYTES + _LEAST_FOR_DUCKDB + needed)
                 raise LimitError(
                     f"The log is too large for {what} within the memory limit. Raise "
                     f"--memory-limit to {ceil(wanted / 1e8) / 10}GB, or `filter` it."
                 )
             aside.run(_SET_LIMIT, limit=f"{left:.0f}B")
-            restoring.callback(aside.run, _SET_LIMIT, limit=before)
+            # Without a little more, it would dwindle by being rounded down each time.
+            restoring.callback(aside.run, _SET_LIMIT, limit=f"{own + 1024:.0f}B")
         yield
