@@ -14,6 +14,9 @@ Array: TypeAlias = NDArray[Any]
 
 # From this correlation up, two patterns mark nearly the same cases, or nearly opposite ones.
 NEARLY_SAME = 0.7
+_MATCHES = Sql(
+    "SELECT place, variant_id FROM pattern_matches JOIN listed_patterns USING (pattern_id)"
+)
 
 
 def read_patterns(session: Session) -> pl.DataFrame:
@@ -22,11 +25,16 @@ def read_patterns(session: Session) -> pl.DataFrame:
     return found
 
 
-def read_incidence(session: Session) -> csr_array:
-    """Ones at (pattern_id - 1, variant_id). Column 0 stands for the cases without a variant."""
-    patterns, variants = (len(session.cursor.table(name)) for name in ("patterns", "variants"))
-    matches = session.query(Sql("SELECT pattern_id, variant_id FROM pattern_matches")).fetchnumpy()
-    places = (matches["pattern_id"] - 1, matches["variant_id"])
+def read_incidence(session: Session, pattern_ids: pl.Series | None = None) -> csr_array:
+    """A row for each of these patterns, or of all, with ones at its variant_ids.
+
+    Column 0 stands for the cases without a variant.
+    """
+    if pattern_ids is None:
+        pattern_ids = pl.int_range(1, len(session.cursor.table("patterns")) + 1, eager=True)
+    session.register(listed_patterns=pattern_ids.to_frame("pattern_id").with_row_index("place"))
+    patterns, variants = len(pattern_ids), len(session.cursor.table("variants"))
+    places = tuple(session.query(_MATCHES).fetchnumpy().values())
     found = np.ones(len(places[0]), bool)
     return csr_array((found, places), (patterns, variants + 1)).astype(float)
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from infixdb.errors import LimitError
@@ -18,6 +19,10 @@ from infixdb.variants.stored import totals
 MOST_WAITS = 5
 FREQUENT_VARIANTS = Sql(
     "SELECT variant_id, case_count, variant FROM variants ORDER BY variant_id LIMIT $limit"
+)
+_DURATIONS = Sql(
+    "SELECT variant_id, duration_seconds FROM cases ANTI JOIN open_case_ids USING (case_id) "
+    "WHERE duration_seconds IS NOT NULL ORDER BY duration_seconds"
 )
 # These notes quote a case id or the value of an attribute.
 _QUOTING_TOPICS = ["attribute_type", "globals", "order_by", "repeated_trace_names"]
@@ -65,8 +70,16 @@ def longest_waits(store: Store) -> list[dict[str, Any]]:
 
 
 def with_durations(store: Store, patterns: pl.DataFrame) -> list[dict[str, Any]]:
-    """The patterns' rows, each with the `median_seconds` of its cases."""
+    """The patterns' rows, each with the `median_seconds` of its closed cases."""
+    from infixdb.analysis.incidence import read_incidence
+    from infixdb.analysis.medians import medians
+
+    # SQL's median would hold each duration once per pattern.
     with store.session() as session:
-        session.register(shown_patterns=patterns.select("pattern_id"))
-        durations = session.query("report/case_durations").pl()
-    return patterns.join(durations, "pattern_id", "left", maintain_order="left").to_dicts()
+        incidence = read_incidence(session, patterns["pattern_id"])
+        variants, seconds = (it.to_numpy() for it in session.query(_DURATIONS).pl())
+    found = np.full(len(patterns), np.nan)
+    if len(seconds):
+        alike = np.ones((2, len(patterns), 1))
+        found = medians(incidence, variants, 0 * variants, seconds, alike)[0]
+    return patterns.with_columns(median_seconds=pl.Series(found, nan_to_null=True)).to_dicts()
