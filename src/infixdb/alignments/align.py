@@ -81,7 +81,8 @@ class Alignments:
 
     @cached_property
     def moves(self) -> Moves:
-        return Moves(*map(np.concatenate, zip(*self._moves, strict=True)))
+        self._moves = [Moves(*map(np.concatenate, zip(*self._moves, strict=True)))]
+        return self._moves[0]
 
     def _sweep(self, runs: Runs) -> int:
         """Align all orders but the widest, and return the length of the shortest run."""

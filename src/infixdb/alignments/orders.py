@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from infixdb.alignments.sequences import Array, prefix_tree, ranges, starts_of
+from infixdb.trees.ranges import starts_run
 
 # The search is quicker for a block with more prefixes than this.
 _PREFIXES_PER_INSTANCE = 32
@@ -74,11 +75,14 @@ class Orders:
         # These have the instances of all orders, those of each from its place in `starts`.
         self._order = np.repeat(np.arange(len(self.orders)), self.lengths)
         self._code = np.fromiter(map(self.codes.__getitem__, names), int)
-        self.start_rank = np.fromiter(chain(*(it.start_ranks for it in self.orders)), int)
-        self.end_rank = np.fromiter(chain(*(it.end_ranks for it in self.orders)), int)
+        self.start_rank = np.fromiter(
+            chain.from_iterable(it.start_ranks for it in self.orders), int
+        )
+        self.end_rank = np.fromiter(chain.from_iterable(it.end_ranks for it in self.orders), int)
         self._is_repeat = np.ones(len(names), bool)
-        _, firsts = np.unique(self._order * len(self.codes) + self._code, return_index=True)
-        self._is_repeat[firsts] = False
+        keys = self._order * len(self.codes) + self._code
+        by_key = keys.argsort(kind="stable")
+        self._is_repeat[by_key[starts_run(keys[by_key])]] = False
 
     @cached_property
     def graphs(self) -> list[Prefixes]:

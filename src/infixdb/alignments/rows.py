@@ -1,6 +1,6 @@
 """Between a log's tables and the engine."""
 
-import sys
+from functools import cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -11,9 +11,11 @@ from infixdb.alignments.moves import KINDS
 from infixdb.alignments.orders import Order, Orders
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
+from infixdb.timing.batches import coded
+from infixdb.variants.stored import activities_of
 
-_INSTANCES = Sql(
-    'SELECT order_id, activity, start_rank, end_rank FROM order_instances ORDER BY 1, "position"'
+_INSTANCES = (
+    'SELECT order_id, {code}, start_rank, end_rank FROM order_instances ORDER BY 1, "position"'
 )
 
 
@@ -24,17 +26,25 @@ def read_orders(session: Session) -> tuple[pl.DataFrame, Orders]:
         Sql(f"SELECT order_id, is_open, count(*) AS case_count FROM ({cases}) GROUP BY ALL")
     ).pl()
     groups = groups.sort("order_id", "is_open")
-    ids, *columns = session.query(_INSTANCES).pl().get_columns()
+    names = activities_of(session)
+    # By number, so that all instances share the text of a name.
+    rows = session.query(Sql(_INSTANCES.format(code=coded(names).text if names else "0")))
+    ids, *columns = rows.pl().get_columns()
     lengths, order_ids = (it.to_list() for it in ids.rle().struct.unnest())
     spans = pairwise(accumulate(lengths, initial=0))
     parts = {it: slice(*span) for it, span in zip(order_ids, spans, strict=True)}
-    activities, starts, ends = (
-        list(map(sys.intern, columns[0])),
-        *(it.to_list() for it in columns[1:]),
-    )
+    codes, starts, ends = (tuple(column.to_list()) for column in columns)
+    # Most orders have the same ranks as others, and share them too.
+    shared = cache(lambda ranks: ranks)
     return groups.drop("case_count"), Orders(
-        Order(activities[part], starts[part], ends[part], case_count, is_open)
-        for order_id, is_open, case_count in groups.iter_rows()
+        Order(
+            [names[it] for it in codes[part]],
+            shared(starts[part]),
+            shared(ends[part]),
+            count,
+            is_open,
+        )
+        for order_id, is_open, count in groups.iter_rows()
         for part in [parts.get(order_id, slice(0))]
     )
 
@@ -54,11 +64,11 @@ def cost_rows(groups: pl.DataFrame, found: Alignments, max_states: int) -> pl.Da
 
 def move_rows(groups: pl.DataFrame, found: Alignments) -> pl.DataFrame:
     moves = found.moves
-    rows = np.arange(len(moves.order))
+    rows = np.arange(len(moves.order), dtype=np.int32)
     firsts = np.maximum.accumulate(rows * (np.diff(moves.order, prepend=-1) != 0))
     return groups[moves.order].with_columns(
         position=rows - firsts + 1,
-        kind=pl.Series(KINDS).gather(moves.kind),
-        activity=pl.Series(found.activities, dtype=pl.String).gather(moves.code),
-        instance_position=pl.Series(moves.instance + 1).replace(0, None),
+        kind=pl.Series(KINDS, dtype=pl.Categorical).gather(moves.kind),
+        activity=pl.Series(found.activities, dtype=pl.Categorical).gather(moves.code),
+        instance_position=pl.Series(moves.instance.astype(np.int32) + 1).replace(0, None),
     )
