@@ -23,7 +23,7 @@ FROM (
     ORDER BY start_rank, activity, start_time, end_moment, instance_key
 );
 
-SET VARIABLE first_row = (SELECT rowid FROM sorted_instances LIMIT 1);
+SET VARIABLE first_row = (SELECT min(rowid) FROM sorted_instances);
 CREATE OR REPLACE TEMP VIEW ranked_instances AS
 SELECT *, (rowid - getvariable('first_row') + 1)::INTEGER AS place, place - earlier AS "position"
 FROM sorted_instances;

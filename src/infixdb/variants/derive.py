@@ -21,7 +21,7 @@ BATCH_EVENTS = 750_000
 # The memory to allow for each event of a batch, so that it is ordered without spilling.
 BYTES_PER_EVENT = 1_500
 # In a shuffled log every batch scans all events, so their number has to be bounded.
-MAX_BATCHES = 100
+MAX_BATCHES = 200
 
 
 @dataclass(frozen=True)
