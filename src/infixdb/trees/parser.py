@@ -7,12 +7,13 @@ from typing import NoReturn
 from infixdb.errors import OptionError
 from infixdb.trees.tree import END, GAP, MAX_DEPTH, START, Leaf, Node, Operator, Tree
 
+# No possessive repeats: Python gets those of groups wrong before 3.11.5.
 _TOKEN = re.compile(
     r""" [ \t\r\n]* (?:
         (?P<sign> -> | \|\| | \.\.\.(?!\.) | [(){},] )
       | (?P<marker> \[start\] | \[end\] )
-      | " (?P<quoted> (?: [^"] | "" )*+ ) " (?P<plus> [ ]* \+ )?
-      | (?P<bare> (?: [^-.(){}\[\],"|>\x00-\x1f\x7f-\x9f]+ | -(?!>) | \.(?!\.\.) )++ )
+      | " (?P<quoted> (?> (?: [^"] | "" )* ) ) " (?P<plus> [ ]* \+ )?
+      | (?P<bare> (?: [^-.(){}\[\],"|>\x00-\x1f\x7f-\x9f]+ | -(?!>) | \.(?!\.\.) )+ )
       | (?P<stray> . )
       | $
     )""",
