@@ -15,7 +15,7 @@ Array: TypeAlias = NDArray[Any]
 # From this correlation up, two patterns mark nearly the same cases, or nearly opposite ones.
 NEARLY_SAME = 0.7
 _MATCHES = Sql(
-    "SELECT place, variant_id FROM pattern_matches JOIN listed_patterns USING (pattern_id)"
+    "SELECT place::INTEGER, variant_id FROM pattern_matches JOIN listed_patterns USING (pattern_id)"
 )
 
 
