@@ -81,6 +81,7 @@ class Alignments:
 
     @cached_property
     def moves(self) -> Moves:
+        # In place of its pieces, so that it is held only once.
         self._moves = [Moves(*map(np.concatenate, zip(*self._moves, strict=True)))]
         return self._moves[0]
 

@@ -172,7 +172,7 @@ def _afresh(session: Session, options: ContrastOptions) -> Contrast | None:
         logger.warning("No findings are shown. %s", error)
         return None
     except OptionError:
-        # An exported copy no longer has its condition.
+        # An exported copy lacks its condition.
         if options == ContrastOptions():
             raise
         return None

@@ -21,6 +21,7 @@ from infixdb.trees.ranges import Array, ranges_of, ranks, starts_run
 
 # A token is a step's depth and label in one integer.
 _DEPTH = 2**32
+# Up to this length, forming equal tails again is quicker than finding them.
 _SHORT_WALK = 40
 _BYTES_PER_STEP, _BYTES_PER_TOKEN = 200, 80
 
@@ -68,10 +69,8 @@ def _cuts(steps: Steps, support: Array) -> list[Array]:
 
 def _strongest_tails(steps: Steps, last: Array, support: Array, begins: Array) -> Array:
     """Of the rows where equal tails begin, one with the highest support. Loops have very many."""
-    token, lengths = (
-        steps.depth.astype(np.int64) * _DEPTH + steps.label,
-        last - np.arange(len(last)),
-    )
+    token = steps.depth.astype(np.int64) * _DEPTH + steps.label
+    lengths = last - np.arange(len(last))
     # A tail's number says what it has in its first `reach` rows, which doubles.
     number, reach = ranks(lengths, token), 1
     while reach < lengths.max():

@@ -17,6 +17,7 @@ trace = logging.getLogger("infixdb.sql")
 # Parsing is a tenth of a step on a small log, and most statements come again.
 _parsed: dict[str, list[duckdb.Statement]] = {}
 _MOST_PARSED_CHARACTERS = 300_000
+# A table of no more rows is not worth freeing column by column.
 _FEW_ROWS = 200_000
 
 
