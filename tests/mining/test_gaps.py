@@ -136,6 +136,22 @@ def test_closed_patterns_are_found_without_listing_the_others():
         log.mine(min_count=2, max_gaps="any", max_patterns=100, keep="all")
 
 
+@pytest.mark.parametrize("max_gaps", [1, 2, "any"])
+def test_closed_patterns_in_loops_are_those_among_all(max_gaps):
+    openings = ["s x", "s y", "s", "s x y"]
+    log = log_of([trace(f"{it} {'a b|c ' * (2 + n // 2)} e") for n, it in enumerate(openings)])
+    every = log.mine(min_count=2, max_gaps=max_gaps, keep="all")
+    closed = log.mine(min_count=2, max_gaps=max_gaps)
+    assert closed["gap_count"].max() > 0
+    assert closed.drop("pattern_id").equals(every.filter("is_closed").drop("pattern_id"))
+
+
+def test_the_parts_of_a_long_loop_are_laid_out_once():
+    log = log_of([trace(f"s {it} {'a b|c ' * 150}") for it in "xy"])
+    (pattern,) = log.mine(min_count=2, max_gaps="any", max_patterns=1)["pattern"]
+    assert pattern == "s ... " + " -> ".join(["a -> (b || c)"] * 150)
+
+
 @pytest.mark.parametrize(
     ("options", "problem"),
     [({"max_gaps": 1, "count": "root"}, "root"), ({"max_gaps": "all"}, "from 0 up, or any")],

@@ -4,13 +4,15 @@ What can follow a pattern depends only on its earliest end in each variant. Thos
 *state*. A state has a *move* for each part that keeps it frequent, worked out when first needed.
 """
 
+from collections import defaultdict
 from functools import lru_cache
+from itertools import count, islice
 
 import numpy as np
 
 from infixdb.mining.budget import Budget
 from infixdb.mining.extension import BATCH
-from infixdb.mining.parts import Parts
+from infixdb.mining.parts import NO_PART, Parts
 from infixdb.mining.support import Support
 from infixdb.trees.ranges import Array, batches, ranges_of, starts_run
 
@@ -29,7 +31,7 @@ class Automaton:
 
     def __init__(self, parts: Parts, support: Support, budget: Budget) -> None:
         self._parts, self._budget, self._min_count = parts, budget, support.min_count
-        tree = support.forest.tree
+        self._tree = tree = support.forest.tree
         # Empty variants fill the last word of a bit set.
         self._width = -(-len(support.weights) // _WORD) * _WORD
         lengths = np.bincount(tree, minlength=self._width)
@@ -39,21 +41,18 @@ class Automaton:
         self._weights = Weights(support.weights)
 
         self._hold(len(parts))
-        part, first, end = parts.spans
-        variant = tree[first]
-        self._firsts, self._ends = first + 2 * variant, end + 2 * variant
-        self._bounds = part.searchsorted(np.arange(len(parts) + 1))
-        last = np.flatnonzero(np.roll(starts_run(part) | starts_run(variant), -1))
         # A part can follow the ends that are below this.
         self._too_late = np.zeros((len(parts), self._width), self._type)
-        self._too_late[part[last], variant[last]] = (
-            self._firsts[last] - self._offsets[variant[last]] + 1
-        )
+        for batch in batches(parts.match_counts, BATCH // 16):
+            part, variant, first, _ = self._positions(np.arange(batch.start, batch.stop))
+            last = np.flatnonzero(np.roll(starts_run(part) | starts_run(variant), -1))
+            part, variant = part[last], variant[last]
+            self._too_late[part, variant] = first[last] - self._offsets[variant] + 1
         cached = _CACHED_POSITIONS // (len(tree) + 2 * self._width)
         self._next_ends = lru_cache(cached)(self._ends_by_position)
 
         self._states = [np.zeros(self._width, self._type).tobytes()]
-        self._numbers: dict[bytes, int] = {}
+        self._numbers: dict[bytes, int] = defaultdict(count(1).__next__)
         self.support = np.zeros(1, np.int64)
         # Moves are sorted by the row of their state, then by part. Row 0 offers every part.
         # A state tries only the parts in the row of the state that it was first reached from.
@@ -79,6 +78,15 @@ class Automaton:
         wanted = self._rows(states) * len(self._parts) + parts
         move = self._moves[:-1].searchsorted(wanted)
         return np.where(self._moves[move] == wanted, self._targets[move], NO_STATE)
+
+    def largest_parts(self, states: Array, targets: Array) -> Array:
+        """The last of the parts that lead from each state to its target, or NO_PART."""
+        distinct, inverse = np.unique(states, return_inverse=True)
+        place, part, reached = self.moves(distinct)
+        ways = np.append(-1, place * len(self.support) + reached)
+        order, wanted = ways.argsort(kind="stable"), inverse * len(self.support) + targets
+        last = order[ways[order].searchsorted(wanted, "right") - 1]
+        return np.where(ways[last] == wanted, np.append(NO_PART, part)[last], NO_PART)
 
     def variants(self, states: Array) -> Array:
         """For each state, a bit for each variant in which it matches."""
@@ -130,12 +138,11 @@ class Automaton:
         self._row = np.append(self._row, np.full(len(first), NO_STATE))
 
     def _numbered(self, ends: Array) -> list[int]:
-        numbers, known = [], len(self._states)
-        for state in ends.view(f"V{ends[0].nbytes}").ravel().tolist():
-            numbers.append(self._numbers.setdefault(state, len(self._states)))
-            if numbers[-1] == len(self._states):
-                self._states.append(state)
-        self._hold(len(self._states) - known)
+        states = ends.view(f"V{ends[0].nbytes}").ravel().tolist()
+        numbers = list(map(self._numbers.__getitem__, states))
+        added = len(self._numbers) + 1 - len(self._states)
+        self._states += reversed([*islice(reversed(self._numbers), added)])
+        self._hold(added)
         self._budget.check_candidates(len(self._states))
         return numbers
 
@@ -148,12 +155,19 @@ class Automaton:
         joined = b"".join(map(self._states.__getitem__, states.tolist()))
         return np.frombuffer(joined, self._type).reshape(-1, self._width)
 
+    def _positions(self, parts: Array) -> tuple[Array, Array, Array, Array]:
+        """Of each of their occurrences: the part, the variant, and where it starts and ends."""
+        (part, first, end), _ = self._parts.occurrences(parts)
+        variant = self._tree.take(first)
+        return part, variant, first + 2 * variant, end + 2 * variant
+
     def _ends_by_position(self, part: int) -> Array:
         """For each position of each variant, the earliest end of the part from there on."""
-        own, nowhere = slice(*self._bounds[part : part + 2]), self._offsets + self._nowhere
-        firsts, ends = np.append(self._firsts[own], nowhere), np.append(self._ends[own], nowhere)
+        *_, own, ends = self._positions(np.array([part]))
+        nowhere = self._offsets + self._nowhere
+        firsts, ends = np.append(own, nowhere), np.append(ends, nowhere)
         order = firsts.argsort(kind="stable")
-        is_last = order >= own.stop - own.start
+        is_last = order >= len(own)
         ends = np.minimum.accumulate(ends[order[::-1]])[::-1]
         ends = ends - self._offsets[is_last.cumsum() - is_last]
         return np.asarray(ends.astype(self._type).repeat(np.diff(firsts[order], prepend=-1)))

@@ -78,7 +78,7 @@ class Forest:
         listed, place, _ = self._siblings
         top, nested = place[units], np.flatnonzero(depths)
         wanted = ((self.depth[units[nested]] - depths[nested]) << 32) + units[nested]
-        top[nested] = ((self.depth[listed] << 32) + listed).searchsorted(wanted) - 1
+        top[nested] = self._siblings_by_depth.searchsorted(wanted) - 1
         return listed[top + 1 - breadths], self.end[listed[top]]
 
     def ancestors(self, units: Array, generations: Array) -> Array:
@@ -117,6 +117,11 @@ class Forest:
         place[listed] = np.arange(len(self))
         has_elder = ~starts_run(self.depth[listed]) & (np.roll(self.on[listed], 1) == listed)
         return listed, place, has_elder
+
+    @cached_property
+    def _siblings_by_depth(self) -> Array:
+        listed, _, _ = self._siblings
+        return np.asarray((self.depth[listed] << 32) + listed)
 
     @cached_property
     def _elder_forms(self) -> Array:

@@ -17,10 +17,11 @@ import polars as pl
 from infixdb.mining.alphabet import OversizeError
 from infixdb.mining.automaton import NO_STATE, Automaton
 from infixdb.mining.budget import Budget
+from infixdb.mining.containment import Containment
 from infixdb.mining.extension import BATCH
-from infixdb.mining.parts import Containment, Parts
+from infixdb.mining.parts import NO_PART, Parts
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, ranges_of, starts_run
+from infixdb.trees.ranges import Array, batches, ranges_of
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class GapSearch:
 class _Patterns(NamedTuple):
     parent: Array
     part: Array
+    before: Array  # the state of the parent
     state: Array
     size: Array
 
@@ -101,7 +103,7 @@ class GapGrowth:
 
     def grow(self) -> GapSearch:
         zero = np.zeros(1, np.int64)
-        empty = _Patterns(zero, zero, zero, zero)
+        empty = _Patterns(zero, zero, zero, zero, zero)
         waiting = [(0, empty, _Enlargements.of(zero[:0], zero[:0], 0, zero[:0]))]
         found: list[pl.DataFrame] = []
         listed, formed = 0, 0
@@ -132,8 +134,11 @@ class GapGrowth:
         """Each pattern, by its place, with each part that can follow."""
         growing = np.flatnonzero((patterns.size < self.max_size) & (length < self.max_length))
         place, part, state = self.automaton.moves(patterns.state[growing])
-        size = patterns.size[growing[place]] + self.parts.size[part]
-        return _Patterns(growing[place], part, state, size).only(size <= self.max_size)
+        parent = growing[place]
+        size = patterns.size[parent] + self.parts.size[part]
+        return _Patterns(parent, part, patterns.state[parent], state, size).only(
+            size <= self.max_size
+        )
 
     def _judged(self, length: int, patterns: _Patterns, larger: _Enlargements) -> pl.DataFrame:
         supports, highest = self.automaton.support, np.zeros_like(patterns.state)
@@ -147,7 +152,14 @@ class GapGrowth:
     ) -> Iterator[tuple[_Patterns, _Enlargements]]:
         """The patterns that are worth listing, in batches, with their enlargements."""
         if self.only_closed:
-            patterns = patterns.only(~self._has_wider_part(patterns))
+            patterns = patterns.only(
+                ~self._gives_way(patterns.before, patterns.state, patterns.part)
+            )
+        if self.only_closed and length > 1:
+            last = parents.only(patterns.parent)
+            patterns = patterns.only(
+                ~self._gives_way(last.before, patterns.state, last.part, patterns.part)
+            )
         larger = larger.only(larger.owner.argsort(kind="stable"))
         counts = np.bincount(larger.owner, minlength=len(parents.part))
         starts = counts.cumsum() - counts
@@ -160,7 +172,7 @@ class GapGrowth:
             found = _Enlargements.joined(
                 self._followed(inherited, batch.part[owner]),
                 self._absorbing(inherited, batch.part[owner]),
-                self._hosting(length, batch, parents.state[batch.parent]),
+                self._hosting(length, batch),
             )
             if self.only_closed:
                 # Under a bound, one with more gaps cannot go on as far as the pattern can.
@@ -173,14 +185,11 @@ class GapGrowth:
                 found = found._replace(owner=is_kept.cumsum()[found.owner] - 1)
             yield batch, found
 
-    def _has_wider_part(self, patterns: _Patterns) -> Array:
-        """A quick first test: the largest part that leads to the same state holds this one."""
-        move = patterns.parent * len(self.automaton.support) + patterns.state
-        order = move.argsort(kind="stable")[::-1]
-        is_largest, largest = starts_run(move[order]), np.empty_like(order)
-        largest[order] = patterns.part[order[is_largest]][is_largest.cumsum() - 1]
-        end = self.containment.earliest_end(patterns.part, self.containment.start[largest])
-        return np.asarray((largest != patterns.part) & (end <= self.containment.stop[largest]))
+    def _gives_way(self, before: Array, state: Array, *parts: Array) -> Array:
+        """A quick first test: the largest part that leads from `before` to `state` holds these."""
+        largest = self.automaton.largest_parts(before, state)
+        is_other = (largest != NO_PART) & (largest != parts[-1])
+        return np.asarray(is_other & self.containment.holds(largest, *parts))
 
     def _followed(self, larger: _Enlargements, part: Array) -> _Enlargements:
         """The new part comes after the enlargement too."""
@@ -197,10 +206,10 @@ class GapGrowth:
         fits = end <= larger.stop[rows]
         return larger.only(rows[fits])._replace(free=end[fits])
 
-    def _hosting(self, length: int, patterns: _Patterns, before: Array) -> _Enlargements:
+    def _hosting(self, length: int, patterns: _Patterns) -> _Enlargements:
         """A larger part takes the place of the new one."""
         owner, host = self.containment.hosts(patterns.part)
-        state = self.automaton.after(before[owner], host)
+        state = self.automaton.after(patterns.before[owner], host)
         size = (patterns.size - self.parts.size[patterns.part])[owner] + self.parts.size[host]
         rows = np.flatnonzero((state != NO_STATE) & (size <= self.max_size))
         owner, host = owner[rows], host[rows]

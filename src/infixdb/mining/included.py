@@ -15,7 +15,7 @@ from infixdb.arguments import require_known
 from infixdb.errors import OptionError
 from infixdb.mining.forest import Forest
 from infixdb.mining.options import MiningOptions
-from infixdb.mining.search import Walker
+from infixdb.mining.search import Walker, steps_of
 from infixdb.mining.spelling import KINDS
 from infixdb.mining.support import Support
 from infixdb.mining.variants import Variants
@@ -56,7 +56,7 @@ class Included:
         columns = ["pattern_id", "part_number", "part_id"]
         yield "pattern_parts", pl.DataFrame(rows, columns, orient="row")
         for part_id, (*_, part) in enumerate(listed, first_part_id):
-            first, last, end = self._walker.occurrences(part)
+            first, last, end = self._walker.occurrences(steps_of(part))
             places = {
                 "variant_id": self._forest.tree[first] + 1,
                 "last_node_id": self._last_node_ids(part, last),
@@ -126,7 +126,7 @@ class Included:
 
     def _roots(self, infix: Tree) -> Array:
         """The variant of each node at which it has a root."""
-        first, _, _ = self._walker.occurrences(infix)
+        first, _, _ = self._walker.occurrences(steps_of(infix))
         is_sequence = isinstance(infix, Node) and infix.operator is Operator.SEQUENCE
         roots = self._forest.ancestors(first, np.full(len(first), int(is_sequence)))
         return np.asarray(self._forest.tree[first[np.unique(roots, return_index=True)[1]]])

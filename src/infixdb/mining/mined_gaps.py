@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from infixdb.mining.automaton import Weights
+from infixdb.mining.extension import BATCH
 from infixdb.mining.gaps import GapSearch
 from infixdb.mining.mined import Mined, Table
 from infixdb.mining.parts import Spans
 from infixdb.mining.spelling import Subtrees
 from infixdb.mining.walks import Paths
-from infixdb.trees.ranges import Array
+from infixdb.trees.ranges import Array, batches
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,21 @@ class MinedWithGaps(Mined):
     joint = " ... "
 
     @cached_property
-    def _layout(self) -> tuple[Paths, Subtrees]:
+    def _paths(self) -> Paths:
+        """Each kept walk as a path of parts."""
         walks, kept = self.search.walks, self.kept["walk"].to_numpy()
         paths = Paths.to(kept, self.kept["length"].to_numpy(), walks["parent"].to_numpy())
-        parts = walks["part"].to_numpy().take(paths.members)
-        return Paths(paths.lengths, parts), self.search.parts.subtrees
+        return Paths(paths.lengths, walks["part"].to_numpy().take(paths.members))
+
+    @cached_property
+    def _is_used(self) -> Array:
+        return np.bincount(self._paths.members, minlength=len(self.search.parts)) > 0
+
+    @cached_property
+    def _layout(self) -> tuple[Paths, Subtrees]:
+        members = (self._is_used.cumsum() - 1).take(self._paths.members)
+        subtrees = self.search.parts.subtrees(np.flatnonzero(self._is_used))
+        return self._paths._replace(members=members), subtrees
 
     def _counted(self) -> pl.DataFrame:
         cases = self.variants.case_counts.to_numpy()
@@ -40,15 +51,16 @@ class MinedWithGaps(Mined):
         )
 
     def _early_tables(self) -> Iterator[Table]:
-        parts, containment = self.search.parts, self.search.containment
-        is_used = np.zeros(len(parts), bool)
-        is_used[self._layout[0].members] = True
-        variant_id = self.forest.tree[parts.spans.first] + 1
-        places = _ranks(parts.spans, variant_id=variant_id, last_node_id=parts.last_node_id)
-        yield "part_matches", places.filter(is_used[parts.spans.part])
-        host = containment.host[containment.spans.first]
-        places = _ranks(containment.spans, host_id=host + 1)
-        yield "part_hosts", places.filter(is_used[containment.spans.part] & is_used[host])
+        parts, used, ids = self.search.parts, np.flatnonzero(self._is_used), self._is_used.cumsum()
+        for batch in batches(parts.match_counts[used], BATCH):
+            spans, last_node_id = parts.occurrences(used[batch])
+            variant_id = self.forest.tree[spans.first] + 1
+            yield (
+                "part_matches",
+                _ranks(spans, ids, variant_id=variant_id, last_node_id=last_node_id),
+            )
+        spans, host = self.search.containment.among(self._is_used)
+        yield "part_hosts", _ranks(spans, ids, host_id=ids[host])
 
     def _tables_by_id(self, ids: pl.Series, placed: pl.DataFrame) -> Iterator[Table]:
         bits = self._variant_bits.view(f"V{self._variant_bits.shape[1]}").ravel().tolist()
@@ -64,6 +76,6 @@ class MinedWithGaps(Mined):
         return self.search.automaton.variants(self.kept["state"].to_numpy())
 
 
-def _ranks(spans: Spans, **more: Array) -> pl.DataFrame:
-    ranks = {"part_id": spans.part + 1, "start_rank": spans.first, "end_rank": spans.end - 1}
+def _ranks(spans: Spans, ids: Array, **more: Array) -> pl.DataFrame:
+    ranks = {"part_id": ids[spans.part], "start_rank": spans.first, "end_rank": spans.end - 1}
     return pl.DataFrame({name: it.astype(np.int32) for name, it in (ranks | more).items()})

@@ -98,7 +98,7 @@ class Miner:
                 has_gaps=self.has_gaps,
             ).grow()
             if self.has_gaps and len(
-                parts := Parts(grown, counting, alphabet, self.variants.leaves, budget)
+                parts := Parts(grown, counting, alphabet, self.variants.leaves)
             ):
                 return GapGrowth(
                     parts,

@@ -6,17 +6,14 @@ import numpy as np
 import polars as pl
 
 from infixdb.mining.alphabet import Alphabet
-from infixdb.mining.budget import Budget
 from infixdb.mining.growth import Grown
-from infixdb.mining.search import Finder
 from infixdb.mining.spelling import Subtrees
 from infixdb.mining.support import Support
 from infixdb.mining.walks import Steps
 from infixdb.trees.nodes import FIRST_CODE
 from infixdb.trees.ranges import Array, ranges_of, starts_run
 
-# With the arrays that are made from it on the way.
-_BYTES_PER_SPAN = 130
+NO_PART = -1
 
 
 class Spans(NamedTuple):
@@ -31,92 +28,53 @@ class Parts:
     """They are numbered by rising size, so the activities come first."""
 
     def __init__(
-        self,
-        grown: Grown,
-        support: Support,
-        alphabet: Alphabet,
-        leaves: pl.DataFrame,
-        budget: Budget,
+        self, grown: Grown, support: Support, alphabet: Alphabet, leaves: pl.DataFrame
     ) -> None:
-        forest = support.forest
-        codes, *of_activities = _activities(support)
+        self._forest, self._alphabet, self._leaves = support.forest, alphabet, leaves
+        codes, counts, units, self._leaf_ids = _activities(support)
         infixes = grown.walks.filter("is_valid", "is_extended").sort("size", maintain_order=True)
         sets = infixes["match_set"].to_numpy()
-        # Each stretch of a sequence is a part that occurs in it, which `Containment` has to list.
-        breadths = infixes["breadth"].to_numpy().astype(np.int64)
-        budget.check_matches(int((breadths * (breadths - 1) // 2).sum()))
-        budget.check_bytes(_BYTES_PER_SPAN * grown.matches.sizes[sets].sum())
-        infix, row = ranges_of(grown.matches.starts[sets], grown.matches.sizes[sets])
-        last = grown.matches.units[row].astype(np.int64)
-        depth, breadth = (infixes[name].to_numpy()[infix] for name in ("depth", "breadth"))
-        of_infixes = infix + len(codes), *forest.spans(last, depth, breadth), forest.node_id[last]
-
-        columns = [np.concatenate(it) for it in zip(of_activities, of_infixes, strict=True)]
-        place = columns[0] * len(forest) + columns[1]
-        order = place.argsort(kind="stable")
-        # Of the matches that start at one unit, the earliest is the occurrence.
-        order = order[starts_run(place[order])]
-        *spans, self.last_node_id = (column[order] for column in columns)
-        self.spans = Spans(*spans)
+        self._units = np.concatenate([units, grown.matches.units], dtype=np.int32)
+        self._starts = np.append(counts.cumsum() - counts, len(units) + grown.matches.starts[sets])
+        self.match_counts = np.append(counts, grown.matches.sizes[sets])
+        self._depth = np.append(np.zeros_like(codes), infixes["depth"].to_numpy())
+        self._breadth = np.append(np.ones_like(codes), infixes["breadth"].to_numpy())
         self.size = np.append(np.ones_like(codes), infixes["size"].to_numpy())
+        self.length = np.append(np.ones_like(codes), infixes["length"].to_numpy())  # in units
+        of_walks = np.full(len(grown.walks) + 1, NO_PART)
+        of_walks[infixes["walk"].to_numpy()] = np.arange(len(codes), len(self))
+        # The infix that is left without the last child of the root sequence.
+        self.head = np.append(np.full(len(codes), NO_PART), of_walks[infixes["head"].to_numpy()])
 
         # An activity is spelled as a walk of one step, whose label is its code.
         single = pl.DataFrame({"label": codes}).with_columns(
             parent=0, length=1, breadth=1, depth=0, depth_change=0
         )
-        walks = pl.concat([grown.walks.select(single.columns), single.cast(pl.Int32)])
-        chosen = np.append(np.arange(len(grown.walks), len(walks)), infixes["walk"])
-        self.subtrees = Subtrees.of(Steps.of(walks, chosen), alphabet, leaves)
+        self._walks = pl.concat([grown.walks.select(single.columns), single.cast(pl.Int32)])
+        self._walk = np.append(np.arange(len(grown.walks), len(self._walks)), infixes["walk"])
 
     def __len__(self) -> int:
         return len(self.size)
 
+    def subtrees(self, parts: Array) -> Subtrees:
+        return Subtrees.of(Steps.of(self._walks, self._walk[parts]), self._alphabet, self._leaves)
 
-class Containment:
-    """Where the parts occur in each other. A part in which another occurs is its *host*.
-
-    The units of all hosts are numbered in one row, those of each from `start` to before `stop`.
-    """
-
-    def __init__(self, parts: Parts, budget: Budget) -> None:
-        texts = parts.subtrees.texts.to_list()
-        finder, found = Finder(texts), [np.empty((0, 2), np.int32)] * len(texts)
-        for place in sorted(range(len(texts)), key=texts.__getitem__):
-            found[place] = np.array(finder.spans(texts[place]), np.int32)
-            budget.check_matches(len(found[place]))
-            budget.hold(matches=len(found[place]))
-        budget.check_bytes(_BYTES_PER_SPAN * sum(map(len, found)))
-        first, end = np.concatenate(found).T
-        part = np.arange(len(parts)).repeat(list(map(len, found)))
-        self.spans = Spans(part, first, end)
-        self.host = finder.trees()
-        self.start, self.stop = (
-            self.host.searchsorted(np.arange(len(parts)), side) for side in ("left", "right")
-        )
-        self._stride = len(self.host) + 1
-        self._firsts = part * self._stride + first
-        ends = np.append(part * self._stride + end, len(parts) * self._stride)
-        self._earliest = np.minimum.accumulate(ends[::-1])[::-1].copy()
-
-        host = self.host[first]
-        is_larger = (starts_run(part) | starts_run(host)) & (host != part)
-        self._hosts = host[is_larger]
-        self.host_counts = np.bincount(part[is_larger], minlength=len(parts))
-
-    def hosts(self, parts: Array) -> tuple[Array, Array]:
-        """Each place among `parts` with each larger part in which that one occurs."""
-        starts = self.host_counts.cumsum() - self.host_counts
-        place, row = ranges_of(starts[parts], self.host_counts[parts])
-        return place, self._hosts[row]
-
-    def earliest_end(self, parts: Array, units: Array) -> Array:
-        """Of each part, from that unit on. It is past the host's `stop` if the host has none."""
-        base = parts * self._stride
-        return np.asarray(self._earliest[self._firsts.searchsorted(base + units)] - base)
+    def occurrences(self, parts: Array) -> tuple[Spans, Array]:
+        """In the variants, with the node_id at which each ends. Loops have too many to keep."""
+        place, row = ranges_of(self._starts[parts], self.match_counts[parts])
+        part, last = parts.take(place), self._units.take(row).astype(np.int64)
+        first, end = self._forest.spans(last, self._depth.take(part), self._breadth.take(part))
+        node_id, is_leaf = self._forest.node_id.take(last), row < len(self._leaf_ids)
+        node_id[is_leaf] = self._leaf_ids[row[is_leaf]]
+        place = place * len(self._forest) + first
+        order = place.argsort(kind="stable")
+        # Of the matches that start at one unit, the earliest is the occurrence.
+        order = order[starts_run(place.take(order))]
+        return Spans(part.take(order), first.take(order), end.take(order)), node_id.take(order)
 
 
-def _activities(support: Support) -> tuple[Array, Array, Array, Array, Array]:
-    """The codes of the frequent ones. For each of their leaves: its part, span and node_id."""
+def _activities(support: Support) -> tuple[Array, Array, Array, Array]:
+    """The codes of the frequent ones, how many leaves each has, and those leaves' units and ids."""
     forest = support.forest
     leaves = forest.nodes.frame.select("leaf").with_row_index("row")
     leaves = leaves.filter(pl.col("leaf") >= FIRST_CODE).sort("leaf", maintain_order=True)
@@ -130,4 +88,4 @@ def _activities(support: Support) -> tuple[Array, Array, Array, Array, Array]:
     is_frequent = np.isin(code, codes)
     row, code, unit = row[is_frequent], code[is_frequent], unit[is_frequent]
     node_id = forest.node_id[unit] + row - forest.row[unit]
-    return codes, starts_run(code).cumsum() - 1, unit, forest.end[unit], node_id
+    return codes, np.bincount(code)[codes], unit, node_id

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -46,15 +47,6 @@ class Finder:
     def occurrences(self, pattern: str, *, fold_loops: bool = False) -> Counter[int]:
         """How often a pattern occurs, by the place of the variant."""
         return Counter(self._starts(pattern, fold_loops).values())
-
-    def spans(self, part: str) -> list[tuple[int, int]]:
-        """The first unit of each match in the trees as they are, and the first wholly after it."""
-        (steps,), _, _ = _compiled(part)
-        return sorted((first, end) for first, _, end in self._walker(False, False).matches(steps))
-
-    def trees(self) -> Array:
-        """The place of the tree that has each of those units."""
-        return np.array(self._walker(False, False).tree)
 
     def _starts(self, search: str | Node, fold_loops: bool) -> dict[int, int]:
         """The tree of each unit at which the first part occurs, with the others after it."""
@@ -108,9 +100,9 @@ class Walker:
         self._latest = latest = steps, self._walk(walks, steps, len(taken))
         return latest[1]
 
-    def occurrences(self, part: Tree) -> Array:
+    def occurrences(self, steps: tuple[Step, ...]) -> Array:
         """The three rows of its matches. Of those that start at one unit, the earliest counts."""
-        found = np.array(sorted(self.matches(_steps(part))), np.int64).reshape(-1, 3)
+        found = np.fromiter(chain(*sorted(self.matches(steps))), np.int64).reshape(-1, 3)
         return np.asarray(found[starts_run(found[:, 0])].T)
 
     def holds(self, parts: Iterable[Tree], owner: Array) -> Array:
@@ -118,7 +110,7 @@ class Walker:
         nowhere = len(owner) + 1
         reached = np.zeros(owner[-1] + 1, np.int64)
         for part in parts:
-            first, _, end = self.occurrences(part)
+            first, _, end = self.occurrences(steps_of(part))
             follows = first >= reached[owner[first]]
             reached[:] = nowhere
             np.minimum.at(reached, owner[first[follows]], end[follows])
@@ -167,10 +159,10 @@ def _compiled(search: str | Node) -> tuple[list[tuple[Step, ...]], bool, bool]:
         any(leaf.is_loop for leaf in named),
         any(leaf.is_artificial for leaf in named),
     )
-    return list(map(_steps, patterns)), has_loop, has_marker
+    return list(map(steps_of, patterns)), has_loop, has_marker
 
 
-def _steps(pattern: Tree) -> tuple[Step, ...]:
+def steps_of(pattern: Tree) -> tuple[Step, ...]:
     is_sequence = isinstance(pattern, Node) and pattern.operator is Operator.SEQUENCE
     steps, stack = [], [(-is_sequence, pattern)]
     while stack:
