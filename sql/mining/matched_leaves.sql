@@ -10,25 +10,23 @@
 -- A pattern that was mined with gaps is chosen without a last_node_id. Each occurrence of its first
 -- part gives it one, if the others follow. Each of those takes the occurrence that ends first.
 WITH RECURSIVE
-followed (pattern_id, variant_id, last_node_id, part_count, part_number, node_ids, end_rank) AS (
-    SELECT pattern_id, variant_id, found.last_node_id, part_count, 1, [found.last_node_id], end_rank
-    FROM chosen
-    JOIN (
-        SELECT pattern_id, min_by(part_id, part_number) AS part_id, count(*) AS part_count
-        FROM pattern_parts
-        GROUP BY pattern_id
-    ) USING (pattern_id)
+-- It carries its parts, or DuckDB may join those of all patterns to their matches first.
+followed (pattern_id, variant_id, last_node_id, part_ids, part_number, node_ids, end_rank) AS (
+    SELECT pattern_id, found.variant_id, found.last_node_id, part_ids, 1, [found.last_node_id], end_rank
+    FROM (
+        SELECT pattern_id, variant_id, part_ids, unnest(part_ids[:1]) AS part_id
+        FROM chosen JOIN (SELECT pattern_id, list(part_id ORDER BY part_number ASC) AS part_ids FROM pattern_parts GROUP BY pattern_id) USING (pattern_id)
+    )
     JOIN part_matches AS found USING (part_id, variant_id)
     UNION ALL
     SELECT
-        here.pattern_id, here.variant_id, here.last_node_id, here.part_count, part.part_number,
-        list_append(any_value(here.node_ids), min_by(found.last_node_id, (found.end_rank::BIGINT << 32) + found.start_rank)),
+        pattern_id, here.variant_id, here.last_node_id, any_value(part_ids), part_number + 1,
+        list_append(any_value(node_ids), min_by(found.last_node_id, (found.end_rank::BIGINT << 32) + found.start_rank)),
         min(found.end_rank)
     FROM followed AS here
-    JOIN pattern_parts AS part ON part.pattern_id = here.pattern_id AND part.part_number = here.part_number + 1
     JOIN part_matches AS found
-        ON found.part_id = part.part_id AND found.variant_id = here.variant_id AND found.start_rank > here.end_rank
-    GROUP BY here.pattern_id, here.variant_id, here.last_node_id, here.part_count, part.part_number
+        ON found.part_id = part_ids[part_number + 1] AND found.variant_id = here.variant_id AND found.start_rank > here.end_rank
+    GROUP BY pattern_id, here.variant_id, here.last_node_id, part_number
 ),
 part_ends AS (
     SELECT pattern_id, variant_id, last_node_id, 1 AS part_number, last_node_id AS node_id
@@ -37,7 +35,7 @@ part_ends AS (
     UNION ALL
     SELECT pattern_id, variant_id, last_node_id, unnest(range(1, part_number + 1))::INTEGER, unnest(node_ids)
     FROM followed
-    WHERE part_number = part_count
+    WHERE part_number = len(part_ids)
 ),
 -- The nodes of the patterns.
 pieces AS (
