@@ -1,11 +1,11 @@
 -- What the views on patterns grow with, found without running them.
 WITH set_sizes AS (
-    SELECT match_set_id, count(*) AS places, sum(case_count) AS match_count
+    SELECT match_set_id, sum(case_count) AS match_count
     FROM match_sets JOIN variants USING (variant_id)
     GROUP BY match_set_id
 )
 SELECT
-    count(*) * greatest(coalesce(sum(coalesce(places, variant_count) * activity_count), 0), 1000000) AS comparison_count,
+    count(*) AS pattern_count,
     coalesce(sum(variant_count), 0) AS pattern_variant_count,
     coalesce(sum(case_count), 0) AS pattern_case_count,
     coalesce(sum(coalesce(match_count, case_count) * activity_count), 0) AS matched_instance_count

@@ -1,19 +1,13 @@
 -- Each pattern with its nearest larger ones.
 --
--- Reads `patterns`, `pattern_parts` and `pattern_hosts`.
+-- Reads `patterns` and `pattern_parts`.
 WITH
 -- Only keep = 'all' stores a pattern that is not closed. Its patterns hold too many others to compare.
 complete AS (
     SELECT pattern_id FROM patterns WHERE EXISTS (FROM patterns WHERE NOT is_closed) AND NOT EXISTS (FROM pattern_parts)
 ),
 compared AS (SELECT pattern_id FROM patterns EXCEPT FROM complete),
-containment AS MATERIALIZED (
-    FROM ({{include mining/infix_containment}})
-    UNION ALL
-    FROM ({{include mining/gap_containment}})
-    UNION ALL
-    SELECT pattern_id, host_id FROM pattern_hosts
-),
+containment AS MATERIALIZED ({{include mining/containment}}),
 -- A pair is out if the larger one is a step above another that holds the smaller. A few steps down
 -- from each pattern rule out most pairs, and what is left includes every step that matters.
 steps AS (

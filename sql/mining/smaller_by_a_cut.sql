@@ -16,6 +16,7 @@ trees AS (
     FROM nodes
     GROUP BY pattern_id
 ),
+-- Before `bound_id`, every sequence is at its first child, so nothing requires a left end.
 children AS (
     SELECT
         child.*,
@@ -24,6 +25,7 @@ children AS (
         min(child.node_id) FILTER (parent.operator = 'sequence' AND child."position" = 2) OVER (PARTITION BY child.pattern_id) AS bound_id
     FROM nodes AS child JOIN nodes AS parent ON parent.pattern_id = child.pattern_id AND parent.node_id = child.parent_id
 ),
+-- Any child of a block can go, and a free end of a sequence. Only the root may be left with one child.
 subtrees AS (
     SELECT
         *,
@@ -32,6 +34,7 @@ subtrees AS (
     FROM children JOIN trees USING (pattern_id)
     WHERE (sibling_count > 2 OR depth = 1) AND (NOT is_in_sequence OR node_id < bound_id OR "position" = sibling_count)
 ),
+-- A cut is not nearest if there is another within it,
 cuts AS MATERIALIZED (
     SELECT smaller.pattern_id AS part_id, cut.pattern_id AS whole_id, smaller.leaf_count
     FROM subtrees AS cut
@@ -39,6 +42,7 @@ cuts AS MATERIALIZED (
     WHERE NOT is_in_sequence OR node_id < bound_id OR next_id > cut.size
     QUALIFY lead(node_id, 1, next_id) OVER (PARTITION BY whole_id ORDER BY node_id ASC) >= next_id
 ),
+-- or if several cuts elsewhere leave the same pattern.
 below (part_id, whole_id, leaf_count, fewest, is_far) AS (
     SELECT *, min(leaf_count) OVER (PARTITION BY whole_id) AS fewest, false FROM cuts QUALIFY leaf_count > fewest
     UNION

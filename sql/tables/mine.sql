@@ -84,7 +84,7 @@ CREATE TABLE pattern_match_sets (
 CREATE TABLE pattern_parts (
     pattern_id INTEGER,  -- Joins to patterns.
     part_number INTEGER,  -- Counts from 1 within the pattern.
-    part_id INTEGER  -- The activity or infix; joins to part_matches and part_hosts.
+    part_id INTEGER  -- The activity or infix; joins to part_matches.
 );
 
 -- One row per occurrence of a part in a variant.
@@ -94,20 +94,6 @@ CREATE TABLE part_matches (
     last_node_id INTEGER,  -- The node of mined_nodes at which it ends.
     start_rank INTEGER,  -- It is wholly after the occurrences whose end_rank is lower.
     end_rank INTEGER  -- It is wholly before the occurrences whose start_rank is higher.
-);
-
--- One row per match of a part in a part, itself included.
-CREATE TABLE part_hosts (
-    part_id INTEGER,  -- Joins to pattern_parts.
-    host_id INTEGER,  -- The part_id of the part in which it matches.
-    start_rank INTEGER,  -- It is wholly after the matches whose end_rank is lower.
-    end_rank INTEGER  -- It is wholly before the matches whose start_rank is higher.
-);
-
--- One row per pattern and other pattern in which it matches, where one of the two is only included.
-CREATE TABLE pattern_hosts (
-    pattern_id INTEGER,  -- Joins to patterns.
-    host_id INTEGER  -- The pattern_id of the pattern in which it matches.
 );
 
 -- One row per pattern of pattern_parts, with the variants in which it matches.

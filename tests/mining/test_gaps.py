@@ -15,8 +15,9 @@ from infixdb.trees.reading import nodes_of_texts
 from tests.logs import log_of, trace
 from tests.mining.strategies import REWRITINGS, mutated, random_tree
 from tests.mining.test_miner import one_date, summary
+from tests.mining.test_views import extensions
 from tests.naive import gaps as naive
-from tests.naive.mining import Instance, rewritten, size
+from tests.naive.mining import Instance, nearest_larger, rewritten, size
 from tests.naive.variants import text_of, tree_of
 
 CASES = [
@@ -92,15 +93,7 @@ def test_extensions_are_the_nearest_larger_patterns(log):
     ids = dict(log.mine(min_count=2, max_gaps=2, keep="all").select("pattern", "pattern_id").rows())
     every = naive.supports_in([(tree_of(case), 1) for case in CASES], 2, None)
     patterns = {ids[naive.text(p)]: p for p in every if naive.text(p) in ids}
-    larger = {
-        p: {q for q in patterns if p != q and naive.matches_in(patterns[p], patterns[q])}
-        for p in patterns
-    }
-    found = log.sql("SELECT pattern_id, larger_pattern_id FROM pattern_extensions").fetchall()
-    assert found
-    assert sorted(found) == sorted(
-        (p, q) for p in larger for q in larger[p] if not any(q in larger[r] for r in larger[p])
-    )
+    assert extensions(log) == nearest_larger(patterns, naive.matches_in) != []
 
 
 def test_sql_mines_the_same(log):

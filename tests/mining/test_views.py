@@ -27,6 +27,11 @@ def mined(log, rewriting, keep):
     return parts
 
 
+def extensions(log):
+    pairs = log.sql("SELECT pattern_id, larger_pattern_id FROM pattern_extensions")
+    return sorted(pairs.fetchall())
+
+
 def figures(leaves):
     times = [time for leaf in leaves for time in getattr(leaf, "times", [])]
     first, last = min(start for start, _ in times), max(end for _, end in times)
@@ -62,17 +67,28 @@ def test_nodes_and_occurrences_follow_the_definition(log, rewriting):
 @pytest.mark.parametrize("keep", ["closed", "all"])
 @pytest.mark.parametrize("rewriting", REWRITINGS, ids=str)
 def test_extensions_are_the_nearest_larger_patterns(log, rewriting, keep):
-    larger = {
-        p: {q for q in patterns if p != q and naive.roots(patterns[p], patterns[q])}
-        for _, patterns in mined(log, rewriting, keep)
-        if len(patterns) < 80
-        for p in patterns
-    }
-    found = log.sql("SELECT pattern_id, larger_pattern_id FROM pattern_extensions").fetchall()
-    assert any(larger.values())
-    assert sorted(pair for pair in found if larger.keys() & pair) == sorted(
-        (p, q) for p in larger for q in larger[p] if not any(q in larger[r] for r in larger[p])
-    )
+    small = [patterns for _, patterns in mined(log, rewriting, keep) if len(patterns) < 80]
+    expected = [pair for it in small for pair in naive.nearest_larger(it, naive.roots)]
+    judged = set().union(*small)
+    assert expected
+    assert [pair for pair in extensions(log) if judged.intersection(pair)] == sorted(expected)
+
+
+@pytest.mark.parametrize("keep", ["closed", "all"])
+def test_extensions_of_nested_patterns_that_repeat_themselves(keep):
+    texts = ["(a || b) -> (a || (c -> (a || b)))", "x || (a -> b -> a -> b -> {a, a, b, c})"]
+    cases = [
+        [("a", 0, 0), ("b", 0, 0), ("a", 1, 9), ("c", 2, 2), ("a", 4, 4), ("b", 4, 4)],
+        [("x", 0, 30), *((name, n, n) for n, name in enumerate("abab", 1))]
+        + [(name, 10 + 2 * n, 13 + 2 * n) for n, name in enumerate("aabc")],
+        trace("a|b c a|b|c c a|b"),
+    ]
+    trees = list(map(tree_of, cases))
+    assert list(map(text_of, trees[:2])) == texts
+    log = log_of(cases)
+    ids = dict(log.mine(min_count=1, keep=keep).select("pattern", "pattern_id").rows())
+    patterns = {ids[text_of(it)]: it for it in naive.patterns_in(trees) if text_of(it) in ids}
+    assert extensions(log) == naive.nearest_larger(patterns, naive.roots)
 
 
 def test_timings_and_confidence():
@@ -84,15 +100,10 @@ def test_timings_and_confidence():
     assert log.sql("FROM pattern_extensions").fetchall() == [(1, 2, 0.5)]
 
 
-def test_extensions_of_patterns_that_differ_only_far_from_their_ends():
-    rest = " ".join(f"n{number}" for number in range(70))
-    log = log_of([trace(f"{block} {rest}") for block in ("a|b|c", "a|b", "b|c|d")])
-    texts = dict(log.mine(min_count=1).select("pattern_id", "pattern").rows())
-    found = log.sql("SELECT pattern_id, larger_pattern_id FROM pattern_extensions").fetchall()
-    assert {tuple(texts[it].partition(" -> ")[0] for it in pair) for pair in found} == {
-        ("n0", "(a || b)"),
-        ("n0", "(b || c)"),
-        ("(a || b)", "(a || b || c)"),
-        ("(b || c)", "(a || b || c)"),
-        ("(b || c)", "(b || c || d)"),
-    }
+def test_extensions_of_blocks_over_more_activities_than_a_word_has_bits():
+    names = [f"n{number:02}" for number in range(70)]
+    blocks = [names[:2], names[:3], names[61:64], names[61:65], names[3:]]
+    log = log_of([trace("|".join(block)) for block in blocks])
+    patterns = dict(log.mine(min_count=1).select("pattern_id", "activities").rows())
+    assert sorted(patterns.values()) == sorted(blocks)
+    assert extensions(log) == naive.nearest_larger(patterns, lambda p, q: {*p} <= {*q})

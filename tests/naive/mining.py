@@ -182,3 +182,14 @@ def taken(pattern, node, start, left=False, right=False):
 
 def occurrences(pattern, tree):
     return [taken(pattern, node, at) for node in nodes_of(tree) for at in starts(pattern, node)]
+
+
+def nearest_larger(patterns, matches_in):
+    """The id of each pattern with that of each one that holds it, with no third between them."""
+    larger = {
+        p: {q for q in patterns if p != q and matches_in(patterns[p], patterns[q])}
+        for p in patterns
+    }
+    return sorted(
+        (p, q) for p in larger for q in larger[p] if not any(q in larger[r] for r in larger[p])
+    )

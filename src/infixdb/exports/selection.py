@@ -23,8 +23,6 @@ WORKING_TABLES = (
     "pattern_match_sets",
     "pattern_parts",
     "part_matches",
-    "part_hosts",
-    "pattern_hosts",
     "pattern_variant_bits",
     "pattern_matches",
     "pattern_variant_occurrences",
@@ -41,7 +39,7 @@ _LIMITS = {
     "pattern_cases": ("pattern_case_count", 10_000_000),
     "pattern_occurrences": ("matched_instance_count", 5_000_000),
     "pattern_timings": ("matched_instance_count", 5_000_000),
-    "pattern_extensions": ("comparison_count", 500_000_000),
+    "pattern_extensions": ("pattern_count", 5_000),
 }
 
 

@@ -157,7 +157,7 @@ class Automaton:
 
     def _positions(self, parts: Array) -> tuple[Array, Array, Array, Array]:
         """Of each of their occurrences: the part, the variant, and where it starts and ends."""
-        (part, first, end), _ = self._parts.occurrences(parts)
+        part, first, end, _ = self._parts.occurrences(parts)
         variant = self._tree.take(first)
         return part, variant, first + 2 * variant, end + 2 * variant
 

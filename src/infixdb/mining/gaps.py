@@ -35,7 +35,6 @@ class GapSearch:
     walks: pl.DataFrame  # a pattern is a walk in the automaton: its `parent`, and one more `part`
     parts: Parts
     automaton: Automaton
-    containment: Containment
     budget: Budget
 
     @property
@@ -128,7 +127,7 @@ class GapGrowth:
         walks = pl.concat(found, rechunk=True).with_row_index("walk")
         walks = walks.cast({"size": pl.Int32})
         walks = walks.with_columns(is_valid=pl.col("size") > 1)
-        return GapSearch(walks, self.parts, self.automaton, self.containment, self.budget)
+        return GapSearch(walks, self.parts, self.automaton, self.budget)
 
     def _longer(self, length: int, patterns: _Patterns) -> _Patterns:
         """Each pattern, by its place, with each part that can follow."""

@@ -13,14 +13,12 @@ import polars as pl
 
 from infixdb.arguments import require_known
 from infixdb.errors import OptionError
-from infixdb.mining.forest import Forest
 from infixdb.mining.options import MiningOptions
 from infixdb.mining.search import Walker, steps_of
 from infixdb.mining.spelling import KINDS
 from infixdb.mining.support import Support
 from infixdb.mining.variants import Variants
 from infixdb.mining.walks import Paths
-from infixdb.trees.nodes import Nodes
 from infixdb.trees.parser import parse_search
 from infixdb.trees.ranges import Array
 from infixdb.trees.tree import END, START, Leaf, Node, Operator, Tree, leaves, preorder
@@ -83,24 +81,6 @@ class Included:
         schema = dict.fromkeys(["tree", "depth", "operator", "leaf"], pl.Int32)
         lengths = np.array(list(map(len, patterns)))
         return Paths(lengths, np.arange(lengths.sum())), pl.DataFrame(rows, schema, orient="row")
-
-    def hosts(self, ids: dict[str, int], patterns: pl.DataFrame) -> pl.DataFrame:
-        """Where those with these ids match in the others of `patterns`, and the others in them."""
-        own = {pattern_id: self.patterns[text] for text, pattern_id in ids.items()}
-        activities, support = pl.col("activities"), pl.col("support")
-        larger, smaller = pl.lit(False), pl.lit(False)
-        for it in patterns.filter(pl.col("pattern_id").is_in(own)).iter_rows(named=True):
-            shared = activities.list.set_intersection(it["activities"]).list.len()
-            larger |= (support <= it["support"]) & (shared == len(it["activities"]))
-            smaller |= (support >= it["support"]) & (shared == activities.list.len())
-
-        def parsed(chosen: pl.Expr) -> dict[int, Pattern]:
-            rows = patterns.filter(chosen).select("pattern_id", "pattern").rows()
-            return {pattern_id: parse_search(text) for pattern_id, text in rows}
-
-        pairs = {*_matches_among(own, parsed(larger)), *_matches_among(parsed(smaller), own)}
-        schema = {"pattern_id": pl.Int32, "host_id": pl.Int32}
-        return pl.DataFrame(sorted(pairs), schema, orient="row")
 
     def _figures(self, text: str) -> dict[str, object]:
         parts = self.patterns[text]
@@ -172,16 +152,3 @@ def _checked(text: str, variants: Variants, options: MiningOptions) -> Pattern:
         if applies:
             raise OptionError(f"include: {text!r} {refusal}.")
     return parts
-
-
-def _matches_among(
-    patterns: dict[int, Pattern], hosts: dict[int, Pattern]
-) -> Iterator[tuple[int, int]]:
-    """The id of each pattern with that of each other host in which it matches."""
-    forest = Forest(Nodes.of(chain.from_iterable(hosts.values())))
-    walker, host_ids = Walker(forest), np.array(list(hosts))
-    host = np.arange(len(hosts)).repeat(list(map(len, hosts.values())))[forest.tree]
-    for pattern_id, parts in patterns.items():
-        for host_id in host_ids[walker.holds(parts, host)].tolist():
-            if host_id != pattern_id:
-                yield pattern_id, host_id

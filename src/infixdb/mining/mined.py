@@ -137,7 +137,6 @@ class Mined(ABC):
         added = self._ranked.filter(pl.col("tree") >= len(self.kept))
         ids = dict(added.select("pattern", "pattern_id").rows())
         yield from self.included.tables(ids, before + 1)
-        yield "pattern_hosts", self.included.hosts(ids, self.patterns)
         paths, nodes = self.included.parts(ids)
         placed = _placed(added["pattern_id"].to_numpy(), paths, nodes, False)
         for name, rows in (

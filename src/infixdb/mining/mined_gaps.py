@@ -11,7 +11,6 @@ from infixdb.mining.automaton import Weights
 from infixdb.mining.extension import BATCH
 from infixdb.mining.gaps import GapSearch
 from infixdb.mining.mined import Mined, Table
-from infixdb.mining.parts import Spans
 from infixdb.mining.spelling import Subtrees
 from infixdb.mining.walks import Paths
 from infixdb.trees.ranges import Array, batches
@@ -53,14 +52,15 @@ class MinedWithGaps(Mined):
     def _early_tables(self) -> Iterator[Table]:
         parts, used, ids = self.search.parts, np.flatnonzero(self._is_used), self._is_used.cumsum()
         for batch in batches(parts.match_counts[used], BATCH):
-            spans, last_node_id = parts.occurrences(used[batch])
-            variant_id = self.forest.tree[spans.first] + 1
-            yield (
-                "part_matches",
-                _ranks(spans, ids, variant_id=variant_id, last_node_id=last_node_id),
-            )
-        spans, host = self.search.containment.among(self._is_used)
-        yield "part_hosts", _ranks(spans, ids, host_id=ids[host])
+            part, first, end, last_node_id = parts.occurrences(used[batch])
+            columns = {
+                "part_id": ids[part],
+                "variant_id": self.forest.tree[first] + 1,
+                "last_node_id": last_node_id,
+                "start_rank": first,
+                "end_rank": end - 1,
+            }
+            yield "part_matches", pl.DataFrame(columns).cast(pl.Int32)
 
     def _tables_by_id(self, ids: pl.Series, placed: pl.DataFrame) -> Iterator[Table]:
         bits = self._variant_bits.view(f"V{self._variant_bits.shape[1]}").ravel().tolist()
@@ -74,8 +74,3 @@ class MinedWithGaps(Mined):
     @cached_property
     def _variant_bits(self) -> Array:
         return self.search.automaton.variants(self.kept["state"].to_numpy())
-
-
-def _ranks(spans: Spans, ids: Array, **more: Array) -> pl.DataFrame:
-    ranks = {"part_id": ids[spans.part], "start_rank": spans.first, "end_rank": spans.end - 1}
-    return pl.DataFrame({name: it.astype(np.int32) for name, it in (ranks | more).items()})

@@ -16,12 +16,13 @@ from infixdb.trees.ranges import Array, ranges_of, starts_run
 NO_PART = -1
 
 
-class Spans(NamedTuple):
-    """Occurrences, sorted by part and first unit. What is wholly after one starts from `end` on."""
+class Occurrences(NamedTuple):
+    """Sorted by part and first unit. What is wholly after one starts from `end` on."""
 
     part: Array
     first: Array
     end: Array
+    last_node_id: Array
 
 
 class Parts:
@@ -59,8 +60,8 @@ class Parts:
     def subtrees(self, parts: Array) -> Subtrees:
         return Subtrees.of(Steps.of(self._walks, self._walk[parts]), self._alphabet, self._leaves)
 
-    def occurrences(self, parts: Array) -> tuple[Spans, Array]:
-        """In the variants, with the node_id at which each ends. Loops have too many to keep."""
+    def occurrences(self, parts: Array) -> Occurrences:
+        """In the variants. Loops have too many to keep."""
         place, row = ranges_of(self._starts[parts], self.match_counts[parts])
         part, last = parts.take(place), self._units.take(row).astype(np.int64)
         first, end = self._forest.spans(last, self._depth.take(part), self._breadth.take(part))
@@ -70,7 +71,7 @@ class Parts:
         order = place.argsort(kind="stable")
         # Of the matches that start at one unit, the earliest is the occurrence.
         order = order[starts_run(place.take(order))]
-        return Spans(part.take(order), first.take(order), end.take(order)), node_id.take(order)
+        return Occurrences(*(column.take(order) for column in (part, first, end, node_id)))
 
 
 def _activities(support: Support) -> tuple[Array, Array, Array, Array]:
