@@ -1,17 +1,14 @@
 """The peak memory of each command under a limit, on logs that are large in different ways."""
 
-import os
 import re
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from pathlib import Path
-from shlex import split
+from contextlib import chdir
 from tempfile import TemporaryDirectory
 
 from benchmarks import page
 from benchmarks.generated import generated
-from benchmarks.measure import Figures, UnfinishedError, alone, measured
+from benchmarks.measure import Figures, UnfinishedError, alone
 from benchmarks.operations import COMMANDS
-from benchmarks.parts.wide import prepare
+from benchmarks.parts.wide import command, prepare
 from benchmarks.settings import Settings, progress
 
 LIMIT, MOST_BYTES = "1GB", 1.05e9
@@ -44,7 +41,7 @@ def _cells(settings: Settings, name: str) -> dict[str, str]:
     with TemporaryDirectory(dir=settings.scratch) as folder, chdir(folder):
         for step in STEPS:
             try:
-                cells[step] = _cell(alone(_perform, step, facts))
+                cells[step] = _cell(alone(command, step, facts, "--memory-limit", LIMIT))
             except UnfinishedError as error:
                 cells[step] = _excuse(error)
             progress(f"{name}, {step}: {cells[step]}")
@@ -64,17 +61,3 @@ def _excuse(error: UnfinishedError) -> str:
     if needed := re.search(r"memory-limit to ([\d.]+)GB", error.detail):
         return f"asks for {needed[1]} GB"
     return "asks for more" if "memory limit" in error.detail else ""
-
-
-def _perform(step: str, facts: dict[str, str]) -> Figures:
-    from infixdb.cli import main
-
-    words = [word.format(**facts) for word in split(COMMANDS[step])]
-    with (
-        Path(os.devnull).open("w", encoding="utf-8") as quiet,
-        redirect_stdout(quiet),
-        redirect_stderr(quiet),
-        measured() as figures,
-    ):
-        main([*words, "--memory-limit", LIMIT], standalone_mode=False)
-    return figures

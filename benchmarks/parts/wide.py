@@ -208,21 +208,26 @@ def _perform(step: str, facts: dict[str, str]) -> Figures:
     if step.startswith("explore "):
         with infixdb.open("log.duckdb", read_only=True) as log:
             return _open_page(log, step.removeprefix("explore "))
+    if step in COMMANDS:
+        return command(step, facts)
+    with measured() as figures, infixdb.open("log.duckdb") as log:
+        if step in METHODS:
+            METHODS[step](log, SimpleNamespace(**facts))
+        else:
+            values = {name: it for name, it in facts.items() if f"${name}" in QUERIES[step]}
+            log.sql(QUERIES[step], values or None).pl()
+    return figures
+
+
+def command(step: str, facts: dict[str, str], *options: str) -> Figures:
+    from infixdb.cli import main
+
+    words = [word.format(**facts) for word in split(COMMANDS[step])]
     with (
         Path(os.devnull).open("w", encoding="utf-8") as quiet,
         redirect_stdout(quiet),
         redirect_stderr(quiet),
         measured() as figures,
     ):
-        if step in COMMANDS:
-            from infixdb.cli import main
-
-            main([word.format(**facts) for word in split(COMMANDS[step])], standalone_mode=False)
-        else:
-            with infixdb.open("log.duckdb") as log:
-                if step in METHODS:
-                    METHODS[step](log, SimpleNamespace(**facts))
-                else:
-                    values = {name: it for name, it in facts.items() if f"${name}" in QUERIES[step]}
-                    log.sql(QUERIES[step], values or None).pl()
+        main([*words, *options], standalone_mode=False)
     return figures

@@ -81,6 +81,16 @@ def test_past_the_bound_a_cost_is_null_with_the_reason(model, cli):
     assert "max_states = 3" in reason
 
 
+def test_the_reason_names_the_lower_bound_of_a_long_case(model, monkeypatch):
+    monkeypatch.setattr("infixdb.alignments.search._MOST_BITS", 80)
+    monkeypatch.setattr("infixdb.alignments.align.SWEPT_MARKINGS", 1)
+    log = logged("d c b a " * 4 + "d c b", "a b c d")
+    log.align(model)
+    long, short = log.sql("SELECT reason FROM alignments ORDER BY case_id").fetchall()
+    assert "within the 4 states that so long a case gets" in long[0]
+    assert short == (None,)
+
+
 def test_a_table_of_the_users_keeps_its_name(model):
     log = logged("a b d")
     log.sql("DROP VIEW alignments")

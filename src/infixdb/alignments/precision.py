@@ -11,6 +11,7 @@ from infixdb.alignments.orders import Orders
 from infixdb.alignments.sequences import Array, prefix_tree
 from infixdb.models.markings import Markings
 from infixdb.models.net import Net
+from infixdb.trees.tree import Leaf
 
 
 class _TooManyStatesError(Exception):
@@ -23,7 +24,8 @@ class _Offers:
     def __init__(self, net: Net, codes: Mapping[str, int], max_states: int) -> None:
         self._markings, self._codes = Markings(net, max_states), codes
         self._max_states = max_states
-        self._steps = cache(self._markings.steps)
+        self._reached: dict[int, int] = {}
+        self._steps = cache(self._steps_from)
         self._numbers: dict[frozenset[int], int] = {}
         self._targets: list[dict[int, set[int]]] = []
         # Per state, whether each activity is enabled, and last whether the run may end.
@@ -41,14 +43,24 @@ class _Offers:
                     elif following not in found:
                         found.add(following)
                         waiting.append(following)
-                if self._steps.cache_info().currsize > self._max_states:
-                    raise _TooManyStatesError
             self._numbers[markings] = len(self.offered)
             self._targets.append(targets)
             offered = np.zeros(len(self._codes) + 1, bool)
             offered[list(targets)], offered[-1] = True, self._markings.final in found
             self.offered.append(offered)
         return self._numbers[markings]
+
+    def _steps_from(self, marking: int) -> list[tuple[Leaf | None, int]]:
+        # Markings are long, so each is held once.
+        reached, steps = self._reached, self._markings.steps(marking)
+        steps = [(label, reached.setdefault(following, following)) for label, following in steps]
+        # Each subset of the steps that fire side by side leads to a marking of its own.
+        most = self._max_states.bit_length()
+        if len(reached) > self._max_states or (
+            len(steps) >= most and self._markings.silent_at_once(marking) >= most
+        ):
+            raise _TooManyStatesError
+        return steps
 
 
 def precision(

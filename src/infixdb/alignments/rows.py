@@ -9,6 +9,7 @@ import polars as pl
 from infixdb.alignments.align import Alignments
 from infixdb.alignments.moves import KINDS
 from infixdb.alignments.orders import Order, Orders
+from infixdb.alignments.search import most_states
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
 from infixdb.timing.batches import coded
@@ -55,11 +56,19 @@ def cost_rows(groups: pl.DataFrame, found: Alignments, max_states: int) -> pl.Da
         if found.has_many_markings
         else "The case has too many orderings to try"
     )
-    reason = pl.lit(f"{problem} within max_states = {max_states:,}.")
+    unknown = np.flatnonzero(np.isnan(found.fitnesses))
+    reasons = [
+        f"{problem} within max_states = {max_states:,}."
+        if most_states(length) >= max_states
+        else f"{problem} within the {most_states(length):,} states that so long a case gets."
+        for length in found.orders.lengths[unknown].tolist()
+    ]
+    reason = pl.repeat(None, len(groups), dtype=pl.String, eager=True)
     return groups.with_columns(
         cost=pl.Series(found.costs, nan_to_null=True).cast(pl.Int32),
         fitness=pl.Series(found.fitnesses, nan_to_null=True),
-    ).with_columns(reason=pl.when(pl.col("fitness").is_null()).then(reason))
+        reason=reason.scatter(unknown, reasons),
+    )
 
 
 def move_rows(groups: pl.DataFrame, found: Alignments) -> pl.DataFrame:

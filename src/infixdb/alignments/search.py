@@ -22,8 +22,12 @@ Move: TypeAlias = tuple[int, int, int]  # kind, code and instance, as in Moves
 State: TypeAlias = tuple[int, int, int]
 
 _SILENT = -1
-# Each state has a bit per instance, so a very long case gets fewer.
 _MOST_BITS = 1_000_000_000
+
+
+def most_states(instances: int) -> int:
+    """Each state has a bit per instance, so a very long case gets fewer."""
+    return _MOST_BITS // (instances + 1)
 
 
 class Search:
@@ -67,9 +71,10 @@ class Search:
         best: dict[State, tuple[int, State, Move | None]] = {start: (0, start, None)}
         # Of equally promising states, that with the fewest instances to do comes first.
         waiting = [(0, 0, 0, 0, start)]
-        max_states = min(self._max_states, _MOST_BITS // (len(order.activities) + 1))
+        paused: dict[tuple[int, State], Iterator[tuple[Move | None, State]]] = {}
+        max_states = min(self._max_states, most_states(len(order.activities)))
         while waiting:
-            *_, cost, state = heappop(waiting)
+            bound, _, _, cost, state = entry = heappop(waiting)
             if state == (0, self._markings.final, 0):
                 moves = []
                 while state != start:
@@ -80,7 +85,8 @@ class Search:
                 continue
             if len(best) > max_states:
                 return None
-            for move, following in self._moves(order, *state):
+            untried = paused.pop((cost, state), None) or self._moves(order, *state)
+            for move, following in untried:
                 total = cost + (move is not None and move[0] != SYNC)
                 if following not in best or total < best[following][0]:
                     best[following] = (total, state, move)
@@ -89,6 +95,11 @@ class Search:
                     urgency = -len(best) if to_do else self._future(marking)[1].bit_count()
                     estimate = total + least_cost(*following)
                     heappush(waiting, (estimate, count, urgency, total, following))
+                    # No move can do better, so the others wait until this one has led nowhere.
+                    if estimate <= bound and count < state[2]:
+                        paused[cost, state] = untried
+                        heappush(waiting, entry)
+                        break
         raise NoRunError
 
     def _moves(
@@ -99,13 +110,14 @@ class Search:
         # Every instance that is not ready follows this one.
         first = min(ready, key=lambda code: order.end_ranks[ready[code]], default=None)
         enabled, activities = self._stubborn(marking, first, frozenset(ready))
+        for code, following in enabled:
+            if code in ready:
+                yield (SYNC, code, ready[code]), (to_do ^ 1 << ready[code], following, count - 1)
         for code in activities:
             yield (LOG, code, ready[code]), (to_do ^ 1 << ready[code], marking, count - 1)
         for code, following in enabled:
             is_free = code == _SILENT or (order.is_open and not to_do)
             yield None if is_free else (MODEL, code, -1), (to_do, following, count)
-            if code in ready:
-                yield (SYNC, code, ready[code]), (to_do ^ 1 << ready[code], following, count - 1)
 
     def _stubborn_set(
         self, marking: int, first: int | None, ready: frozenset[int]
@@ -121,7 +133,7 @@ class Search:
             wanted = self._takers[place]
         else:
             wanted = self._givers[markings.lacking(marking, markings.final) or 0]
-        found, enabled = set(wanted), []
+        found, enabled, contested = set(wanted), [], set[int]()
         waiting, activities = list(found), set() if first is None else {first}
         for number in waiting:
             _, takes, change = markings.transitions[number]
@@ -130,7 +142,8 @@ class Search:
             else:
                 code, places = self._labels[number], self._net.transitions[number].takes
                 enabled.append((code, marking + change))
-                related = [taker for place in places for taker in self._takers[place]]
+                related = [t for it in places if it not in contested for t in self._takers[it]]
+                contested.update(places)
                 if code in ready:
                     activities.add(code)
                     related += self._labelled[code]

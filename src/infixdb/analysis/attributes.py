@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import chain
 
-import duckdb
 import numpy as np
 import polars as pl
 
@@ -15,7 +14,7 @@ from infixdb.storage.schema import MIRRORS, added_columns
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Slot, Sql, quote, render
-from infixdb.timing.batches import BATCH_ROWS, coded
+from infixdb.timing.batches import coded, whole_keys
 from infixdb.variants.stored import activities_of
 
 _RESOURCE = re.compile(
@@ -91,21 +90,14 @@ def _of_resources(session: Session, columns: list[str]) -> Iterator[tuple[Array,
     resources = _numbered(dict.fromkeys(columns, "VARCHAR"))
     activities = activities_of(session)
     query = render("analysis/performers", resources=resources, code=coded(activities))
-    for done in _by_key(session.query(query)):
+    batches = (pl.DataFrame(rows).partition_by("key") for rows in whole_keys(session, query))
+    for done in chain.from_iterable(batches):
         activity = activities[done["key"][0]]
         for number, name in enumerate(columns if len(done) > _LEAST_CASES else ()):
             known = done.select("place", value=f"column_{number}").drop_nulls()
             texts = ((f"{activity} by {who} ({name})", held) for who, held in _by_value(known))
             items = [Item("resource", text, [text], held) for text, held in texts]
             yield known["place"].to_numpy(), items
-
-
-def _by_key(rows: duckdb.DuckDBPyRelation) -> Iterator[pl.DataFrame]:
-    """Sorted rows, of which only those of one key are in memory at a time."""
-    batches = map(pl.DataFrame, rows.to_arrow_reader(BATCH_ROWS))
-    pieces = (piece for batch in batches for piece in batch.partition_by("key"))
-    for _, own in groupby(pieces, lambda piece: piece["key"][0]):
-        yield pl.concat(own)
 
 
 def _by_value(known: pl.DataFrame) -> Iterator[tuple[str, Array]]:

@@ -33,6 +33,14 @@ class Markings:
             if (guarded - takes) & spare == spare
         ]
 
+    def silent_at_once(self, marking: int) -> int:
+        """How many silent transitions can fire side by side, at least."""
+        count = 0
+        for label, takes, change in self.transitions:
+            if label is None and change and self.lacking(marking, takes) is None:
+                count, marking = count + 1, marking - takes
+        return count
+
     def lacking(self, marking: int, wanted: int) -> int | None:
         """A place in which the marking has fewer tokens than are wanted."""
         cleared = ~((marking | self._spare) - wanted) & self._spare

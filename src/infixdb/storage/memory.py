@@ -19,7 +19,7 @@ _LEAST_FOR_DUCKDB = 200e6
 # DuckDB rounds it down, by up to a tenth.
 _LIMIT = Sql("SELECT try(parse_formatted_bytes(current_setting('memory_limit')))")
 _SET_LIMIT = Sql("SET memory_limit = $limit")
-# The setting is the whole database's, so threads that need room take turns.
+# The setting is the whole database's, so threads that lower it take turns.
 _lowering = RLock()
 
 
@@ -39,8 +39,10 @@ def room_for(session: Session, needed: float, what: str) -> Iterator[None]:
     if needed <= LEAST_ROOM:
         yield
         return
-    # A cursor of its own can restore the limit after an error has ended the transaction.
-    with _lowering, Session(session.cursor) as aside, ExitStack() as restoring:
+    with ExitStack() as turn:
+        turn.enter_context(_lowering)
+        # A cursor of its own can restore the limit after an error has ended the transaction.
+        aside = turn.enter_context(Session(session.cursor))
         own = duckdb_bytes(aside)
         if (left := own / DUCKDB_SHARE - LIBRARY_BYTES - needed) < own:
             if left < _LEAST_FOR_DUCKDB:
@@ -51,5 +53,7 @@ def room_for(session: Session, needed: float, what: str) -> Iterator[None]:
                 )
             aside.run(_SET_LIMIT, limit=f"{left:.0f}B")
             # Without a little more, it would dwindle by being rounded down each time.
-            restoring.callback(aside.run, _SET_LIMIT, limit=f"{own + 1024:.0f}B")
+            turn.callback(aside.run, _SET_LIMIT, limit=f"{own + 1024:.0f}B")
+        else:
+            turn.close()
         yield

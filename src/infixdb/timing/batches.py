@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from infixdb.errors import LimitError
@@ -37,7 +38,9 @@ def per_batch(session: Session, query: Sql, work: Callable[[Batch], Result]) -> 
     threads = min(session.column(Sql("SELECT current_setting('threads')"))[0], _MOST_THREADS)
     results: list[Future[Result]] = []
     with ThreadPoolExecutor(threads) as pool:
-        for batch in _batches(session, query):
+        for rows in whole_keys(session, query):
+            # Arrow's own to_numpy would import pandas.
+            batch = {name: np.from_dlpack(rows[name]) for name in rows.schema.names}
             results.append(pool.submit(work, batch))
             # Reading stays only a little ahead, which bounds the memory.
             if len(results) > 2 * threads:
@@ -87,16 +90,14 @@ def pairs_in(begins: Array, ends: Array) -> tuple[Array, Array]:
     return owners, np.arange(total) + (ends - np.cumsum(sizes))[owners]
 
 
-def _batches(session: Session, query: Sql) -> Iterator[Batch]:
-    held: Batch = {}
+def whole_keys(session: Session, query: Sql) -> Iterator[pa.RecordBatch]:
+    """The rows in batches, each of which has all the rows of its keys."""
+    held: list[pa.RecordBatch] = []
     for rows in session.query(query).to_arrow_reader(BATCH_ROWS):
-        # Arrow's own to_numpy would import pandas.
-        columns = {name: np.from_dlpack(rows[name]) for name in rows.schema.names}
-        if held:
-            columns = {name: np.concatenate((held[name], it)) for name, it in columns.items()}
-        last = int(np.argmax(columns["key"] == columns["key"][-1]))
-        held = {name: column[last:] for name, column in columns.items()}
-        if last:
-            yield {name: column[:last] for name, column in columns.items()}
+        keys = np.from_dlpack(rows["key"])
+        if last := int(np.argmax(keys == keys[-1])):
+            yield pa.concat_batches([*held, rows[:last]])
+            held = []
+        held.append(rows[last:])
     if held:
-        yield held
+        yield pa.concat_batches(held)
