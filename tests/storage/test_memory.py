@@ -10,6 +10,7 @@ from benchmarks.settings import SAMPLE
 from infixdb.analysis import candidates, compare
 from infixdb.errors import LimitError
 from infixdb.exports import xes
+from infixdb.mining import budget
 from infixdb.steps import analysis
 from infixdb.storage.memory import duckdb_bytes, room_for
 from infixdb.storage.templates import Sql
@@ -37,6 +38,13 @@ def test_a_step_that_cannot_fit_names_the_limit_that_it_needs(log):
     greedy = replace(analysis.contrast, holds={"cases": 10**9 // log.totals()["cases"]})
     with pytest.raises(LimitError, match=r"too large for `contrast`.* to 1\.7GB"):
         log.run(greedy, greedy.options())
+
+
+def test_compare_mines_within_the_whole_limit_while_duckdb_does_with_less(log, monkeypatch):
+    nodes = len(log.sql("FROM variant_nodes"))
+    monkeypatch.setattr(budget, "BYTES_PER_NODE", 300e6 // nodes)
+    monkeypatch.setattr(compare, "SAMPLE_HOLDS", {"variant_nodes": 240_000_000 // nodes})
+    assert log.compare("less")["finding"][0] == 1
 
 
 def test_a_discarded_table_frees_its_memory_within_the_transaction(log):

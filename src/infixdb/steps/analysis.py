@@ -55,7 +55,7 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
     Fills differences. Neither log needs stored patterns or rules.
     """
     from infixdb.analysis.compare import SAMPLE_HOLDS, Sample, differences
-    from infixdb.storage.memory import held_bytes, room_for
+    from infixdb.storage.memory import duckdb_bytes, held_bytes, room_for
     from infixdb.variants.stored import activities_of
 
     against = run.name_of(options.against)
@@ -68,10 +68,11 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
         activities = activities_of(source)
     activities = sorted({*activities, *activities_of(run.session)})
     require_same_order(run, order, "The other cases")
+    memory = duckdb_bytes(run.session)
     with room_for(run.session, needed + held_bytes(run.session, SAMPLE_HOLDS), "`compare`"):
         with run.reading(options.against) as source:
-            other = Sample.of(source, activities)
-        own = Sample.of(run.session, activities)
+            other = Sample.of(source, activities, memory)
+        own = Sample.of(run.session, activities, memory)
         found = differences(own, other, activities, options.top)
     run.settled.update(against=against, totals=[own.totals(), other.totals()])
     run.session.insert("differences", found)

@@ -3,29 +3,32 @@
 from infixdb.storage.parquet_views import parquet_views, redefine
 from infixdb.storage.schema import IS_OPEN, MIRRORS, OUTCOME, Column, columns_of
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql
+from infixdb.storage.templates import Sql, render
 
+# The cases that have a value, and what the others have.
 _VALUES = {
-    IS_OPEN: "(case_id COLLATE C IN (SELECT case_id FROM open_case_ids))",
-    OUTCOME: "(SELECT min(ended.outcome) FROM case_outcomes AS ended "
-    "WHERE ended.case_id = cases.case_id COLLATE C)",
+    IS_OPEN: ("SELECT case_id, true AS value FROM open_case_ids", "false"),
+    OUTCOME: ("SELECT case_id, outcome AS value FROM case_outcomes", "NULL"),
 }
 
 
 def mirror(session: Session, column: Column) -> None:
-    present, value = _named_like(session, column), _VALUES[column]
+    present, name, (known, default) = _named_like(session, column), column.name, _VALUES[column]
     if present not in (None, column):
         return
     if "cases" in parquet_views(session):
         if not present:
-            redefine(session, "cases", Sql(f"SELECT *, {value} AS {column.name} FROM cases"))
-            session.comment("COLUMN", ("cases", column.name), column.comment)
+            joined = (
+                f"cases LEFT JOIN ({known}) AS known ON known.case_id = cases.case_id COLLATE C"
+            )
+            query = f"SELECT cases.*, coalesce(known.value, {default}) AS {name} FROM {joined}"
+            redefine(session, "cases", Sql(query))
+            session.comment("COLUMN", ("cases", name), column.comment)
         return
     if not present:
-        default = " DEFAULT false" if column == IS_OPEN else ""
-        session.add_column("cases", column.name, column.type + default, column.comment)
-    changed = f"{column.name} IS DISTINCT FROM {value}"
-    session.run(Sql(f"UPDATE cases SET {column.name} = {value} WHERE {changed}"))
+        stated = " DEFAULT false" if column == IS_OPEN else ""
+        session.add_column("cases", name, column.type + stated, column.comment)
+    session.run(render("variants/mirror", column=name, known=Sql(known), default=Sql(default)))
 
 
 def mirror_changed_cases(session: Session) -> None:
