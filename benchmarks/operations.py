@@ -57,6 +57,7 @@ QUERIES = {
     "activity_relations": "FROM activity_relations",
     "waits": "FROM waits",
     "pattern_occurrences": "FROM pattern_occurrences WHERE pattern_id = 1",
+    "pattern_extensions": "FROM pattern_extensions",
 }
 PAGES = [
     *("/", "/map", "/findings", "/compare", "/patterns", "/variants", "/skeleton", "/model"),

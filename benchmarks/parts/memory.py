@@ -1,4 +1,4 @@
-"""The peak memory of each command under a limit, on logs that are large in different ways."""
+"""The peak memory and time of each command under a limit, on logs that are large in different ways."""
 
 import re
 from contextlib import chdir
@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import page
 from benchmarks.generated import generated
-from benchmarks.measure import Figures, UnfinishedError, alone
+from benchmarks.measure import UnfinishedError, alone
 from benchmarks.operations import COMMANDS
 from benchmarks.parts.wide import command, prepare
 from benchmarks.settings import Settings, progress
 
-LIMIT, MOST_BYTES = "1GB", 1.05e9
+GIGABYTES, TOLERANCE = 1, 1.05
 # A tiny run takes a thousandth of the first size.
 SHAPES = {
     "realistic": {"events": 10_000_000},
@@ -30,7 +30,7 @@ def run(settings: Settings) -> str:
         [f"`{step}`" if step in STEPS else step, *(it.get(step, "") for it in columns.values())]
         for step in ("events", "variants", *STEPS)
     ]
-    return page.table([f"Peak under {LIMIT}", *columns], rows)
+    return page.table([f"Under {GIGABYTES} GB", *columns], rows)
 
 
 def _cells(settings: Settings, name: str) -> dict[str, str]:
@@ -40,24 +40,25 @@ def _cells(settings: Settings, name: str) -> dict[str, str]:
     facts, cells = {"source": str(generated(settings, name, ".parquet", **sizes))}, {}
     with TemporaryDirectory(dir=settings.scratch) as folder, chdir(folder):
         for step in STEPS:
-            try:
-                cells[step] = _cell(alone(command, step, facts, "--memory-limit", LIMIT))
-            except UnfinishedError as error:
-                cells[step] = _excuse(error)
+            cells[step] = _cell(step, facts)
             progress(f"{name}, {step}: {cells[step]}")
             if step == "load":
                 facts |= alone(prepare)
     return cells | {size: facts[size] for size in ("events", "variants")}
 
 
-def _cell(figures: Figures) -> str:
+def _cell(step: str, facts: dict[str, str], gigabytes: float = GIGABYTES) -> str:
+    try:
+        figures = alone(command, step, facts, "--memory-limit", f"{gigabytes}GB")
+    except UnfinishedError as error:
+        if error.outcome != "refused":
+            return f"**{error.outcome}**"
+        if "memory limit" not in error.detail:
+            return ""
+        named = re.search(r"memory-limit to ([\d.]+)GB", error.detail)
+        wanted = float(named[1]) if named else 2 * gigabytes
+        then = _cell(step, facts, wanted)
+        return then and f"under {wanted:g} GB: {then}"
     peak = page.megabytes(figures["peak_bytes"])
-    return f"**{peak}**" if figures["peak_bytes"] > MOST_BYTES else peak
-
-
-def _excuse(error: UnfinishedError) -> str:
-    if error.outcome != "refused":
-        return f"**{error.outcome}**"
-    if needed := re.search(r"memory-limit to ([\d.]+)GB", error.detail):
-        return f"asks for {needed[1]} GB"
-    return "asks for more" if "memory limit" in error.detail else ""
+    is_over = figures["peak_bytes"] > TOLERANCE * gigabytes * 1e9
+    return f"{f'**{peak}**' if is_over else peak}, {figures['seconds']:.1f} s"

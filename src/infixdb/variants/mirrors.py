@@ -18,10 +18,10 @@ def mirror(session: Session, column: Column) -> None:
         return
     if "cases" in parquet_views(session):
         if not present:
-            joined = (
-                f"cases LEFT JOIN ({known}) AS known ON known.case_id = cases.case_id COLLATE C"
+            query = (
+                f"SELECT cases.*, coalesce(known.value, {default}) AS {name} FROM cases "
+                f"LEFT JOIN ({known}) AS known ON known.case_id = cases.case_id COLLATE C"
             )
-            query = f"SELECT cases.*, coalesce(known.value, {default}) AS {name} FROM {joined}"
             redefine(session, "cases", Sql(query))
             session.comment("COLUMN", ("cases", name), column.comment)
         return
