@@ -1,4 +1,4 @@
-"""The peak memory and time of each command under a limit, on logs that are large in different ways."""
+"""Peak memory and time of each command under a limit, on logs that are large in different ways."""
 
 import re
 from contextlib import chdir

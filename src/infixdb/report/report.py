@@ -10,6 +10,7 @@ from typing import Any
 from markupsafe import Markup
 
 from infixdb.analysis.contrast import leading
+from infixdb.analysis.options import CONTRAST_HOLDS
 from infixdb.errors import LimitError
 from infixdb.phrases import mining_summary
 from infixdb.pictures.chevrons import chevrons
@@ -18,6 +19,7 @@ from infixdb.report.broken_rules import broken_rules
 from infixdb.report.pages import environment
 from infixdb.skeleton import discover
 from infixdb.storage.files import replacing
+from infixdb.storage.memory import duckdb_bytes, held_bytes
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 from infixdb.timing.options import MapOptions
@@ -31,6 +33,8 @@ MAX_PATTERNS = 500
 MAX_NODES = 150
 # The most text that the pictures of one table may take.
 MAX_TABLE_CHARACTERS = 1_000_000
+# How many times what a contrast holds must be at hand, for other work to run beside it.
+_SIDE_BY_SIDE = 3
 
 
 def write_report(
@@ -61,8 +65,13 @@ def prepare() -> None:
 def report_html(
     store: Store, *, attributes: bool = False, ready: dict[str, Any] | None = None
 ) -> str:
+    with store.session() as session:
+        # Side by side, their memory adds up.
+        is_tight = _SIDE_BY_SIDE * held_bytes(session, CONTRAST_HOLDS) > duckdb_bytes(session)
     with ThreadPoolExecutor(1) as background:
         others = background.submit(lambda: ready or rules_and_maps(store))
+        if is_tight:
+            others.result()
         shown = _stored_results(store, attributes) | others.result()
     return environment().get_template("report.html").render(shown)
 
