@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -15,6 +14,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Slot, Sql, quote, render
 from infixdb.timing.batches import coded, whole_keys
+from infixdb.trees.ranges import runs_of
 from infixdb.variants.stored import activities_of
 
 _RESOURCE = re.compile(
@@ -90,8 +90,8 @@ def _of_resources(session: Session, columns: list[str]) -> Iterator[tuple[Array,
     resources = _numbered(dict.fromkeys(columns, "VARCHAR"))
     activities = activities_of(session)
     query = render("analysis/performers", resources=resources, code=coded(activities))
-    batches = (pl.DataFrame(rows).partition_by("key") for rows in whole_keys(session, query))
-    for done in chain.from_iterable(batches):
+    batches = map(pl.DataFrame, whole_keys(session, query))
+    for done in (it[own] for it in batches for own in runs_of(it["key"].to_numpy())):
         activity = activities[done["key"][0]]
         for number, name in enumerate(columns if len(done) > _LEAST_CASES else ()):
             known = done.select("place", value=f"column_{number}").drop_nulls()

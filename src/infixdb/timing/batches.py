@@ -96,8 +96,8 @@ def whole_keys(session: Session, query: Sql) -> Iterator[pa.RecordBatch]:
     for rows in session.query(query).to_arrow_reader(BATCH_ROWS):
         keys = np.from_dlpack(rows["key"])
         if last := int(np.argmax(keys == keys[-1])):
-            yield pa.concat_batches([*held, rows[:last]])
-            held = []
+            whole, held = pa.concat_batches([*held, rows[:last]]), []
+            yield whole
         held.append(rows[last:])
     if held:
         yield pa.concat_batches(held)

@@ -39,5 +39,9 @@ def ranks(*keys: Array) -> Array:
 
 def batches(costs: Array, budget: int) -> list[slice]:
     """Consecutive rows, in slices that each cost about so much."""
-    starts = np.flatnonzero(starts_run(costs.cumsum() // budget)).tolist()
-    return [slice(*bounds) for bounds in pairwise([*starts, len(costs)])]
+    return runs_of(costs.cumsum() // budget)
+
+
+def runs_of(values: Array) -> list[slice]:
+    starts = np.flatnonzero(starts_run(values)).tolist()
+    return [slice(*bounds) for bounds in pairwise([*starts, len(values)])]
