@@ -8,11 +8,11 @@ from infixdb.alignments.moves import SYNC, Moves
 from infixdb.alignments.orders import Order, Orders
 from infixdb.alignments.precision import precision
 from infixdb.alignments.search import Search
-from infixdb.alignments.sequences import Array
 from infixdb.alignments.sweep import Sweep
 from infixdb.models.net import Net
 from infixdb.models.reduction import reduced
 from infixdb.models.runs import NoRunError, Runs
+from infixdb.trees.ranges import Array
 
 # A sweep's work per prefix grows with the square of the markings.
 SWEPT_MARKINGS = 1500

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from infixdb.alignments.sequences import Array
+from infixdb.trees.ranges import Array
 
 KINDS = ("sync", "log", "model")
 SYNC, LOG, MODEL = range(3)

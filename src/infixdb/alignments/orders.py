@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infixdb.alignments.sequences import Array, prefix_tree, ranges, starts_of
-from infixdb.trees.ranges import starts_run
+from infixdb.alignments.sequences import prefix_tree
+from infixdb.trees.ranges import Array, numbers_in, starts_of, starts_run
 
 # The search is quicker for a block with more prefixes than this.
 _PREFIXES_PER_INSTANCE = 32
@@ -102,14 +102,14 @@ class Orders:
         templates = np.concatenate([np.empty((0, 5), int), *lattices]).T.copy()
         graphs = []
         for orders in (narrow[batch == number] for number in np.unique(batch)):
-            blocks = ranges(starts_of(block_counts)[orders], block_counts[orders])
+            blocks = numbers_in(starts_of(block_counts)[orders], block_counts[orders])
             tree = prefix_tree(shapes[blocks], block_counts[orders])
             # Each node of the tree is a block, and becomes a copy of that block's lattice.
             block = blocks[tree.added]
             shape, length = shapes[block], firsts[block] - self.starts[order[block]]
             last = np.r_[0, np.cumsum(sizes[shape])]
             node = np.repeat(np.arange(len(shape)), edge_counts[shape])
-            rows = ranges(starts_of(edge_counts)[shape], edge_counts[shape])
+            rows = numbers_in(starts_of(edge_counts)[shape], edge_counts[shape])
             parent, child, code, instance, done = templates[:, rows]
             parent = np.where(parent == 0, last[tree.parent[node]], last[node] + parent)
             child, is_repeat = last[node] + child, self._is_repeat[firsts[block][node] + instance]

@@ -8,9 +8,10 @@ import numpy as np
 
 from infixdb.alignments.moves import LOG, Moves
 from infixdb.alignments.orders import Orders
-from infixdb.alignments.sequences import Array, prefix_tree
+from infixdb.alignments.sequences import prefix_tree
 from infixdb.models.markings import Markings
 from infixdb.models.net import Net
+from infixdb.trees.ranges import Array
 from infixdb.trees.tree import Leaf
 
 

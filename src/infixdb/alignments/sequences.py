@@ -1,11 +1,10 @@
 """Many sequences of numbers, laid end to end in one array."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
-Array: TypeAlias = npt.NDArray[Any]
+from infixdb.trees.ranges import Array, starts_of
 
 
 class PrefixTree(NamedTuple):
@@ -16,16 +15,6 @@ class PrefixTree(NamedTuple):
     added: Array
     before: Array  # per item, the prefix that it follows
     wholes: Array  # per sequence
-
-
-def starts_of(lengths: Array) -> Array:
-    starts: Array = lengths.cumsum() - lengths
-    return starts
-
-
-def ranges(starts: Array, lengths: Array) -> Array:
-    items: Array = (starts - starts_of(lengths)).repeat(lengths) + np.arange(lengths.sum())
-    return items
 
 
 def prefix_tree(items: Array, lengths: Array) -> PrefixTree:

@@ -13,8 +13,8 @@ import numpy as np
 
 from infixdb.alignments.moves import LOG, MODEL, SYNC, Moves
 from infixdb.alignments.orders import Orders, Prefixes
-from infixdb.alignments.sequences import Array, ranges, starts_of
 from infixdb.models.runs import Runs
+from infixdb.trees.ranges import Array, numbers_in, starts_of
 from infixdb.trees.tree import END
 
 # Costs at a time, so that they stay in the processor's cache.
@@ -124,7 +124,7 @@ class Sweep:
             tried, goal = first_edges[prefix[:count]], marking[:count]
             if length in has_choice:
                 counts = edge_counts[prefix[:count]]
-                tried, goal = ranges(tried, counts), goal.repeat(counts)
+                tried, goal = numbers_in(tried, counts), goal.repeat(counts)
             parent, code = graph.parent[tried], graph.code[tried]
             width = self._step_counts[code].max() or 1
             sources, targets = (

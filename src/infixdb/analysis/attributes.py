@@ -7,14 +7,13 @@ import numpy as np
 import polars as pl
 
 from infixdb.analysis.candidates import Family, Item
-from infixdb.analysis.incidence import Array
 from infixdb.analysis.measures import NUMERIC
 from infixdb.storage.schema import MIRRORS, added_columns
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Slot, Sql, quote, render
 from infixdb.timing.batches import coded, whole_keys
-from infixdb.trees.ranges import runs_of
+from infixdb.trees.ranges import Array, runs_of
 from infixdb.variants.stored import activities_of
 
 _RESOURCE = re.compile(

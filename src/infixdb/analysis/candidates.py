@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from infixdb.analysis.incidence import Array
-from infixdb.trees.ranges import batches
+from infixdb.trees.ranges import Array, batches
 
 _MARKS_AT_ONCE = 1_000_000
 

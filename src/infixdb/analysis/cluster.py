@@ -7,11 +7,12 @@ import polars as pl
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.cluster.vq import vq
 
-from infixdb.analysis.incidence import NEARLY_SAME, Array, Marks, read_incidence, read_patterns
+from infixdb.analysis.incidence import NEARLY_SAME, Marks, read_incidence, read_patterns
 from infixdb.errors import OptionError
 from infixdb.phrases import counted
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
+from infixdb.trees.ranges import Array
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 
 from infixdb.analysis import candidates, statistics
 from infixdb.analysis.candidates import Candidates, Family, Item
-from infixdb.analysis.incidence import Array
 from infixdb.analysis.outcomes import closed_cases
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
 from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
@@ -22,6 +21,7 @@ from infixdb.mining.variants import Variants
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
 from infixdb.timing.waiting import ends_of, portions, time_spent
+from infixdb.trees.ranges import Array
 
 logger = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from infixdb.analysis import candidates, statistics
 from infixdb.analysis.attributes import attributes
 from infixdb.analysis.candidates import Candidates
 from infixdb.analysis.findings import DURATION, Contrast
-from infixdb.analysis.incidence import Array, read_incidence, read_patterns
+from infixdb.analysis.incidence import read_incidence, read_patterns
 from infixdb.analysis.measures import NoDifferenceError, measured
 from infixdb.analysis.medians import medians
 from infixdb.analysis.options import CONTRAST_HOLDS, ContrastOptions
@@ -30,6 +30,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql
 from infixdb.timing.waiting import ends_of, time_spent
+from infixdb.trees.ranges import Array
 from infixdb.variants.stored import activities_of
 
 logger = logging.getLogger(__name__)

@@ -1,16 +1,12 @@
 """Which patterns match in which variants, as a sparse matrix."""
 
-from typing import Any, TypeAlias
-
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-
-Array: TypeAlias = NDArray[Any]
+from infixdb.trees.ranges import Array
 
 # From this correlation up, two patterns mark nearly the same cases, or nearly opposite ones.
 NEARLY_SAME = 0.7

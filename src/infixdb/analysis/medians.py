@@ -9,7 +9,7 @@ from math import isqrt
 import numpy as np
 from scipy.sparse import csr_array
 
-from infixdb.analysis.incidence import Array
+from infixdb.trees.ranges import Array
 
 _CELLS_PER_BATCH = 2**20
 _ROUNDING = 1e-10

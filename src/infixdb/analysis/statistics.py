@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln, ndtr, ndtri
 
-from infixdb.analysis.incidence import Array
+from infixdb.trees.ranges import Array
 
 _Z = ndtri(0.975)
 

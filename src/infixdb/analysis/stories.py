@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from infixdb.analysis.candidates import Candidates
-from infixdb.analysis.incidence import Array
 from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
+from infixdb.trees.ranges import Array
 
 SIGNIFICANCE = 0.01
 # An item has to keep this share of its difference, or it is an echo of the findings.

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr, stdtrit
 
 from infixdb.analysis.candidates import Candidates
-from infixdb.analysis.incidence import Array
+from infixdb.trees.ranges import Array
 
 
 def ratio(above: Array, below: Array) -> Array:

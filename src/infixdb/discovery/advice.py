@@ -12,7 +12,6 @@ import polars as pl
 from infixdb.alignments.align import Alignments
 from infixdb.alignments.moves import MODEL, SYNC
 from infixdb.alignments.orders import Orders
-from infixdb.alignments.sequences import Array
 from infixdb.discovery.blocks import alphabet
 from infixdb.discovery.growing import Piece, growth, piece_of
 from infixdb.discovery.hosts import growths_at, host_of
@@ -21,6 +20,7 @@ from infixdb.discovery.variants import Variant, instances
 from infixdb.models.judge import Judge
 from infixdb.models.process_tree import ProcessTree, net_of_tree
 from infixdb.trees.parser import parse, parse_search
+from infixdb.trees.ranges import Array
 from infixdb.trees.tree import Tree
 
 logger = logging.getLogger(__name__)

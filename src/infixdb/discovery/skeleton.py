@@ -18,7 +18,6 @@ from infixdb.discovery.blocks import block, choice, parallel, rooted, sequence
 from infixdb.discovery.inductive import mined
 from infixdb.discovery.sublog import (
     MOST_DUPLICATES,
-    Array,
     Sublog,
     Trace,
     closure,
@@ -30,6 +29,7 @@ from infixdb.discovery.variants import Units
 from infixdb.errors import LimitError
 from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
 from infixdb.storage.session import Session
+from infixdb.trees.ranges import Array
 from infixdb.trees.tree import Leaf
 from infixdb.variants.stored import activities_of
 

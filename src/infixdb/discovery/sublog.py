@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-import numpy.typing as npt
 
-Array: TypeAlias = npt.NDArray[Any]
+from infixdb.trees.ranges import Array, starts_of
+
 Trace: TypeAlias = tuple[str, ...]
 
 # An activity that a trace has more often than this is in a loop.
@@ -53,7 +53,7 @@ class Sublog:
         codes = {activity: code for code, activity in enumerate(self.activities)}
         lengths = np.array([len(trace) for trace in self.traces])
         trace = np.repeat(np.arange(len(lengths)), lengths)
-        position = np.arange(len(trace)) - (np.cumsum(lengths) - lengths)[trace]
+        position = np.arange(len(trace)) - starts_of(lengths)[trace]
         return trace, position, np.array([codes[it] for it in chain(*self.traces)], int)
 
     def counts_among(self, events: Array | slice) -> Array:
@@ -127,7 +127,7 @@ def numbered(counts: Array) -> tuple[Array, Array]:
     """Each activity split over itself: [trace, occurrence] as flags, and each one's activity."""
     most = counts.max(axis=0).clip(max=MOST_DUPLICATES + 1)
     activity = np.repeat(np.arange(len(most)), most)
-    earlier = np.arange(len(activity)) - (most.cumsum() - most)[activity]
+    earlier = np.arange(len(activity)) - starts_of(most)[activity]
     return counts[:, activity] > earlier, activity
 
 

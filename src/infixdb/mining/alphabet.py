@@ -11,7 +11,7 @@ from infixdb.mining.multisets import Bags
 from infixdb.mining.supersets import bit_set
 from infixdb.mining.support import Support
 from infixdb.trees.nodes import LEAF, operator
-from infixdb.trees.ranges import Array, ranges_of
+from infixdb.trees.ranges import Array, ranges_of, starts_of
 from infixdb.trees.tree import Operator
 
 NO_LABEL = -1
@@ -31,7 +31,7 @@ class Fitting:
         self._pairs = forms, labels
         self.labels = labels[forms.argsort()]
         self.counts = np.bincount(forms, minlength=form_count)
-        self.starts = self.counts.cumsum() - self.counts
+        self.starts = starts_of(self.counts)
         self._has_several = self.counts > 1
         self._first = np.where(self.counts, np.append(self.labels, 0)[self.starts], NO_LABEL)
 

@@ -14,7 +14,7 @@ from infixdb.mining.budget import Budget
 from infixdb.mining.extension import BATCH
 from infixdb.mining.parts import NO_PART, Parts
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, ranges_of, starts_run
+from infixdb.trees.ranges import Array, batches, ranges_of, run_starts, starts_of, starts_run
 
 NO_STATE = -1
 # What the budget takes for one match and one try, in bytes of states and in comparisons of ends.
@@ -37,7 +37,7 @@ class Automaton:
         lengths = np.bincount(tree, minlength=self._width)
         self._type = np.min_scalar_type(lengths.max() + 1)
         self._nowhere = (lengths + 1).astype(self._type)
-        self._offsets = (lengths + 2).cumsum() - lengths - 2
+        self._offsets = starts_of(lengths + 2)
         self._weights = Weights(support.weights)
 
         self._hold(len(parts))
@@ -119,7 +119,7 @@ class Automaton:
         self._budget.check_formed(len(self._moves) + len(part))
 
         targets, order = np.empty_like(part), part.argsort(kind="stable")
-        for same in np.split(order, np.flatnonzero(starts_run(part[order])))[1:]:
+        for same in np.split(order, run_starts(part[order]))[1:]:
             next_ends = self._next_ends(int(part[same[0]]))
             for batch in batches(np.full(len(same), self._width), BATCH // 8):
                 positions = ends.take(source[same[batch]], 0) + self._offsets
@@ -169,7 +169,7 @@ class Automaton:
         order = firsts.argsort(kind="stable")
         is_last = order >= len(own)
         ends = np.minimum.accumulate(ends[order[::-1]])[::-1]
-        ends = ends - self._offsets[is_last.cumsum() - is_last]
+        ends = ends - self._offsets[starts_of(is_last)]
         return np.asarray(ends.astype(self._type).repeat(np.diff(firsts[order], prepend=-1)))
 
 

@@ -8,7 +8,7 @@ from infixdb.mining.parts import NO_PART, Parts
 from infixdb.mining.search import Walker, steps_of
 from infixdb.trees.nodes import Nodes
 from infixdb.trees.parser import parse
-from infixdb.trees.ranges import Array, numbers_in, ranges_of, starts_run
+from infixdb.trees.ranges import Array, numbers_in, ranges_of, starts_of, starts_run
 
 # With the arrays that are made from it on the way.
 _BYTES_PER_SPAN = 130
@@ -61,7 +61,7 @@ class Containment:
 
     def hosts(self, parts: Array) -> tuple[Array, Array]:
         """Each place among `parts` with each larger part in which that one occurs."""
-        starts = self.host_counts.cumsum() - self.host_counts
+        starts = starts_of(self.host_counts)
         place, row = ranges_of(starts[parts], self.host_counts[parts])
         return place, self._hosts[row]
 

@@ -13,7 +13,7 @@ from infixdb.mining.alphabet import NO_LABEL, Alphabet
 from infixdb.mining.budget import Budget
 from infixdb.mining.forest import NO_UNIT
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, starts_run
+from infixdb.trees.ranges import Array, batches, run_starts, starts_of
 
 # How many extended matches are in memory at once.
 BATCH = 2**20
@@ -32,7 +32,7 @@ class Matches(NamedTuple):
 
     @property
     def starts(self) -> Array:
-        return np.asarray(self.sizes.cumsum() - self.sizes)
+        return starts_of(self.sizes)
 
     @classmethod
     def joined(cls, parts: list["Matches"]) -> "Matches":
@@ -125,7 +125,7 @@ class Extender:
     ) -> tuple[Columns, Matches]:
         tried.sort()
         code, units = _split(tried, self.unit_bits)
-        starts = np.flatnonzero(starts_run(code))
+        starts = run_starts(code)
         matches = Matches(np.diff(starts, append=len(units)), units)
         move, label = _split(code[starts], self.label_bits)
         origin, depth_change = _split(move, self.change_bits)

@@ -21,7 +21,7 @@ from infixdb.mining.containment import Containment
 from infixdb.mining.extension import BATCH
 from infixdb.mining.parts import NO_PART, Parts
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, ranges_of
+from infixdb.trees.ranges import Array, batches, ranges_of, starts_of
 
 logger = logging.getLogger(__name__)
 
@@ -161,7 +161,7 @@ class GapGrowth:
             )
         larger = larger.only(larger.owner.argsort(kind="stable"))
         counts = np.bincount(larger.owner, minlength=len(parents.part))
-        starts = counts.cumsum() - counts
+        starts = starts_of(counts)
         tries = 1 + counts[patterns.parent] + self.containment.host_counts[patterns.part]
         self.budget.spend_tries(_TRIES_PER_LOOK_UP * int(tries.sum()))
         for rows in batches(tries, BATCH // 4):

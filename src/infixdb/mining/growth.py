@@ -15,7 +15,7 @@ from infixdb.mining.alphabet import Alphabet, OversizeError
 from infixdb.mining.budget import Budget
 from infixdb.mining.extension import Columns, Extender, Matches, Origins
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, numbers_in, ranges_of, ranks
+from infixdb.trees.ranges import Array, numbers_in, ranges_of, ranks, starts_of
 
 logger = logging.getLogger(__name__)
 
@@ -148,7 +148,7 @@ class Growth:
         walks_per_origin = np.bincount(origin)
         counts = walks_per_origin[steps["origin"]]
         self.budget.check_formed(int(counts.sum()))
-        starts = walks_per_origin.cumsum() - walks_per_origin
+        starts = starts_of(walks_per_origin)
         step, place = ranges_of(starts[steps["origin"]], counts)
         place = origin.argsort()[place]
         size = parents["size"][place] + steps["added"][step]
@@ -192,9 +192,7 @@ class Growth:
         sizes = matches.sizes[is_tail]
         units = matches.units[numbers_in(matches.starts[is_tail], sizes)]
         before = self.forest.forms_before(units, steps["breadth"][is_tail].repeat(sizes))
-        least, most = (
-            end.reduceat(before, sizes.cumsum() - sizes) for end in (np.minimum, np.maximum)
-        )
+        least, most = (end.reduceat(before, starts_of(sizes)) for end in (np.minimum, np.maximum))
         is_tail[is_tail.copy()] = (least == most) & (least >= 0)
         return np.asarray(walks["is_widest"] & ~is_tail[step])
 

@@ -11,7 +11,7 @@ from infixdb.mining.spelling import Subtrees
 from infixdb.mining.support import Support
 from infixdb.mining.walks import Steps
 from infixdb.trees.nodes import FIRST_CODE
-from infixdb.trees.ranges import Array, ranges_of, starts_run
+from infixdb.trees.ranges import Array, ranges_of, run_starts, starts_of, starts_run
 
 NO_PART = -1
 
@@ -36,7 +36,7 @@ class Parts:
         infixes = grown.walks.filter("is_valid", "is_extended").sort("size", maintain_order=True)
         sets = infixes["match_set"].to_numpy()
         self._units = np.concatenate([units, grown.matches.units], dtype=np.int32)
-        self._starts = np.append(counts.cumsum() - counts, len(units) + grown.matches.starts[sets])
+        self._starts = np.append(starts_of(counts), len(units) + grown.matches.starts[sets])
         self.match_counts = np.append(counts, grown.matches.sizes[sets])
         self._depth = np.append(np.zeros_like(codes), infixes["depth"].to_numpy())
         self._breadth = np.append(np.ones_like(codes), infixes["breadth"].to_numpy())
@@ -83,7 +83,7 @@ def _activities(support: Support) -> tuple[Array, Array, Array, Array]:
     is_unit = np.zeros(len(forest.nodes.frame), bool)
     is_unit[forest.row] = True
     unit = is_unit.cumsum()[row] - 1
-    starts = np.flatnonzero(starts_run(code))
+    starts = run_starts(code)
     codes = code[starts][support.totals(starts, unit, None)["support"] >= support.min_count]
     codes = codes[~np.isin(codes, list(support.skipped))]
     is_frequent = np.isin(code, codes)

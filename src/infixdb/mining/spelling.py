@@ -9,7 +9,7 @@ import polars as pl
 from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.walks import Paths, Steps, lists_of
 from infixdb.trees.nodes import END_CODE, FIRST_CODE, LEAF, START_CODE
-from infixdb.trees.ranges import Array, ranges_of, starts_run
+from infixdb.trees.ranges import Array, ranges_of, starts_of, starts_run
 from infixdb.trees.tree import END, START, Operator
 
 KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
@@ -58,7 +58,7 @@ class Subtrees(NamedTuple):
         )
         # A loop has the code of its activity plus one.
         sizes, codes = _distinct(tree[is_real], code[is_real] & ~1, len(self.texts))
-        member, row = ranges_of((sizes.cumsum() - sizes)[paths.members], sizes[paths.members])
+        member, row = ranges_of(starts_of(sizes)[paths.members], sizes[paths.members])
         sizes, codes = _distinct(paths.owners.take(member), codes.take(row), len(paths.lengths))
         count, kind = (
             np.add.reduceat(it.take(paths.members), paths.starts)
@@ -82,7 +82,7 @@ def _nodes(steps: Steps, alphabet: Alphabet) -> pl.DataFrame:
     step, place = ranges_of(-above, above + counts[steps.label])
     below = np.minimum(place, 0) + is_block[step]
     is_leaf = place >= 0
-    rows = ((counts.cumsum() - counts)[steps.label][step] + place) * is_leaf
+    rows = (starts_of(counts)[steps.label][step] + place) * is_leaf
     columns = {
         "tree": steps.tree[step],
         "depth": (steps.depth + steps.has_root)[step] + below,

@@ -11,6 +11,7 @@ from infixdb.mining.budget import room_beside
 from infixdb.mining.spelling import leaf_table
 from infixdb.storage.memory import DUCKDB_SHARE
 from infixdb.trees.nodes import FIRST_CODE, SCHEMA, Nodes
+from infixdb.trees.ranges import starts_of
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Variants:
                 )
         tree, node_id, depth = (it.to_numpy() for it in nodes.struct.unnest())
         sizes, order = np.bincount(tree), np.empty(len(tree), np.uint32)
-        order[(sizes.cumsum() - sizes).take(tree) + node_id - 1] = np.arange(len(tree))
+        order[starts_of(sizes).take(tree) + node_id - 1] = np.arange(len(tree))
         label = np.arange(len(of), dtype=np.uint32).repeat(of["nodes"].list.len()).take(order)
         code = of["activity"].cast(pl.Enum(list(spelt))).to_physical().cast(pl.UInt32)
         columns = (

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from infixdb.trees.ranges import Array
+from infixdb.trees.ranges import Array, starts_of
 
 
 class Paths(NamedTuple):
@@ -28,7 +28,7 @@ class Paths(NamedTuple):
 
     @property
     def starts(self) -> Array:
-        return np.asarray(self.lengths.cumsum() - self.lengths)
+        return starts_of(self.lengths)
 
     @property
     def owners(self) -> Array:

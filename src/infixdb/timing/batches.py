@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from infixdb.errors import LimitError
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote
+from infixdb.trees.ranges import Array, ranges_of, run_starts, starts_of
 
-Array: TypeAlias = NDArray[Any]
 Batch: TypeAlias = dict[str, Array]
 Result = TypeVar("Result")
 
@@ -66,12 +65,8 @@ def ranks_in_a_row(orders: Batch) -> tuple[Array, Array, Array]:
     firsts = run_starts(orders["key"])
     order = run_numbers(firsts, len(orders["key"]))
     room = np.maximum.reduceat(orders["end_rank"], firsts)
-    shift = (np.cumsum(room) - room)[order]
+    shift = starts_of(room)[order]
     return order, orders["start_rank"] + shift, orders["end_rank"] + shift
-
-
-def run_starts(values: Array) -> Array:
-    return np.flatnonzero(np.concatenate(([True], values[1:] != values[:-1])))
 
 
 def run_numbers(starts: Array, length: int) -> Array:
@@ -81,13 +76,12 @@ def run_numbers(starts: Array, length: int) -> Array:
 def pairs_in(begins: Array, ends: Array) -> tuple[Array, Array]:
     """Each index, with each number of its range."""
     sizes = ends - begins
-    if (total := sizes.sum()) > MAX_PAIRS:
+    if sizes.sum() > MAX_PAIRS:
         raise LimitError(
             f"So many instances coincide that a few cases have over {MAX_PAIRS:,} pairs side by "
             "side. Break the ties with --order-by, or leave those cases out with `filter`."
         )
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    return owners, np.arange(total) + (ends - np.cumsum(sizes))[owners]
+    return ranges_of(begins, sizes)
 
 
 def whole_keys(session: Session, query: Sql) -> Iterator[pa.RecordBatch]:

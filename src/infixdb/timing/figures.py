@@ -8,8 +8,9 @@ import polars as pl
 
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-from infixdb.timing.batches import Array, Batch, pairs_in, per_order, ranks_in_a_row, run_starts
+from infixdb.timing.batches import Batch, pairs_in, per_order, ranks_in_a_row
 from infixdb.timing.waiting import has_times, waiting
+from infixdb.trees.ranges import Array, run_starts
 
 _ACTIVITIES = Sql("""
     SELECT

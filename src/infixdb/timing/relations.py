@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from infixdb.storage.session import Session
-from infixdb.timing.batches import Array, Batch, per_order, ranks_in_a_row, run_starts
+from infixdb.timing.batches import Batch, per_order, ranks_in_a_row
 from infixdb.timing.waiting import has_times, total_waits
+from infixdb.trees.ranges import Array, run_starts
 from infixdb.variants.stored import activities_of
 
 _RELATIONS = ("eventually_follows", "directly_follows", "concurrent")

@@ -11,7 +11,8 @@ import polars as pl
 from infixdb.storage.memory import held_bytes, room_for
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-from infixdb.timing.batches import Array, Batch, coded, pairs_in, per_batch, run_starts
+from infixdb.timing.batches import Batch, coded, pairs_in, per_batch
+from infixdb.trees.ranges import Array, run_starts, starts_of
 from infixdb.variants.stored import activities_of
 
 _INSTANCES = """
@@ -147,7 +148,7 @@ def _waits(batch: Batch, activity_count: int, *, keyed: bool = False) -> pl.Data
             for half in (slice(middle), slice(middle, None))
         )
     # Laid end to end, the cases make one timeline. A stretch is the work between two gaps.
-    shift = np.repeat(np.cumsum(lengths) - lengths - began, np.diff(firsts, append=size))
+    shift = np.repeat(starts_of(lengths) - began, np.diff(firsts, append=size))
     started, ended = batch["started"] + shift, batch["ended"] + shift
     by_start = np.argsort(started, kind="stable")
     starts, ends = started[by_start], ended[by_start]

@@ -9,6 +9,11 @@ import numpy.typing as npt
 Array: TypeAlias = npt.NDArray[Any]
 
 
+def starts_of(lengths: Array) -> Array:
+    """Of ranges that follow each other from 0."""
+    return np.asarray(lengths.cumsum() - lengths)
+
+
 def numbers_in(starts: Array, lengths: Array) -> Array:
     """The numbers of each range in turn."""
     return ranges_of(starts, lengths)[1]
@@ -29,6 +34,10 @@ def starts_run(values: Array) -> Array:
     return differs
 
 
+def run_starts(values: Array) -> Array:
+    return np.flatnonzero(starts_run(values))
+
+
 def ranks(*keys: Array) -> Array:
     """Numbers from 0 without a gap, which are equal where all the keys are."""
     order = np.lexsort(keys) if len(keys) > 1 else keys[0].argsort()
@@ -43,5 +52,5 @@ def batches(costs: Array, budget: int) -> list[slice]:
 
 
 def runs_of(values: Array) -> list[slice]:
-    starts = np.flatnonzero(starts_run(values)).tolist()
+    starts = run_starts(values).tolist()
     return [slice(*bounds) for bounds in pairwise([*starts, len(values)])]
