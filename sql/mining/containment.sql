@@ -4,23 +4,23 @@
 --
 -- Its parts are sought one after the other. Patterns that start with the same parts share that work.
 WITH RECURSIVE
-units AS MATERIALIZED ({{include mining/pattern_units}}),
+units AS ({{include mining/pattern_units}}),
 parts AS (SELECT pattern_id, part_number, max_by(walk_id, place) AS part_id FROM units GROUP BY pattern_id, part_number),
-hosted AS MATERIALIZED ({{include mining/parts_in_patterns}}),
+hosted AS ({{include mining/parts_in_patterns}}),
 prefixes AS (
     SELECT pattern_id, part_number, part_id, dense_rank() OVER (ORDER BY part_ids ASC) AS prefix_id
     FROM (SELECT *, list(part_id) OVER (PARTITION BY pattern_id ORDER BY part_number ASC) AS part_ids FROM parts)
 ),
 -- As lists, or DuckDB may join every addition to every host before it looks at the prefix.
-additions AS MATERIALIZED (
+additions AS (
     SELECT shorter_id AS prefix_id, list(DISTINCT {'part_id': part_id, 'longer_id': prefix_id}) AS added
     FROM (SELECT *, lag(prefix_id) OVER (PARTITION BY pattern_id ORDER BY part_number ASC) AS shorter_id FROM prefixes)
     GROUP BY shorter_id
 ),
 earliest_ends (prefix_id, whole_id, end_rank) AS (
-    SELECT prefix_id, whole_id, min(end_rank)
-    FROM hosted JOIN (SELECT DISTINCT prefix_id, part_id FROM prefixes WHERE part_number = 1) USING (part_id)
-    GROUP BY prefix_id, whole_id
+    SELECT longer_id, whole_id, min(end_rank)
+    FROM (SELECT unnest(added, recursive := true) FROM additions WHERE prefix_id IS NULL) JOIN hosted USING (part_id)
+    GROUP BY longer_id, whole_id
     UNION ALL
     SELECT longer_id, here.whole_id, min(hosted.end_rank)
     FROM (SELECT whole_id, end_rank, unnest(added, recursive := true) FROM earliest_ends JOIN additions USING (prefix_id)) AS here

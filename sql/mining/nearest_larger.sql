@@ -7,7 +7,7 @@ complete AS (
     SELECT pattern_id FROM patterns WHERE EXISTS (FROM patterns WHERE NOT is_closed) AND NOT EXISTS (FROM pattern_parts)
 ),
 compared AS (SELECT pattern_id FROM patterns EXCEPT FROM complete),
-containment AS MATERIALIZED ({{include mining/containment}}),
+containment AS ({{include mining/containment}}),
 -- A pair is out if the larger one is a step above another that holds the smaller. A few steps down
 -- from each pattern rule out most pairs, and what is left includes every step that matters.
 steps AS (

@@ -35,7 +35,7 @@ subtrees AS (
     WHERE (sibling_count > 2 OR depth = 1) AND (NOT is_in_sequence OR node_id < bound_id OR "position" = sibling_count)
 ),
 -- A cut is not nearest if there is another within it,
-cuts AS MATERIALIZED (
+cuts AS (
     SELECT smaller.pattern_id AS part_id, cut.pattern_id AS whole_id, smaller.leaf_count
     FROM subtrees AS cut
     JOIN trees AS smaller ON smaller.tokens = CASE WHEN sibling_count > 2 THEN rest ELSE [it - (1::BIGINT << 32) FOR it IN rest[2:]] END

@@ -40,14 +40,16 @@ class Automaton:
         self._offsets = starts_of(lengths + 2)
         self._weights = Weights(support.weights)
 
-        self._hold(len(parts))
-        # A part can follow the ends that are below this.
+        self._hold(2 * len(parts))
+        # A part can follow the ends that are below `_too_late`. Alone, it has the `_first_ends`.
         self._too_late = np.zeros((len(parts), self._width), self._type)
+        self._first_ends = self._too_late + self._nowhere
         for batch in batches(parts.match_counts, BATCH // 16):
-            part, variant, first, _ = self._positions(np.arange(batch.start, batch.stop))
-            last = np.flatnonzero(np.roll(starts_run(part) | starts_run(variant), -1))
-            part, variant = part[last], variant[last]
-            self._too_late[part, variant] = first[last] - self._offsets[variant] + 1
+            part, variant, first, end = self._positions(np.arange(batch.start, batch.stop))
+            rows = np.flatnonzero(starts_run(part) | starts_run(variant))
+            cell, offset = (part[rows], variant[rows]), self._offsets[variant[rows]]
+            self._too_late[cell] = np.maximum.reduceat(first, rows) - offset + 1
+            self._first_ends[cell] = np.minimum.reduceat(end, rows) - offset
         cached = _CACHED_POSITIONS // (len(tree) + 2 * self._width)
         self._next_ends = lru_cache(cached)(self._ends_by_position)
 
@@ -118,12 +120,10 @@ class Automaton:
         source, part, support = source[is_frequent], part[is_frequent], support[is_frequent]
         self._budget.check_formed(len(self._moves) + len(part))
 
-        targets, order = np.empty_like(part), part.argsort(kind="stable")
-        for same in np.split(order, run_starts(part[order]))[1:]:
-            next_ends = self._next_ends(int(part[same[0]]))
-            for batch in batches(np.full(len(same), self._width), BATCH // 8):
-                positions = ends.take(source[same[batch]], 0) + self._offsets
-                targets[same[batch]] = self._numbered(next_ends.take(positions))
+        if states[0]:
+            targets = self._reached(ends, source, part)
+        else:  # The empty pattern gets its moves before there is any other state.
+            targets = np.array(self._numbered(self._first_ends[part]))
 
         self._row[states] = len(self._row_starts) - 1 + np.arange(len(states))
         row = self._row[states][source]
@@ -136,6 +136,16 @@ class Automaton:
         self.support = np.append(self.support, support[first])
         self._tried_row = np.append(self._tried_row, row[first])
         self._row = np.append(self._row, np.full(len(first), NO_STATE))
+
+    def _reached(self, ends: Array, source: Array, part: Array) -> Array:
+        """The state after each part, from that row of `ends`."""
+        targets, order = np.empty_like(part), part.argsort(kind="stable")
+        for same in np.split(order, run_starts(part[order]))[1:]:
+            next_ends = self._next_ends(int(part[same[0]]))
+            for batch in batches(np.full(len(same), self._width), BATCH // 8):
+                positions = ends.take(source[same[batch]], 0) + self._offsets
+                targets[same[batch]] = self._numbered(next_ends.take(positions))
+        return targets
 
     def _numbered(self, ends: Array) -> list[int]:
         states = ends.view(f"V{ends[0].nbytes}").ravel().tolist()

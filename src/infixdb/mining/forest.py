@@ -76,10 +76,10 @@ class Forest:
         The pattern has `breadths` units at its top, and its last unit is `depths` below them.
         """
         listed, place, _ = self._siblings
-        top, nested = place[units], np.flatnonzero(depths)
+        top, nested = place.take(units), np.flatnonzero(depths)
         wanted = ((self.depth[units[nested]] - depths[nested]) << 32) + units[nested]
         top[nested] = self._siblings_by_depth.searchsorted(wanted) - 1
-        return listed[top + 1 - breadths], self.end[listed[top]]
+        return listed.take(top + 1 - breadths), self.end.take(listed.take(top))
 
     def ancestors(self, units: Array, generations: Array) -> Array:
         """A number for the node so many levels above each unit, equal where the nodes are."""

@@ -67,11 +67,14 @@ class Parts:
         first, end = self._forest.spans(last, self._depth.take(part), self._breadth.take(part))
         node_id, is_leaf = self._forest.node_id.take(last), row < len(self._leaf_ids)
         node_id[is_leaf] = self._leaf_ids[row[is_leaf]]
+        found = Occurrences(part, first, end, node_id)
         place = place * len(self._forest) + first
+        if (place[1:] > place[:-1]).all():
+            return found
         order = place.argsort(kind="stable")
         # Of the matches that start at one unit, the earliest is the occurrence.
         order = order[starts_run(place.take(order))]
-        return Occurrences(*(column.take(order) for column in (part, first, end, node_id)))
+        return Occurrences(*(column.take(order) for column in found))
 
 
 def _activities(support: Support) -> tuple[Array, Array, Array, Array]:
