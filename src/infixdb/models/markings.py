@@ -1,5 +1,7 @@
 """The states of a net, and the rule by which it moves between them."""
 
+from collections import defaultdict
+
 from infixdb.models.net import Net, Places
 from infixdb.trees.tree import Leaf
 
@@ -22,14 +24,19 @@ class Markings:
             (t.label, self._packed(t.takes), self._packed(t.gives) - self._packed(t.takes))
             for t in net.transitions
         ]
+        # Each transition under one place that it needs, or under None.
+        self._needing: dict[int | None, list[int]] = defaultdict(list)
+        for number, transition in enumerate(net.transitions):
+            self._needing[max(transition.takes, default=None)].append(number)
 
     def steps(self, marking: int) -> list[tuple[Leaf | None, int]]:
         """The label of each enabled transition, with the marking that it leads to."""
         spare = self._spare
-        guarded = marking | spare
+        guarded, places = marking | spare, (None, *self.tokens(marking))
+        tried = sorted([number for place in places for number in self._needing[place]])
         return [
             (label, marking + change)
-            for label, takes, change in self.transitions
+            for label, takes, change in map(self.transitions.__getitem__, tried)
             if (guarded - takes) & spare == spare
         ]
 
