@@ -107,3 +107,17 @@ def test_extensions_of_blocks_over_more_activities_than_a_word_has_bits():
     patterns = dict(log.mine(min_count=1).select("pattern_id", "activities").rows())
     assert sorted(patterns.values()) == sorted(blocks)
     assert extensions(log) == naive.nearest_larger(patterns, lambda p, q: {*p} <= {*q})
+
+
+def test_extensions_of_patterns_that_differ_only_far_from_their_ends():
+    rest = " ".join(f"n{number}" for number in range(70))
+    log = log_of([trace(f"{block} {rest}") for block in ("a|b|c", "a|b", "b|c|d")])
+    texts = dict(log.mine(min_count=1).select("pattern_id", "pattern").rows())
+    found = log.sql("SELECT pattern_id, larger_pattern_id FROM pattern_extensions").fetchall()
+    assert {tuple(texts[it].partition(" -> ")[0] for it in pair) for pair in found} == {
+        ("n0", "(a || b)"),
+        ("n0", "(b || c)"),
+        ("(a || b)", "(a || b || c)"),
+        ("(b || c)", "(a || b || c)"),
+        ("(b || c)", "(b || c || d)"),
+    }

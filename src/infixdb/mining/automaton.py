@@ -14,7 +14,7 @@ from infixdb.mining.budget import Budget
 from infixdb.mining.extension import BATCH
 from infixdb.mining.parts import NO_PART, Parts
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, ranges_of, run_starts, starts_of, starts_run
+from infixdb.trees.ranges import Array, batches, ranges_of, runs_of, starts_of, starts_run
 
 NO_STATE = -1
 # What the budget takes for one match and one try, in bytes of states and in comparisons of ends.
@@ -140,7 +140,7 @@ class Automaton:
     def _reached(self, ends: Array, source: Array, part: Array) -> Array:
         """The state after each part, from that row of `ends`."""
         targets, order = np.empty_like(part), part.argsort(kind="stable")
-        for same in np.split(order, run_starts(part[order]))[1:]:
+        for same in (order[run] for run in runs_of(part[order])):
             next_ends = self._next_ends(int(part[same[0]]))
             for batch in batches(np.full(len(same), self._width), BATCH // 8):
                 positions = ends.take(source[same[batch]], 0) + self._offsets

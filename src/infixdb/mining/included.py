@@ -102,7 +102,8 @@ class Included:
 
     def _is_matched(self, text: str) -> Array:
         """By variant."""
-        return self._walker.holds(self.patterns[text], self._forest.tree)
+        found = self._walker.beginnings(list(map(steps_of, self.patterns[text])))
+        return np.isin(np.arange(len(self._support.weights)), list(found.values()))
 
     def _roots(self, infix: Tree) -> Array:
         """The variant of each node at which it has a root."""

@@ -1,7 +1,7 @@
 """Finding given patterns in variants, by the moves that the miner makes."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, TypeAlias
@@ -49,20 +49,8 @@ class Finder:
         return Counter(self._starts(pattern, fold_loops).values())
 
     def _starts(self, search: str | Node, fold_loops: bool) -> dict[int, int]:
-        """The tree of each unit at which the first part occurs, with the others after it."""
         parts, has_loop, start_end = _compiled(search)
-        walker = self._walker(fold_loops or has_loop, start_end)
-        tree = walker.tree
-        starts = {first: tree[first] for first, _, _ in walker.matches(parts[-1])}
-        for steps in reversed(parts[:-1]):
-            # The match that starts last leaves the most room for the parts before a gap.
-            latest = {tree[first]: first for first in sorted(starts)}
-            starts = {
-                first: tree[first]
-                for first, _, end in walker.matches(steps)
-                if end <= latest.get(tree[first], 0)
-            }
-        return starts
+        return self._walker(fold_loops or has_loop, start_end).beginnings(parts)
 
     def _walker(self, fold_loops: bool, start_end: bool) -> "Walker":
         if (fold_loops, start_end) not in self._walkers:
@@ -105,16 +93,19 @@ class Walker:
         found = np.fromiter(chain(*sorted(self.matches(steps))), np.int64).reshape(-1, 3)
         return np.asarray(found[starts_run(found[:, 0])].T)
 
-    def holds(self, parts: Iterable[Tree], owner: Array) -> Array:
-        """Whether each owner of consecutive units has the parts, one wholly after the other."""
-        nowhere = len(owner) + 1
-        reached = np.zeros(owner[-1] + 1, np.int64)
-        for part in parts:
-            first, _, end = self.occurrences(steps_of(part))
-            follows = first >= reached[owner[first]]
-            reached[:] = nowhere
-            np.minimum.at(reached, owner[first[follows]], end[follows])
-        return reached < nowhere
+    def beginnings(self, parts: Sequence[tuple[Step, ...]]) -> dict[int, int]:
+        """The tree of each unit at which the first part occurs, with the others after it."""
+        tree = self.tree
+        starts = {first: tree[first] for first, _, _ in self.matches(parts[-1])}
+        for steps in reversed(parts[:-1]):
+            # The match that starts last leaves the most room for the parts before a gap.
+            latest = {tree[first]: first for first in sorted(starts)}
+            starts = {
+                first: tree[first]
+                for first, _, end in self.matches(steps)
+                if end <= latest.get(tree[first], 0)
+            }
+        return starts
 
     def _starts(self, steps: tuple[Step, ...]) -> list[Match]:
         # A single activity is found inside blocks too.
