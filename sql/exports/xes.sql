@@ -78,7 +78,8 @@ turns AS (
                     WHEN instance_id IS NULL THEN 0
                     WHEN $breaks_ties THEN
                         CASE WHEN is_instant THEN start_rank WHEN is_end THEN 0 END
-                    ELSE ($is_strict AND is_end AND NOT is_instant)::INTEGER
+                    WHEN $is_strict THEN CASE WHEN is_instant THEN 1 WHEN is_end THEN 2 ELSE 0 END
+                    ELSE 0
                 END NULLS LAST
         ) AS turn
     FROM moments

@@ -12,8 +12,10 @@ FROM (
         is_end + 2 * CASE
             WHEN breaks_ties AND start_moment = end_moment THEN sort_key
             WHEN breaks_ties THEN (1 - is_end) * (1::BIGINT << 40)
-            WHEN is_strict OR start_moment = end_moment THEN is_end
-            ELSE 1 - is_end
+            WHEN is_strict THEN is_end
+            -- Intervals end, then the instants happen, then intervals start.
+            WHEN start_moment = end_moment THEN 1
+            ELSE 2 * (1 - is_end)
         END AS turn
     FROM (SELECT *, unnest([0, 1]) AS is_end FROM instances), ordering
 )

@@ -14,8 +14,7 @@ class Instance(NamedTuple):
 
 
 def precedes(x, y):
-    back_to_back = x.end == y.start and x.start < x.end and y.start < y.end
-    return x.end < y.start or back_to_back
+    return x.end <= y.start and x.start < y.end
 
 
 def prepared(case, required=(), forbidden=(), split=(), boundary=()):

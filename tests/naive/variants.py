@@ -8,7 +8,7 @@ SEQUENCE, CONCURRENT, FALL_THROUGH = "sequence", "concurrent", "fall_through"
 
 def precedes(x, y, back_to_back="sequential"):
     (_, x_start, x_end, *_), (_, y_start, y_end, *_) = x, y
-    touches = x_start < x_end == y_start < y_end
+    touches = x_end == y_start and x_start != y_end
     return x_end < y_start or (touches and back_to_back == "sequential")
 
 
