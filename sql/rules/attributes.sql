@@ -1,8 +1,8 @@
--- Adds to `case_outcomes` each separation and binding on $attribute, for the cases that hold two
+-- Adds to `case_states` each separation and binding on $attribute, for the cases that hold two
 -- instances to compare. Those are never paired, so the work stays linear.
 --
 -- Reads `own_rules`, `activity_instances`, and the query `values` (event_id, value).
-INSERT INTO case_outcomes BY NAME
+INSERT INTO case_states BY NAME
 WITH
 compared AS (SELECT rule_id, relation, source, target FROM own_rules WHERE attribute = $attribute),
 sides AS (SELECT DISTINCT rule_id, source, target, unnest([source, target]) AS activity FROM compared),

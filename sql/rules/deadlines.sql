@@ -1,4 +1,4 @@
--- Adds to `case_outcomes` each deadline, for the cases that hold its source.
+-- Adds to `case_states` each deadline, for the cases that hold its source.
 --
 -- Reads `own_rules`, `activity_instances`, `cases` and `open_case_ids`. $now is the log's last time.
 
@@ -11,7 +11,7 @@ CREATE OR REPLACE TEMP MACRO spoken(seconds) AS concat_ws(
     rtrim(rtrim(nullif((seconds % 60)::DECIMAL(9, 6), 0)::VARCHAR, '0'), '.') || ' s'
 );
 
-INSERT INTO case_outcomes BY NAME
+INSERT INTO case_states BY NAME
 WITH
 activity_pairs AS (
     SELECT rule_id AS pair_id, source, target, true AS takes_every, "within" AS allowed

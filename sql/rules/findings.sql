@@ -1,7 +1,7 @@
 -- Ends a check of the user's rules: fills `case_findings` and `checked_rules`.
 --
 -- Reads `own_rules`, `unmet_patterns`, and the tables that scopes.sql made.
-INSERT INTO order_outcomes BY NAME
+INSERT INTO order_states BY NAME
 SELECT
     rule_id, order_id, is_open,
     if(is_open AND is_mendable, 'due', 'broken') AS state,
@@ -17,9 +17,9 @@ SELECT
     CASE WHEN state = 'broken' THEN "position" END AS "position",
     CASE WHEN state = 'broken' THEN meaning || ', but here ' || detail || '.' END AS explanation
 FROM (
-    FROM order_outcomes JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, order_id, is_open)
+    FROM order_states JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, order_id, is_open)
     UNION ALL BY NAME
-    FROM case_outcomes JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, case_id)
+    FROM case_states JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, case_id)
     WHERE state <> 'kept'
 );
 
@@ -45,7 +45,7 @@ applied AS (
     WHERE target IS NULL
     UNION ALL
     SELECT rule_id, count(*)
-    FROM case_outcomes JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, case_id)
+    FROM case_states JOIN own_rules USING (rule_id) JOIN scoped_cases USING (scope_id, case_id)
     GROUP BY rule_id
 ),
 found AS (

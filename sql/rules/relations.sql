@@ -1,9 +1,9 @@
--- Adds to `order_outcomes` the rules that a skeleton could hold, and fills `held_activities`.
+-- Adds to `order_states` the rules that a skeleton could hold, and fills `held_activities`.
 --
 -- Reads `own_rules`, `wording`, and the inputs of skeleton/unmet.sql.
 {{include skeleton/unmet}}
 
-INSERT INTO order_outcomes BY NAME
+INSERT INTO order_states BY NAME
 WITH
 -- Only the breach is wanted, which names no boundary.
 options AS (SELECT []::VARCHAR[] AS boundary),

@@ -19,11 +19,11 @@ UNION ALL
 SELECT scope_id, case_id, order_id, is_open FROM kept JOIN chosen_cases USING (case_id);
 
 -- A state is kept, broken, due or unjudged. A detail ends the sentence "..., but here".
-CREATE OR REPLACE TEMP TABLE case_outcomes (
+CREATE OR REPLACE TEMP TABLE case_states (
     rule_id INTEGER, case_id VARCHAR, state VARCHAR, "position" INTEGER, due_time TIMESTAMPTZ, detail VARCHAR
 );
 -- Without what is kept.
-CREATE OR REPLACE TEMP TABLE order_outcomes (
+CREATE OR REPLACE TEMP TABLE order_states (
     rule_id INTEGER, order_id INTEGER, is_open BOOLEAN, state VARCHAR, "position" INTEGER, detail VARCHAR
 );
 CREATE OR REPLACE TEMP TABLE held_activities (order_id INTEGER, activity VARCHAR);

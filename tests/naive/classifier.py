@@ -3,9 +3,14 @@
 A case is a list of (activity, start, end), and a term is (activity, times).
 """
 
+from functools import partial
 from itertools import product
 
+from tests.naive import variants
+
 START, END = "[start]", "[end]"
+# Starts and ends are ranks here, of which equal ones overlap.
+precedes = partial(variants.precedes, back_to_back="concurrent")
 
 
 def framed(case):
@@ -21,9 +26,6 @@ def breaks(case, family, source, target, witnesses):
 
     def holds(term):
         return len(instances(term)) >= term[1]
-
-    def precedes(x, y):
-        return x[2] < y[1]
 
     if family == "together":
         return holds(source) and holds(target) and not any(map(holds, witnesses))

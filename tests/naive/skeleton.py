@@ -5,16 +5,14 @@ from itertools import permutations
 from math import inf
 from typing import NamedTuple
 
+from tests.naive.variants import precedes
+
 
 class Instance(NamedTuple):
     activity: str
     start: float
     end: float
     is_boundary: bool = False
-
-
-def precedes(x, y):
-    return x.end <= y.start and x.start < y.end
 
 
 def prepared(case, required=(), forbidden=(), split=(), boundary=()):

@@ -112,6 +112,16 @@ def test_the_checked_rules_outlive_their_file_and_stay_private(cli, tmp_path):
     assert cli(*command).exit_code == 3
 
 
+def test_rules_and_findings_both_follow_an_append():
+    log = log_of(map(trace, ["a b z", "a z"] * 20), open_cases="none")
+    log.mine()
+    log.contrast()
+    log.check(rules=[{"relation": "response", "source": "a", "target": "b"}])
+    log.append(frame_of([[]] * 40 + [trace("a z")]))
+    assert log.sql("SELECT broken_count FROM checked_rules").fetchall() == [(21,)]
+    assert log.sql("SELECT count(*) FROM case_outcomes").fetchall() == [(41,)]
+
+
 @pytest.fixture(scope="module")
 def small():
     return log_of([trace("Ask Pay")])
