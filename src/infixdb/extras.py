@@ -7,7 +7,6 @@ from infixdb.errors import InfixError
 # By the name of the extra: a module that it brings, and what needs it.
 _EXTRAS = {
     "dask": ("distributed", "Loading on a cluster needs Dask"),
-    "excel": ("fastexcel", "Reading a workbook needs fastexcel"),
     "pm4py": ("pm4py", "This needs pm4py"),
 }
 

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 from infixdb.errors import InfixError, SourceError
-from infixdb.extras import require_extra
 from infixdb.readers.frames import read_frame
 from infixdb.readers.names import listed
 from infixdb.readers.options import ReadOptions
@@ -82,8 +81,6 @@ def read_source(session: Session, data: object, options: ReadOptions) -> Source:
         formats = sorted({options.source_format or format_of(file) for file in files})
         if len(formats) > 1:
             raise SourceError(f"The files of one log need one format, not {' and '.join(formats)}.")
-        if formats == ["excel"]:
-            require_extra("excel")
         module, _ = _FORMATS[formats[0]]
         import_module(f"infixdb.readers.{module}").read(source, files, options)
     except InfixError as error:
