@@ -19,6 +19,16 @@ CREATE TEMP MACRO date_digits(text) AS
 CASE WHEN length(split_part(trim(text), '.', 1)) IN (7, 9, 11, 13) THEN '0' ELSE '' END
 || regexp_replace(trim(text), '\.0+$', '');
 
+-- The digits of a whole number, or '' for any other text.
+CREATE TEMP MACRO whole_digits(text) AS regexp_extract(text, '^\s*(\d+)(\.0+)?\s*$', 1);
+
+-- A time of day such as 000500 with the leading zeros that it lost as a number.
+CREATE TEMP MACRO clock_digits(text, width) AS
+CASE
+    WHEN length(whole_digits(text)) BETWEEN 1 AND width THEN lpad(whole_digits(text), width, '0')
+    ELSE text
+END;
+
 CREATE TEMP MACRO at_offset(wall_clock, parts) AS
 make_timestamptz(
     epoch_us(wall_clock)

@@ -25,6 +25,26 @@ def test_two_fitting_columns_are_not_chosen_between(read_text, header):
         read_text(f"{header}\nx,y,a,{DAY}\n")
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("case,Case ID,activity,time", "x,x,{0},{1}"),
+        ("case,activity,startTime,start_timestamp,timestamp", "x,{0},{1},{1},{1}"),
+        ("case,activity,timestamp,End", "x,{0},{1},{1}"),
+        ("order_id,order_no,what,was,when,wann", "7,7,{0},{0},{1},{1}"),
+    ],
+)
+def test_columns_with_equal_values_leave_nothing_to_choose(read_text, header, row):
+    times = [f"{DAY} {hour}:00:00" for hour in (10, 11, 12)]
+    log = read_text("\n".join([header, *map(row.format, "aba", times)]))
+    assert (log.column("activity"), log.times()) == ([*"aba"], times)
+
+
+def test_columns_that_differ_in_one_blank_are_not_equal(read):
+    with pytest.raises(SourceError, match=r"Several columns.*--start"):
+        read(log_with(start_time=[DAY, DAY], start_timestamp=[DAY, None]))
+
+
 def test_a_missing_column_lists_those_there_are(read_text):
     with pytest.raises(SourceError, match=r"--case.*'who', 'what', 'when'"):
         read_text(f"who;what;when\nx;a;{DAY}\n")

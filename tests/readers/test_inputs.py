@@ -48,6 +48,11 @@ def test_export_has_its_counts(read, reference, file, options, cases, events):
     assert log.rows("SELECT count(DISTINCT case_id), count(*) FROM events") == [(cases, events)]
 
 
+def test_a_log_with_two_keys_for_its_starts_needs_no_option(read, reference):
+    log = read(reference / "logs/drift/ceravolo_cb_noise10.xes.gz")
+    assert log.rows("SELECT count(DISTINCT case_id) FROM events") == [(1000,)]
+
+
 @pytest.mark.parametrize("file", ["bupar_sepsis.csv", "disco_export_sepsis.csv"])
 def test_sepsis_export_has_the_variants_of_the_xes_file(reference, public_log, file):
     variants = infixdb.load(reference / "logs/exports" / file).sql("FROM variants").fetchall()

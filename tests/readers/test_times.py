@@ -142,6 +142,28 @@ def test_a_date_and_a_time_of_day_are_one_timestamp(read, read_text):
 
 
 @pytest.mark.parametrize(
+    ("numbers", "form", "clocks"),
+    [
+        ([93000, 141500, 1415, 7, 0], None, "09:30:00 14:15:00 00:14:15 00:00:07 00:00:00"),
+        ([93000.0, 500.0], None, "09:30:00 00:05:00"),
+        ([930, 1415, 5], None, "09:30:00 14:15:00 00:05:00"),
+        ([930, 1415], "%Y%m%d %H%M%S", "00:09:30 00:14:15"),
+    ],
+)
+def test_a_time_of_day_may_have_lost_its_leading_zeros(read, numbers, form, clocks):
+    source = log_at(*[20240325] * len(numbers), clock=numbers)
+    log = read(source, timestamp=["timestamp", "clock"], timestamp_format=form)
+    assert log.times() == [f"2024-03-25 {clock}" for clock in clocks.split()]
+    assert "without leading zeros" in log.notes
+
+
+@pytest.mark.parametrize("numbers", [[34200, 36000], [9, 14]], ids=["seconds", "hours"])
+def test_other_numbers_are_no_times_of_day(read, numbers):
+    with pytest.raises(SourceError):
+        read(log_at(*["2024-03-25"] * 2, clock=numbers), timestamp=["timestamp", "clock"])
+
+
+@pytest.mark.parametrize(
     "options",
     [
         {"time_zone": "Mars/Olympus"},

@@ -145,7 +145,10 @@ def test_globals_fill_in_attributes_but_make_up_no_event(read_xes):
 def test_times_under_their_own_key_are_used_or_asked_for(read_xes, others):
     def log(*keys, **options):
         more = "".join(string(f"k{number}", "v") for number in range(others))
-        dates = ("".join(string(it, f"2024-03-0{day}", "date") for it in keys) for day in (6, 5))
+        dates = (
+            "".join(string(key, f"202{n}-03-0{day}", "date") for n, key in enumerate(keys))
+            for day in (6, 5)
+        )
         return read_xes(trace("x", *(event("a", it + more) for it in dates)), **options)
 
     assert log("Registered").column("day(timestamp)") == [6, 5]

@@ -3,6 +3,7 @@
 from infixdb.errors import OptionError, SourceError
 from infixdb.readers.names import VAGUE, bare, clarity, listed
 from infixdb.readers.options import ReadOptions
+from infixdb.readers.profiles import are_equal
 from infixdb.readers.staging import Column, Source
 
 
@@ -51,6 +52,7 @@ class ColumnFinder:
         return []
 
     def only(self, role: str, fitting: list[Column]) -> Column | None:
+        fitting = self.distinct(fitting)
         if len(fitting) > 1:
             raise SourceError(
                 f"Several columns of {self.source.title} could be the {role}: "
@@ -58,6 +60,11 @@ class ColumnFinder:
             )
         self.used += fitting
         return fitting[0] if fitting else None
+
+    def distinct(self, columns: list[Column]) -> list[Column]:
+        """The columns without the copies of the first, which leave nothing to choose."""
+        others = [it for it in columns[1:] if not are_equal(self.source, columns[0], it)]
+        return columns[:1] + others
 
     def _named(self, role: str, name: str) -> Column:
         columns = self.columns

@@ -31,10 +31,14 @@ class OwnNames:
         )
         if self.source.traces or (cases and activities):
             return
+        ids = [] if cases else self.finder.distinct(list(filter(self._is_id, self._profiles)))
+        labels = activities[:1] or self.finder.distinct(
+            list(filter(self._is_label, self._profiles))
+        )
         pairs = [
             (case, activity)
-            for case in ([cases] if cases else [[it] for it in self._profiles if self._is_id(it)])
-            for activity in activities[:1] or filter(self._is_label, self._profiles)
+            for case in ([cases] if cases else [[it] for it in ids])
+            for activity in labels
             # An activity may have a column of its own ids, as `handling_id` beside `handling`.
             if self._varies(activity, case)
         ]
@@ -51,6 +55,7 @@ class OwnNames:
         columns = (self._candidates() or dates) if self.finder.is_open("timestamp") else []
         profiles = {it: profile(self.source, it, case) for it in columns}
         times = [it for it in columns if profiles[it].times_events and not has_word(it.name, _IDS)]
+        times = self.finder.distinct(times)
         plain = [it for it in times if profiles[it].holds_times]
         if len(times) == 1 == len(plain) and not (
             profiles[times[0]].holds_clocks or has_word(times[0].name, _PLANS)

@@ -38,6 +38,11 @@ def is_empty(source: Source, column: Column) -> bool:
     return not source.session.column(Sql(f"SELECT 1 {_filled_rows(column).text} LIMIT 1"))
 
 
+def are_equal(source: Source, one: Column, other: Column) -> bool:
+    query = render("readers/are_equal", one=one.id, other=other.id)
+    return bool(source.session.row(query)["are_equal"])
+
+
 def _filled_rows(column: Column) -> Sql:
     is_filled = f"trim({column.id}) <> ''" if column.type == "VARCHAR" else f"{column.id} NOTNULL"
     return Sql(f"FROM source_rows WHERE {is_filled}")

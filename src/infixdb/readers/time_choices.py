@@ -33,10 +33,10 @@ class TextColumn:
     def __init__(self, source: Source, columns: list[Column], given_format: str | None) -> None:
         self.source, self.given = source, given_format
         self.name = " and ".join(repr(column.name) for column in columns)
-        self.text, *clock = (f"({column.id}::VARCHAR)" for column in columns)
-        if clock:
-            date = f"replace({self.text}, ' 00:00:00', '')"
-            self.text = f"({date} || coalesce(' ' || nullif({clock[0]}, ''), ''))"
+        self.text = f"({columns[0].id}::VARCHAR)"
+        if len(columns) > 1:
+            date, clock = f"replace({self.text}, ' 00:00:00', '')", self._with_zeros(columns[1])
+            self.text = f"({date} || coalesce(' ' || nullif({clock}, ''), ''))"
         # The commonest shapes of each file. Only junk has more.
         query = (
             f"SELECT time_shape({self.text}) AS shape, file, count(*) AS n, min({self.text}) "
@@ -74,6 +74,23 @@ class TextColumn:
         for date in sorted({date_of(form) or form for form in formats.values()} - {"%Y-%m-%d"}):
             self.source.note("timestamp_format", f"Read dates in {self.name} as {date}.")
         return text_times(self.text, list(chosen), formats, zone)
+
+    def _with_zeros(self, clock: Column) -> str:
+        """The text of a time of day. A file's longest number tells if 500 is 00:05:00 or 05:00."""
+        text, padded = clock.as_text.text, []
+        digits = render("readers/time_digits", clock=clock.as_text)
+        for file, fewest, most in self.source.session.rows(digits):
+            if most > len("HHMM") or "%H%M%S" in (self.given or ""):
+                layout = "HHMMSS"
+            elif most > len("HH"):
+                layout = "HHMM"
+            else:
+                continue
+            padded.append(f"WHEN {file} THEN clock_digits({text}, {len(layout)})")
+            if fewest < len(layout):
+                sentence = f"Read the numbers in {clock.name!r} as {layout} without leading zeros."
+                self.source.note("timestamp_format", sentence)
+        return f"CASE file {' '.join(padded)} ELSE {text} END" if padded else text
 
     def _candidates(self, shape: Shape) -> dict[str, str]:
         given, usual = self.given, shape.formats()

@@ -5,7 +5,7 @@ from functools import cache, partial
 from infixdb.errors import SourceError
 from infixdb.readers.column_finder import ColumnFinder
 from infixdb.readers.names import CLEAR, STANDARD, VAGUE, bare, clarity, hints
-from infixdb.readers.profiles import is_empty, profile
+from infixdb.readers.profiles import are_equal, is_empty, profile
 from infixdb.readers.staging import Column
 
 # In fewer cases, all the work may well have started at once.
@@ -67,8 +67,10 @@ class TimeColumns:
     def _refuse_other_times(self, chosen: list[Column]) -> None:
         for other in self._suspects(chosen)[:_MOST_SUSPECTS]:
             seen = self._profile(other)
-            if seen.times_events and not (
-                seen.holds_clocks and self._profile(chosen[0]).shows_hours
+            if (
+                seen.times_events
+                and not (seen.holds_clocks and self._profile(chosen[0]).shows_hours)
+                and not are_equal(self.finder.source, chosen[0], other)
             ):
                 raise SourceError(
                     f"In {self.finder.source.title}, both {chosen[0].name!r} and {other.name!r} "
