@@ -237,6 +237,21 @@ def repeated(marker):
     return process("S-a-b", f'<task id="a" name="a">{marker}</task>')
 
 
+def instances(inside):
+    return repeated(
+        f"<multiInstanceLoopCharacteristics>{inside}</multiInstanceLoopCharacteristics>"
+    )
+
+
+def receiving(name, extra='instantiate="true"'):
+    return f'<receiveTask id="{name}" name="{name}" {extra}/>'
+
+
+def deciding(extra=""):
+    gateway = f'<eventBasedGateway id="G" instantiate="true" {extra}/>'
+    return gateway + receiving("x", "") + receiving("y", "")
+
+
 GOES_ON = 'cancelActivity="false"'
 CALL = '<callActivity id="C" name="c" calledElement="tns:q"/>'
 DIAGRAMS = {
@@ -331,12 +346,44 @@ DIAGRAMS = {
         repeated('<standardLoopCharacteristics testBefore="true" loopMaximum="2"/>'),
         "b ab aab",
     ),
-    "cardinality": (
-        repeated(
-            "<multiInstanceLoopCharacteristics><loopCardinality>2</loopCardinality>"
-            "</multiInstanceLoopCharacteristics>"
+    "a maximum of 0 is no limit": (
+        repeated('<standardLoopCharacteristics loopMaximum="0"/>'),
+        "ab aab aaab",
+    ),
+    "cardinality": (instances("<loopCardinality>2</loopCardinality>"), "aab"),
+    "cardinality 0": (instances("<loopCardinality>0</loopCardinality>"), "b"),
+    "a collection can be empty": (instances(""), "b ab aab aaab"),
+    "an expression can be 0": (instances("<loopCardinality>n</loopCardinality>"), "b ab aab aaab"),
+    "a completion condition is tested after an instance": (
+        instances(
+            "<loopCardinality>2</loopCardinality><completionCondition>x</completionCondition>"
         ),
-        "aab",
+        "ab aab",
+    ),
+    "receive tasks start instances": (process("a-c b-c", receiving("a"), receiving("b")), "ac bc"),
+    "a receive task with a flow to it starts none": (process("S-a-b", receiving("b")), "ab"),
+    "a gateway starts instances": (process("G-x-c G-y-c S-b-c", deciding()), "xc yc bc"),
+    "each message to a receive task starts its pool": (
+        messages("a-x b-x") + process("S-X-a-b X-c") + process("x", receiving("x"), key="q"),
+        "c abxx axbx",
+    ),
+    "a message to a gateway's branch starts its pool": (
+        messages("a-x b-y") + process("S-X-a X-b X-c") + process("G-x G-y", deciding(), key="q"),
+        "ax by c",
+    ),
+    "a parallel gateway starts one instance for all its messages": (
+        messages("a-x b-y")
+        + process("S-X-a-b X-c")
+        + process("G-x G-y", deciding('eventGatewayType="Parallel"'), key="q"),
+        "c axby abxy abyx",
+    ),
+    "start quantity": (
+        process("S-P-a-c P-b-c", '<task id="c" name="c" startQuantity="2"/>'),
+        "abc bac",
+    ),
+    "completion quantity": (
+        process("S-a-b", '<task id="a" name="a" startQuantity="0" completionQuantity="3"/>'),
+        "abbb",
     ),
     "ad hoc": (
         process("S-a-U-d", sub("b c", tag="adHocSubProcess")),
@@ -362,6 +409,7 @@ def test_bpmn_elements(read, name):
         (process("S-a", sub("S1-a")), "crosses the border"),
         (process("S-X-P-X P-a-T", event("end", "T", "terminate")), "pile up"),
         (process(" ".join(f"S-?{name}" for name in "abcdefghijk")), "over 10 optional"),
+        (process("S-a", '<task id="a" completionQuantity="101"/>'), "over 100 passes or tokens"),
     ],
 )
 def test_bpmn_refusals(read, text, message):

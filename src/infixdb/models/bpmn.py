@@ -7,7 +7,7 @@ from typing import TypeVar
 from xml.etree.ElementTree import Element
 
 from infixdb.errors import SourceError
-from infixdb.models.bpmn_board import Regions, Scope
+from infixdb.models.bpmn_board import Regions, Scope, number_in
 from infixdb.models.bpmn_diagram import (
     Diagram,
     Flow,
@@ -38,9 +38,10 @@ class _Game(Events):
         """Pools run side by side. One that only other pools can start runs when they say so."""
         initial, binding = [], set[int]()
         for pool in self.diagram.pools():
-            starts = [it for it in nodes_of(pool) if it.tag == "startEvent"]
-            calls = [option for start in starts for option in self.receptions(start)]
-            if starts and all(calls):
+            starts = filter(self.diagram.is_start, nodes_of(pool))
+            receivers = [it for start in starts for it in self._first_receivers(start)]
+            calls = [message for it in receivers for message in self.receptions(it)]
+            if calls and all(calls):
                 binding.update(*calls)
                 self._scope(Scope(pool, None, None, ()), [])
             else:
@@ -64,6 +65,7 @@ class _Game(Events):
     def _scope(self, scope: Scope, ready: list[int]) -> None:
         """It starts by taking `ready`, and has ended when its places are empty."""
         diagram, nodes = self.diagram, nodes_of(scope.container)
+        starts = {it: self._triggers(scope, it) for it in nodes if diagram.is_start(it)}
         for node in nodes:
             if self.is_in_play(node):
                 self._node(scope, node)
@@ -72,7 +74,6 @@ class _Game(Events):
                 self._inclusive_join(scope, node)
         listening = self.listen(scope)
         heads = [self.entry(scope, node) for node in nodes if diagram.starts_unprompted(node)]
-        starts = [node for node in nodes if node.tag == "startEvent"]
         if scope.container.tag == "adHocSubProcess":
             heads += [self.entry(scope, start) for start in starts]
             for head in heads:
@@ -80,12 +81,30 @@ class _Game(Events):
             return
         if not starts and not heads:
             raise SourceError(f"The {described(scope.container)} needs a start event.")
-        is_triggered = flag(scope.container, "triggeredByEvent")
-        for start in starts:
-            for message in [[]] if is_triggered else self.receptions(start):
-                self.step([*ready, *message], [self.entry(scope, start), *heads, *listening])
+        for start, triggers in starts.items():
+            for takes, gives in triggers:
+                self.step([*ready, *takes], [self.entry(scope, start), *gives, *heads, *listening])
         if not starts:
             self.step(ready, [*heads, *listening])
+
+    def _first_receivers(self, start: Element) -> list[Element]:
+        """The nodes whose message makes it start."""
+        return self.diagram.successors(start) if start.tag == "eventBasedGateway" else [start]
+
+    def _triggers(self, scope: Scope, start: Element) -> list[tuple[list[int], list[int]]]:
+        """Each way to start there: the message that it takes, and where it leaves that."""
+        if flag(scope.container, "triggeredByEvent"):
+            return [([], [])]
+        if start.tag == "startEvent":
+            return [(message, []) for message in self.receptions(start)]
+        triggers: list[tuple[list[int], list[int]]] = []
+        for receiver in self._first_receivers(start):
+            messages = self.receptions(receiver)
+            # The receiver has yet to take the message, so the new instance keeps it for that.
+            kept = [self.place(receiver, scope.regions(receiver))] if all(messages) else []
+            self.kept_messages[receiver] = kept
+            triggers += ((message, kept) for message in messages)
+        return triggers
 
     def _node(self, scope: Scope, node: Element) -> None:
         if node.tag == "complexGateway":
@@ -95,10 +114,13 @@ class _Game(Events):
             )
         regions, entry = scope.regions(node), self.entry(scope, node)
         done = self.place(node, regions)
+        needed, produced = (
+            number_in(node.get(it), node) or 1 for it in ("startQuantity", "completionQuantity")
+        )
         for flows in self._exits(node):
-            self.step([done], [self.entry(scope, flow) for flow in flows])
+            self.step([done], [self.entry(scope, flow) for flow in flows] * produced)
         if is_activity(node):
-            self._activity(scope, node, regions, entry, done)
+            self._activity(scope, node, regions, [entry] * needed, done)
             return
         if node.tag == "parallelGateway" and self.is_join(node):
             self.step([self.entry(scope, flow) for flow in self.diagram.incoming[node]], [entry])
@@ -144,9 +166,14 @@ class _Game(Events):
             self.step(takes, [self.entry(scope, join)], empty=[awaited])
 
     def _activity(
-        self, scope: Scope, node: Element, regions: Regions, entry: int, done: int
+        self, scope: Scope, node: Element, regions: Regions, entry: list[int], done: int
     ) -> None:
         """A task shows in a run when it completes, so one that is interrupted does not."""
+        least, most = self.passes(node)
+        if least == 0:
+            self.step(entry, [done])
+        if most == 0:
+            return
         diagram, body = self.diagram, self.diagram.body(node)
         inside = (*regions, scope.running[node])
         active = self.place(node, inside)
@@ -163,7 +190,6 @@ class _Game(Events):
             self._scope(inner, [ready])
             starting, content = [*early, ready], inner.places
 
-        least, most = self.passes(node)
         counter = [self.place(node, inside)] if most and most > 1 else []
         credit = counter * (most - 1) if most else []
         armed = [
@@ -173,12 +199,10 @@ class _Game(Events):
         ]
         is_alone = body is not None or armed or counter
         self.step(
-            [entry],
+            entry,
             [active, *starting, *armed, *credit],
             empty=[scope.running[node]] if is_alone else [],
         )
-        if least == 0:
-            self.step([entry], [done])
         record = [self.completed[node]] if node in self.completed else []
         for message in self.receptions(node):
             self.step(
@@ -241,7 +265,7 @@ class _Game(Events):
             if target in self.completed:
                 self.step([start, self.completed[target]], [entry])
                 self.step([start], [end], empty=[{self.completed[target]}])
-                self._activity(scope, diagram.compensators[target], regions, entry, end)
+                self._activity(scope, diagram.compensators[target], regions, [entry], end)
             elif (body := diagram.body(target)) is not None:
                 self._compensate(scope, event, nodes_of(body), start, end)
 

@@ -10,7 +10,7 @@ from infixdb.errors import SourceError
 from infixdb.models.bpmn_diagram import Diagram, Flow, described, flag, nodes_of
 from infixdb.models.guarded_net import GuardedNet, Region
 
-MAX_COUNTED_PASSES = 100
+MAX_COUNT = 100  # of passes or tokens
 
 Regions: TypeAlias = tuple[Region, ...]
 
@@ -43,6 +43,7 @@ class Board:
         self.diagram, self.net = diagram, GuardedNet()
         self.step = self.net.step
         self.mailboxes = {message: self.place(message[1], ()) for message in diagram.messages}
+        self.kept_messages: dict[Element, list[int]] = defaultdict(list)
         self.completed = {it: self.place(it, ()) for it in diagram.compensators}
         self.one_at_a_time: dict[str, None] = {}
 
@@ -64,7 +65,9 @@ class Board:
     def receptions(self, node: Element) -> list[list[int]]:
         """The ways to get the message that it waits for. Any one will do."""
         ways = [[place] for (_, receiver), place in self.mailboxes.items() if receiver is node]
-        return ways if ways and node not in self.diagram.fed_from_outside else [[]]
+        if not ways or node in self.diagram.fed_from_outside:
+            return [[]]
+        return ways + [[place] for place in self.kept_messages[node]]
 
     def sent(self, node: Element) -> list[int]:
         return [place for (sender, _), place in self.mailboxes.items() if sender is node]
@@ -84,21 +87,26 @@ class Board:
                 self.one_at_a_time[described(activity)] = None
             return 0, None
         if (loop := activity.find("standardLoopCharacteristics")) is not None:
-            return 0 if flag(loop, "testBefore") else 1, _count(loop.get("loopMaximum"), activity)
+            # Editors write a maximum of 0 in place of no limit.
+            most = number_in(loop.get("loopMaximum"), activity) or None
+            return 0 if flag(loop, "testBefore") else 1, most
         if (loop := activity.find("multiInstanceLoopCharacteristics")) is None:
             return 1, 1
         if not flag(loop, "isSequential") and self.diagram.activity_count(content) > 1:
             self.one_at_a_time[described(activity)] = None
-        most = _count(loop.findtext("loopCardinality"), activity)
+        if not (most := number_in(loop.findtext("loopCardinality"), activity)):
+            return 0, most  # A collection can be empty, and an expression can be 0.
         may_stop_early = loop.findtext("completionCondition", "").strip()
-        return most if most and not may_stop_early else 1, most
+        return 1 if may_stop_early else most, most
 
 
-def _count(text: str | None, activity: Element) -> int | None:
-    """None for an expression, and for the 0 that editors write in place of no limit."""
-    digits = (text or "").strip()
-    if digits.isdecimal() and float(digits) > MAX_COUNTED_PASSES:
+def number_in(text: str | None, activity: Element) -> int | None:
+    """None for an expression."""
+    if not (digits := (text or "").strip()).isdecimal():
+        return None
+    if float(digits) > MAX_COUNT:
         raise SourceError(
-            f"The {described(activity)} counts over {MAX_COUNTED_PASSES} passes. Remove the number."
+            f"The {described(activity)} counts over {MAX_COUNT} passes or tokens. "
+            "Remove the number."
         )
-    return int(digits) or None if digits.isdecimal() else None
+    return int(digits)

@@ -160,11 +160,16 @@ class Diagram:
         hosts = [self.host[node]] if node in self.host else []
         return [flow.source for flow in self.incoming[node]] + hosts
 
+    def is_start(self, node: Element) -> bool:
+        """Whether it starts an instance of its own, as some receive tasks and gateways do too."""
+        return node.tag == "startEvent" or (flag(node, "instantiate") and not self.incoming[node])
+
     def starts_unprompted(self, node: Element) -> bool:
         """Whether it gets a token when its process starts, because nothing leads to it."""
         return not (
             self.incoming[node]
-            or node.tag in ("startEvent", "endEvent", "boundaryEvent")
+            or self.is_start(node)
+            or node.tag in ("endEvent", "boundaryEvent")
             or self.has(node, "link")
             or flag(node, "triggeredByEvent")
             or flag(node, "isForCompensation")
