@@ -51,7 +51,22 @@ def test_help_loads_no_engine():
     words = [sys.executable, "-X", "importtime", "-m", "infixdb", "--help"]
     result = subprocess.run(words, capture_output=True, text=True, check=True)
     assert "analyze" in result.stdout
-    assert not any(f" {name}\n" in result.stderr for name in ("duckdb", "polars", "numpy"))
+    assert not any(f" {name}\n" in result.stderr for name in ("duckdb", "numpy", "pyarrow"))
+
+
+def test_a_command_leaves_the_interpreter_as_it_is():
+    program = """
+import gc, os, sys
+def settings():
+    return gc.get_threshold(), sys.getswitchinterval(), dict(os.environ)
+from infixdb.cli import main
+before = settings()
+try:
+    main(["load", "--help"])
+finally:
+    assert settings() == before
+"""
+    subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
 
 
 def test_a_database_that_is_the_source_is_left_as_it_is(cli):

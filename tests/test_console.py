@@ -1,6 +1,7 @@
 """`log.sql`."""
 
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 
 import duckdb
 import polars as pl
@@ -28,6 +29,14 @@ def test_lazy_results_join_as_frames_and_as_relations(log):
     one, other = (log.sql("FROM numbers WHERE n % ? = 0", [by]).pl(lazy=True) for by in (1, 2))
     assert one.join(other, "n").select(pl.len()).collect().item() == 1_000_000
     assert len(log.sql("FROM cases").join(log.sql("FROM variants"), "variant_id")) == 2
+
+
+def test_a_result_serves_as_any_relation(log):
+    rows = log.sql("SELECT case_count AS n FROM variants")
+    assert isinstance(rows, duckdb.DuckDBPyRelation)
+    assert rows.n.fetchall() == copy(rows).fetchall() == rows.query("it", "FROM it").fetchall()
+    log.sql("CREATE TEMP TABLE later AS SELECT 1")
+    assert rows.sum("n").fetchall() == [(2,)]
 
 
 def test_a_search_for_an_activity_that_no_log_has_is_refused(log):

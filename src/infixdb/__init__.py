@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from infixdb.errors import InfixError
-from infixdb.exports.expressions import add_to_polars
+from infixdb.exports import expressions as _expressions  # noqa: F401
 from infixdb.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ __all__ = [
     "to_process_tree",
 ]
 
-# Imported on first use, so that `infixdb --help` loads neither DuckDB nor Polars.
+# Imported on first use, so that `infixdb --help` loads no DuckDB, NumPy or engine.
 _HOMES = {
     "analyze": "api",
     "concurrency_variants": "exports.frame_variants",
@@ -44,8 +44,6 @@ _HOMES = {
     "to_petri_net": "models.bridge",
     "to_process_tree": "models.bridge",
 }
-
-add_to_polars()
 
 
 def __getattr__(name: str) -> object:

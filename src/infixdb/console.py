@@ -29,15 +29,20 @@ class Console:
         if self.file and any(it.type.name != "SELECT" for it in duckdb.extract_statements(query)):
             hide_write_ahead_file(self.file)
         rows = self.cursor.sql(query, params=params)
-        if rows is not None:
-            rows.__class__ = _Result
-        return rows
+        return rows if rows is None else _Result(rows)
 
 
 class _Result(duckdb.DuckDBPyRelation):
-    """Polars runs the scans of a plan side by side, and a cursor serves one at a time."""
+    """A relation whose lazy frames take turns, and which is otherwise the one that it wraps.
 
-    __slots__ = ()
+    Polars runs the scans of a plan side by side, and a cursor serves one at a time.
+    """
+
+    def __init__(self, rows: duckdb.DuckDBPyRelation) -> None:
+        self._rows = rows
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(super().__getattribute__("_rows"), name)
 
     def pl(self, batch_size: int = 1_000_000, *, lazy: bool = False) -> Any:
         if not lazy:

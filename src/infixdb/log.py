@@ -93,9 +93,9 @@ class Log(Steps):
         """What the method of each step calls."""
         result = run_step(self.store, step, options)
         if step.name in ("mine", "contrast"):
-            from infixdb.report.notebook_frames import illustrate
+            from infixdb.report.notebook_frames import illustrated
 
-            illustrate(cast("pl.DataFrame", result), step.name, self.store)
+            return cast(Result, illustrated(cast("pl.DataFrame", result), step.name, self.store))
         return result
 
     @taking_after_one(FilterOptions)

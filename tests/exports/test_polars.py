@@ -118,12 +118,15 @@ def test_contains_keeps_nulls_and_works_in_groups():
             pl.col("variant").infix.contains(mistake)
 
 
-@pytest.mark.parametrize(
-    "imports",
-    ["import polars, infixdb", "import infixdb.cli; assert 'polars' not in sys.modules"],
-)
+@pytest.mark.parametrize("imports", ["polars, infixdb", "infixdb, polars"])
 def test_the_namespace_is_there_in_either_order_of_imports(imports):
-    program = f"import sys; {imports}; import polars; polars.col('a').infix.contains"
+    program = f"""
+import sys
+finders = list(sys.meta_path)
+import {imports}
+polars.col("a").infix.contains("a -> b")
+assert sys.meta_path == finders
+"""
     subprocess.run([sys.executable, "-W", "error", "-c", program], check=True)
 
 

@@ -3,6 +3,7 @@ import pickle
 import weakref
 from pathlib import Path
 
+import duckdb
 import polars as pl
 
 import infixdb
@@ -30,17 +31,20 @@ def test_the_example_runs_and_shows_pictures(monkeypatch):
     assert "Slower: adds" in shown[4]
 
 
-def test_a_frame_with_a_picture_is_a_plain_frame():
+def test_a_frame_with_a_picture_serves_as_any_frame():
     events = pl.DataFrame({"case_id": "c", "activity": ["<b>", "a"]})
     with infixdb.load(events, order_by="row") as log:
         patterns = log.mine()
-    assert type(patterns) is pl.DataFrame
-    assert pickle.loads(pickle.dumps(patterns)).equals(patterns)
-    assert "<svg" not in patterns.select("support")._repr_html_()
+        assert log.sql("FROM patterns").pl().join(patterns, "pattern_id").height == 1
+    assert duckdb.from_arrow(patterns).pl().equals(patterns)
+    assert pl.concat([patterns, patterns.filter(True)]).height == 2
+    copy = pickle.loads(pickle.dumps(patterns))
+    assert type(copy) is pl.DataFrame and copy.equals(patterns)
+    for derived in (patterns.select("support"), patterns.head(), patterns.clone()):
+        assert "<svg" not in derived._repr_html_()
     patterns.insert_column(0, pl.Series("added", [1]))
     html = patterns._repr_html_()
     assert "<svg" in html and "added" in html and "<b>" not in html
-    alive, show = weakref.ref(patterns), patterns._repr_html_
+    alive = weakref.ref(patterns)
     del patterns
     assert alive() is None
-    assert "<table" in show()

@@ -3,9 +3,6 @@
 Commands import the engine only when they run, so that `--help` answers at once.
 """
 
-import atexit
-import gc
-import os
 import pkgutil
 import sys
 from collections import Counter
@@ -63,14 +60,6 @@ class Commands(click.Group):
 @click.option("--trace", is_flag=True, help="Print each SQL statement to standard error.")
 def main(trace: bool) -> None:
     """Process mining in DuckDB. Start with `infixdb analyze LOG_FILE`."""
-    # Imports make many objects that last. Searching them for garbage, on the way and again at the
-    # exit, would only delay a command.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    # A thread that comes back from DuckDB would wait 5 ms for one that runs Python.
-    sys.setswitchinterval(0.0005)
-    # NumPy's and SciPy's threads for matrices would spin for a tenth of a second each, when idle.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 
 for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
