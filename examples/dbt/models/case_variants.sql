@@ -1,2 +1,2 @@
 SELECT case_id, variant
-FROM concurrency_variants('{{ ref("stg_events") }}')
+FROM concurrency_variants('{{ ref("stg_events").render() }}')
