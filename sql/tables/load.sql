@@ -1,4 +1,4 @@
--- One row per step whose results are stored, with the settings that made them.
+-- One row per step that has run, with the settings that made its results and its recipe.
 CREATE TABLE runs (
     step VARCHAR,  -- The step, such as load, variants, mine or skeleton.
     settings VARCHAR,  -- Its options and what it settled on, as JSON text.
@@ -6,7 +6,8 @@ CREATE TABLE runs (
     infixdb_version VARCHAR,  -- The release that ran it.
     format_version INTEGER,  -- The version of the layout of these tables.
     command VARCHAR,  -- What runs again to keep the results current. NULL for load and variants.
-    options VARCHAR  -- The options with which it does, as JSON text.
+    options VARCHAR,  -- The options with which it does, as JSON text.
+    stale_reason VARCHAR  -- Why its tables are empty until it runs again. NULL if they are current.
 );
 
 -- One row per row of the source, with all its other columns.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, cast
@@ -12,8 +11,9 @@ import duckdb
 from infixdb.errors import StorageError
 from infixdb.log import Log
 from infixdb.options import Keywords, Options, with_keywords
+from infixdb.steps.layout import up_to_date
 from infixdb.steps.load_options import AnalyzeOptions, DaskOptions, Limits, LoadOptions
-from infixdb.storage.database import connect, creating, hidden_spill_folder
+from infixdb.storage.database import connect, creating
 from infixdb.storage.faults import storage_faults
 from infixdb.storage.store import Store
 
@@ -99,7 +99,7 @@ def open(
     with ExitStack() as held, storage_faults(str(database)):
         limits = Limits(memory_limit=memory_limit, threads=threads)
         store = _place(held, database, name, limits, read_only=read_only).opened()
-        return Log(store, held.pop_all())
+        return Log(up_to_date(store), held.pop_all())
 
 
 def logs(database: Database) -> list[str]:
@@ -131,11 +131,11 @@ def _loaded(
     file = _file_of(database)
     if database is not None and file and not file.exists():
         with creating(Path(cast(str, database))) as draft, ExitStack() as held:
-            fill(replace(_place(held, draft, name, limits), is_new=True))
+            fill(_place(held, draft, name, limits))
         return open(database, name, memory_limit=limits.memory_limit, threads=limits.threads)
     with ExitStack() as held:
-        store = _place(held, database, name, limits)
-        fill(replace(store, is_new=not file and not store.is_borrowed))
+        store = up_to_date(_place(held, database, name, limits))
+        fill(store)
         return Log(store, held.pop_all())
 
 
@@ -150,15 +150,11 @@ def _place(
     """`held` is given what has to be closed."""
     if isinstance(database, duckdb.DuckDBPyConnection):
         return Store.on(database, name, is_borrowed=True)
-    file = _file_of(database)
-    held.enter_context(hidden_spill_folder(file))
+    path = _file_of(database) and database
     connection = connect(
-        file and database,
-        read_only=read_only,
-        memory_limit=limits.memory_limit,
-        threads=limits.threads,
+        held, path, read_only=read_only, memory_limit=limits.memory_limit, threads=limits.threads
     )
-    return Store.on(held.enter_context(connection), name)
+    return Store.on(connection, name)
 
 
 def _file_of(database: Database | None) -> Path | None:

@@ -1,28 +1,19 @@
 """Where a user's SQL runs: a cursor of its own, with all functions loaded."""
 
 import threading
-from dataclasses import replace
 from typing import Any, cast
 
 import duckdb
 
 from infixdb.storage.database import hide_write_ahead_file
-from infixdb.storage.migrations import stand_ins
-from infixdb.storage.schema import Schema
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql
 from infixdb.udfs.registry import register_for
 
 
 class Console:
     def __init__(self, store: Store) -> None:
         self.store, self.file = store, store.file()
-        session = replace(store, was_old=False).session()
-        # It may write, and outlasts a migration, so only views are stood in for.
-        for view in stand_ins(Schema(session)) if store.was_old else ():
-            if view.kind == "VIEW":
-                session.run(Sql(f"CREATE TEMP VIEW {view.name}{view.body}"))
-        self.cursor = session.cursor
+        self.cursor = store.session().cursor
         register_for(self.cursor, store)
 
     def sql(self, query: str, params: Any = None) -> duckdb.DuckDBPyRelation:

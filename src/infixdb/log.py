@@ -12,7 +12,8 @@ from infixdb.explorer.options import ExploreOptions
 from infixdb.exports.options import ExportOptions
 from infixdb.options import Options, Result, taking, taking_after_one
 from infixdb.readers.options import ReadOptions
-from infixdb.steps.current import run_step
+from infixdb.steps.current import change_log, forget, run_step, stale_steps
+from infixdb.steps.inputs import require_read_by
 from infixdb.steps.load_options import DeriveOptions, FilterOptions
 from infixdb.steps.registry import Steps
 from infixdb.steps.step import Step
@@ -126,6 +127,19 @@ class Log(Steps):
 
         derive(self.store, options)
 
+    def stale(self) -> dict[str, str]:
+        """The recorded steps whose results are missing, each with the reason."""
+        return stale_steps(self.store)
+
+    def refresh(self) -> dict[str, str]:
+        """Run the stale steps again. Returns those that stay stale, as `stale` does."""
+        change_log(self.store)
+        return self.stale()
+
+    def forget(self, step: str) -> None:
+        """Remove a step's results, and its recipe, so that it does not run again."""
+        forget(self.store, step)
+
     def drop(self) -> None:
         """Remove this log from its database."""
         from infixdb.steps.loading import drop
@@ -148,6 +162,7 @@ class Log(Steps):
         from infixdb.timing.between import time_between
 
         with self.store.session() as session:
+            require_read_by(session, options.by)
             return time_between(session, options)
 
     def model(self, name: str = "main") -> "Model":

@@ -37,6 +37,9 @@ Bound: TypeAlias = int | Literal["any"]
 Names: TypeAlias = str | Sequence[str]
 Pairs: TypeAlias = Sequence[Sequence[str]] | Mapping[str, str]
 
+# Any count that a log could have, and sums of such, fit the integers of the engines.
+_LARGEST = 10**15
+
 Keywords = ParamSpec("Keywords")
 Result = TypeVar("Result")
 
@@ -102,7 +105,9 @@ class Declared:
 
     def _whole(self, value: Any, otherwise: str = "") -> int:
         least, most = self.about.least, self.about.most
-        if not (isinstance(value, Integral) and least <= int(value) <= (most or int(value))):
+        if isinstance(value, Integral) and int(value) > _LARGEST:
+            most = most or _LARGEST
+        if not (isinstance(value, Integral) and least <= int(value) <= (most or _LARGEST)):
             upper = f"to {most:,}" if most else "up"
             self._refuse(f"a whole number from {least} {upper}{otherwise}", value)
         return int(value)

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 import infixdb
-from infixdb.errors import OptionError
+from infixdb.errors import OptionError, StorageError
 from infixdb.steps.layout import tables_by_step
 from tests.logs import frame_of, log_of, trace
 
@@ -46,7 +46,7 @@ def test_so_does_derive():
     assert results(log) == results(run_all(log_of(touching, back_to_back="concurrent")))
 
 
-def test_a_step_that_cannot_run_is_emptied_and_named_and_the_load_stands(caplog):
+def test_a_step_that_cannot_run_is_stale_until_it_can_and_the_load_stands(caplog):
     log = log_of(OLD)
     log.mine(min_count=1, max_patterns=8)
     log.skeleton(required=["x"])
@@ -57,9 +57,52 @@ def test_a_step_that_cannot_run_is_emptied_and_named_and_the_load_stands(caplog)
     assert log.sql("FROM skeleton_relations").fetchall() == []
     assert log.sql("SELECT max(case_count) FROM patterns").fetchall() == [(3,)]
     assert "`skeleton`" in caplog.text
-    assert "`check`" in caplog.text
-    log_of([trace("a b c d e f g h")] * 2 + NEW * 2, database=log.store.connection, replace=True)
-    assert log.totals()["cases"] == 12
+    assert set(log.stale()) == {"skeleton", "check"}
+    assert "no activity 'x'" in log.stale()["skeleton"]
+    log_of(OLD, database=log.store.connection, replace=True)
+    assert (steps(log), log.stale()) == ({"mine", "skeleton", "check"}, {})
+
+
+def test_a_scheduler_notices_a_stale_step_until_it_is_forgotten(cli):
+    frame_of(OLD).write_csv("old.csv")
+    frame_of(NEW).write_csv("new.csv")
+    cli("load", "log.duckdb", "old.csv")
+    cli("skeleton", "log.duckdb", "--required", "x")
+    assert cli("load", "log.duckdb", "new.csv", "--replace").exit_code == 4
+    assert "stale" in cli("tables", "log.duckdb").stdout
+    assert cli("refresh", "log.duckdb").exit_code == 4
+    assert "Did you mean 'skeleton'" in cli("forget", "log.duckdb", "skelet").stderr
+    assert cli("forget", "log.duckdb", "skeleton").exit_code == 0
+    assert cli("derive", "log.duckdb").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["OUTCOME = 'c'", "case_id IN (FROM ended_well)", 'EXISTS (FROM main."case_outcomes")'],
+)
+def test_what_a_condition_reads_is_an_input_of_its_step(condition):
+    log = run_all(log_of(NEW * 5))
+    log.sql("CREATE VIEW ended_well AS SELECT case_id FROM cases WHERE outcome = 'c'")
+    rules = [{"relation": "count", "source": "a", "max": 0, "where": condition}]
+    assert (broken := (~log.check(rules=rules)["fits"]).sum())
+    log.mine(min_count=1)
+    assert set(log.stale()) == {"contrast", "cluster", "check"}
+    for ask in (lambda: log.check(rules=rules), lambda: log.filter("part", where=condition)):
+        with pytest.raises(StorageError, match=r"`contrast`.* stale"):
+            ask()
+    for change in (
+        log.refresh,
+        lambda: log_of(NEW * 5, database=log.store.connection, replace=True),
+    ):
+        change()
+        assert (log.stale(), len(log.sql("FROM violations"))) == ({}, broken)
+
+
+def test_text_in_a_condition_is_no_input():
+    log = run_all(log_of(NEW))
+    log.check(rules=[{"relation": "count", "source": "a", "max": 0, "where": "'ż' <> 'outcome'"}])
+    log.mine(min_count=1)
+    assert "check" not in log.stale()
 
 
 def test_verdicts_follow_the_log_whose_rules_they_used():
@@ -76,6 +119,9 @@ def test_a_step_empties_what_built_on_it_and_says_so(caplog):
     log.mine(min_count=1)
     assert steps(log) == {"mine", "skeleton", "check"}
     assert "`contrast`, `cluster`" in caplog.text
+    assert log.sql("SELECT count(outcome) FROM cases").fetchall() == [(0,)]
+    assert log.refresh() == {}
+    assert log.store.require("contrast")["measure"] == "instance_count"
 
 
 @pytest.mark.parametrize("judge", ["check", "classify"])

@@ -73,3 +73,5 @@ def test_a_mistake_gets_the_same_message_everywhere(cli):
         log.sql("FROM mine_infixes(max_size := 2)").fetchall()
     with pytest.raises(OptionError, match="Did you mean 'max_size'"):
         log.mine(maxsize=4)
+    with pytest.raises(OptionError, match="min_count must be a whole number from 1 to"):
+        log.mine(min_count=10**20)

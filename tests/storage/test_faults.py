@@ -175,6 +175,68 @@ def test_a_dropped_log_leaves_the_bytes_of_the_file(database):
     assert (contents(database), database.stat().st_mode & 0o777) == ((2, 2), 0o640)
 
 
+def test_a_drop_that_fails_changes_nothing_and_leaves_no_trace_once_it_works(database):
+    def cap_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    log_of([trace("a Confidential")] * 9, database=database, name="secret").close()
+    with infixdb.open(database) as log:
+        log.compare("secret")
+        log.sql("""
+            CREATE TABLE staff (id INT PRIMARY KEY, boss INT REFERENCES staff, twice AS (2 * id));
+            CREATE TABLE desks (owner INT REFERENCES staff (id));
+            INSERT INTO staff VALUES (3, NULL); INSERT INTO staff VALUES (2, 3);
+            INSERT INTO staff VALUES (1, 2); INSERT INTO desks VALUES (1); CHECKPOINT
+        """)
+    assert_refused(run("drop", database, "--log", "secret", preexec_fn=cap_files), "written")
+    assert infixdb.logs(database) == ["main", "secret"]
+    assert run("drop", database, "--log", "secret").returncode == 0
+    assert b"Confidential" not in database.read_bytes()
+    with infixdb.open(database) as log:
+        assert log.sql("SELECT sum(twice) FROM staff, desks").fetchall() == [(12,)]
+        assert list(log.stale()) == ["compare"]
+
+
+def test_a_reload_clears_the_old_rows_from_the_bytes_of_the_file(database):
+    log_of([trace("a Confidential")], database=database, replace=True).close()
+    log_of([trace("a b")], database=database, replace=True).close()
+    assert b"Confidential" not in database.read_bytes()
+    assert contents(database) == (1, 1)
+
+
+def test_a_file_is_rewritten_where_an_open_one_cannot_be_replaced(database, monkeypatch):
+    def replace(draft, target):
+        if any(it.resolve() == database for it in Path("/proc/self/fd").iterdir()):
+            raise PermissionError
+        return os.replace(draft, target)  # noqa: PTH105
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with log_of([trace("Confidential")], database=database, name="secret") as log:
+        log.drop()
+    assert b"Confidential" not in database.read_bytes()
+
+
+def test_the_settings_of_a_connection_to_the_same_file_are_put_back(database):
+    names = "'memory_limit', 'threads', 'autoinstall_known_extensions'"
+    query = f"SELECT value FROM duckdb_settings() WHERE name IN ({names})"
+    with duckdb.connect(database) as own:
+        own.execute("SET memory_limit = '8GB'; SET threads = 3")
+        before = own.sql(query).fetchall()
+        infixdb.open(database, memory_limit="1GB", threads=1).close()
+        assert own.sql(query).fetchall() == before
+        own.execute("SET lock_configuration = true")
+        for place in (own, database):
+            with pytest.raises(StorageError, match="lock_configuration"):
+                infixdb.open(place)
+
+
+def test_redirected_output_keeps_every_letter(tmp_path):
+    log_of([trace("Złóż b")], database=tmp_path / "log.duckdb").close()
+    words = ("sql", tmp_path / "log.duckdb", "SELECT variant FROM variants")
+    result = run(*words, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="utf-8")
+    assert "Złóż -> b" in result.stdout
+
+
 def test_a_kill_while_append_brings_the_patterns_up_to_date_leaves_the_old_log(database, tmp_path):
     frame_of([trace("a b d")] * 3).write_csv(tmp_path / "more.csv")
     words = [*COMMAND, "--trace", "append", database, tmp_path / "more.csv"]

@@ -12,7 +12,7 @@ from infixdb.errors import LimitError
 from infixdb.exports import xes
 from infixdb.mining import budget
 from infixdb.steps import analysis
-from infixdb.storage.memory import duckdb_bytes, room_for
+from infixdb.storage.memory import limit_of, room_for
 from infixdb.storage.templates import Sql
 from infixdb.timing import waiting
 
@@ -27,11 +27,12 @@ def log():
 
 def test_duckdb_does_with_less_until_the_work_ends_however_it_does(log):
     with log.store.session() as session:
-        before = duckdb_bytes(session)
+        before = limit_of(session)
         with pytest.raises(ZeroDivisionError), room_for(session, 400e6, "this"):
-            assert duckdb_bytes(session) == pytest.approx(300e6, rel=0.01)
+            assert limit_of(session) == pytest.approx(2 * 300e6, rel=0.01)
+            assert log.store.session().memory_limit == before
             raise ZeroDivisionError
-        assert duckdb_bytes(session) == before
+        assert limit_of(session) == before
 
 
 def test_a_step_that_cannot_fit_names_the_limit_that_it_needs(log):

@@ -7,6 +7,7 @@ import pkgutil
 import sys
 from collections import Counter
 from importlib import import_module
+from io import TextIOWrapper
 
 import click
 
@@ -43,6 +44,10 @@ class Commands(click.Group):
         return name, command, words
 
     def invoke(self, ctx: click.Context) -> object:
+        # A file or pipe would get the system's old code page, which lacks most letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
         try:
             with reporting(sys.stderr, trace=ctx.params["trace"]):
                 return super().invoke(ctx)

@@ -92,7 +92,7 @@ def _run(log: Log, statement: duckdb.Statement, format: str) -> None:
 
 
 def _execute(console: Console, statement: duckdb.Statement, format: str) -> None:
-    with _query_faults(), storage_faults(console.store.catalog):
+    with _query_faults(), storage_faults(console.store.database):
         rows: duckdb.DuckDBPyRelation | None = console.sql(bare_text(statement))
         if rows is None:
             return

@@ -1,7 +1,7 @@
 """What workers do. A task only reads and writes whole files, so Dask can run it again."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,7 @@ from infixdb.readers.sources import read_source
 from infixdb.readers.times import known_zone
 from infixdb.storage.database import connect
 from infixdb.storage.faults import storage_faults
+from infixdb.storage.memory import limit_of
 from infixdb.storage.parquet_folder import Folder
 from infixdb.storage.schema import columns_of
 from infixdb.storage.session import Session
@@ -154,12 +155,10 @@ def _empty_log() -> Iterator[Session]:
     worker = get_worker()
     memory = worker.memory_manager.memory_limit
     limit = f"{int(memory * MEMORY_SHARE / worker.state.nthreads)}B" if memory else None
-    with (
-        TemporaryDirectory(dir=worker.local_directory) as spill,
-        connect(None, memory_limit=limit, threads=1) as connection,
-        storage_faults(f"of the worker {worker.address}"),
-        Session(connection) as session,
-    ):
+    with ExitStack() as held, storage_faults(f"of the worker {worker.address}"):
+        spill = held.enter_context(TemporaryDirectory(dir=worker.local_directory))
+        session = held.enter_context(Session(connect(held, memory_limit=limit, threads=1)))
+        session.memory_limit = limit_of(session)
         session.run(Sql("SET temp_directory = $folder"), folder=spill)
         for table in tables_in("load") + tables_in("variants"):
             if table.kind == "TABLE":

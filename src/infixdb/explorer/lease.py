@@ -4,7 +4,7 @@ DuckDB lets one process write to a file, or many read it.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ import duckdb
 
 from infixdb.errors import StorageError
 from infixdb.storage.database import connect
-from infixdb.storage.faults import LOCKED, storage_faults
+from infixdb.storage.faults import is_in_use, storage_faults
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote
@@ -51,7 +51,7 @@ class Lease:
             try:
                 session.run(Sql(statement))
             except duckdb.IOException as error:
-                if LOCKED in str(error):
+                if is_in_use(error):
                     raise BusyError("Another program is writing to the database") from error
                 raise
 
@@ -63,9 +63,10 @@ def letting_go(store: Store) -> Iterator[Lease]:
     with store.session() as session:
         limits = session.row(_LIMITS)
     store.connection.close()
-    with TemporaryDirectory(prefix="infixdb-") as spill, connect(None) as connection:
+    with TemporaryDirectory(prefix="infixdb-") as spill, ExitStack() as held:
+        connection = connect(held)
         connection.execute("SET memory_limit = ?", [limits["memory"]])
         connection.execute("SET threads = ?", [limits["n"]])
         connection.execute("SET temp_directory = ?", [spill])
-        catalog = "memory_file" if store.catalog == "memory" else store.catalog
-        yield Lease(replace(store, connection=connection, catalog=catalog), file)
+        catalog = "memory_file" if store.database == "memory" else store.database
+        yield Lease(replace(store, connection=connection, catalog=catalog, original=None), file)

@@ -12,6 +12,7 @@ from infixdb.errors import StorageError
 from infixdb.explorer.jobs import Job, Jobs, current_job
 from infixdb.explorer.lease import Lease
 from infixdb.report.contents import overview
+from infixdb.steps.layout import up_to_date
 from infixdb.steps.trial import trial_log
 from infixdb.storage import runs
 from infixdb.storage.faults import storage_faults
@@ -65,11 +66,11 @@ class Explorer:
 
     def workspace(self, name: str | None) -> Workspace:
         """Within a turn. Whatever has written to a log since has left a mark in its `runs`."""
-        first = self.lease.store
+        first = up_to_date(self.lease.store)
         self.logs = first.logs()
         name = name or first.name
         known = self._workspaces.get(name) if name in self.logs else None
-        if known and known.state == _state(known.store):
+        if known and known.store.catalog == first.catalog and known.state == _state(known.store):
             return known
         store = first.sibling(name)
         if outdated := self._workspaces.pop(name, None):
@@ -105,7 +106,7 @@ def job(
 
             def work() -> Result:
                 lease = explorer.lease if is_leased else nullcontext()
-                with storage_faults(workspace.store.catalog), lease:
+                with storage_faults(workspace.store.database), lease:
                     return function(workspace, *arguments)
 
             return explorer.jobs.result((workspace, function), arguments, stage, work)

@@ -6,7 +6,6 @@ import polars as pl
 from infixdb.errors import StorageError
 from infixdb.steps.layout import tables_by_step
 from infixdb.storage import runs
-from infixdb.storage.migrations import stand_ins
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -16,9 +15,7 @@ from infixdb.storage.templates import quote
 def described_tables(store: Store) -> pl.DataFrame:
     """Our own, in the order of their steps."""
     with store.session() as session:
-        schema, done = Schema(session), runs.recorded(session)
-    # An old log's session has stand-ins for the views and tables that it lacks.
-    present = schema.ours().keys() | {it.name for it in stand_ins(schema) if store.was_old}
+        present, done = Schema(session).ours(), runs.recorded(session)
     rows = [
         (table.name, table.kind.lower(), step, step in done, table.comment)
         for step, tables in tables_by_step().items()
@@ -30,8 +27,7 @@ def described_tables(store: Store) -> pl.DataFrame:
 
 def table_names(store: Store) -> list[str]:
     with store.session() as session:
-        names = {relation.name for relation in Schema(session).relations.values()}
-    return sorted(names.union(described_tables(store)["name"]) if store.was_old else names)
+        return sorted(relation.name for relation in Schema(session).relations.values())
 
 
 def find_table(store: Store, name: str) -> str:

@@ -1,5 +1,6 @@
 """The SQL function `concurrency_variants`, for a Polars frame."""
 
+from contextlib import ExitStack
 from typing import Literal, TypeVar
 
 import polars as pl
@@ -38,7 +39,7 @@ def concurrency_variants(
     columns = pl.Schema({"case_id": schema["case_id"], "variant": pl.String()})
 
     def variants() -> pl.DataFrame:
-        with connect(None) as connection, Session(connection) as session:
+        with ExitStack() as held, Session(connect(held)) as session:
             define_temporary_macros(session.cursor, "main", ["concurrency_variants"])
             session.register(frame=instances.collect())
             found: pl.DataFrame = session.query(_VARIANTS, back_to_back=back_to_back).pl()

@@ -12,7 +12,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from uuid import uuid4
 
 import duckdb
 
@@ -22,10 +21,11 @@ from infixdb.exports.columns import holds
 from infixdb.exports.ownership import Sample, owner_of, refuse_sources, require_own, telling_rows
 from infixdb.exports.redaction import REDACTED_TABLES, redacted
 from infixdb.steps.functions import store_macros
-from infixdb.steps.layout import create_tables, declared
+from infixdb.steps.layout import create_tables, declared, migrate_logs
+from infixdb.storage.copying import attached, copy_database
 from infixdb.storage.database import STORAGE_VERSION, connect
+from infixdb.storage.faults import is_in_use
 from infixdb.storage.files import drafts_in, replacing
-from infixdb.storage.migrations import migrate
 from infixdb.storage.parquet_views import parquet_views
 from infixdb.storage.recent_rows import RECENT
 from infixdb.storage.schema import Schema, columns_of
@@ -50,54 +50,29 @@ _CONTENTS = Sql("""
 
 def publish(store: Store, path: Path, *, whole_database: bool) -> None:
     """Copy the log and the stored macros or, with `whole_database`, all that the database has."""
-    # The copy is migrated, so an old log is read as it stands.
-    with replace(store, was_old=False).session() as session:
+    with store.session() as session:
         if store.file() == path.resolve():
             raise StorageError(f"{path} is the database itself. Give the copy another name.")
         is_replaceable = partial(_is_replaceable, store, whole_database=whole_database)
         with replacing(path, is_replaceable, store.file()) as draft:
             logger.info("Copying the %s", "database" if whole_database else "log")
             owner = owner_of(store, path, whole_database=whole_database)
-            with ExitStack() as attached:
+            with ExitStack() as held:
                 if whole_database:
                     # What is redacted stays in a file's free blocks, so that file is copied again.
-                    stage = attached.enter_context(_attached(session, store, Path(f"{draft}.all")))
-                    with _transaction(session):
-                        _copy_database(session, store, stage)
-                copy = attached.enter_context(_attached(session, store, draft))
-                with _transaction(session):
+                    aside = Path(f"{draft}.all")
+                    stage = held.enter_context(attached(session, aside, STORAGE_VERSION))
+                    _copy_database(session, store, stage)
+                copy = held.enter_context(attached(session, draft, STORAGE_VERSION))
+                with session.transaction():
                     if whole_database:
-                        session.run(Sql(f"COPY FROM DATABASE {stage} TO {copy}"))
+                        copy_database(session, stage, copy)
                     else:
                         _copy_log(session, store, copy)
                     _list_contents(session, copy, owner)
                 session.run(Sql(f"CHECKPOINT {copy}"))
     if not whole_database and len(store.logs()) > 1:
         logger.info("The copy holds the log %s alone. --whole-database copies all.", store.name)
-
-
-@contextmanager
-def _attached(session: Session, store: Store, file: Path) -> Iterator[str]:
-    """The name of a new database in this file."""
-    name = f"infixdb_{uuid4().hex}"
-    options = f"READ_WRITE, STORAGE_VERSION '{STORAGE_VERSION}'"
-    session.run(Sql(f"ATTACH {literal(str(file)).text} AS {name} ({options})"))
-    try:
-        yield name
-    finally:
-        session.use(store.catalog, "main")
-        session.run(Sql(f"DETACH {name}"))
-
-
-@contextmanager
-def _transaction(session: Session) -> Iterator[None]:
-    session.cursor.begin()
-    try:
-        yield
-    except BaseException:
-        session.cursor.rollback()
-        raise
-    session.cursor.commit()
 
 
 def _copy_log(session: Session, store: Store, copy: str) -> None:
@@ -107,26 +82,28 @@ def _copy_log(session: Session, store: Store, copy: str) -> None:
     for table in declared().values():
         if table.kind == "TABLE" and table.name in ours:
             _copy_table(session, store, table)
-    migrate(session)
     create_tables(Schema(session))
-    store_macros(session, is_new=True, default_log=store.name)
+    store_macros(session, default_log=store.name)
 
 
 def _copy_database(session: Session, store: Store, copy: str) -> None:
     try:
-        session.run(Sql(f"COPY FROM DATABASE {quote(store.catalog)} TO {copy}"))
+        with session.transaction():
+            copy_database(session, store.database, copy)
     except duckdb.InvalidInputException as error:
         raise StorageError(
             f"A copy has to open in DuckDB {STORAGE_VERSION}. {str(error).split(' (database')[0]}. "
             "Make such columns JSON, or publish without --whole-database."
         ) from error
-    for name in store.logs():
-        session.use(copy, name)
-        # A log that was loaded on a cluster has views of files, which the copy has to outlive.
-        for table in {*parquet_views(session), *REDACTED_TABLES}:
-            Schema(session).drop([table])
-            _copy_table(session, replace(store, name=name), declared()[table])
-        Schema(session).drop(RECENT.values())
+    migrate_logs(replace(store, catalog=copy, original=None))
+    with session.transaction():
+        for name in store.logs():
+            session.use(copy, name)
+            # A log that was loaded on a cluster has views of files, which the copy has to outlive.
+            for table in {*parquet_views(session), *REDACTED_TABLES}:
+                Schema(session).drop([table])
+                _copy_table(session, replace(store, name=name), declared()[table])
+            Schema(session).drop(RECENT.values())
 
 
 def _copy_table(session: Session, log: Store, table: Table) -> None:
@@ -205,7 +182,7 @@ def _was_written_to(path: Path) -> bool:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[Session]:
-    with connect(None) as connection, Session(connection) as session, ExitStack() as held:
+    with ExitStack() as held, Session(connect(held)) as session:
 
         def attach(file: Path) -> None:
             quoted = literal(str(file)).text
@@ -215,7 +192,7 @@ def _reading(path: Path) -> Iterator[Session]:
             attach(path)
         # A client that connects with its defaults locks out readers, even if it never writes.
         except duckdb.Error as error:
-            if "Could not set lock" not in str(error) and "already attached" not in str(error):
+            if not is_in_use(error) and "already attached" not in str(error):
                 raise
             attach(shutil.copyfile(path, held.enter_context(drafts_in(path.parent)) / path.name))
         session.use("published", "main")

@@ -7,7 +7,6 @@ from infixdb.options import declared
 from infixdb.steps.load_options import FilterOptions
 from infixdb.steps.registry import registered
 from infixdb.storage import runs
-from infixdb.storage.migrations import with_command
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote
 
@@ -44,8 +43,9 @@ def redacted(store: Store, table: str) -> Sql:
 
 def _public_runs(store: Store) -> str:
     with store.session() as session:
-        records = runs.recorded(session).values()
-    replaced = []
+        records = runs.records(session)
+    # A reason may quote a condition or a path.
+    replaced = ["CASE WHEN stale_reason NOTNULL THEN 'It could not run.' END AS stale_reason"]
     for column in ("settings", "options"):
         if branches := [
             f"WHEN {literal(it.step).text} THEN {literal(_public(store, it, values)).text}"
@@ -57,7 +57,7 @@ def _public_runs(store: Store) -> str:
 
 
 def _public(store: Store, record: runs.Record, values: dict[str, Any]) -> str:
-    step = registered().get(with_command(record).command or "")
+    step = registered().get(record.command or "")
     withheld = {it.name: it.about.withheld_as for it in declared(step.options)} if step else {}
     public = values | {key: withheld[key] for key in withheld if withheld[key] and values.get(key)}
     if record.step == "load":

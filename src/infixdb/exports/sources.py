@@ -24,8 +24,8 @@ class Sources:
         self, session: Session, store: Store, tables: Collection[str], drafts: Path
     ) -> None:
         self.session, self.store = session, store
-        # An old file has its views as they were then, and a user may have replaced one.
-        self.known = set() if store.was_old else Schema(session).ours().keys() & tables
+        # A user may have replaced a view.
+        self.known = Schema(session).ours().keys() & tables
         self.occurrences = drafts / f"{_OCCURRENCES}.parquet"
 
     def rows(self, table: str) -> duckdb.DuckDBPyRelation:

@@ -16,7 +16,6 @@ from infixdb.errors import StorageError
 from infixdb.exports.attributes import Attribute, case_attributes, event_attributes
 from infixdb.exports.ownership import OWNER, Sample, owner_of, refuse_sources, require_own
 from infixdb.storage.files import head_of, replacing
-from infixdb.storage.memory import duckdb_bytes
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote, render
 
@@ -107,7 +106,7 @@ def _traces(store: Store) -> Iterator[pl.Series]:
         )
         cases, events = (len(session.cursor.table(name)) for name in ("cases", "events"))
         # The query has too many sorts and joins at once to spill them all.
-        size = ceil(cases / max(ceil(_BYTES_PER_EVENT * events / duckdb_bytes(session)), 1))
+        size = ceil(cases / max(ceil(2 * _BYTES_PER_EVENT * events / session.memory_limit), 1))
         for before in range(0, cases, size):
             lines = session.query(
                 query,

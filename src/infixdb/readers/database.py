@@ -1,5 +1,6 @@
 """A table or view in a DuckDB file."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import duckdb
@@ -29,8 +30,9 @@ def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
         raise SourceError("Only one DuckDB database can be read at a time.")
     # A file cannot be opened twice, and it may be the very one that is being loaded into.
     is_open = _catalog(source.session, path) is not None
-    connection = source.session.cursor.cursor() if is_open else connect(path, read_only=True)
-    with connection, Session(connection) as session:
+    with ExitStack() as held:
+        connection = source.session.cursor if is_open else connect(held, path, read_only=True)
+        session = held.enter_context(Session(connection))
         found = session.rows(_TABLES, catalog=_catalog(session, path), mark=MARK)
         tables = {
             table if schema == "main" else f"{schema}.{table}": (database, schema, table)

@@ -30,7 +30,7 @@ _QUOTING_TOPICS = ["attribute_type", "globals", "order_by", "repeated_trace_name
 
 def title_of(store: Store) -> str:
     """The database's name, or in memory the source's, and that of the log unless it is main."""
-    name = store.catalog
+    name = store.database
     if name == "memory":
         name = PurePath(store.require("load")["source"] or "log").name.split(".")[0]
     return name if store.name == "main" else f"{name}.{store.name}"

@@ -1,8 +1,6 @@
 """One HTML file that needs no network, and is small enough to mail."""
 
 import logging
-from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +8,6 @@ from typing import Any
 from markupsafe import Markup
 
 from infixdb.analysis.contrast import leading
-from infixdb.analysis.options import CONTRAST_HOLDS
 from infixdb.errors import LimitError
 from infixdb.phrases import mining_summary
 from infixdb.pictures.chevrons import chevrons
@@ -19,7 +16,6 @@ from infixdb.report.broken_rules import broken_rules
 from infixdb.report.pages import environment
 from infixdb.skeleton import discover
 from infixdb.storage.files import replacing
-from infixdb.storage.memory import duckdb_bytes, held_bytes
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 from infixdb.timing.options import MapOptions
@@ -33,59 +29,29 @@ MAX_PATTERNS = 500
 MAX_NODES = 150
 # The most text that the pictures of one table may take.
 MAX_TABLE_CHARACTERS = 1_000_000
-# How many times what a contrast holds must be at hand, for other work to run beside it.
-_SIDE_BY_SIDE = 3
 
 
 def write_report(
-    store: Store,
-    output: str | PathLike[str] | None = None,
-    *,
-    attributes: bool = False,
-    ready: dict[str, Any] | None = None,
+    store: Store, output: str | PathLike[str] | None = None, *, attributes: bool = False
 ) -> Path:
-    """Write the report, by default to the working folder under the log's name.
-
-    `ready` has its `rules_and_maps`, if those were worked out ahead.
-    """
+    """Write the report, by default to the working folder under the log's name."""
     path = Path(output or Path(f"{contents.title_of(store)}.html").name)
     with replacing(path, MARK, store.file()) as draft:
         logger.info("Writing the report")
-        draft.write_text(report_html(store, attributes=attributes, ready=ready), encoding="utf-8")
+        draft.write_text(report_html(store, attributes=attributes), encoding="utf-8")
     return path
 
 
-def prepare() -> None:
-    """Do ahead of time what needs no log."""
-    for template in ("report.html", "parts.html"):
-        environment().get_template(template)
-    import_module("pygraphviz")
-
-
-def report_html(
-    store: Store, *, attributes: bool = False, ready: dict[str, Any] | None = None
-) -> str:
-    with store.session() as session:
-        # Side by side, their memory adds up.
-        is_tight = _SIDE_BY_SIDE * held_bytes(session, CONTRAST_HOLDS) > duckdb_bytes(session)
-    with ThreadPoolExecutor(1) as background:
-        others = background.submit(lambda: ready or rules_and_maps(store))
-        if is_tight:
-            others.result()
-        shown = _stored_results(store, attributes) | others.result()
+def report_html(store: Store, *, attributes: bool = False) -> str:
+    shown = _stored_results(store, attributes) | _rules(store) | _maps(store)
     return environment().get_template("report.html").render(shown)
 
 
-def rules_and_maps(store: Store) -> dict[str, Any]:
-    """The parts that do not depend on the patterns."""
+def _rules(store: Store) -> dict[str, Any]:
     with store.session() as session:
         skeleton = discover.stored(session) if store.settings("skeleton") else None
-    # DuckDB looks for the broken rules while Python draws.
-    with ThreadPoolExecutor(1) as background:
-        broken = background.submit(broken_rules, store, skeleton)
-        graph = skeleton.draw() if skeleton and skeleton.case_count else None
-        drawn = _maps(store) | {"skeleton": graph, "waits": contents.longest_waits(store)}
-        return drawn | {"broken": broken.result()}
+    graph = skeleton.draw() if skeleton and skeleton.case_count else None
+    return {"skeleton": graph, "broken": broken_rules(store, skeleton)}
 
 
 def _maps(store: Store) -> dict[str, Any]:
@@ -109,6 +75,7 @@ def _stored_results(store: Store, attributes: bool) -> dict[str, Any]:
     activities = sorted({name for row in drawn for name in row["activities"]})
     return overview | {
         "contrast": contrast,
+        "waits": contents.longest_waits(store),
         "variants": _drawn(overview["variants"], "variant"),
         "mining": mined and mining_summary(mined, overview["totals"]["patterns"]),
         "patterns": drawn,

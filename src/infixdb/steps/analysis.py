@@ -22,7 +22,13 @@ class ClusterOptions(Options):
     ] = None
 
 
-@step(ContrastOptions, reads=["mine"], tables="contrast", holds=CONTRAST_HOLDS)
+@step(
+    ContrastOptions,
+    reads=["mine"],
+    tables="contrast",
+    holds=CONTRAST_HOLDS,
+    conditions=lambda it: (it.where, it.among),
+)
 def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
     """Find what sets slow cases, or any others, apart from those that end the same way.
 
@@ -55,7 +61,7 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
     Fills differences. Neither log needs stored patterns or rules.
     """
     from infixdb.analysis.compare import SAMPLE_HOLDS, Sample, differences
-    from infixdb.storage.memory import duckdb_bytes, held_bytes, room_for
+    from infixdb.storage.memory import DUCKDB_SHARE, held_bytes, room_for
     from infixdb.variants.stored import activities_of
 
     against = run.name_of(options.against)
@@ -68,7 +74,7 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
         activities = activities_of(source)
     activities = sorted({*activities, *activities_of(run.session)})
     require_same_order(run, order, "The other cases")
-    memory = duckdb_bytes(run.session)
+    memory = DUCKDB_SHARE * run.session.memory_limit
     with room_for(run.session, needed + held_bytes(run.session, SAMPLE_HOLDS), "`compare`"):
         with run.reading(options.against) as source:
             other = Sample.of(source, activities, memory)

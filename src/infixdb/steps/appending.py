@@ -11,7 +11,6 @@ from infixdb.errors import OptionError
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import file_stamps, paths_of, source_identity
 from infixdb.steps.current import change_log
-from infixdb.steps.layout import bring_up_to_date
 from infixdb.storage import runs
 from infixdb.storage.parquet_views import parquet_views
 from infixdb.storage.recent_rows import RECENT, show_new_columns, take_in
@@ -61,8 +60,7 @@ def _joined(loaded: dict[str, Any], source: object) -> str:
     return before if paths_of(source) and f", {new}, " in f", {before}, " else f"{before}, {new}"
 
 
-def _merge(session: Session, data: object, options: ReadOptions, settings: dict[str, Any]) -> None:
-    bring_up_to_date(session)
+def _merge(session: Session, data: object, options: ReadOptions, settings: dict[str, Any]) -> bool:
     loaded, ordering = runs.require(session, "load"), Ordering(**runs.require(session, "variants"))
     addition = Addition(session, loaded)
     settled = addition.read(data, options)
@@ -93,3 +91,4 @@ def _merge(session: Session, data: object, options: ReadOptions, settings: dict[
     order_changed_cases(session, tables["activity_instances"], ordering, loaded)
     runs.record(session, "load", find_open_cases(session, loaded))
     runs.record(session, "variants", vars(ordering))
+    return True

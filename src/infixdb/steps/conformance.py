@@ -65,10 +65,20 @@ def skeleton(run: "Run", options: Settings) -> "Skeleton":
     return found
 
 
+def _conditions(options: CheckOptions) -> list[str | None]:
+    from infixdb.rules.rulebook import read_rulebook
+
+    rules = [] if options.rules is None else read_rulebook(options.rules).rules
+    return [
+        text for rule in rules for text in (rule.where, rule.attribute and quote(rule.attribute))
+    ]
+
+
 @step(
     CheckOptions,
     reads=lambda it: ["variants", *([(it.against, "skeleton")] if it.rules is None else [])],
     tables="check",
+    conditions=_conditions,
 )
 def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
     """Find the cases that break a stored skeleton, or rules of your own.

@@ -1,47 +1,25 @@
-"""Keeping results current: a change empties what builds on it, or runs it again."""
+"""Keeping results current: a change runs again what builds on it, or else marks that as stale."""
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from types import SimpleNamespace
-from typing import Any
+from dataclasses import replace
 
-from infixdb.errors import InfixError
-from infixdb.options import Options, Result, declared
+from infixdb.arguments import nearest
+from infixdb.errors import InfixError, OptionError
+from infixdb.options import Options, Result
 from infixdb.steps.functions import store_macros
-from infixdb.steps.layout import bring_up_to_date
-from infixdb.steps.registry import registered
+from infixdb.steps.inputs import require_read_by
+from infixdb.steps.recipes import Recipe, building_on, in_order, recipes_in, stale_for
 from infixdb.steps.run import Run
 from infixdb.steps.step import Step
 from infixdb.storage import runs
 from infixdb.storage.memory import held_bytes, room_for
-from infixdb.storage.migrations import with_command
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
-from infixdb.storage.store import Store, logs_in
+from infixdb.storage.store import Store
+from infixdb.variants.mirrors import empty_mirrors
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Task:
-    """A step to run on a log."""
-
-    log: str
-    command: str
-    options: Mapping[str, Any] = field(compare=False)
-
-    @property
-    def step(self) -> Step[..., Any]:
-        return registered()[self.command]
-
-    def inputs(self) -> set[tuple[str, str]]:
-        defaults = {option.name: option.default for option in declared(self.step.options)}
-        found = self.step.inputs(SimpleNamespace(**{**defaults, **self.options}))
-        return {((log or self.log).lower(), result) for log, result in found}
-
-    def name_in(self, store: Store) -> str:
-        return f"`{self.command}`" + ("" if self.log == store.name else f" of {self.log!r}")
 
 
 class _AbortedError(Exception):
@@ -49,75 +27,111 @@ class _AbortedError(Exception):
 
 
 def run_step(store: Store, step: Step[..., Result], options: Options) -> Result:
-    """One transaction. What built on the step's earlier results is emptied."""
+    """One transaction. What built on the step's earlier results becomes stale."""
     name = step.keeps and step.keeps(options)
     if step.keeps and name is None:
         with store.session() as session:
             return _called(step, Run(store, session, dict(vars(options))), options)
     with store.transaction() as session:
-        bring_up_to_date(session)
-        outdated = _empty_outdated(session, f"{step.fills}/{name}" if name else step.fills)
+        result = f"{step.fills}/{name}" if name else step.fills
+        outdated = _expire(session, result, f"It built on an earlier `{name or step.name}`.")
         found = _perform(store, session, step, options)
     if outdated:
-        names = ", ".join(task.name_in(store) for task in outdated)
-        logger.warning("Emptied what built on the earlier `%s`: %s.", name or step.name, names)
+        logger.warning(
+            "Emptied what built on the earlier `%s`: %s. It runs again with `refresh`, or when "
+            "the log next changes.",
+            name or step.name,
+            _names(outdated, store),
+        )
     return found
 
 
 def change_log(
-    store: Store, change: Callable[[Session], None], wanted: Mapping[str, Options] | None = None
-) -> dict[str, InfixError]:
-    """Change a log's cases and run its recorded steps again, all in one transaction.
-
-    The `wanted` steps run too. One that cannot run stays empty, and the change stands. A warning
-    names it or, if it was wanted, its error is returned.
-    """
-
-    def changed(session: Session) -> list[Task]:
-        outdated = _empty_outdated(session, "variants")
-        change(session)
-        store_macros(session, is_new=store.is_new)
-        return outdated
-
-    return run_steps(store, wanted or {}, changed)
-
-
-def run_steps(
     store: Store,
-    wanted: Mapping[str, Options],
-    first: Callable[[Session], list[Task]] = lambda _: [],
+    change: Callable[[Session], bool] = lambda _: False,
+    wanted: Mapping[str, Options] | None = None,
 ) -> dict[str, InfixError]:
-    """In one transaction, after `first`, which names any others that have to run again."""
-    extra = [Task(store.name, name, vars(options)) for name, options in wanted.items()]
-    failed: dict[Task, InfixError] = {}
+    """Change a log's cases, and run the steps that are then stale, all in one transaction.
+
+    `change` returns whether it changed any. The `wanted` steps run too, in place of those recorded.
+    A step that cannot run stays stale, and the change stands. A warning names it or, if it was
+    wanted, its error is returned.
+    """
+    failed: dict[Recipe, InfixError] = {}
     while True:
         try:
             with store.transaction() as session:
-                tasks = dict.fromkeys(extra + first(session))
-                for task in (it for name in registered() for it in tasks if it.command == name):
-                    if task not in failed:
-                        _try(store, session, task, failed)
+                if change(session):
+                    session.clear_scratch()
+                    _expire(session, "variants", "The log has changed.")
+                    store_macros(session)
+                stale = stale_for(recipes_in(session), store.name)
+                extra = [Recipe.of(session, name, vars(it)) for name, it in (wanted or {}).items()]
+                for recipe in in_order(list(dict.fromkeys(extra + stale))):
+                    _try(store, session, recipe, failed)
+                for recipe in (it for it in stale if it in failed):
+                    _mark_stale(session, recipe, str(failed[recipe]))
             break
         except _AbortedError:
             logger.info("Starting again, without a step that cannot run")
-    if again := [task.name_in(store) for task in tasks if task not in (*failed, *extra)]:
-        logger.warning("Brought up to date: %s.", ", ".join(again))
-    for task, error in failed.items():
-        if task not in extra:
-            logger.warning("Emptied %s, which cannot run again. %s", task.name_in(store), error)
-    return {task.command: error for task, error in failed.items() if task in extra}
+    if again := [it for it in stale if it not in (*failed, *extra)]:
+        logger.warning("Brought up to date: %s.", _names(again, store))
+    for recipe in (it for it in stale if it in failed):
+        logger.warning(
+            "%s cannot run, and is stale until it can or you `forget` it. %s",
+            recipe.name_in(store.name),
+            failed[recipe],
+        )
+    return {recipe.command: error for recipe, error in failed.items() if recipe in extra}
 
 
-def _try(store: Store, session: Session, task: Task, failed: dict[Task, InfixError]) -> None:
+def stale_steps(store: Store) -> dict[str, str]:
+    with store.session() as session:
+        stale = stale_for(recipes_in(session), store.name)
+    names = (it.fills if it.log == store.name else f"{it.log}.{it.fills}" for it in stale)
+    return {name: str(it.stale_reason) for name, it in zip(names, stale, strict=True)}
+
+
+def forget(store: Store, name: str) -> None:
+    """Remove a step's recipe and its results."""
+    with store.transaction() as session:
+        own = [it for it in recipes_in(session) if it.log == store.name]
+        recipe = next((it for it in own if name in (it.fills, it.command)), None)
+        if recipe is None:
+            known = nearest(name, [it.fills for it in own])
+            raise OptionError(f"The log {store.name!r} has no recorded step {name!r}. {known}")
+        outdated = _expire(session, recipe.fills, f"It built on `{name}`, which was forgotten.")
+        _empty(session, recipe)
+        runs.forget(session, recipe.fills)
+    if outdated:
+        logger.warning("Emptied what built on it: %s.", _names(outdated, store))
+
+
+def release(store: Store) -> None:
+    """Before a log is dropped: the results of other logs that read it would still tell of it."""
+    with store.transaction() as session:
+        others = [it for it in recipes_in(session) if it.log != store.name]
+        read = {result for it in others for result in it.inputs if result[0] == store.name.lower()}
+        outdated = building_on(others, read)
+        for recipe in outdated:
+            _mark_stale(session, recipe, f"It read the log {store.name!r}, which was dropped.")
+    if outdated:
+        logger.warning("Emptied what read it: %s.", _names(outdated, store))
+
+
+def _try(store: Store, session: Session, recipe: Recipe, failed: dict[Recipe, InfixError]) -> None:
+    if recipe in failed:
+        return
     try:
-        with session.using(task.log):
-            options = task.step.options.of(**task.options)
-            _perform(replace(store, name=task.log), session, task.step, options)
+        with session.using(recipe.log):
+            options = recipe.step.options.of(**recipe.options)
+            _perform(replace(store, name=recipe.log), session, recipe.step, options)
     except InfixError as error:
-        failed[task] = error
+        failed[recipe] = error
         if session.is_aborted():
             raise _AbortedError from error
-        _empty(session, task)
+        _empty(session, recipe)
+    session.clear_scratch()
 
 
 def _perform(store: Store, session: Session, step: Step[..., Result], options: Options) -> Result:
@@ -127,6 +141,7 @@ def _perform(store: Store, session: Session, step: Step[..., Result], options: O
             if "/" not in result:  # A step looks for a kept result itself.
                 with run.reading(log) as source:
                     runs.require(source, result)
+        require_read_by(session, *step.conditions(options), but=step.fills)
         schema = Schema(session)
         schema.require_free(step.tables)
         schema.empty(() if step.keeps else step.tables)
@@ -144,24 +159,26 @@ def _called(step: Step[..., Result], run: Run, options: Options) -> Result:
         return step.function(run, options)
 
 
-def _empty_outdated(session: Session, result: str) -> list[Task]:
+def _expire(session: Session, result: str, reason: str) -> list[Recipe]:
     """Empty the steps, of any log here, that build on a result of the session's log."""
-    recorded = []
-    for log in logs_in(session, session.catalog):
-        with session.using(log):
-            records = map(with_command, runs.recorded(session).values())
-        recorded += [Task(log, it.command or "", it.options or {}) for it in records]
-    stale, outdated = {(session.log.lower(), result)}, []
-    for task in (it for name in registered() for it in recorded if it.command == name):
-        if task.inputs() & stale and not task.step.keeps:
-            stale.add((task.log.lower(), task.step.fills))
-            outdated.append(task)
-            _empty(session, task)
+    outdated = building_on(recipes_in(session), {(session.log.lower(), result)})
+    outdated = [it for it in outdated if it.stale_reason is None]
+    for recipe in outdated:
+        _mark_stale(session, recipe, reason)
     return outdated
 
 
-def _empty(session: Session, task: Task) -> None:
-    with session.using(task.log):
-        bring_up_to_date(session)
-        Schema(session).empty(task.step.tables)
-        runs.forget(session, task.step.fills)
+def _mark_stale(session: Session, recipe: Recipe, reason: str) -> None:
+    _empty(session, recipe)
+    with session.using(recipe.log):
+        runs.record(session, recipe.fills, {}, recipe.command, recipe.options, reason)
+
+
+def _empty(session: Session, recipe: Recipe) -> None:
+    with session.using(recipe.log):
+        Schema(session).empty(recipe.step.tables)
+        empty_mirrors(session, recipe.step.tables)
+
+
+def _names(recipes: list[Recipe], store: Store) -> str:
+    return ", ".join(recipe.name_in(store.name) for recipe in recipes)

@@ -14,8 +14,8 @@ from infixdb.mining.options import MiningOptions
 from infixdb.options import Bound, Declared, Names, Options, Pairs, Share, declared
 from infixdb.skeleton.sentences import forms
 from infixdb.skeleton.settings import Settings
+from infixdb.storage.schema import logs_in
 from infixdb.storage.session import Session
-from infixdb.storage.store import logs_in
 from infixdb.storage.tables import MARK
 from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
@@ -50,16 +50,14 @@ _FOREIGN_MACROS = Sql("""
 """)
 
 
-def store_macros(session: Session, *, is_new: bool = False, default_log: str = "main") -> None:
+def store_macros(session: Session, *, default_log: str = "main") -> None:
     """Write them to the main schema, which every search path includes.
 
     They know the database's logs by the time at which each one's variants were derived. So every
     transaction that derives variants has to end with this call.
     """
     catalog = session.catalog
-    # Listing functions is slow, and a new database has none.
-    if not is_new:
-        _refuse_clashes(session, catalog)
+    _refuse_clashes(session, catalog)
     stamps = Sql(f"{_stamps(session, catalog)}::BIGINT[]")
     for name, comment in STORED.items():
         macro = (catalog, "main", name)

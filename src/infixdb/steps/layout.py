@@ -1,13 +1,19 @@
 """All the tables of a log, and bringing those of an old file up to date."""
 
+import logging
+from dataclasses import replace
+
 from infixdb.steps.functions import store_macros
 from infixdb.steps.registry import registered
 from infixdb.storage import runs
-from infixdb.storage.migrations import migrate
+from infixdb.storage.migrations import earlier_logs, migrate
 from infixdb.storage.schema import Schema
-from infixdb.storage.session import Session
+from infixdb.storage.stand_in import stand_in
+from infixdb.storage.store import Store
 from infixdb.storage.tables import Table, tables_in
 from infixdb.variants.open_cases import find_open_cases
+
+logger = logging.getLogger(__name__)
 
 
 def tables_by_step() -> dict[str, tuple[Table, ...]]:
@@ -19,13 +25,6 @@ def declared() -> dict[str, Table]:
     return {table.name: table for tables in tables_by_step().values() for table in tables}
 
 
-def kept_tables() -> dict[str, str]:
-    """Those that hold the user's work, and so outlast a reload, each with its name in `runs`."""
-    return {
-        it.name: step.fills for step in registered().values() if step.keeps for it in step.tables
-    }
-
-
 def create_tables(schema: Schema) -> None:
     """Those that are missing, but none of a step for which the user has taken a name."""
     for tables in tables_by_step().values():
@@ -33,15 +32,31 @@ def create_tables(schema: Schema) -> None:
             schema.create(tables)
 
 
-def bring_up_to_date(session: Session) -> None:
-    """The first thing that a write does."""
-    if migrate(session):
-        schema = Schema(session)
-        schema.require_free(tables_in("variants"))
-        # A step that cannot get its new tables keeps its old views, so its results stay readable.
-        for tables in tables_by_step().values():
-            if not schema.taken(tables):
-                schema.drop(table.name for table in tables if table.kind == "VIEW")
-        create_tables(schema)
-        runs.record(session, "load", find_open_cases(session, runs.require(session, "load")))
-        store_macros(session)
+def up_to_date(store: Store) -> Store:
+    """The store with all logs of its database in today's layout."""
+    with store.cursor() as session:
+        if not earlier_logs(session):
+            return store
+    if store.is_read_only():
+        return stand_in(store, migrate_logs)
+    migrate_logs(store)
+    return store
+
+
+def migrate_logs(store: Store) -> None:
+    with store.cursor() as session:
+        logs = earlier_logs(session)
+    for log in logs:
+        logger.info("Bringing the log %s up to date", log)
+        with replace(store, name=log).transaction() as session:
+            migrate(session)
+            schema = Schema(session)
+            schema.require_free(tables_in("variants"))
+            # A step that cannot get its new tables keeps its old views, so that it can be read.
+            for tables in tables_by_step().values():
+                if not schema.taken(tables):
+                    schema.drop(table.name for table in tables if table.kind == "VIEW")
+            create_tables(schema)
+            if "now" not in (loaded := runs.require(session, "load")):
+                runs.record(session, "load", find_open_cases(session, loaded))
+            store_macros(session)

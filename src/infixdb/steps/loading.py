@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from infixdb.errors import InfixError, StorageError
@@ -10,9 +9,8 @@ from infixdb.options import Options
 from infixdb.readers.events import read_events
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import file_stamps, source_identity
-from infixdb.steps.blank import other_tables_meanwhile
-from infixdb.steps.current import change_log
-from infixdb.steps.layout import bring_up_to_date, create_tables, declared, kept_tables
+from infixdb.steps.current import change_log, release
+from infixdb.steps.layout import create_tables
 from infixdb.steps.load_options import DeriveOptions, LoadOptions
 from infixdb.steps.own_columns import keeping_own_columns
 from infixdb.storage import runs
@@ -24,7 +22,6 @@ from infixdb.storage.store import Store
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, render
 from infixdb.variants.derive import Ordering, derive_variants
-from infixdb.variants.mirrors import mirror_changed_cases
 from infixdb.variants.open_cases import find_open_cases, inherit_open_cases
 
 logger = logging.getLogger(__name__)
@@ -35,12 +32,8 @@ def load(
     source: object,
     options: LoadOptions,
     wanted: Mapping[str, Options] | None = None,
-    meanwhile: Callable[[], object] = lambda: None,
 ) -> dict[str, InfixError]:
-    """Returns why any of the `wanted` steps could not run.
-
-    `meanwhile` runs while DuckDB orders the cases, which leaves Python idle.
-    """
+    """Returns why any of the `wanted` steps could not run."""
     reading, ordering = ReadOptions.taken_from(vars(options)), ordering_of(options)
     given = checked_origin(store, source, options)
     if store.exists():
@@ -48,9 +41,7 @@ def load(
 
     def fill(session: Session) -> dict[str, Any]:
         loaded = given | read_events(session, source, reading)
-        with ThreadPoolExecutor(1) as background:
-            background.submit(meanwhile)
-            derive_variants(session, ordering, loaded)
+        derive_variants(session, ordering, loaded)
         return loaded
 
     return replace_log(store, fill, ordering, wanted)
@@ -84,23 +75,29 @@ def replace_log(
     wanted: Mapping[str, Options] | None = None,
 ) -> dict[str, InfixError]:
     """`fill` gets empty tables, fills those of load and variants, and returns the settings."""
-    files = _files_of(store)
+    files, is_replaced = _files_of(store), store.exists()
 
-    def change(session: Session) -> None:
-        schema = Schema(session)
-        schema.require_free(tables_in("load") + tables_in("variants"))
-        kept, records = kept_tables(), runs.recorded(session) if "runs" in schema.ours() else {}
+    def change(session: Session) -> bool:
+        schema, tables = Schema(session), tables_in("load") + tables_in("variants")
+        schema.require_free(tables)
         with keeping_own_columns(schema):
-            schema.drop([*declared().keys() - kept, *RECENT.values()])
-            with other_tables_meanwhile(schema, is_new=store.is_new):
-                loaded = fill(session)
-        for it in map(records.__getitem__, records.keys() & kept.values()):
-            runs.record(session, it.step, it.settings, it.command, it.options)
+            schema.drop([*(it.name for it in tables if it.name != "runs"), *RECENT.values()])
+            create_tables(schema)
+            loaded = fill(session)
         runs.record(session, "load", _with_open_cases(session, loaded))
         runs.record(session, "variants", vars(ordering))
+        return True
 
     failures = change_log(store, change, wanted)
     remove_files(files, store.file())
+    if is_replaced:
+        try:
+            store.clear_free_blocks()
+        except InfixError as error:
+            raise StorageError(
+                f"The log is stored, but the file's bytes still hold the one before. {error} "
+                "Then load it again."
+            ) from error
     return failures
 
 
@@ -108,7 +105,6 @@ def _with_open_cases(session: Session, loaded: dict[str, Any]) -> dict[str, Any]
     if "parent" not in loaded:
         return find_open_cases(session, loaded)
     with session.using(loaded["parent"]):
-        bring_up_to_date(session)
         now = runs.require(session, "load")["now"]
     inherit_open_cases(session, loaded["parent"], have_ended=bool(loaded.get("end_at")))
     return loaded | {"now": now}
@@ -121,13 +117,12 @@ def derive(store: Store, options: DeriveOptions) -> None:
     ordering = Ordering(options.back_to_back or before.back_to_back, options.granularity, order_by)
     _say_if_times_become_exact(store, ordering)
 
-    def change(session: Session) -> None:
+    def change(session: Session) -> bool:
         if parquet_views(session):
             raise StorageError(
                 "This log was loaded on a cluster, so its cases are ordered there. Run "
                 "`infixdb distribute` again with the new settings."
             )
-        bring_up_to_date(session)
         session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
         session.run(Sql("TRUNCATE cases"))
         schema, kept = Schema(session), ("cases", "open_case_ids")
@@ -138,9 +133,8 @@ def derive(store: Store, options: DeriveOptions) -> None:
         if options.end_activity or options.open_cases:
             settings = find_open_cases(session, runs.require(session, "load") | options.ending())
             runs.record(session, "load", settings)
-        else:
-            mirror_changed_cases(session)
         runs.record(session, "variants", vars(ordering))
+        return True
 
     change_log(store, change)
 
@@ -152,6 +146,7 @@ def _say_if_times_become_exact(store: Store, ordering: Ordering) -> None:
 
 def drop(store: Store) -> None:
     files = _files_of(store)
+    release(store)
     store.drop()
     remove_files(files, store.file())
 

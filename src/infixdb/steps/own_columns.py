@@ -4,10 +4,9 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from infixdb.steps.layout import declared
-from infixdb.storage.parquet_views import parquet_views
 from infixdb.storage.schema import Column, Schema, added_columns, is_of_a_load, refuse_losing
 from infixdb.storage.session import Session
+from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote
 
 logger = logging.getLogger(__name__)
@@ -18,9 +17,9 @@ def keeping_own_columns(schema: Schema) -> Iterator[None]:
     """Those of `cases` stay, by case_id. No other table has rows that can be told again."""
     session, ours = schema.session, schema.ours()
     own = {
-        name: [it for it in added_columns(session, table) if not is_of_a_load(it)]
-        for name, table in declared().items()
-        if name in ours and (ours[name].column_count or 0) > len(table.columns)
+        table.name: [it for it in added_columns(session, table) if not is_of_a_load(it)]
+        for table in tables_in("load") + tables_in("variants")
+        if table.name in ours and (ours[table.name].column_count or 0) > len(table.columns)
     }
     kept = own.pop("cases", [])
     for name, columns in own.items():
@@ -38,7 +37,7 @@ def _restore(session: Session, column: Column) -> None:
     # With a comment, it is a column of the source that the user has described.
     if is_in_source and column.comment:
         return
-    if is_in_source or parquet_views(session):
+    if is_in_source:
         refuse_losing("cases", [column])
     session.add_column("cases", *column)
     name = quote(column.name)

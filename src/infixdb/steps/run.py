@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from infixdb.errors import StorageError
+from infixdb.storage.schema import logs_in
 from infixdb.storage.session import Session
-from infixdb.storage.store import Store, logs_in
+from infixdb.storage.store import Store
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Run:
             return self.store.name
         if isinstance(log, str):
             return self.store.place(log).name
-        return f"{log.store.catalog}.{log.name}" if self._is_elsewhere(log) else str(log.name)
+        return f"{log.store.database}.{log.name}" if self._is_elsewhere(log) else str(log.name)
 
     @contextmanager
     def reading(self, log: Any) -> Iterator[Session]:

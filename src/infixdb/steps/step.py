@@ -1,6 +1,6 @@
 """What a step is."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, TypeAlias, TypeVar, cast
 
@@ -31,6 +31,8 @@ class Step(Generic[Keywords, Result]):
     keeps: Callable[[Any], str | None] | None
     # About how many bytes its Python holds for each row of some tables, which a limit must allow.
     holds: Mapping[str, int]
+    # From the options, the user's own SQL and column names. What those read is an input too.
+    conditions: Callable[[Any], Iterable[str | None]]
 
     @property
     def name(self) -> str:
@@ -59,6 +61,7 @@ def step(
     tables: str | Sql,
     keeps: Callable[[Chosen], str | None] | None = None,
     holds: Mapping[str, int] | None = None,
+    conditions: Callable[[Chosen], Iterable[str | None]] = lambda _: (),
 ) -> Callable[[Callable[["Run", Chosen], Result]], Step[Keywords, Result]]:
     """Declare a step by its function, whose name and docstring are those of the command.
 
@@ -68,6 +71,8 @@ def step(
     def declare(function: Callable[["Run", Chosen], Result]) -> Step[Keywords, Result]:
         fills = tables if isinstance(tables, str) else function.__name__
         chosen = cast(type[Options], options)
-        return Step(function, chosen, reads, tables_in(tables), fills, keeps, holds or {})
+        return Step(
+            function, chosen, reads, tables_in(tables), fills, keeps, holds or {}, conditions
+        )
 
     return declare

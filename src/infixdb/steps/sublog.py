@@ -8,15 +8,17 @@ from infixdb.arguments import require_known
 from infixdb.errors import OptionError, StorageError
 from infixdb.mining.search import Finder, activities_in
 from infixdb.phrases import counted
+from infixdb.steps.inputs import require_read_by
 from infixdb.steps.load_options import FilterOptions
 from infixdb.steps.loading import replace_log
 from infixdb.steps.reshaping import Reshaping
 from infixdb.storage.conditions import cases_where
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql, render
+from infixdb.storage.templates import Sql, quote, render
 from infixdb.storage.widening import widen_like
 from infixdb.variants.derive import Ordering, derive_variants
+from infixdb.variants.mirrors import attributes_of
 from infixdb.variants.stored import activities_of, variant_texts
 
 _NOTE = Sql("INSERT INTO load_notes VALUES ($topic, $note, NULL)")
@@ -39,9 +41,10 @@ def make_sublog(parent: Store, name: str, options: FilterOptions) -> Store:
     store = parent.place(name)
     if store == parent:
         raise OptionError(f"A sub-log needs a name other than that of its parent, {parent.name!r}.")
-    if store.exists() and store.opened() and not options.replace:
+    if store.exists() and not options.replace:
         raise StorageError(f"There is a log {name!r} already. Use --replace, or another name.")
     with parent.session() as session:
+        require_read_by(session, options.where, options.events_where)
         reshaping = Reshaping(session, options)
         meeting = _cases_meeting(session, options)
         chosen, chosen_events = (
@@ -57,7 +60,9 @@ def make_sublog(parent: Store, name: str, options: FilterOptions) -> Store:
         # An export withholds all from the parent's name on.
         origin = f"A copy of {counted(len(chosen), 'case')} of the log {parent.name}."
         session.run(_NOTE, topic="sub_log", note=" ".join([origin, *_in_words(recipe)]))
-        cases = (parent.catalog, parent.name, "cases")
+        place = (parent.catalog, parent.name)
+        columns = quote([it.name for it in attributes_of(session, place)])
+        cases = Sql(f"(SELECT {columns} FROM {quote((*place, 'cases'))})")
         session.run(render("variants/stored_cases", cases=cases, chosen="chosen_cases"))
         derive_variants(session, ordering, loaded)
         if uncut := len(meeting) - len(chosen):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from uuid import uuid4
 
 from infixdb.storage import runs
-from infixdb.storage.migrations import estimated_open_cases
 from infixdb.storage.schema import MIRRORS, Schema, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
@@ -18,27 +18,22 @@ _BORROWED_STEPS = ("load", "variants")
 @contextmanager
 def trial_log(store: Store) -> Iterator[Store]:
     """A log in memory that reads the cases and variants of `store`, and has its own results."""
-    trial = Store(store.connection, f"infixdb_trial_{uuid4().hex}", "main")
+    trial = replace(store, catalog=f"infixdb_trial_{uuid4().hex}", name="main", original=None)
     with store.session() as session:
         present, records = Schema(session).ours(), runs.recorded(session)
         mirrors = [it for it in columns_of(session, "cases") if it in MIRRORS]
         session.run(Sql(f"ATTACH ':memory:' AS {trial.catalog} (READ_WRITE)"))
-    is_old = records["load"].format_version < runs.FORMAT_VERSION
     try:
         with trial.session() as session:
             for table in (table for step in _BORROWED_STEPS for table in tables_in(step)):
                 if table.kind == "TABLE" and table.name in present and table.name != "runs":
                     source = quote((store.catalog, store.name, table.name))
-                    if table.name == "activity_instances" and is_old:
-                        source += ", (SELECT NULL::TIMESTAMPTZ[] AS pauses)"
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
             for column in mirrors:
                 session.comment("COLUMN", ("cases", column.name), column.comment)
             # A step makes its own tables when it runs.
             Schema(session).create(it for step in _BORROWED_STEPS for it in tables_in(step))
-            if is_old:
-                session.run(Sql(f"INSERT INTO open_case_ids {estimated_open_cases().text}"))
             for step in _BORROWED_STEPS:
                 runs.record(session, step, records[step].settings)
         yield trial

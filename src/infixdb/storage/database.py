@@ -1,23 +1,21 @@
-"""Opening, making and rewriting database files."""
+"""Opening and making database files."""
 
 import logging
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
-from uuid import uuid4
 
 import duckdb
 
 from infixdb.errors import OptionError, StorageError
-from infixdb.storage.faults import LOCKED, storage_faults
-from infixdb.storage.files import drafts_in, file_faults, put_in_place
-from infixdb.storage.memory import DUCKDB_SHARE
+from infixdb.storage.faults import is_in_use, storage_faults
+from infixdb.storage.files import drafts_in, file_faults
+from infixdb.storage.memory import DUCKDB_SHARE, setting_of
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, literal, quote
 
 logger = logging.getLogger(__name__)
 
@@ -28,31 +26,51 @@ STORAGE_VERSION = "v1.4.0"
 
 
 def connect(
-    path: str | PathLike[str] | None,
+    held: ExitStack,
+    path: str | PathLike[str] | None = None,
     *,
     read_only: bool = False,
     memory_limit: str | None = None,
     threads: int | None = None,
 ) -> duckdb.DuckDBPyConnection:
-    """Connect to a file that exists, or to a new database in memory."""
-    target = ":memory:" if path is None else str(Path(path).absolute())
+    """Connect to a file that exists, or to a new database in memory, until `held` is closed."""
     with storage_faults(str(path)):
-        if path is not None:
-            _require_duckdb_file(Path(path))
-        connection = _once_unread(target, read_only=read_only)
-    connection.execute("SET autoinstall_known_extensions = false")
-    try:
-        if memory_limit is not None:
-            connection.execute(
-                "SET memory_limit = (parse_formatted_bytes(?) * ?)::BIGINT || 'B'",
-                [memory_limit, DUCKDB_SHARE],
-            )
-        if threads is not None:
-            connection.execute("SET threads = ?", [threads])
-    except duckdb.Error as error:
-        connection.close()
-        raise OptionError(f"memory_limit or threads is not valid: {error}") from error
+        if path is None:
+            connection = duckdb.connect()
+        else:
+            file = Path(path).absolute()
+            _require_duckdb_file(file)
+            held.enter_context(_hidden_spill_folder(file.resolve()))
+            connection = once_unread(file, lambda: duckdb.connect(file, read_only=read_only))
+        held.enter_context(connection)
+        _configure(held, connection, memory_limit, threads)
     return connection
+
+
+def _configure(
+    held: ExitStack, connection: duckdb.DuckDBPyConnection, memory: str | None, threads: int | None
+) -> None:
+    """All connections of a process to one file share these settings, so they are put back."""
+
+    def put_back(name: str, value: object) -> None:
+        with suppress(duckdb.Error):  # The connection may have been closed or damaged.
+            connection.cursor().execute(f"SET {name} = ?", [value])
+
+    def change(name: str, value: object, before: object = None) -> None:
+        ((current,),) = connection.execute("SELECT current_setting(?)", [name]).fetchall()
+        connection.execute(f"SET {name} = ?", [value])
+        held.callback(put_back, name, before or current)
+
+    change("autoinstall_known_extensions", False)
+    try:
+        if memory is not None:
+            ((size,),) = connection.execute("SELECT parse_formatted_bytes(?)", [memory]).fetchall()
+            with Session(connection) as session:
+                change("memory_limit", f"{size * DUCKDB_SHARE:.0f}B", setting_of(session))
+        if threads is not None:
+            change("threads", threads)
+    except duckdb.Error as error:
+        raise OptionError(f"memory_limit or threads is not valid: {error}") from error
 
 
 @contextmanager
@@ -65,18 +83,19 @@ def hardly_waiting() -> Iterator[None]:
         _READER_WAIT_SECONDS.reset(before)
 
 
-def _once_unread(target: str, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+def once_unread(
+    file: Path, open_file: Callable[[], duckdb.DuckDBPyConnection]
+) -> duckdb.DuckDBPyConnection:
     """A writer waits for readers, such as the explorer, which hold a file only for a moment."""
     deadline = time.monotonic() + _READER_WAIT_SECONDS.get()
     while True:
         try:
-            return duckdb.connect(target, read_only=read_only)
+            return open_file()
         except duckdb.IOException as error:
-            said = str(error)
-            # DuckDB names no holder if that has let go in the meantime.
-            is_being_read = "read-only mode" in said or "Conflicting lock" not in said
-            if not (LOCKED in said and is_being_read) or time.monotonic() > deadline:
+            if not is_in_use(error) or time.monotonic() > deadline:
                 raise
+        # Only a writer keeps a reader out, and then this raises.
+        duckdb.connect(file, read_only=True).close()
         logger.info("Waiting for the programs that read the database")
         time.sleep(0.05)
 
@@ -100,26 +119,6 @@ def creating(path: Path) -> Iterator[Path]:
         draft.replace(target)
 
 
-def rewrite(session: Session, path: Path, version: str) -> None:
-    """Copy the session's database and swap the file: its free blocks hold what was dropped."""
-    with file_faults(path), drafts_in(path.parent) as drafts:
-        draft = drafts / path.name
-        database, aside = quote(session.catalog), f"infixdb_{uuid4().hex}"
-        session.run(Sql(f"CHECKPOINT {database}"))
-        session.run(
-            Sql(f"ATTACH {literal(str(draft)).text} AS {aside} (STORAGE_VERSION '{version}')")
-        )
-        try:
-            session.run(Sql(f"COPY FROM DATABASE {database} TO {aside}"))
-        finally:
-            session.run(Sql(f"DETACH {aside}"))
-        put_in_place(draft, path, None)
-        # The database in use cannot be detached.
-        session.run(Sql(f"ATTACH ':memory:' AS {aside}; USE {aside}; DETACH {database}"))
-        session.run(Sql(f"ATTACH {literal(str(path)).text} AS {database}; USE {database}.main"))
-        session.run(Sql(f"DETACH {aside}"))
-
-
 def hide_write_ahead_file(path: Path | None) -> None:
     """Before a write: DuckDB would make it readable for all, whoever may read the database."""
     if path is not None and not (mode := stat.S_IMODE(path.stat().st_mode)) & stat.S_IROTH:
@@ -128,10 +127,10 @@ def hide_write_ahead_file(path: Path | None) -> None:
 
 
 @contextmanager
-def hidden_spill_folder(path: Path | None) -> Iterator[None]:
+def _hidden_spill_folder(path: Path) -> Iterator[None]:
     """Likewise for what DuckDB moves to disk, for as long as a connection is open."""
     with ExitStack() as cleanup:
-        if path is not None and not path.stat().st_mode & stat.S_IROTH:
+        if not path.stat().st_mode & stat.S_IROTH:
             cleanup.enter_context(suppress(OSError))
             with suppress(OSError):
                 Path(f"{path}.tmp").mkdir(0o700)
@@ -153,8 +152,11 @@ def _require_duckdb_file(path: Path) -> None:
         with suppress(OSError):
             if descriptor.samefile(path):
                 return
-    with path.open("rb") as file:
+    # A file that cannot be read may be held by DuckDB, which then shares it or says why not.
+    with suppress(PermissionError), path.open("rb") as file:
         if file.read(12)[8:] != b"DUCK":
+            is_log = path.suffix.lower() not in (".duckdb", ".ddb", ".db")
             raise StorageError(
-                f"{path} is not a DuckDB database. Name another as DB, or with --db."
+                f"{path.name} is not a DuckDB database. "
+                + ("The database comes first, and then the sources." if is_log else "Name another.")
             )

@@ -1,5 +1,6 @@
 """Saying plainly why a database cannot be used."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,14 +10,17 @@ import duckdb
 from infixdb import errors
 from infixdb.errors import LimitError, StorageError
 
-LOCKED = "Could not set lock"
 _DAMAGED = "is damaged. Load the log again, into a new file."
+_IN_USE = (
+    "is in use by another program. Close it there, or let dashboards read a copy that "
+    "`infixdb export` publishes."
+)
 
 # What DuckDB says, and what the user can do about it.
 _FAULTS = {
-    LOCKED: (
-        "is in use by another program. Close it there, or let dashboards read a copy that "
-        "`infixdb export` publishes."
+    "configuration has been locked": (
+        "has a locked configuration, so the time zone and the other settings that infixdb relies "
+        "on cannot be set. Use a connection without lock_configuration."
     ),
     "No such file": "cannot be made: its folder does not exist.",
     "File too large": "cannot be written: it would be larger than this system allows.",
@@ -42,6 +46,12 @@ def is_damage(error: duckdb.Error) -> bool:
     return any(sign in str(error) for sign, fault in _FAULTS.items() if fault == _DAMAGED)
 
 
+def is_in_use(error: BaseException) -> bool:
+    """The system gives its reason in the user's language, so DuckDB's own words have to tell."""
+    unopened = re.search(r'Cannot open file "(.+?)":', str(error))
+    return "Could not set lock" in str(error) or bool(unopened and os.access(unopened[1], os.W_OK))
+
+
 @contextmanager
 def storage_faults(database: str) -> Iterator[None]:
     try:
@@ -54,6 +64,8 @@ def storage_faults(database: str) -> Iterator[None]:
         # Our SQL refuses input by an error whose text starts with the name of its class.
         if refusal := re.search(r"\b(OptionError|LimitError): (.*)", str(error)):
             raise getattr(errors, refusal[1])(refusal[2]) from error
+        if is_in_use(error):
+            raise StorageError(f"The database {database} {_IN_USE}") from error
         for sign, explanation in _FAULTS.items():
             if sign in str(error):
                 raise StorageError(f"The database {database} {explanation}") from error

@@ -2,104 +2,73 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
-from infixdb.storage import runs
-from infixdb.storage.parquet_views import parquet_views, redefine
-from infixdb.storage.schema import Schema, added_columns, refuse_losing
+from infixdb.errors import StorageError
+from infixdb.storage.parquet_views import embed, parquet_views, redefine
+from infixdb.storage.runs import FORMAT_VERSION
+from infixdb.storage.schema import Schema, added_columns, logs_in, refuse_losing
 from infixdb.storage.session import Session
-from infixdb.storage.tables import Table, tables_in
+from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote, render
 
-_EVENTS = "SELECT *, NULL::BOOLEAN AS is_date_only"
 _INSTANCE_COLUMNS = {"active_seconds": "DOUBLE", "is_aborted": "BOOLEAN", "pauses": "TIMESTAMPTZ[]"}
 # Format 1 judged open and closed cases alike, and its verdicts stand until the next check.
 _VERDICTS = ("order_conformance", "order_violations")
-# Format 1 had no patterns with gaps. Our queries on matches read these all the same.
-_PARTS = ("pattern_parts", "part_matches")
 
 
-def migrate(session: Session) -> bool:
-    """Within the transaction of a write. Returns whether the log was of an earlier format."""
-    pending = _MIGRATIONS[runs.format_of(session) - 1 :]
-    for migration in pending:
+def earlier_logs(session: Session) -> list[str]:
+    """Those of the session's database that have an earlier format. A later one is refused."""
+    formats = {log: _format_of(session, log) for log in logs_in(session, session.catalog)}
+    for log, version in formats.items():
+        if version > FORMAT_VERSION:
+            raise StorageError(
+                f"The log {log!r} has format version {version}, and this release reads up to "
+                f"version {FORMAT_VERSION}. Upgrade infixdb."
+            )
+    return [log for log, version in formats.items() if version < FORMAT_VERSION]
+
+
+def migrate(session: Session) -> None:
+    """The session's log, within a transaction."""
+    for migration in _MIGRATIONS[_format_of(session, session.log) - 1 :]:
         migration(session)
-    return bool(pending)
+    session.run(Sql("UPDATE runs SET format_version = $format"), format=FORMAT_VERSION)
 
 
-def read_as_current(session: Session) -> None:
-    """Let one session read an old log as it stands, through temporary views and empty tables."""
-    if runs.format_of(session) < runs.FORMAT_VERSION:
-        events = quote((session.catalog, session.log, "events"))
-        session.run(Sql(f"CREATE TEMP VIEW events AS {_EVENTS} FROM {events}"))
-        for table in stand_ins(Schema(session)):
-            if table.name == "open_case_ids":
-                session.run(Sql(f"CREATE TEMP VIEW {table.name} AS {estimated_open_cases().text}"))
-            else:
-                session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
-        for table in tables_in("mine"):
-            if table.name in _PARTS:
-                session.run(Sql(f"CREATE TEMP TABLE {table.name}{table.body}"))
-        if runs.settings_of(session, "check"):
-            _read_verdicts_as_current(session)
+def _format_of(session: Session, log: str) -> int:
+    runs = quote((session.catalog, log, "runs"))
+    (version,) = session.column(Sql(f"SELECT max(format_version) FROM {runs}"))
+    return int(version or FORMAT_VERSION)
 
 
-def _read_verdicts_as_current(session: Session) -> None:
-    ours = Schema(session).ours()
-    for table in tables_in("check"):
-        if table.name in _VERDICTS:
-            stored = quote(session.qualified(table.name))
-            both = f"FROM {stored}, (VALUES (false), (true)) AS either (is_open)"
-            session.run(Sql(f"CREATE TEMP VIEW {table.name} AS {both}"))
-        elif table.kind == "TABLE" or table.name in ours:
-            session.run(Sql(f"CREATE TEMP {table.kind} {table.name}{table.body}"))
+def _settings(session: Session) -> dict[str, dict[str, Any]]:
+    return {
+        step: json.loads(it) for step, it in session.rows(Sql("SELECT step, settings FROM runs"))
+    }
 
 
-def estimated_open_cases() -> Sql:
-    """For a log that has not stored them."""
-    return render("variants/open_cases", now=Sql("(SELECT max(end_time) FROM cases)"))
-
-
-def stand_ins(schema: Schema) -> list[Table]:
-    ours = schema.ours()
-    return [
-        table
-        for table in tables_in("variants")
-        if table.name not in schema.relations or (table.name in ours and table.kind == "VIEW")
-    ]
-
-
-def with_command(record: runs.Record) -> runs.Record:
-    """Format 1 did not keep a step's options apart from what it settled on."""
-    if record.format_version > 1 or record.step in ("load", "variants"):
-        return record
-    command, options = record.step, dict[str, Any](record.settings)
-    if record.step == "mine" and (options.pop("share") is not None or options["top"]):
+def _recipe_of_format_1(step: str, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Format 1 did not keep a step's command and options apart from what it settled on."""
+    options = dict(settings)
+    if step == "mine" and (options.pop("share") is not None or options["top"]):
         del options["min_count"]
-    elif record.step == "contrast":
+    elif step == "contrast":
         del options["is_rate"]
-    elif record.step == "check":
-        command = "check" if "skeleton" in options else "classify"
-        options = {"against": options["against"]}
-    return replace(record, command=command, options=options)
+    elif step == "check":
+        return "check" if "skeleton" in options else "classify", {"against": options["against"]}
+    return step, options
 
 
 def _to_format_2(session: Session) -> None:
-    records = runs.recorded(session)
+    settings = _settings(session)
     _add_columns(session, "load", "runs", command="VARCHAR", options="VARCHAR")
-    for record in map(with_command, records.values()):
-        session.run(
-            Sql(
-                "UPDATE runs SET (format_version, command, options) = (2, $command, $options) "
-                "WHERE step = $step"
-            ),
-            step=record.step,
-            command=record.command,
-            options=record.options and json.dumps(record.options),
-        )
-    if (mined := records.get("mine")) and "patterns" in Schema(session).ours():
-        unit = "case" if mined.settings["weight"] == "cases" else "variant"
+    for step in settings.keys() - {"load", "variants"}:
+        command, options = _recipe_of_format_1(step, settings[step])
+        update = Sql("UPDATE runs SET (command, options) = ($command, $options) WHERE step = $step")
+        session.run(update, step=step, command=command, options=json.dumps(options))
+    if (mined := settings.get("mine")) and "patterns" in Schema(session).ours():
+        unit = "case" if mined["weight"] == "cases" else "variant"
         session.run(Sql(f"UPDATE patterns SET share = {unit}_count * share / support"))
     if "patterns" in Schema(session).ours():
         _add_columns(session, "mine", "patterns", gap_count="INTEGER DEFAULT 0")
@@ -120,7 +89,7 @@ def _to_format_2(session: Session) -> None:
         session.run(Sql(f"INSERT INTO {name} SELECT * REPLACE (true AS is_open) FROM {name}"))
 
     if parquet_views(session):
-        redefine(session, "events", Sql(f"{_EVENTS} FROM events"))
+        redefine(session, "events", Sql("SELECT *, NULL::BOOLEAN AS is_date_only FROM events"))
         redefine(session, "activity_instances", render("storage/format_2_instances"))
     else:
         _add_columns(session, "load", "events", is_date_only="BOOLEAN")
@@ -129,6 +98,12 @@ def _to_format_2(session: Session) -> None:
         session.run(Sql("TRUNCATE activity_instances"))
         _add_columns(session, "variants", "activity_instances", **_INSTANCE_COLUMNS)
         session.run(Sql("INSERT INTO activity_instances FROM migrated; DROP TABLE temp.migrated"))
+
+
+def _to_format_3(session: Session) -> None:
+    _add_columns(session, "load", "runs", stale_reason="VARCHAR")
+    if "cases" in parquet_views(session):
+        embed(session, "cases")
 
 
 def _add_columns(session: Session, file: str, name: str, **types: str) -> None:
@@ -141,4 +116,4 @@ def _add_columns(session: Session, file: str, name: str, **types: str) -> None:
 
 
 # The n-th leads from format n to the next.
-_MIGRATIONS: list[Callable[[Session], None]] = [_to_format_2]
+_MIGRATIONS: list[Callable[[Session], None]] = [_to_format_2, _to_format_3]

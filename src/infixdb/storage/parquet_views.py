@@ -25,7 +25,8 @@ def parquet_views(session: Session) -> list[str]:
 
 def create_views(session: Session, folder: Folder, partitions: int) -> None:
     """Replace each of the empty tables by a view with its columns and types."""
-    for table in KEPT:
+    session.run(Sql(f"INSERT INTO cases FROM {folder.scan('cases', range(partitions)).text}"))
+    for table in KEPT[:2]:
         with _keeping_comments(session, table, "VIEW") as columns:
             typed = ", ".join(
                 f"{quote(name)}::{kind} AS {quote(name)}" for name, kind, _ in columns

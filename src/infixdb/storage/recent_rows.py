@@ -4,7 +4,7 @@ Each case that is touched moves, whole, into tables of the database, and the vie
 there. So a change is still one transaction, and other copies of the database are not affected.
 """
 
-from infixdb.storage.parquet_views import embed, redefine
+from infixdb.storage.parquet_views import redefine
 from infixdb.storage.schema import Schema, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.tables import MARK
@@ -16,9 +16,6 @@ RECENT = {"events": "infixdb_recent_events", "activity_instances": "infixdb_rece
 def take_in(session: Session, cases: str) -> None:
     """Move these cases into the `RECENT` tables."""
     is_first = RECENT["events"] not in Schema(session).ours()
-    if is_first:
-        # Any change renumbers the variants of all cases.
-        embed(session, "cases")
     for view, table in RECENT.items():
         if is_first:
             session.run(Sql(f"CREATE TABLE {table} AS FROM {view} LIMIT 0"))

@@ -1,4 +1,4 @@
-"""The table `runs`: which results a log holds, and how to make them again."""
+"""The table `runs`: which results a log holds, and the recipes that make them again."""
 
 import json
 from collections.abc import Mapping
@@ -10,7 +10,13 @@ from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
 from infixdb.version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+
+_RECORDS = Sql("SELECT step, settings, command, options, stale_reason FROM runs ORDER BY run_at")
+_RECORD = Sql("""
+    DELETE FROM runs WHERE step = $step;
+    INSERT INTO runs VALUES ($step, $settings, now(), $release, $format, $command, $options, $stale)
+""")
 
 
 @dataclass(frozen=True)
@@ -18,24 +24,22 @@ class Record:
     step: str
     # The options, and what the step settled on.
     settings: dict[str, Any]
-    format_version: int
-    # None in format 1.
-    command: str | None
-    options: dict[str, Any] | None
+    # The recipe, which a load and its variants lack.
+    command: str | None = None
+    options: dict[str, Any] | None = None
+    stale_reason: str | None = None
+
+
+def records(session: Session) -> list[Record]:
+    return [
+        Record(step, json.loads(settings), command, json.loads(options or "null"), reason)
+        for step, settings, command, options, reason in session.rows(_RECORDS)
+    ]
 
 
 def recorded(session: Session) -> dict[str, Record]:
-    named = session.records(Sql("SELECT * EXCLUDE (run_at) FROM runs"))
-    return {
-        row["step"]: Record(
-            row["step"],
-            json.loads(row["settings"]),
-            row["format_version"],
-            row.get("command"),
-            json.loads(row.get("options") or "null"),
-        )
-        for row in named
-    }
+    """The steps whose results are stored."""
+    return {it.step: it for it in records(session) if it.stale_reason is None}
 
 
 def settings_of(session: Session, step: str) -> dict[str, Any] | None:
@@ -46,13 +50,18 @@ def settings_of(session: Session, step: str) -> dict[str, Any] | None:
 
 def require(session: Session, step: str) -> dict[str, Any]:
     """Like `settings_of`, for a step that has to have run."""
-    settings = settings_of(session, step)
-    if settings is None:
+    found = next((it for it in records(session) if it.step == step), None)
+    if found is None:
         raise StorageError(
             f"The log {session.log!r} has no results of `{step}` yet. "
             f"Run `infixdb {step}` or `log.{step}()` first."
         )
-    return settings
+    if found.stale_reason is not None:
+        raise StorageError(
+            f"The results of `{step}` in the log {session.log!r} are stale. "
+            "Run `infixdb refresh` or `log.refresh()` first."
+        )
+    return found.settings
 
 
 def record(
@@ -61,23 +70,19 @@ def record(
     settings: Mapping[str, Any],
     command: str | None = None,
     options: Mapping[str, Any] | None = None,
+    stale_reason: str | None = None,
 ) -> None:
-    forget(session, step)
     session.run(
-        Sql("INSERT INTO runs VALUES ($step, $settings, now(), $release, $format, $name, $given)"),
+        _RECORD,
         step=step,
         settings=json.dumps(settings, default=str),
         release=__version__,
         format=FORMAT_VERSION,
-        name=command,
-        given=None if options is None else json.dumps(options, default=str),
+        command=command,
+        options=None if options is None else json.dumps(options, default=str),
+        stale=stale_reason,
     )
 
 
 def forget(session: Session, step: str) -> None:
     session.run(Sql("DELETE FROM runs WHERE step = $step"), step=step)
-
-
-def format_of(session: Session) -> int:
-    (version,) = session.column(Sql("SELECT max(format_version) FROM runs"))
-    return int(version or FORMAT_VERSION)

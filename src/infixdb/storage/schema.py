@@ -13,6 +13,15 @@ _COLUMNS = Sql(
     "AND database_name = coalesce($catalog, current_database()) "
     "AND lower(schema_name) = lower(coalesce($log, current_schema())) ORDER BY column_index"
 )
+_LOGS = Sql(
+    "SELECT schema_name FROM duckdb_tables() WHERE database_name = $catalog "
+    "AND table_name = 'runs' AND starts_with(comment, $mark) ORDER BY schema_name"
+)
+
+
+def logs_in(session: Session, catalog: str) -> list[str]:
+    """A log is a schema with our `runs` table."""
+    return session.column(_LOGS, catalog=catalog, mark=MARK)
 
 
 class Relation(NamedTuple):

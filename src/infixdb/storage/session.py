@@ -3,7 +3,8 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from math import inf
 from typing import Any
 
 import duckdb
@@ -19,6 +20,11 @@ _parsed: dict[str, list[duckdb.Statement]] = {}
 _MOST_PARSED_CHARACTERS = 300_000
 # A table of no more rows is not worth freeing column by column.
 _FEW_ROWS = 200_000
+_SCRATCH = Sql("""
+    SELECT 'VIEW', view_name FROM duckdb_views() WHERE database_name = 'temp'
+    UNION ALL
+    SELECT 'TABLE', table_name FROM duckdb_tables() WHERE database_name = 'temp'
+""")
 
 
 class Session:
@@ -28,8 +34,8 @@ class Session:
     that it came from stay as they are.
     """
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self.cursor = connection.cursor()
+    def __init__(self, connection: duckdb.DuckDBPyConnection, memory_limit: float = inf) -> None:
+        self.cursor, self.memory_limit = connection.cursor(), memory_limit
         for statement in self._statements("storage/session"):
             self.cursor.execute(statement)
         self.catalog = self.log = ""
@@ -56,6 +62,17 @@ class Session:
                     "fills it again, or load the log again."
                 ) from error
             raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.cursor.begin()
+        try:
+            yield
+        except BaseException:
+            with suppress(duckdb.Error):  # A fatal error has ended it already.
+                self.cursor.rollback()
+            raise
+        self.cursor.commit()
 
     def run(self, sql: str | Sql, /, **values: object) -> None:
         """Execute every statement of a file under sql/, or of a rendered one."""
@@ -114,6 +131,14 @@ class Session:
             for column in self.cursor.table(name).columns[1:] if is_large else ():
                 self.run(Sql(f"ALTER TABLE {name} DROP COLUMN {quote(column)}"))
             self.run(Sql(f"DROP TABLE {name}"))
+
+    def clear_scratch(self) -> None:
+        """Drop all temporary tables, views and frames, lest they hide the user's of those names."""
+        for kind, name in self.rows(_SCRATCH):
+            if kind == "VIEW":
+                self.run(Sql(f"DROP VIEW {quote(('temp', 'main', name))}"))
+            else:
+                self.discard(name)
 
     def add_column(self, table: str, column: str, column_type: str, comment: str | None) -> None:
         self.run(Sql(f"ALTER TABLE {quote(table)} ADD COLUMN {quote(column)} {column_type}"))

@@ -1,8 +1,9 @@
 """One log's place in a database, and the sessions that read and change it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,12 @@ import duckdb
 
 from infixdb.errors import OptionError, StorageError
 from infixdb.storage import runs
-from infixdb.storage.database import hide_write_ahead_file, require_no_transaction, rewrite
+from infixdb.storage.copying import rewrite
+from infixdb.storage.database import hide_write_ahead_file, require_no_transaction
 from infixdb.storage.faults import storage_faults
-from infixdb.storage.migrations import read_as_current
-from infixdb.storage.schema import Schema
+from infixdb.storage.memory import limit_of
+from infixdb.storage.schema import Schema, logs_in
 from infixdb.storage.session import Session
-from infixdb.storage.tables import MARK
 from infixdb.storage.templates import Sql, quote
 
 _RESERVED = ("information_schema", "pg_catalog", "system", "temp")
@@ -24,29 +25,22 @@ _SPELLING = Sql(
     "SELECT schema_name FROM duckdb_schemas() "
     "WHERE database_name = $catalog AND lower(schema_name) = lower($name)"
 )
-_LOGS = Sql(
-    "SELECT schema_name FROM duckdb_tables() WHERE database_name = $catalog "
-    "AND table_name = 'runs' AND starts_with(comment, $mark) ORDER BY schema_name"
-)
 _FILE = Sql(
-    "SELECT path, encrypted, rtrim(tags['storage_version'], '+') AS version "
+    "SELECT path, readonly, encrypted, rtrim(tags['storage_version'], '+') AS version "
     "FROM duckdb_databases() WHERE database_name = $catalog"
 )
-
-
-def logs_in(session: Session, catalog: str) -> list[str]:
-    """A log is a schema with our `runs` table."""
-    return session.column(_LOGS, catalog=catalog, mark=MARK)
 
 
 @dataclass(frozen=True)
 class Store:
     connection: duckdb.DuckDBPyConnection
+    # The database whose tables are read.
     catalog: str
     name: str
     is_borrowed: bool = field(default=False, compare=False)  # the connection is the user's
-    is_new: bool = field(default=False, compare=False)  # the database holds nothing yet
-    was_old: bool = field(default=False, compare=False)  # opened in an earlier format
+    memory_limit: float = field(default=inf, compare=False)
+    # The read-only database that `catalog` stands in for, if it does.
+    original: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         name = self.name
@@ -64,12 +58,19 @@ class Store:
     ) -> "Store":
         """The place for a log of this name in the connection's current database."""
         ((catalog,),) = connection.sql("SELECT current_database()").fetchall()
-        return cls(connection, catalog, name, is_borrowed).place(name)
+        store = cls(connection, catalog, name, is_borrowed)
+        with store.cursor() as session:
+            return replace(store, memory_limit=limit_of(session)).place(name)
+
+    @property
+    def database(self) -> str:
+        """As the user knows it."""
+        return self.original or self.catalog
 
     def place(self, name: str) -> "Store":
         """The place for a log in the same database, spelled as its schema is if there is one."""
-        wanted = replace(self, name=name, was_old=False)
-        with self._cursor() as session:
+        wanted = replace(self, name=name)
+        with self.cursor() as session:
             found = session.column(_SPELLING, catalog=self.catalog, name=name)
         return replace(wanted, name=found[0]) if found else wanted
 
@@ -78,26 +79,19 @@ class Store:
         return self.place(name).opened()
 
     def opened(self) -> "Store":
-        """This store, once it is known to hold a log that this release can read."""
+        """This store, once it is known to hold a log."""
         names = self.logs()
         if self.name not in names:
             remedy = f"It holds: {', '.join(names)}." if names else "Load one with `infixdb load`."
             raise StorageError(f"The database has no log named {self.name!r}. {remedy}")
-        with self.session() as session:
-            version = runs.format_of(session)
-        if version > runs.FORMAT_VERSION:
-            raise StorageError(
-                f"The log {self.name!r} has format version {version}, and this release reads up to "
-                f"version {runs.FORMAT_VERSION}. Upgrade infixdb."
-            )
-        return replace(self, was_old=version < runs.FORMAT_VERSION)
+        return self
 
     def logs(self) -> list[str]:
-        with self._cursor() as session:
+        with self.cursor() as session:
             return logs_in(session, self.catalog)
 
     def exists(self) -> bool:
-        return not self.is_new and self.name in self.logs()
+        return self.name in self.logs()
 
     def shares_database_with(self, other: "Store") -> bool:
         one, another = (it.file() or (it.connection, it.catalog) for it in (self, other))
@@ -105,20 +99,30 @@ class Store:
 
     def file(self) -> Path | None:
         """None for a database in memory."""
-        with self._cursor() as session:
-            path = session.row(_FILE, catalog=self.catalog)["path"]
+        path = self._file_facts()["path"]
         return Path(path).resolve() if path else None
+
+    def is_read_only(self) -> bool:
+        return bool(self._file_facts()["readonly"])
+
+    def cursor(self) -> Session:
+        """A session that is not yet on any log."""
+        with storage_faults(self.database):
+            session = Session(self.connection, self.memory_limit)
+        session.catalog = self.catalog
+        return session
 
     def session(self) -> Session:
         """A cursor for reading."""
-        session = self._cursor()
-        with storage_faults(self.catalog):
+        session = self.cursor()
+        with storage_faults(self.database):
             try:
                 session.use(self.catalog, self.name)
             except duckdb.CatalogException as error:
                 raise StorageError(f"The log {self.name!r} has been dropped.") from error
-            if self.was_old:
-                read_as_current(session)
+        if self.original:  # The user's macros stay where they are.
+            places = ",".join(quote((it, self.name)) for it in (self.catalog, self.original))
+            session.run(Sql("SET search_path = $places"), places=places)
         return session
 
     def settings(self, step: str) -> dict[str, Any] | None:
@@ -131,32 +135,49 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
-        with self._cursor() as session:
+        with replace(self, catalog=self.database).cursor() as session:
             if self.is_borrowed:
                 require_no_transaction(self.connection)
-            session.cursor.begin()
-            session.run(Sql(f"CREATE SCHEMA IF NOT EXISTS {quote((self.catalog, self.name))}"))
-            session.use(self.catalog, self.name)
-            yield session
-            hide_write_ahead_file(self.file())
-            session.cursor.commit()
+            with session.transaction():
+                place = (self.database, self.name)
+                session.run(Sql(f"CREATE SCHEMA IF NOT EXISTS {quote(place)}"))
+                session.use(*place)
+                yield session
+                hide_write_ahead_file(self.file())
 
     def drop(self) -> None:
         """Remove the log's tables and views, from the file's bytes too. Anything else stays."""
+        if self._rewrite(without_log=True):
+            return
         with self.transaction() as session:
-            schema = Schema(session)
-            schema.drop(schema.ours())
-        with self._cursor() as session:
-            session.use(self.catalog, "main")
-            # DuckDB refuses to drop the main schema, and any other that is not empty.
-            with suppress(duckdb.CatalogException, duckdb.DependencyException):
-                session.run(Sql(f"DROP SCHEMA {quote(self.name)}"))
-            file = session.row(_FILE, catalog=self.catalog)
-            if file["path"] and not file["encrypted"]:
-                rewrite(session, Path(file["path"]).resolve(), file["version"])
+            _drop_log(session)
 
-    def _cursor(self) -> Session:
-        with storage_faults(self.catalog):
-            session = Session(self.connection)
-        session.catalog = self.catalog
-        return session
+    def clear_free_blocks(self) -> None:
+        self._rewrite(without_log=False)
+
+    def _rewrite(self, *, without_log: bool) -> bool:
+        """Returns whether there is a file whose bytes anyone could read."""
+        file = self._file_facts()
+        if not file["path"] or file["encrypted"] or file["readonly"]:
+            return False
+
+        def prune(copy: str) -> None:
+            if without_log:
+                session.use(copy, self.name)
+                _drop_log(session)
+
+        with self.cursor() as session:
+            rewrite(session, Path(file["path"]).resolve(), file["version"], prune)
+        return True
+
+    def _file_facts(self) -> dict[str, Any]:
+        with self.cursor() as session:
+            return session.row(_FILE, catalog=self.database)
+
+
+def _drop_log(session: Session) -> None:
+    schema, name = Schema(session), session.log
+    schema.drop(schema.ours())
+    session.use(session.catalog, "main")
+    if name.lower() != "main" and not session.rows("storage/schema_contents", name=name):
+        session.run(Sql(f"DROP SCHEMA {quote((session.catalog, name))}"))

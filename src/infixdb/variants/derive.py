@@ -7,7 +7,6 @@ from math import ceil
 from typing import Any
 
 from infixdb.errors import LimitError, OptionError
-from infixdb.storage.memory import duckdb_bytes
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, read, render
 from infixdb.storage.widening import widen_like
@@ -19,7 +18,7 @@ CASE_ATTRIBUTE = "A case attribute from the source."
 
 BATCH_EVENTS = 750_000
 # The memory to allow for each event of a batch, so that it is ordered without spilling.
-BYTES_PER_EVENT = 1_500
+BYTES_PER_EVENT = 3_000
 # In a shuffled log every batch scans all events, so their number has to be bounded.
 MAX_BATCHES = 200
 
@@ -120,7 +119,7 @@ def cut_variants(session: Session) -> None:
 def _batches(session: Session) -> Iterator[dict[str, int]]:
     cases, events, is_far_off = session.row("variants/begin").values()
     session.run(Sql(f"CREATE TEMP TYPE nanoseconds AS {'HUGEINT' if is_far_off else 'BIGINT'}"))
-    batch_events = min(BATCH_EVENTS, duckdb_bytes(session) / BYTES_PER_EVENT)
+    batch_events = min(BATCH_EVENTS, session.memory_limit / BYTES_PER_EVENT)
     size = ceil(cases / min(max(ceil(events / batch_events), 1), MAX_BATCHES))
     spans = [(1, 0, 2**62)]
     if size < cases:

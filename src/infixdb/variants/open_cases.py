@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from infixdb.arguments import require_known
+from infixdb.storage.schema import IS_OPEN
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote, render
-from infixdb.variants.mirrors import adopt_mirrors, mirror_changed_cases
+from infixdb.variants.mirrors import mirror
 from infixdb.variants.stored import activities_of
 
 _LAST_TIME = Sql('SELECT greatest(max("timestamp"), max(start_timestamp))::VARCHAR FROM events')
@@ -29,7 +30,7 @@ def find_open_cases(session: Session, loaded: Mapping[str, Any]) -> dict[str, An
         _insert(session, _WITHOUT_AN_END, end_activity=ends)
     elif now and loaded.get("open_cases") != "none":
         _insert(session, render("variants/open_cases", now=Sql("$now::TIMESTAMPTZ")), now=now)
-    mirror_changed_cases(session)
+    mirror(session, IS_OPEN)
     return {**loaded, "now": now}
 
 
@@ -41,8 +42,7 @@ def inherit_open_cases(session: Session, parent: str, *, have_ended: bool) -> No
     listed = quote((session.catalog, parent, "open_case_ids"))
     if not have_ended:
         _insert(session, Sql(f"FROM {listed} SEMI JOIN cases USING (case_id)"))
-    adopt_mirrors(session, parent)
-    mirror_changed_cases(session)
+    mirror(session, IS_OPEN)
 
 
 def _insert(session: Session, cases: Sql, **values: object) -> None:

@@ -49,8 +49,9 @@ def analyze(sources: tuple[str, ...], database: str | None, **options: Any) -> N
     with infixdb.analyze(list(sources), database, **options) as log:
         print_analysis(log)
         report = options["output"] or report_beside(log.store)
-    output.heading(f"The tables are in {database}, and the report is {report}")
-    click.echo(output.printable(f"Look further with: infixdb explore {shlex.quote(database)}"))
+        output.heading(f"The tables are in {database}, and the report is {report}")
+        click.echo(output.printable(f"Look further with: infixdb explore {shlex.quote(database)}"))
+        _fail_if_stale(log)
 
 
 @click.command()
@@ -65,6 +66,7 @@ def load(database: str, sources: tuple[str, ...], **options: Any) -> None:
     """
     with infixdb.load(list(sources), database, **options) as log:
         print_load(log)
+        _fail_if_stale(log)
 
 
 @click.command()
@@ -79,6 +81,7 @@ def distribute(database: str, sources: tuple[str, ...], **options: Any) -> None:
     """
     with infixdb.load_on_cluster(list(sources), database, **options) as log:
         print_load(log)
+        _fail_if_stale(log)
 
 
 @click.command()
@@ -92,13 +95,14 @@ def append(log: "infixdb.Log", sources: tuple[str, ...], **options: Any) -> None
     unless others are given.
     """
     before = log.totals()
-    if not log.append(list(sources), **options):
+    if log.append(list(sources), **options):
+        now = log.totals()
+        gained = (counted(now[f"{it}s"] - before[f"{it}s"], it) for it in ("event", "case"))
+        click.echo(f"Added {' and '.join(gained)}.")
+        print_load(log)
+    else:
         click.echo("The log has all of this already.")
-        return
-    now = log.totals()
-    gained = (counted(now[f"{it}s"] - before[f"{it}s"], it) for it in ("event", "case"))
-    click.echo(f"Added {' and '.join(gained)}.")
-    print_load(log)
+    _fail_if_stale(log)
 
 
 @click.command()
@@ -111,6 +115,25 @@ def derive(log: "infixdb.Log", **options: Any) -> None:
     """
     log.derive(**options)
     print_totals(log)
+    _fail_if_stale(log)
+
+
+@click.command()
+@opens_log()
+def refresh(log: "infixdb.Log") -> None:
+    """Run the recorded steps whose results are stale."""
+    log.refresh()
+    _fail_if_stale(log)
+    click.echo("All results are current.")
+
+
+@click.command()
+@opens_log()
+@click.argument("step")
+def forget(log: "infixdb.Log", step: str) -> None:
+    """Remove a step's results, and never run it again."""
+    log.forget(step)
+    click.echo(f"Forgot {output.printable(step)}.")
 
 
 @click.command()
@@ -122,7 +145,9 @@ def filter(log: "infixdb.Log", new_log: str, **options: Any) -> None:
 
     The options apply in the order in which they are listed.
     """
-    print_load(log.filter(new_log, **options))
+    part = log.filter(new_log, **options)
+    print_load(part)
+    _fail_if_stale(part)
 
 
 @click.command()
@@ -137,3 +162,10 @@ def drop(database: str, name: str, **limits: Any) -> None:
     with infixdb.open(database, name, **limits) as log:
         log.drop()
     click.echo(f"Dropped the log {output.printable(name)}.")
+
+
+def _fail_if_stale(log: "infixdb.Log") -> None:
+    """The change stands, but a scheduler has to notice that results are missing."""
+    if stale := log.stale():
+        click.echo(output.printable(f"Stale: {', '.join(stale)}."), err=True)
+        raise click.exceptions.Exit(4)

@@ -35,7 +35,9 @@ def logs(database: str) -> None:
 def tables(log: "infixdb.Log") -> None:
     """List a log's tables and views, and whether each is filled."""
     rows = log.tables().select("step", "is_filled", "name").rows()
-    output.table(["step", "filled", "name"], [(s, "yes" if f else "no", n) for s, f, n in rows])
+    stale = log.stale()
+    states = [(s, "stale" if s in stale else "yes" if f else "no", n) for s, f, n in rows]
+    output.table(["step", "filled", "name"], states)
 
 
 @click.command()
