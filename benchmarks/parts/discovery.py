@@ -40,7 +40,7 @@ def run(settings: Settings) -> str:
     rows = []
     for name, source in logs.items():
         progress(f"Discovery: {name}")
-        theirs = settings.peer_result(f"pm4py-discover-{name}", partial(alone, _theirs, source))
+        theirs = settings.peer_result(f"pm4py-discovery-{name}", partial(alone, _theirs, source))
         ours = median_run(_ours, source, runs=settings.runs)
         # pm4py's measures take minutes, so they are kept for as long as the tree is the same.
         key = f"pm4py-judge-{name}-{crc32(repr(ours['tree']).encode()):x}"
@@ -49,15 +49,20 @@ def run(settings: Settings) -> str:
             fitness, precision = found["fitness"], found["precision"]
             mean = 2 * fitness * precision / (fitness + precision)
             figures = map(figure, (fitness, precision, mean))
-            rows.append([name, miner, *figures, page.seconds(found["seconds"])])
-    table = page.table(["Log", "Miner", "Fitness", "Precision", "F", "Time"], rows)
+            rows.append(
+                [name, miner, *figures, percent(found["fitting"]), page.seconds(found["seconds"])]
+            )
+    header = ["Log", "Miner", "Fitness", "Precision", "F", "Fitting cases", "Time"]
+    table = page.table(header, rows)
     return f"{table}\n\n{_example(settings, [*logs.values()][-1])}"
 
 
 def _judged(source: Path, tree: Any) -> Figures:
-    pm4py, events = import_pm4py(), _events(infixdb.load(source))
+    log = infixdb.load(source)
+    pm4py, events, aligned = import_pm4py(), _events(log), log.align(tree)
     net = pm4py.convert_to_petri_net(tree)
     return {
+        "fitting": aligned.fitting_count / aligned.case_count,
         "fitness": pm4py.fitness_token_based_replay(events, *net)["log_fitness"],
         "precision": pm4py.precision_token_based_replay(events, *net),
     }

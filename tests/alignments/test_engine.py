@@ -9,7 +9,7 @@ from infixdb.alignments.moves import LOG, MODEL, SYNC
 from infixdb.alignments.orders import Order, Orders
 from infixdb.errors import SourceError
 from infixdb.models.net import Net, Transition
-from infixdb.models.process_tree import Block, Operator, net_of_tree
+from infixdb.models.process_tree import Block, BlockOperator, net_of_tree
 from infixdb.trees.tree import Leaf
 from tests.logs import trace
 from tests.naive import alignments as naive
@@ -19,7 +19,7 @@ from tests.naive.models import traces
 def net_of(tree):
     def converted(node):
         is_block = isinstance(node, tuple)
-        return Block(Operator(node[0]), tuple(map(converted, node[1:]))) if is_block else node
+        return Block(BlockOperator(node[0]), tuple(map(converted, node[1:]))) if is_block else node
 
     return net_of_tree(converted(tree))
 
@@ -107,6 +107,20 @@ def test_precision_equals_its_definition(engine):
         runs = chance.choices(language, k=4)
         expected = naive.precision(*([f"{it}$" for it in words] for words in (runs, language)))
         assert aligned(net_of(tree), *map(" ".join, runs)).precision == expected
+
+
+def test_opposite_orderings_are_orderings_and_turn_each_block_round():
+    chance = random.Random(4)
+    for case in (random_case(chance) for _ in range(200)):
+        assert set(map("".join, order_of(case).opposite_orderings())) <= naive.orderings(case)
+    staggered = order_of([("a", 0, 2), ("b", 1, 3), ("c", 4, 4)])
+    assert list(map("".join, staggered.opposite_orderings())) == ["abc", "bac"]
+
+
+def test_steps_without_an_alternative_take_no_states_of_the_search():
+    names = "abcdefghijklmnopqrst"
+    found = aligned(net_of(("+", *names)), " ".join(names), max_states=10)
+    assert found.costs.tolist() == [0]
 
 
 def test_overlapping_work_uses_both_choices():

@@ -106,7 +106,7 @@ def test_deviations_are_printed_and_drawn(model, cli):
     assert "Fitting: 0 of 1 case (0%). Fitness 0.750, precision 1.000." in said
     assert "skipped: b" in said
     drawn = etree.parse("model.svg")
-    assert list(drawn.find(".//*[@data-activity='b']").itertext()) == ["b", "1 skipped"]
+    assert list(drawn.find(".//*[@data-activity='b']").itertext())[:2] == ["b", "1 skipped"]
     assert "Not in the model: <b>&', 1 extra" in drawn.getroot().itertext()
     case = etree.fromstring(cli("draw", "log.duckdb", "--case", "c1").stdout)
     marks = case.xpath("//*[@class='extra' or @class='skipped']/*/text()")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import infixdb
+from datasets.synthetic import deep_nesting
 from infixdb.errors import InfixError
 from tests.discovery.test_trees import as_tuples, assert_has, assert_sound
 from tests.logs import frame_of, log_of, trace
@@ -101,6 +102,13 @@ def test_models_outlast_changes_and_what_reads_them_stays_current(tmp_path):
         assert not is_filled(log, "align")
     with infixdb.open(database, read_only=True) as log:
         assert log.grow().is_empty()
+
+
+def test_a_variant_too_deep_to_grow_by_is_refused():
+    log = infixdb.load(next(deep_nesting(399, cases=1)))
+    log.discover()
+    with pytest.raises(InfixError, match="too deep"):
+        log.grow(variant=1)
 
 
 def test_a_table_of_the_user_named_models_stays():

@@ -169,7 +169,12 @@ def test_wide_patterns():
     flower = net_of(*((name, (0,), (0,)) for name in names), final=(0,))
     assert fits(flower, " || ".join(names[:10]), 2000) is True
     assert fits(flower, " || ".join(["a1"] * 200)) is True
-    assert "too many orderings" in Judge(flower, 2000).verdict(parse(" || ".join(names))).reason
+    assert fits(flower, f"[start] -> ({' || '.join(names)}) -> [end]", 100) is True
+    # This one counts its steps, so each moves it.
+    even = net_of(*((name, (n,), (1 - n,)) for name in names for n in (0, 1)), final=(0,))
+    assert fits(even, f"[start] -> ({' || '.join(names[:10])})", 2000) is True
+    wide = parse(f"[start] -> ({' || '.join(names)})")
+    assert "too many orderings" in Judge(even, 2000).verdict(wide).reason
     chain = net_of(*((name, (n,), (n + 1,)) for n, name in enumerate(names)), final=(30,))
     assert fits(chain, " || ".join(names)) is False
 
@@ -178,5 +183,5 @@ def test_the_deepest_pattern():
     deep = "a"
     for level in range(399):
         deep = f"a {'||' if level % 2 else '->'} ({deep})"
-    assert fits(net_of(("a", (0,), (0,)), final=(0,)), deep) is None
+    assert fits(net_of(("a", (0,), (0,)), final=(0,)), deep) is True
     assert fits(net_of(("a", (0,), (1,))), deep) is False

@@ -12,7 +12,7 @@ from infixdb.errors import SourceError
 from infixdb.models.guarded_net import GuardedNet
 from infixdb.models.names import name_differences
 from infixdb.models.net import Net, Transition
-from infixdb.models.process_tree import Block, Operator, net_of_tree
+from infixdb.models.process_tree import Block, BlockOperator, net_of_tree
 from infixdb.models.reading import read_net
 from infixdb.models.simplification import simplified
 from infixdb.trees.tree import Leaf
@@ -80,17 +80,17 @@ def words(tree, length=4):
     if not isinstance(tree, Block):
         return {tree or ""}
     parts = [words(child) for child in tree.children]
-    if tree.operator is Operator.LOOP:
+    if tree.operator is BlockOperator.LOOP:
         found = parts[0]
         for _ in range(length):
             found = found | joined([found, set().union(*parts[1:]), parts[0]])
         return found
     options = {
-        Operator.SEQUENCE: lambda: [joined(parts)],
-        Operator.CHOICE: lambda: parts,
-        Operator.PARALLEL: lambda: [joined(parts, shuffles)],
-        Operator.INTERLEAVING: lambda: map(joined, permutations(parts)),
-        Operator.OR: lambda: (
+        BlockOperator.SEQUENCE: lambda: [joined(parts)],
+        BlockOperator.CHOICE: lambda: parts,
+        BlockOperator.PARALLEL: lambda: [joined(parts, shuffles)],
+        BlockOperator.INTERLEAVING: lambda: map(joined, permutations(parts)),
+        BlockOperator.OR: lambda: (
             joined(some[:size], shuffles) for some in permutations(parts) for size in (1, 2, 3)
         ),
     }
@@ -107,14 +107,14 @@ def random_tree(rng, operators, depth=2):
 def test_a_tree_has_the_runs_of_its_definition():
     rng = random.Random(1)
     for _ in range(80):
-        tree = random_tree(rng, list(Operator))
+        tree = random_tree(rng, list(BlockOperator))
         assert runs(net_of_tree(tree), 4) == words(tree), tree
 
 
 def drawn(tree, rng):
     """As BPMN, with some blocks in sub-processes, whose branches may end without a join."""
     ids = map(str, count())
-    gateways = {Operator.PARALLEL: "parallelGateway", Operator.OR: "inclusiveGateway"}
+    gateways = {BlockOperator.PARALLEL: "parallelGateway", BlockOperator.OR: "inclusiveGateway"}
 
     def node(parent, tag, name=None):
         return SubElement(parent, tag, id=next(ids), name=name or "")
@@ -130,12 +130,12 @@ def drawn(tree, rng):
             flow(inner, node(inner, "startEvent"), draw(inner, tree, is_last=True)[0])
             return inner, inner
         parts = [draw(parent, child) for child in tree.children]
-        if tree.operator is Operator.SEQUENCE:
+        if tree.operator is BlockOperator.SEQUENCE:
             for (_, source), (target, _) in pairwise(parts):
                 flow(parent, source, target)
             return parts[0][0], parts[-1][1]
         tag = gateways.get(tree.operator, "exclusiveGateway")
-        is_loop = tree.operator is Operator.LOOP
+        is_loop = tree.operator is BlockOperator.LOOP
         split, join = (
             node(parent, tag),
             node(parent, "endEvent" if is_last and not is_loop else tag),
@@ -158,7 +158,9 @@ def drawn(tree, rng):
 def test_a_tree_drawn_as_bpmn_keeps_its_runs(read):
     rng = random.Random(2)
     for _ in range(80):
-        tree = random_tree(rng, [it for it in Operator if it is not Operator.INTERLEAVING])
+        tree = random_tree(
+            rng, [it for it in BlockOperator if it is not BlockOperator.INTERLEAVING]
+        )
         assert runs(read(drawn(tree, rng)), 4) == words(tree), tree
 
 
@@ -182,7 +184,9 @@ def test_guards_and_simplification_keep_the_runs_of_any_net():
 
 
 def test_silent_steps_that_decide_nothing_go():
-    tree = Block(Operator.SEQUENCE, ("a", None, Block(Operator.PARALLEL, ("b", "c")), "d"))
+    tree = Block(
+        BlockOperator.SEQUENCE, ("a", None, Block(BlockOperator.PARALLEL, ("b", "c")), "d")
+    )
     assert [t.label.activity for t in net_of_tree(tree).transitions] == list("abcd")
 
 

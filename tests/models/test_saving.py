@@ -7,17 +7,15 @@ from click.testing import CliRunner
 
 import infixdb
 from infixdb.cli import main
-from infixdb.errors import InfixError, OptionError, StorageError
+from infixdb.errors import OptionError, StorageError
 from infixdb.models.flowchart import flowchart_of_tree
-from infixdb.models.net import Net, Transition
 from infixdb.models.pm4py_models import pm4py_net, pm4py_tree
-from infixdb.models.process_tree import Block, Operator, net_of_tree
+from infixdb.models.process_tree import Block, BlockOperator
 from infixdb.models.reading import read_net
 from infixdb.models.saving import save_model
-from infixdb.trees.tree import Leaf
 from tests.models.test_reading import random_tree, runs, words
 
-WITH_GATEWAYS = [it for it in Operator if it is not Operator.INTERLEAVING]
+WITH_GATEWAYS = [it for it in BlockOperator if it is not BlockOperator.INTERLEAVING]
 ODD = [
     '<a> & "b"',
     "]]> -->",
@@ -32,9 +30,8 @@ ODD = [
 
 @pytest.fixture
 def saved(tmp_path):
-    def saved(model, suffix):
-        net, tree = (model, None) if isinstance(model, Net) else (net_of_tree(model), model)
-        save_model("main", net, tree, tmp_path / f"model.{suffix}", None)
+    def saved(tree, suffix):
+        save_model("main", tree, tmp_path / f"model.{suffix}", None)
         return tmp_path / f"model.{suffix}"
 
     return saved
@@ -43,60 +40,29 @@ def saved(tmp_path):
 def trees(count, operators, depth=2):
     rng = random.Random(2)
     found = (random_tree(rng, operators, depth) for _ in range(count))
-    return [Block(Operator.LOOP, ("a",)), Block(Operator.SEQUENCE, (None,)), *filter(None, found)]
-
-
-def net(*steps, initial=(0,), final=(1,)):
-    return Net(tuple(Transition(it and Leaf(it), *arcs) for it, *arcs in steps), initial, final)
-
-
-def random_nets(count):
-    """No transition adds tokens unless it is visible, so runs of a given length are finite."""
-    rng = random.Random(3)
-
-    def places(*sizes):
-        return tuple(sorted(rng.choices(range(4), k=rng.choice(sizes))))
-
-    def step(label):
-        return label, places(1, 1, 1, 2), places(0, 1, 1, 1, 2 if label else 1)
-
-    for _ in range(count):
-        steps = map(step, rng.choices([None, *"abc"], k=rng.randint(2, 5)))
-        yield net(*steps, initial=places(1, 1, 2), final=places(0, 1, 1, 2))
+    return [
+        Block(BlockOperator.LOOP, ("a",)),
+        Block(BlockOperator.SEQUENCE, (None,)),
+        *filter(None, found),
+    ]
 
 
 @pytest.mark.parametrize("suffix", ["bpmn", "pnml", "ptml"])
 def test_a_tree_reads_back_with_its_runs(saved, suffix):
-    for tree in trees(50, WITH_GATEWAYS if suffix == "bpmn" else list(Operator)):
+    for tree in trees(50, WITH_GATEWAYS if suffix == "bpmn" else list(BlockOperator)):
         assert runs(read_net(saved(tree, suffix)), 4) == words(tree), tree
 
 
-def test_a_net_reads_back_with_its_runs_or_is_refused_as_bpmn(saved, monkeypatch):
-    monkeypatch.setattr("infixdb.models.net_flowchart.MAX_STATES", 300)
-    written = 0
-    for model in [*random_nets(150), *map(net_of_tree, trees(25, WITH_GATEWAYS))]:
-        expected = runs(model, 3)
-        assert runs(read_net(saved(model, "pnml")), 3) == expected, model
-        try:
-            path = saved(model, "bpmn")
-        except InfixError:
-            continue
-        written += 1
-        assert runs(read_net(path), 3) == expected, model
-    assert written > 20
-
-
-def test_a_choice_that_an_earlier_one_decides_is_not_bpmn(saved):
-    model = net(("a", (0,), (2, 3)), ("b", (0,), (2, 4)), ("c", (2, 3), (1,)), ("d", (2, 4), (1,)))
-    for suffix in ("bpmn", "ptml"):
-        with pytest.raises(OptionError, match=r"Save it as \.pnml"):
-            saved(model, suffix)
-    assert ">d<" in saved(model, "svg").read_text()
+def test_an_interleaving_is_not_bpmn_and_is_drawn_as_a_net(saved):
+    tree = Block(BlockOperator.INTERLEAVING, ("a", "b"))
+    with pytest.raises(OptionError, match=r"as \.pnml or \.ptml"):
+        saved(tree, "bpmn")
+    assert ">b<" in saved(tree, "svg").read_text()
 
 
 @pytest.mark.parametrize("suffix", ["bpmn", "pnml", "ptml"])
 def test_names_stay_text(saved, suffix):
-    path = saved(Block(Operator.CHOICE, tuple(ODD)), suffix)
+    path = saved(Block(BlockOperator.CHOICE, tuple(ODD)), suffix)
     assert runs(read_net(path, ODD if suffix == "bpmn" else ()), 20) == set(ODD)
     for name in ("bell\a", " "):
         with pytest.raises(OptionError, match="Rename it"):
@@ -104,11 +70,11 @@ def test_names_stay_text(saved, suffix):
 
 
 def test_names_that_bpmn_would_merge_are_refused_but_drawn(saved):
-    tree = Block(Operator.CHOICE, ("a b", "a  b", "<script>\a"))
+    tree = Block(BlockOperator.CHOICE, ("a b", "a  b", "<script>\a"))
     picture = ElementTree.parse(saved(tree, "svg"))
     assert "<script>\ufffd" in [it.text for it in picture.iterfind(".//{*}text")]
     with pytest.raises(OptionError, match="does not tell"):
-        saved(Block(Operator.CHOICE, tree.children[:2]), "bpmn")
+        saved(Block(BlockOperator.CHOICE, tree.children[:2]), "bpmn")
 
 
 @pytest.mark.parametrize("suffix", ["bpmn", "pnml", "ptml", "svg"])
@@ -141,9 +107,9 @@ def test_pm4py_gets_the_same_runs_from_files_and_objects(saved, pm4py):
     for tree in trees(15, WITH_GATEWAYS):
         for model in (pm4py.read_ptml(str(saved(tree, "ptml"))), pm4py_tree(tree)):
             assert runs(read_net(model), 4) == words(tree), tree
-    for ours in [*random_nets(15), *map(net_of_tree, trees(10, list(Operator)))]:
-        for model in (pm4py.read_pnml(str(saved(ours, "pnml"))), pm4py_net(ours, "main")):
-            assert runs(read_net(model), 3) == runs(ours, 3), ours
+    for tree in trees(60, list(BlockOperator)):
+        for model in (pm4py.read_pnml(str(saved(tree, "pnml"))), pm4py_net(tree)):
+            assert runs(read_net(model), 4) == words(tree), tree
 
 
 def test_a_discovered_model_is_saved_then_or_later(tmp_path, monkeypatch):

@@ -7,16 +7,14 @@ import numpy as np
 from infixdb.alignments.moves import SYNC, Moves
 from infixdb.alignments.orders import Order, Orders
 from infixdb.alignments.precision import precision
-from infixdb.alignments.search import Search
+from infixdb.alignments.search import AStar
 from infixdb.alignments.sweep import Sweep
 from infixdb.models.net import Net
 from infixdb.models.reduction import reduced
 from infixdb.models.runs import NoRunError, Runs
-from infixdb.trees.ranges import Array
 
 # A sweep's work per prefix grows with the square of the markings.
 SWEPT_MARKINGS = 1500
-_ENOUGH_MOVES = 0.25  # as a share of all
 
 
 class Alignments:
@@ -63,22 +61,6 @@ class Alignments:
             self._net, self._codes, self.orders, self.costs, self.moves, self._max_states
         )
 
-    def precision_before(self, stops: Array) -> float | None:
-        """With each run cut off at its first move for which `stops` is true.
-
-        If few moves remain they say little, and all are counted.
-        """
-        order = self.moves.order
-        stop = np.full(len(self.costs), len(order))
-        np.minimum.at(stop, order[stops], np.flatnonzero(stops))
-        is_kept = np.arange(len(order)) < stop[order]
-        cases = self.orders.case_counts[order]
-        if cases[is_kept].sum() < _ENOUGH_MOVES * cases.sum():
-            return self.precision
-        costs = np.where(stop == len(order), self.costs, np.nan)
-        moves = Moves(*(column[is_kept] for column in self.moves))
-        return precision(self._net, self._codes, self.orders, costs, moves, self._max_states)
-
     @cached_property
     def moves(self) -> Moves:
         # In place of its pieces, so that it is held only once.
@@ -103,5 +85,5 @@ class Alignments:
         return np.nan if moves is None else sum(kind != SYNC for kind, _, _ in moves)
 
     @cached_property
-    def _search(self) -> Search:
-        return Search(self._net, self._codes, self._max_states)
+    def _search(self) -> AStar:
+        return AStar(self._net, self._codes, self._max_states)

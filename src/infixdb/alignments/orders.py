@@ -44,6 +44,17 @@ class Order(NamedTuple):
             to_do &= to_do - 1
         return found
 
+    def opposite_orderings(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Of instances that overlap, one takes the first to start first, and the other last."""
+        found = []
+        # A stack of activities, each with the first end among it and those below.
+        waiting = [("", float("inf"))]
+        for activity, start, end in zip(*self[:3], strict=True):
+            while waiting[-1][1] < start:
+                found.append(waiting.pop()[0])
+            waiting.append((activity, min(end, waiting[-1][1])))
+        return tuple(self.activities), (*found, *(activity for activity, _ in waiting[:0:-1]))
+
 
 class Prefixes(NamedTuple):
     """A graph in which an edge adds one instance to a prefix. Prefix 0 is the empty one."""

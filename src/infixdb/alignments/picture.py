@@ -6,16 +6,16 @@ from math import sqrt
 import polars as pl
 
 from infixdb.models.net import Net
-from infixdb.models.net_picture import KEY, net_drawing
+from infixdb.models.net_picture import KEY, activity_box, net_drawing
 from infixdb.pictures import graphs, svg
-from infixdb.pictures.colours import DEVIATION, INK, MUTED
-from infixdb.pictures.svg import Picture, element
+from infixdb.pictures.colours import DEVIATION, MUTED
+from infixdb.pictures.svg import Picture
 
-_ROW, _NAME_LENGTH, _LEGEND_WIDTH, _MOST_UNMODELLED = 14, 20, 620, 10
-_WORDS = {"sync": "in step", "model": "skipped", "log": "extra"}
+_LEGEND_WIDTH, _MOST_UNMODELLED = 620, 10
+WORDS = {"sync": "in step", "model": "skipped", "log": "extra"}
 
 
-def model_picture(net: Net, moves: pl.DataFrame, title: str) -> Picture:
+def deviation_picture(net: Net, moves: pl.DataFrame, title: str) -> Picture:
     counts: dict[str, dict[str, int]] = defaultdict(dict)
     for kind, activity, count in moves.select("kind", "activity", "move_count").rows():
         counts[activity][kind] = count
@@ -26,31 +26,16 @@ def model_picture(net: Net, moves: pl.DataFrame, title: str) -> Picture:
 
 
 def _activity(name: str, counts: dict[str, int], copies: int) -> Picture:
-    """Like the other boxes, it is drawn around its centre."""
-    rows = [(line, INK, 600) for line in graphs.name_lines(name, _NAME_LENGTH)]
-    rows += (
-        (f"{counts[kind]:,} {words}", MUTED if kind == "sync" else DEVIATION, 400)
-        for kind, words in _WORDS.items()
+    notes = [
+        (f"{counts[kind]:,} {words}", MUTED if kind == "sync" else DEVIATION)
+        for kind, words in WORDS.items()
         if kind in counts
-    )
+    ]
     if counts and copies > 1:
-        rows.append((f"over its {copies} boxes", MUTED, 400))
-    size = max(svg.text_width(row) for row, *_ in rows) * 1.08 + 18, _ROW * len(rows) + 10
+        notes.append((f"over its {copies} boxes", MUTED))
     deviating = 1 - counts.get("sync", 0) / sum(counts.values()) if counts else 0
-    rim, top = DEVIATION if deviating else MUTED, 12 - size[1] / 2
-    body = element(
-        "g",
-        graphs.rectangle(
-            size, rx=5, fill=DEVIATION, fill_opacity=f"{sqrt(deviating) / 4:.2f}", stroke=rim
-        ),
-        *(
-            svg.text(words, 0, top + number * _ROW, "middle", fill=colour, font_weight=weight)
-            for number, (words, colour, weight) in enumerate(rows)
-        ),
-        class_="activity",
-        data_activity=name,
-    )
-    return Picture(*size, body)
+    rim, tint = DEVIATION if deviating else MUTED, f"{sqrt(deviating) / 4:.2f}"
+    return activity_box(name, notes, fill=DEVIATION, fill_opacity=tint, stroke=rim)
 
 
 def _legend(title: str, unmodelled: dict[str, int]) -> Picture:

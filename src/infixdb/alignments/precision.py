@@ -20,36 +20,28 @@ class _TooManyStatesError(Exception):
 
 
 class _Offers:
-    """A state is the markings in which the model can be after some activities."""
+    """What the model offers in a state: the markings in which some activities can leave it."""
 
     def __init__(self, net: Net, codes: Mapping[str, int], max_states: int) -> None:
         self._markings, self._codes = Markings(net, max_states), codes
         self._max_states = max_states
         self._reached: dict[int, int] = {}
-        self._steps = cache(self._steps_from)
-        self._numbers: dict[frozenset[int], int] = {}
-        self._targets: list[dict[int, set[int]]] = []
-        # Per state, whether each activity is enabled, and last whether the run may end.
-        self.offered: list[Array] = []
-        self.after = cache(lambda state, code: self._state(frozenset(self._targets[state][code])))
-        self._state(frozenset([self._markings.initial]))
+        self._steps, self.of = cache(self._steps_from), cache(self._offer)
+        self.first = self.of(frozenset([self._markings.initial]))
 
-    def _state(self, markings: frozenset[int]) -> int:
-        if markings not in self._numbers:
-            found, waiting, targets = set(markings), list(markings), defaultdict(set)
-            for marking in waiting:
-                for label, following in self._steps(marking):
-                    if label:
-                        targets[self._codes[label.activity]].add(following)
-                    elif following not in found:
-                        found.add(following)
-                        waiting.append(following)
-            self._numbers[markings] = len(self.offered)
-            self._targets.append(targets)
-            offered = np.zeros(len(self._codes) + 1, bool)
-            offered[list(targets)], offered[-1] = True, self._markings.final in found
-            self.offered.append(offered)
-        return self._numbers[markings]
+    def _offer(self, state: frozenset[int]) -> dict[int, list[int]]:
+        """The state after each choice. The code after the last activity's stands for ending."""
+        found, waiting, targets = set(state), list(state), defaultdict(list)
+        for marking in waiting:
+            for label, following in self._steps(marking):
+                if label:
+                    targets[self._codes[label.activity]].append(following)
+                elif following not in found:
+                    found.add(following)
+                    waiting.append(following)
+        if self._markings.final in found:
+            targets[len(self._codes)] = []
+        return targets
 
     def _steps_from(self, marking: int) -> list[tuple[Leaf | None, int]]:
         # Markings are long, so each is held once.
@@ -76,28 +68,25 @@ def precision(
     order, _, code, instance = (column[steps] for column in moves)
     tree = prefix_tree(code, np.bincount(order, minlength=len(costs)))
     try:
-        offers, states = _Offers(net, codes, max_states), [0]
+        offers = _Offers(net, codes, max_states)
+        offered = [offers.first]
         for parent, step in zip(tree.parent.tolist(), code[tree.added].tolist(), strict=True):
-            states.append(offers.after(states[parent], step))
+            offered.append(offers.of(frozenset(offered[parent][step])))
     except _TooManyStatesError:
         return None
-    is_offered, state = np.array(offers.offered), np.array(states)
     ended = np.flatnonzero(~orders.is_open & ~np.isnan(costs))
     points, cases = np.r_[tree.before, tree.wholes[ended]], orders.case_counts[np.r_[order, ended]]
-    weights = np.bincount(points, cases, len(states))
-    choices = [
-        (tree.parent, code[tree.added]),
-        (tree.wholes[ended], np.full_like(ended, len(codes))),
-    ]
-    for earlier, step in _overlapping(orders, order, instance):
-        point = tree.before[earlier]
-        is_choice = is_offered[state[point], code[step]]
-        choices.append((point[is_choice], code[step[is_choice]]))
-    width = len(codes) + 1
-    keys = np.sort(np.concatenate([point * width + choice for point, choice in choices]))
-    used = keys[np.diff(keys, prepend=-1) != 0] // width
-    offered = (is_offered.sum(1)[state] * weights).sum()
-    return float(weights[used].sum() / offered) if offered else None
+    weights = np.bincount(points, cases, len(offered))
+    # Each prefix but the empty one is a choice that was made.
+    used = weights[tree.parent].sum() + weights[np.unique(tree.wholes[ended])].sum()
+    if swaps := list(_overlapping(orders, order, instance)):
+        earlier, later = np.concatenate(swaps, axis=1)
+        made = tree.parent * len(codes) + code[tree.added]
+        for key in np.setdiff1d(tree.before[earlier] * len(codes) + code[later], made).tolist():
+            point, choice = divmod(key, len(codes))
+            used += weights[point] * (choice in offered[point])
+    total = weights @ np.fromiter(map(len, offered), int)
+    return float(used / total) if total else None
 
 
 def _overlapping(orders: Orders, order: Array, instance: Array) -> Iterator[tuple[Array, Array]]:

@@ -1,5 +1,6 @@
 """Between a log's tables and the engine."""
 
+import sys
 from functools import cache
 from itertools import accumulate, pairwise
 
@@ -11,40 +12,22 @@ from infixdb.alignments.moves import KINDS
 from infixdb.alignments.orders import Order, Orders
 from infixdb.alignments.search import most_states
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, render
-from infixdb.timing.batches import coded
-from infixdb.variants.stored import activities_of
-
-_INSTANCES = (
-    'SELECT order_id, {code}, start_rank, end_rank FROM order_instances ORDER BY 1, "position"'
-)
 
 
 def read_orders(session: Session) -> tuple[pl.DataFrame, Orders]:
     """An order comes once for its closed cases and once for its open ones, as the frame says."""
-    cases = render("variants/grouped_cases").text
-    groups = session.query(
-        Sql(f"SELECT order_id, is_open, count(*) AS case_count FROM ({cases}) GROUP BY ALL")
-    ).pl()
-    groups = groups.sort("order_id", "is_open")
-    names = activities_of(session)
-    # By number, so that all instances share the text of a name.
-    rows = session.query(Sql(_INSTANCES.format(code=coded(names).text if names else "0")))
-    ids, *columns = rows.pl().get_columns()
+    groups = session.query("alignments/groups").pl().drop("number")
+    ids, names, *ranks = session.query("alignments/instances").pl().get_columns()
     lengths, order_ids = (it.to_list() for it in ids.rle().struct.unnest())
     spans = pairwise(accumulate(lengths, initial=0))
     parts = {it: slice(*span) for it, span in zip(order_ids, spans, strict=True)}
-    codes, starts, ends = (tuple(column.to_list()) for column in columns)
+    # All instances of an activity share the text of its name.
+    activities = tuple(map(sys.intern, names))
+    starts, ends = (tuple(column.to_list()) for column in ranks)
     # Most orders have the same ranks as others, and share them too.
     shared = cache(lambda ranks: ranks)
     return groups.drop("case_count"), Orders(
-        Order(
-            [names[it] for it in codes[part]],
-            shared(starts[part]),
-            shared(ends[part]),
-            count,
-            is_open,
-        )
+        Order(activities[part], shared(starts[part]), shared(ends[part]), count, is_open)
         for order_id, is_open, count in groups.iter_rows()
         for part in [parts.get(order_id, slice(0))]
     )

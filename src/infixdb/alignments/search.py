@@ -21,7 +21,10 @@ Move: TypeAlias = tuple[int, int, int]  # kind, code and instance, as in Moves
 # The bits' count comes along, since Python hashes masks alike whose lengths differ by 61.
 State: TypeAlias = tuple[int, int, int]
 
+_Successor: TypeAlias = tuple[list[Move], int, State]  # with the cost of those moves
+
 _SILENT = -1
+# The bits of all the states of one search, which come to some hundred megabytes.
 _MOST_BITS = 1_000_000_000
 
 
@@ -30,7 +33,7 @@ def most_states(instances: int) -> int:
     return _MOST_BITS // (instances + 1)
 
 
-class Search:
+class AStar:
     def __init__(self, net: Net, codes: Mapping[str, int], max_states: int) -> None:
         self._net, self._codes, self._max_states = net, codes, max_states
         self._markings = Markings(net, max_states)
@@ -44,6 +47,14 @@ class Search:
                 self._takers[place].append(number)
             for place in transition.gives:
                 self._givers[place].append(number)
+        # By activity, the transition that nothing competes with, and that has to fire once enabled.
+        self._inevitable = {
+            label.activity: (code, *self._markings.transitions[number][1:])
+            for number, (label, takes, _) in enumerate(net.transitions)
+            if label and self._labelled[code := codes[label.activity]] == [number]
+            if all({*self._takers[place]} == {number} for place in takes)
+            and not {*net.final}.issuperset(takes)
+        }
         self._find_futures()
         self._future = lru_cache(1 << 16)(self._future_of)
         self._stubborn = lru_cache(1 << 16)(self._stubborn_set)
@@ -68,28 +79,28 @@ class Search:
             return (to_do & instances_outside(possible)).bit_count() + missing.bit_count()
 
         start = ((1 << len(order.activities)) - 1, self._markings.initial, len(order.activities))
-        best: dict[State, tuple[int, State, Move | None]] = {start: (0, start, None)}
+        best: dict[State, tuple[int, State, list[Move]]] = {start: (0, start, [])}
         # Of equally promising states, that with the fewest instances to do comes first.
         waiting = [(0, 0, 0, 0, start)]
-        paused: dict[tuple[int, State], Iterator[tuple[Move | None, State]]] = {}
+        paused: dict[tuple[int, State], Iterator[_Successor]] = {}
         max_states = min(self._max_states, most_states(len(order.activities)))
         while waiting:
             bound, _, _, cost, state = entry = heappop(waiting)
             if state == (0, self._markings.final, 0):
-                moves = []
+                stretches = []
                 while state != start:
-                    _, state, move = best[state]
-                    moves += [move] if move else []
-                return moves[::-1]
+                    _, state, moves = best[state]
+                    stretches.append(moves)
+                return [move for moves in reversed(stretches) for move in moves]
             if cost > best[state][0]:
                 continue
             if len(best) > max_states:
                 return None
-            untried = paused.pop((cost, state), None) or self._moves(order, *state)
-            for move, following in untried:
-                total = cost + (move is not None and move[0] != SYNC)
+            untried = paused.pop((cost, state), None) or self._successors(order, *state)
+            for moves, price, following in untried:
+                total = cost + price
                 if following not in best or total < best[following][0]:
-                    best[following] = (total, state, move)
+                    best[following] = (total, state, moves)
                     to_do, marking, count = following
                     # Past the last instance, a depth-first search could run off into a loop.
                     urgency = -len(best) if to_do else self._future(marking)[1].bit_count()
@@ -102,22 +113,35 @@ class Search:
                         break
         raise NoRunError
 
-    def _moves(
+    def _successors(
         self, order: Order, to_do: int, marking: int, count: int
-    ) -> Iterator[tuple[Move | None, State]]:
-        """None stands for a silent step, or one by which an open case may yet end."""
-        ready = {self._codes[name]: it for name, it in order.next_instances(to_do).items()}
-        # Every instance that is not ready follows this one.
-        first = min(ready, key=lambda code: order.end_ranks[ready[code]], default=None)
-        enabled, activities = self._stubborn(marking, first, frozenset(ready))
+    ) -> Iterator[_Successor]:
+        """Silent steps are free, and so are those by which an open case may yet end."""
+        moves: list[Move] = []
+        first = None
+        while ready := order.next_instances(to_do):
+            # Every instance that is not ready follows this one.
+            first = min(ready.values(), key=order.end_ranks.__getitem__)
+            # No alignment gains by keeping it from an inevitable transition that is enabled.
+            step = self._inevitable.get(order.activities[first])
+            if not step or self._markings.lacking(marking, step[1]) is not None:
+                break
+            moves.append((SYNC, step[0], first))
+            to_do, marking = to_do ^ 1 << first, marking + step[2]
+        if moves:
+            yield moves, 0, (to_do, marking, count - len(moves))
+            return
+        instances = {self._codes[name]: instance for name, instance in ready.items()}
+        first = None if first is None else self._codes[order.activities[first]]
+        enabled, activities = self._stubborn(marking, first, frozenset(instances))
         for code, following in enabled:
-            if code in ready:
-                yield (SYNC, code, ready[code]), (to_do ^ 1 << ready[code], following, count - 1)
+            if (it := instances.get(code)) is not None:
+                yield [(SYNC, code, it)], 0, (to_do ^ 1 << it, following, count - 1)
         for code in activities:
-            yield (LOG, code, ready[code]), (to_do ^ 1 << ready[code], marking, count - 1)
+            yield [(LOG, code, it := instances[code])], 1, (to_do ^ 1 << it, marking, count - 1)
         for code, following in enabled:
             is_free = code == _SILENT or (order.is_open and not to_do)
-            yield None if is_free else (MODEL, code, -1), (to_do, following, count)
+            yield [] if is_free else [(MODEL, code, -1)], 1 - is_free, (to_do, following, count)
 
     def _stubborn_set(
         self, marking: int, first: int | None, ready: frozenset[int]
@@ -156,7 +180,7 @@ class Search:
     def _future_of(self, marking: int) -> tuple[int, int]:
         """As bits, at least the activities that can still occur, and at most those that must."""
         possible, certain = self._always_possible, 0
-        for place in self._markings.tokens(marking):
+        for place in self._markings.marked(marking):
             possible |= self._possible[place]
             certain |= self._certain[place]
         return possible, certain

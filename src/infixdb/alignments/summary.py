@@ -8,7 +8,7 @@ import polars as pl
 
 from infixdb.alignments.align import Alignments
 from infixdb.alignments.moves import KINDS
-from infixdb.alignments.picture import model_picture
+from infixdb.alignments.picture import deviation_picture
 from infixdb.models.net import Net
 from infixdb.phrases import counted, figure, percent
 from infixdb.pictures.svg import Drawn, Picture
@@ -34,7 +34,7 @@ class AlignmentSummary(Drawn):
 
     @cached_property
     def picture(self) -> Picture:
-        return model_picture(self.net, self.moves, str(self))
+        return deviation_picture(self.net, self.moves, str(self))
 
     def __repr__(self) -> str:
         decided = self.case_count - self.undecided_count

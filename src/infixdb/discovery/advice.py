@@ -15,7 +15,7 @@ from infixdb.alignments.orders import Orders
 from infixdb.discovery.blocks import alphabet
 from infixdb.discovery.growing import Piece, growth, piece_of
 from infixdb.discovery.hosts import growths_at, host_of
-from infixdb.discovery.judging import Jury
+from infixdb.discovery.scoring import Scorer
 from infixdb.discovery.variants import Variant, instances
 from infixdb.models.judge import Judge
 from infixdb.models.process_tree import ProcessTree, net_of_tree
@@ -25,8 +25,13 @@ from infixdb.trees.tree import Tree
 
 logger = logging.getLogger(__name__)
 
+# Each host costs a growth, and each growth an alignment. These keep a pattern to a fraction of a
+# second: so many hosts, found among so many variants, and so many orders to compare the growths on.
 _HOSTS, _SEARCHED_VARIANTS, _JUDGED_ORDERS = 3, 100, 200
+# Patterns often lead to the same model, so twice as many are tried as are listed.
 _TRIED, _SUGGESTED = 20, 10
+# To grow by a pattern that fits does no harm, so it is not worth a long search to find out.
+_MOST_STATES = 10_000
 _SUGGESTIONS = {
     "pattern_id": pl.Int32,
     "pattern": pl.String,
@@ -39,7 +44,7 @@ _SUGGESTIONS = {
 
 @lru_cache(maxsize=4)
 def _judge(tree: ProcessTree) -> Judge:
-    return Judge(net_of_tree(tree), max_states=10_000)
+    return Judge(net_of_tree(tree), max_states=_MOST_STATES)
 
 
 def fits(tree: ProcessTree, pattern: Tree) -> bool:
@@ -77,7 +82,7 @@ class Adviser:
     def __init__(self, variants: Sequence[Variant], orders: Orders) -> None:
         self._variants, self._orders = variants, orders
         self._order_numbers = np.array([it.order_number for it in variants], int)
-        self._jury = Jury(orders)
+        self._scorer = Scorer(orders)
         self._deviations = lru_cache(maxsize=1)(lambda tree: _Deviations(tree, orders))
 
     def grown(self, tree: ProcessTree, pattern: Tree) -> ProcessTree:
@@ -99,7 +104,7 @@ class Adviser:
         orders = Orders(self._orders.orders[it] for it in near)
         gains = {it: Alignments(net_of_tree(it), orders).fitting_count for it in trees}
         best = [it for it in trees if gains[it] == max(gains.values())]
-        return max(best, key=self._jury.score) if len(best) > 1 else best[0]
+        return max(best, key=self._scorer.score) if len(best) > 1 else best[0]
 
     def suggestions(self, tree: ProcessTree, patterns: pl.DataFrame) -> pl.DataFrame:
         """Of the patterns that it lacks, those are tried that could gain most."""

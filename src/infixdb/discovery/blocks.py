@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import prod
 
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
 
 
-def block(operator: Operator, children: Iterable[ProcessTree]) -> ProcessTree:
+def block(operator: BlockOperator, children: Iterable[ProcessTree]) -> ProcessTree:
     """A tree with the runs of that block, less the nodes that change none of them."""
-    if operator is Operator.LOOP:
-        return _loop(*children)
-    if operator in (Operator.OR, Operator.INTERLEAVING):
+    if operator is BlockOperator.LOOP:
+        do, *redos = children
+        return loop(do, choice(*redos)) if redos else do
+    if operator in (BlockOperator.OR, BlockOperator.INTERLEAVING):
         return Block(operator, tuple(children))
     flat = [part for child in children for part in parts_of(child, operator)]
     kept: list[ProcessTree] = [child for child in flat if child is not SILENT]
-    if operator is Operator.CHOICE:
+    if operator is BlockOperator.CHOICE:
         kept = list(dict.fromkeys(kept))
         if SILENT in flat and not any(map(is_skippable, kept)):
             kept.append(SILENT)
@@ -23,31 +24,24 @@ def block(operator: Operator, children: Iterable[ProcessTree]) -> ProcessTree:
 
 
 def sequence(*children: ProcessTree) -> ProcessTree:
-    return block(Operator.SEQUENCE, children)
+    return block(BlockOperator.SEQUENCE, children)
 
 
 def choice(*children: ProcessTree) -> ProcessTree:
-    return block(Operator.CHOICE, children)
+    return block(BlockOperator.CHOICE, children)
 
 
 def parallel(*children: ProcessTree) -> ProcessTree:
-    return block(Operator.PARALLEL, children)
-
-
-def _loop(do: ProcessTree, *redos: ProcessTree) -> ProcessTree:
-    if not redos:
-        return do
-    if isinstance(do, Block) and do.operator is Operator.LOOP:
-        return _loop(*do.children, *redos)
-    redo = choice(*redos)
-    return SILENT if do is redo is SILENT else Block(Operator.LOOP, (do, redo))
+    return block(BlockOperator.PARALLEL, children)
 
 
 def loop(do: ProcessTree, redo: ProcessTree = SILENT) -> ProcessTree:
-    return _loop(do, redo)
+    if isinstance(do, Block) and do.operator is BlockOperator.LOOP:
+        return loop(do.children[0], choice(*do.children[1:], redo))
+    return SILENT if do is redo is SILENT else Block(BlockOperator.LOOP, (do, redo))
 
 
-def parts_of(tree: ProcessTree, operator: Operator) -> tuple[ProcessTree, ...]:
+def parts_of(tree: ProcessTree, operator: BlockOperator) -> tuple[ProcessTree, ...]:
     """Any tree is a block of that operator, if only with itself as the one child."""
     return tree.children if isinstance(tree, Block) and tree.operator is operator else (tree,)
 
@@ -59,16 +53,16 @@ def plain(tree: ProcessTree, spelling: Callable[[str], ProcessTree] = str) -> Pr
 
 
 def rooted(tree: ProcessTree) -> Block:
-    return tree if isinstance(tree, Block) else Block(Operator.SEQUENCE, (tree,))
+    return tree if isinstance(tree, Block) else Block(BlockOperator.SEQUENCE, (tree,))
 
 
 @lru_cache(maxsize=1 << 12)
 def is_skippable(tree: ProcessTree) -> bool:
     if not isinstance(tree, Block):
         return tree is SILENT
-    if tree.operator is Operator.LOOP:
+    if tree.operator is BlockOperator.LOOP:
         return is_skippable(tree.children[0])
-    needs = any if tree.operator in (Operator.CHOICE, Operator.OR) else all
+    needs = any if tree.operator in (BlockOperator.CHOICE, BlockOperator.OR) else all
     return needs(map(is_skippable, tree.children))
 
 
@@ -84,7 +78,7 @@ def marking_count(tree: ProcessTree) -> int:
     if not isinstance(tree, Block):
         return 2
     counts = list(map(marking_count, tree.children))
-    if tree.operator in (Operator.SEQUENCE, Operator.CHOICE, Operator.LOOP):
-        shared = 1 if tree.operator is Operator.SEQUENCE else 2
-        return sum(counts) - shared * (len(counts) - 1) + (tree.operator is Operator.LOOP)
+    if tree.operator in (BlockOperator.SEQUENCE, BlockOperator.CHOICE, BlockOperator.LOOP):
+        shared = 1 if tree.operator is BlockOperator.SEQUENCE else 2
+        return sum(counts) - shared * (len(counts) - 1) + (tree.operator is BlockOperator.LOOP)
     return prod(counts) + 1

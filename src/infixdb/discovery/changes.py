@@ -1,4 +1,4 @@
-"""Small changes that may make a tree more fitting or more precise, the likelier ones first."""
+"""Small changes that may make a tree more fitting or more precise."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,73 +7,58 @@ from typing import NamedTuple, TypeAlias
 from infixdb.alignments.align import Alignments
 from infixdb.alignments.moves import LOG, SYNC
 from infixdb.discovery.blocks import alphabet, block, choice, loop, parallel, parts_of, sequence
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
 
-Path: TypeAlias = tuple[int, ...]
+# An activity with an extra one that follows it, or with None where it is skipped.
+_Deviation: TypeAlias = tuple[str, str | None]
 
 # A deviation that fewer cases have is not worth a change.
 _LEAST_SHARE = 0.03
 
 
 class Change(NamedTuple):
-    """Some neighbouring children of a block, or the whole tree, and what takes their place."""
-
-    old: tuple[ProcessTree, ...]
-    new: ProcessTree
-    path: Path  # to the first of them
-
-    def applied(self, tree: ProcessTree, depth: int = 0) -> ProcessTree:
-        if depth == len(self.path):
-            return self.new
-        assert isinstance(tree, Block)
-        children, at = list(tree.children), self.path[depth]
-        width = len(self.old) if depth + 1 == len(self.path) else 1
-        children[at : at + width] = [self.applied(children[at], depth + 1)]
-        return block(tree.operator, children)
+    old: tuple[ProcessTree, ...]  # some neighbouring children of a block, or the whole tree
+    new: ProcessTree  # what takes their place
+    tree: ProcessTree  # the result
 
 
 def changes(tree: ProcessTree, aligned: Alignments) -> Iterator[Change]:
-    nodes = list(_nodes(tree))
-    yield from _widenings(nodes, aligned)
-    for path, node in nodes:
-        yield from (Change((node,), new, path) for new in _narrowings(node))
-    for path, node in nodes:
-        if isinstance(node, Block) and node.operator is Operator.SEQUENCE:
-            for at in range(len(node.children) - 1):
-                yield from (
-                    Change(node.children[at : at + width], new, (*path, at))
-                    for width, new in _regroupings(*node.children[at:])
-                )
+    least = _LEAST_SHARE * aligned.orders.case_counts.sum()
+    common = [it for it, count in _deviations(aligned).most_common() if count >= least]
+
+    def within(node: ProcessTree) -> Iterator[Change]:
+        for new in (*_widenings(node, common, alphabet(tree)), *_narrowings(node)):
+            yield Change((node,), new, new)
+        if not isinstance(node, Block):
+            return
+        for at, child in enumerate(node.children):
+            before, rest = node.children[:at], node.children[at:]
+            for old, new, changed in within(child):
+                yield Change(old, new, block(node.operator, (*before, changed, *rest[1:])))
+            if node.operator is BlockOperator.SEQUENCE and len(rest) > 1:
+                for width, new in _regroupings(*rest):
+                    yield Change(rest[:width], new, sequence(*before, new, *rest[width:]))
+
+    return within(tree)
 
 
-def _nodes(tree: ProcessTree, path: Path = ()) -> Iterator[tuple[Path, ProcessTree]]:
-    yield path, tree
-    for number, child in enumerate(tree.children if isinstance(tree, Block) else ()):
-        yield from _nodes(child, (*path, number))
+def _widenings(
+    node: ProcessTree, deviations: list[_Deviation], modelled: frozenset[str]
+) -> Iterator[ProcessTree]:
+    """New forms that would allow a deviation at one of its activities."""
+    own = alphabet(node)
+    for extra in dict.fromkeys(extra for activity, extra in deviations if activity in own):
+        if extra is None:
+            yield choice(node, SILENT)
+        elif extra in own:
+            yield loop(node)
+        elif extra not in modelled:
+            optional = choice(extra, SILENT)
+            yield from (sequence(node, optional), parallel(node, optional), choice(node, extra))
 
 
-def _widenings(nodes: list[tuple[Path, ProcessTree]], aligned: Alignments) -> Iterator[Change]:
-    """Those that would allow the commonest deviations."""
-    at, modelled = dict(nodes), alphabet(nodes[0][1])
-    for (before, extra), count in _deviations(aligned).most_common():
-        if count < _LEAST_SHARE * aligned.orders.case_counts.sum():
-            break
-        for leaf in (path for path, node in nodes if node == before):
-            for path in (leaf[:depth] for depth in range(len(leaf), max(len(leaf) - 4, -1), -1)):
-                node, new = at[path], []
-                if extra is None:
-                    new = [choice(node, SILENT)]
-                elif extra in alphabet(node):
-                    new = [loop(node)]
-                elif extra not in modelled:
-                    optional = choice(extra, SILENT)
-                    new = [sequence(node, optional), parallel(node, optional), choice(node, extra)]
-                yield from (Change((node,), it, path) for it in new)
-
-
-def _deviations(aligned: Alignments) -> Counter[tuple[str, str | None]]:
-    """Each activity with an extra one that follows it, or with None where it is skipped."""
-    found: Counter[tuple[str, str | None]] = Counter()
+def _deviations(aligned: Alignments) -> Counter[_Deviation]:
+    found: Counter[_Deviation] = Counter()
     counts, last, before = aligned.orders.case_counts.tolist(), -1, ""
     for order, kind, code in zip(*(it.tolist() for it in aligned.moves[:3]), strict=True):
         activity, before, last = aligned.activities[code], before if order == last else "", order
@@ -86,13 +71,13 @@ def _deviations(aligned: Alignments) -> Counter[tuple[str, str | None]]:
 def _narrowings(node: ProcessTree) -> Iterator[ProcessTree]:
     if not isinstance(node, Block):
         return
-    if node.operator is Operator.LOOP:
+    if node.operator is BlockOperator.LOOP:
         yield node.children[0]
     for number, child in enumerate(node.children):
         rest = block(node.operator, node.children[:number] + node.children[number + 1 :] or [child])
-        if node.operator is Operator.CHOICE:
+        if node.operator is BlockOperator.CHOICE:
             yield rest
-        elif node.operator is Operator.PARALLEL:
+        elif node.operator is BlockOperator.PARALLEL:
             yield from (sequence(child, rest), sequence(rest, child), choice(child, rest))
 
 
@@ -100,13 +85,13 @@ def _regroupings(
     one: ProcessTree, other: ProcessTree, *later: ProcessTree
 ) -> Iterator[tuple[int, ProcessTree]]:
     """New forms for the first of these, which follow each other, with how many each replaces."""
-    if SILENT in (parts := parts_of(one, Operator.CHOICE)):
+    if SILENT in (parts := parts_of(one, BlockOperator.CHOICE)):
         required = choice(*filter(None, parts))
         yield 2, choice(sequence(required, other), SILENT)
         yield 2, choice(required, other)
         if later:
             yield 2 + len(later), choice(sequence(required, other, *later), SILENT)
-    if SILENT in (parts := parts_of(other, Operator.CHOICE)):
+    if SILENT in (parts := parts_of(other, BlockOperator.CHOICE)):
         yield 2, loop(one, choice(*filter(None, parts)))
         yield 2, choice(one, other)
     yield 2, sequence(other, one)

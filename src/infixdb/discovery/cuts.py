@@ -1,64 +1,18 @@
-"""Which activities follow and overlap each other, and the groups into which that divides them."""
+"""The inductive miner's cuts: the groups into which a directly-follows graph falls."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
-from functools import lru_cache, reduce
-from itertools import pairwise, permutations, product
+from functools import reduce
 from operator import or_
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from infixdb.discovery.variants import Weighted, activities_in
-from infixdb.models.process_tree import Operator
-from infixdb.trees.tree import Leaf, Tree, units_of
+from infixdb.discovery.footprint import OUTSIDE, Pair
+from infixdb.models.process_tree import BlockOperator
 
-Pair: TypeAlias = tuple[str, str]
 Groups: TypeAlias = list[frozenset[str]]
-# What comes before the first activity of a case, and after the last. No activity has this name.
-OUTSIDE = ""
 
 
-class _Outline(NamedTuple):
-    firsts: tuple[str, ...]
-    lasts: tuple[str, ...]
-    pairs: tuple[Pair, ...]
-
-
-@lru_cache(maxsize=1 << 14)
-def _outline(unit: Tree) -> _Outline:
-    """Activities that overlap count as following each other both ways."""
-    if isinstance(unit, Leaf):
-        return _Outline((unit.activity,), (unit.activity,), ())
-    firsts, lasts, pairs = set[str](), set[str](), set[Pair]()
-    for child in unit.children:
-        parts = [_outline(part) for part in units_of(child)]
-        firsts.update(parts[0].firsts)
-        lasts.update(parts[-1].lasts)
-        pairs.update(*(part.pairs for part in parts))
-        pairs.update(*(product(one.lasts, other.firsts) for one, other in pairwise(parts)))
-    branches = [set(activities_in(child)) for child in dict.fromkeys(unit.children)]
-    pairs.update(*(product(one, other) for one, other in permutations(branches, 2)))
-    if len(branches) < len(unit.children):
-        twice = [child for child, count in Counter(unit.children).items() if count > 1]
-        pairs.update(*(product(done, done) for done in map(activities_in, twice)))
-    return _Outline(tuple(firsts), tuple(lasts), tuple(pairs))
-
-
-def followings(variants: Weighted) -> Counter[Pair]:
-    """How often one activity can come directly after another."""
-    neighbours: Counter[tuple[Tree, Tree]] = Counter()
-    outside = Leaf(OUTSIDE)
-    for units, count in variants.items():
-        for two in pairwise((outside, *units, outside)):
-            neighbours[two] += count
-    found: defaultdict[Pair, int] = defaultdict(int)
-    for (one, other), count in neighbours.items():
-        before, after = _outline(one), _outline(other)
-        for pair in (*product(before.lasts, after.firsts), *after.pairs):
-            found[pair] += count
-    return Counter(found)
-
-
-class Graph:
+class FollowsGraph:
     """The followings, less those that are rare beside the commonest of both their activities.
 
     A set of activities is a number with a bit for each.
@@ -78,12 +32,12 @@ class Graph:
                 self._after[bits[a]] |= bits[b]
                 self._before[bits[b]] |= bits[a]
 
-    def cut(self) -> tuple[Operator, Groups] | None:
+    def cut(self) -> tuple[BlockOperator, Groups] | None:
         for operator, find in [
-            (Operator.CHOICE, self._choice),
-            (Operator.SEQUENCE, self._sequence),
-            (Operator.PARALLEL, self._parallel),
-            (Operator.LOOP, self._loop),
+            (BlockOperator.CHOICE, self._choice),
+            (BlockOperator.SEQUENCE, self._sequence),
+            (BlockOperator.PARALLEL, self._parallel),
+            (BlockOperator.LOOP, self._loop),
         ]:
             if len(groups := find()) > 1:
                 names = self.activities

@@ -1,89 +1,109 @@
-"""Which activities a tree lets follow each other: a quick guess at how good it is."""
+"""Footprints: which activities can come directly after which, in variants or in a tree's runs."""
 
 from collections import Counter, defaultdict
 from functools import cache, lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, product
+from typing import NamedTuple, TypeAlias
 
-from infixdb.alignments.orders import Orders
 from infixdb.discovery.blocks import alphabet, is_skippable
-from infixdb.discovery.cuts import OUTSIDE, Pair
-from infixdb.models.process_tree import Block, Operator, ProcessTree
+from infixdb.discovery.variants import Weighted, projection
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
 
-# A pair counts as fully used if it has one in this many of the steps from its first activity.
+Pair: TypeAlias = tuple[str, str]
+_Activities: TypeAlias = frozenset[str]
+
+# What comes before the first activity of a case, and after the last. No activity has this name.
+OUTSIDE = ""
+# Precision asks for each choice after each prefix, and a rare one is missing after most. So a pair
+# counts as fully used only if it has one in this many of the steps from its first activity.
 _USUAL_CHOICES = 5
 
 
 class _Outline(NamedTuple):
-    """A number is a set of activities, with a bit for each."""
-
-    firsts: int
-    members: int
-    lasts: frozenset[str]
-    followers: dict[str, int]
+    firsts: _Activities
+    lasts: _Activities
+    # Each activity on the left can be directly followed by each on the right.
+    links: frozenset[tuple[_Activities, _Activities]]
 
 
-class Footprint:
-    """Of orders in which nothing overlaps."""
+@lru_cache(maxsize=1 << 12)
+def _outline(tree: ProcessTree) -> _Outline:
+    if not isinstance(tree, Block):
+        return _Outline(alphabet(tree), alphabet(tree), frozenset())
+    operator, children = tree
+    if operator is BlockOperator.LOOP:
+        # Two rounds more show all that further ones would.
+        more = Block(BlockOperator.CHOICE, (Block(BlockOperator.SEQUENCE, children[::-1]), SILENT))
+        return _outline(Block(BlockOperator.SEQUENCE, (children[0], more, more)))
+    firsts = lasts = nothing = frozenset[str]()
+    links, may_begin = set[tuple[_Activities, _Activities]](), True
+    for number, child in enumerate(children):
+        part = _outline(child)
+        links |= part.links
+        if may_begin:
+            firsts |= part.firsts
+        if operator is BlockOperator.SEQUENCE:
+            links.add((lasts, part.firsts))
+            if not is_skippable(child):
+                lasts, may_begin = nothing, False
+        elif operator is not BlockOperator.CHOICE:
+            others = children[:number] + children[number + 1 :]
+            links.add((alphabet(child), nothing.union(*map(alphabet, others))))
+        lasts |= part.lasts
+    return _Outline(firsts, lasts, frozenset(links))
 
-    def __init__(self, orders: Orders) -> None:
-        self._orders = orders
-        self._steps = int((orders.lengths + 1) @ orders.case_counts)
-        self.bits: dict[str, int] = defaultdict(lambda: 1 << len(self.bits))
-        self.estimate, self._counts = cache(self._estimate), cache(self._counted)
-        self._outline = lru_cache(maxsize=1 << 12)(self._outlined)
 
-    def followers(self, tree: ProcessTree) -> dict[str, int]:
-        """The `bits` of what the tree allows directly after each activity."""
-        return self._outline(Block(Operator.SEQUENCE, (OUTSIDE, tree, OUTSIDE))).followers
+def followers(tree: ProcessTree) -> dict[str, set[str]]:
+    """What some run has directly after each activity."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for sources, targets in _outline(tree).links:
+        for source in sources:
+            found[source] |= targets
+    return found
+
+
+def followings(variants: Weighted) -> Counter[Pair]:
+    """How often one activity can come directly after another. Overlapping ones can both ways."""
+    neighbours: Counter[tuple[ProcessTree, ProcessTree]] = Counter()
+    for units, count in variants.items():
+        for two in pairwise((OUTSIDE, *units, OUTSIDE)):
+            neighbours[two] += count
+    found: defaultdict[Pair, int] = defaultdict(int)
+    for (one, other), count in neighbours.items():
+        for pair in (*product(_outline(one).lasts, _outline(other).firsts), *_pairs_in(other)):
+            found[pair] += count
+    return Counter(found)
+
+
+@lru_cache(maxsize=1 << 12)
+def _pairs_in(unit: ProcessTree) -> list[Pair]:
+    return [(a, b) for a, after in followers(unit).items() for b in after]
+
+
+def f_score(fitness: float, precision: float) -> float:
+    return 2 * fitness * precision / (fitness + precision or 1)
+
+
+class FootprintEstimate:
+    """A quick guess at how good a tree is for some traces, in which nothing overlaps."""
+
+    def __init__(self, traces: Weighted) -> None:
+        self._traces, self._steps = traces, followings(traces).total()
+        self.of, self._counts = cache(self._estimate), cache(self._counted)
 
     def _estimate(self, tree: ProcessTree) -> float:
-        """The harmonic mean of a fitness and a precision that look only one step back."""
-        counts, after = self._counts(alphabet(tree))
-        allowed = self.followers(tree)
-        seen = [(a, count) for (a, b), count in counts.items() if allowed.get(a, 0) & self.bits[b]]
+        """From a fitness and a precision that look only one step back."""
+        counts, totals = self._counts(alphabet(tree))
+        allowed = followers(Block(BlockOperator.SEQUENCE, (OUTSIDE, tree, OUTSIDE)))
+        seen = [(a, count) for (a, b), count in counts.items() if b in allowed[a]]
         fitness = sum(count for _, count in seen) / (self._steps or 1)
-        used = sum(min(_USUAL_CHOICES * count, after[a]) for a, count in seen)
-        precision = used / (sum(after[a] * it.bit_count() for a, it in allowed.items()) or 1)
-        return 2 * fitness * precision / (fitness + precision or 1)
+        used = sum(min(_USUAL_CHOICES * count, totals[a]) for a, count in seen)
+        offered = sum(totals[a] * len(after) for a, after in allowed.items())
+        return f_score(fitness, used / (offered or 1))
 
-    def _outlined(self, tree: ProcessTree) -> _Outline:
-        if not isinstance(tree, Block):
-            own = sum(self.bits[it] for it in alphabet(tree))
-            return _Outline(own, own, alphabet(tree), {})
-        operator, children = tree
-        if operator is Operator.LOOP:
-            # Two rounds more show all that further ones would.
-            more = Block(Operator.CHOICE, (Block(Operator.SEQUENCE, children[::-1]), None))
-            return self._outline(Block(Operator.SEQUENCE, (children[0], more, more)))
-        firsts, members, lasts, may_begin = 0, 0, set[str](), True
-        followers: dict[str, int] = defaultdict(int)
-        parts, shared = list(map(self._outline, children)), 0
-        for child, part in zip(children, parts, strict=True):
-            for a, following in part.followers.items():
-                followers[a] |= following
-            firsts |= part.firsts if may_begin else 0
-            if operator is Operator.SEQUENCE:
-                for a in lasts:
-                    followers[a] |= part.firsts
-                if not is_skippable(child):
-                    lasts, may_begin = set(), False
-            lasts |= part.lasts
-            shared |= members & part.members
-            members |= part.members
-        if operator not in (Operator.SEQUENCE, Operator.CHOICE):
-            for child, part in zip(children, parts, strict=True):
-                for a in alphabet(child):
-                    followers[a] |= members & ~part.members | shared
-        return _Outline(firsts, members, frozenset(lasts), dict(followers))
-
-    def _counted(self, modelled: frozenset[str]) -> tuple[Counter[Pair], Counter[str]]:
+    def _counted(self, modelled: _Activities) -> tuple[Counter[Pair], Counter[str]]:
         """How often each pair occurs, and each activity, once the others are left out."""
-        counts, after = Counter[Pair](), Counter[str]()
-        for order in self._orders.orders:
-            kept = [OUTSIDE, *(it for it in order.activities if it in modelled)]
-            for pair in pairwise(kept if order.is_open else [*kept, OUTSIDE]):
-                counts[pair] += order.case_count
+        counts, totals = followings(projection(self._traces, modelled)), Counter[str]()
         for (first, _), count in counts.items():
-            after[first] += count
-        return counts, after
+            totals[first] += count
+        return counts, totals

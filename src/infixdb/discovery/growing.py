@@ -22,17 +22,19 @@ from infixdb.discovery.blocks import (
     plain,
     sequence,
 )
-from infixdb.discovery.variants import Units, activities_in, instances, projected
+from infixdb.discovery.variants import Units, as_process_tree, instances, projected
 from infixdb.errors import OptionError
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
-from infixdb.trees.tree import END, START, Leaf, Tree, leaves, units_of
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
+from infixdb.trees.tree import END, START, Tree, leaves, units_of
 
-# What an edit costs. A new leaf costs 1, and an optional branch is a skip and its leaves.
+# What an edit costs, by how much it loosens the model. A new leaf costs 1, and an optional branch
+# is a skip and its leaves. A repeat allows more than a skip does.
 _SKIP, _REPEAT, _CONCURRENCY_PER_ACTIVITY = 1.0, 1.5, 1.0
 # A stretch is not made longer once it costs this much more than a shorter one did.
 _PATIENCE = 4
+# To copy more of a block's activities into a new branch is seldom cheaper than to skip them.
 _MOST_COPIES = 6
-# Past this many steps tried, what is not yet placed becomes a branch of its own.
+# Past this many steps, which take some seconds, what is not yet placed becomes a branch of its own.
 _MOST_STEPS = 200_000
 
 
@@ -50,7 +52,7 @@ class Piece(NamedTuple):
         )
 
 
-class Growth(NamedTuple):
+class GrowthPlan(NamedTuple):
     cost: float
     tree: Callable[[], ProcessTree]  # few are ever built
 
@@ -65,7 +67,7 @@ class _Turn(NamedTuple):
 
 _NOTHING = Piece((), is_open_after=True)
 _State: TypeAlias = tuple[int, int]
-_Priced = TypeVar("_Priced", bound=Growth | _Turn)
+_Priced = TypeVar("_Priced", bound=GrowthPlan | _Turn)
 
 
 def piece_of(pattern: Tree) -> Piece:
@@ -74,45 +76,39 @@ def piece_of(pattern: Tree) -> Piece:
     units = units[has_start : len(units) - has_end]
     if any(leaf.is_artificial for unit in units for leaf in leaves(unit)):
         raise OptionError("In a pattern, [start] can only come first, and [end] only last.")
-    return Piece(units, not has_start, not has_end)
+    return Piece(tuple(map(as_process_tree, units)), not has_start, not has_end)
 
 
-def growth(tree: ProcessTree, piece: Piece, most: float = inf) -> Growth:
+def growth(tree: ProcessTree, piece: Piece, most: float = inf) -> GrowthPlan:
     """No time goes into growths that cost more than `most`, though one may be all that is found."""
     return _Grower(most).growth(plain(tree), piece)
-
-
-def exactly(units: Units) -> ProcessTree:
-    """A tree for these alone."""
-    return sequence(
-        *(
-            (loop(unit.activity) if unit.is_loop else unit.activity)
-            if isinstance(unit, Leaf)
-            else parallel(*(exactly(units_of(child)) for child in unit.children))
-            for unit in units
-        )
-    )
 
 
 def _branch_cost(units: Units) -> float:
     return _SKIP + len(instances(units))
 
 
-def _touches(unit: Tree, tree: ProcessTree) -> bool:
-    return not alphabet(tree).isdisjoint(activities_in(unit))
+def _touches(unit: ProcessTree, tree: ProcessTree) -> bool:
+    return not alphabet(tree).isdisjoint(alphabet(unit))
 
 
 def _least_cost(tree: ProcessTree, units: Units) -> float:
     """No growth costs less, since an instance of an activity that the tree lacks needs a leaf."""
     known = alphabet(tree)
-    new = sum(it not in known for unit in units for it in activities_in(unit))
+    new = sum(it not in known for it in instances(units))
     return new and new + _SKIP
 
 
 def _starts_again(units: Units) -> bool:
     """Whether an activity of the first comes twice, as it does in several rounds of a loop."""
     done = instances(units)
-    return any(leaf.is_loop or done.count(leaf.activity) > 1 for leaf in leaves(units[0]))
+    return any(done.count(it) > 1 for it in alphabet(units[0])) or _has_loop(units[0])
+
+
+def _has_loop(unit: ProcessTree) -> bool:
+    return isinstance(unit, Block) and (
+        unit.operator is BlockOperator.LOOP or any(map(_has_loop, unit.children))
+    )
 
 
 def _branch_stops(tree: ProcessTree, units: Units, first: int) -> Iterator[int]:
@@ -124,62 +120,74 @@ def _branch_stops(tree: ProcessTree, units: Units, first: int) -> Iterator[int]:
 
 
 def _with_branch(tree: ProcessTree, units: Units) -> ProcessTree:
-    return choice(tree, exactly(units))
+    return choice(tree, sequence(*units))
 
 
 class _Grower:
+    """Each way to place a piece in a tree yields a plan, and the cheapest plan is taken."""
+
     def __init__(self, most: float = inf) -> None:
         self.growth = cache(self._growth)
         self._most, self._steps_left = most, _MOST_STEPS
 
     @property
-    def _is_thorough(self) -> bool:
+    def _has_steps_left(self) -> bool:
         return self._steps_left > 0
 
-    def _growth(self, tree: ProcessTree, piece: Piece, may_repeat: bool = True) -> Growth:
+    def _growth(self, tree: ProcessTree, piece: Piece, may_repeat: bool = True) -> GrowthPlan:
         units = piece.units
         if not units:
             is_free = piece.is_open_before or piece.is_open_after or is_skippable(tree)
             return (
-                Growth(0, lambda: tree) if is_free else Growth(_SKIP, lambda: choice(tree, SILENT))
+                GrowthPlan(0, lambda: tree)
+                if is_free
+                else GrowthPlan(_SKIP, lambda: choice(tree, SILENT))
             )
-        if isinstance(tree, str) and units == (Leaf(tree),):
-            return Growth(0, lambda: tree)
-        best = Growth(_branch_cost(units), partial(_with_branch, tree, units))
+        if isinstance(tree, str) and units == (tree,):
+            return GrowthPlan(0, lambda: tree)
+        best = GrowthPlan(_branch_cost(units), partial(_with_branch, tree, units))
         enough = max(_least_cost(tree, units), _SKIP)
-        if self._is_thorough and enough <= self._most and any(_touches(it, tree) for it in units):
+        if (
+            self._has_steps_left
+            and enough <= self._most
+            and any(_touches(it, tree) for it in units)
+        ):
             for found in self._ways(tree, piece, may_repeat):
                 best = found if found.cost < best.cost else best
                 if best.cost <= enough:
                     break
         return best
 
-    def _ways(self, tree: ProcessTree, piece: Piece, may_repeat: bool) -> Iterator[Growth]:
+    def _ways(self, tree: ProcessTree, piece: Piece, may_repeat: bool) -> Iterator[GrowthPlan]:
         operator, children = tree if isinstance(tree, Block) else (None, ())
-        if operator is Operator.CHOICE:
+        if operator is BlockOperator.CHOICE:
             yield self._in_choice(children, piece)
-        elif operator is Operator.LOOP:
+        elif operator is BlockOperator.LOOP:
             yield from self._in_loop(children[0], choice(*children[1:]), piece, 0)
-        elif operator in (Operator.PARALLEL, Operator.OR, Operator.INTERLEAVING):
-            yield from self._in_turn(children, piece) if operator is Operator.INTERLEAVING else ()
+        elif operator in (BlockOperator.PARALLEL, BlockOperator.OR, BlockOperator.INTERLEAVING):
+            yield from (
+                self._in_turn(children, piece) if operator is BlockOperator.INTERLEAVING else ()
+            )
             yield self._in_parallel(operator, children, piece)
-        yield from self._in_sequence(parts_of(tree, Operator.SEQUENCE), piece)
+        yield from self._in_sequence(parts_of(tree, BlockOperator.SEQUENCE), piece)
         known = projected(piece.units, alphabet(tree))
         if known != piece.units and len(alphabet(tree)) * _CONCURRENCY_PER_ACTIVITY < self._most:
             yield self._beside(tree, piece, known)
-        if may_repeat and _starts_again(known) and operator is not Operator.LOOP:
+        if may_repeat and _starts_again(known) and operator is not BlockOperator.LOOP:
             yield from self._in_loop(tree, SILENT, piece, _REPEAT)
 
-    def _in_choice(self, children: Sequence[ProcessTree], piece: Piece) -> Growth:
-        found, at = Growth(inf, lambda: SILENT), 0
+    def _in_choice(self, children: Sequence[ProcessTree], piece: Piece) -> GrowthPlan:
+        found, at = GrowthPlan(inf, lambda: SILENT), 0
         for least, n in sorted((_least_cost(it, piece.units), n) for n, it in enumerate(children)):
             if least < found.cost and (it := self.growth(children[n], piece)).cost < found.cost:
                 found, at = it, n
-        return Growth(found.cost, lambda: choice(*children[:at], found.tree(), *children[at + 1 :]))
+        return GrowthPlan(
+            found.cost, lambda: choice(*children[:at], found.tree(), *children[at + 1 :])
+        )
 
     def _in_parallel(
-        self, operator: Operator, children: Sequence[ProcessTree], piece: Piece
-    ) -> Growth:
+        self, operator: BlockOperator, children: Sequence[ProcessTree], piece: Piece
+    ) -> GrowthPlan:
         """Each activity goes to a child that has it, or else to that of the activity before it."""
         done = instances(piece.units)
         owners = {a: n for n, child in reversed([*enumerate(children)]) for a in alphabet(child)}
@@ -192,16 +200,16 @@ class _Grower:
         ]
         growths = [
             self.growth(child, piece._replace(units=share))
-            if share or operator is not Operator.OR
+            if share or operator is not BlockOperator.OR
             else self.growth(child, _NOTHING)
             for child, share in zip(children, shares, strict=True)
         ]
         cost = sum(it.cost for it in growths)
-        if operator is Operator.INTERLEAVING:
-            operator, cost = Operator.PARALLEL, cost + _REPEAT
-        return Growth(cost, lambda: block(operator, [it.tree() for it in growths]))
+        if operator is BlockOperator.INTERLEAVING:
+            operator, cost = BlockOperator.PARALLEL, cost + _REPEAT
+        return GrowthPlan(cost, lambda: block(operator, [it.tree() for it in growths]))
 
-    def _in_turn(self, children: Sequence[ProcessTree], piece: Piece) -> Iterator[Growth]:
+    def _in_turn(self, children: Sequence[ProcessTree], piece: Piece) -> Iterator[GrowthPlan]:
         """An interleaving stays as it is if the piece takes its children one at a time."""
         firsts = [
             next((n for n, unit in enumerate(piece.units) if _touches(unit, child)), None)
@@ -212,18 +220,18 @@ class _Grower:
             range(len(children)), key=lambda n: absent if firsts[n] is None else firsts[n] or 0
         )
         if not self.growth(sequence(*(children[n] for n in turns)), piece).cost:
-            yield Growth(0, lambda: Block(Operator.INTERLEAVING, tuple(children)))
+            yield GrowthPlan(0, lambda: Block(BlockOperator.INTERLEAVING, tuple(children)))
 
-    def _beside(self, tree: ProcessTree, piece: Piece, known: Units) -> Growth:
+    def _beside(self, tree: ProcessTree, piece: Piece, known: Units) -> GrowthPlan:
         """The activities that the tree lacks, as an optional branch that is concurrent with it."""
         others = projected(piece.units, set(instances(piece.units)) - alphabet(tree))
         found = self.growth(tree, piece._replace(units=known))
         cost = found.cost + _branch_cost(others) + len(alphabet(tree)) * _CONCURRENCY_PER_ACTIVITY
-        return Growth(cost, lambda: parallel(found.tree(), choice(exactly(others), SILENT)))
+        return GrowthPlan(cost, lambda: parallel(found.tree(), choice(sequence(*others), SILENT)))
 
     def _stretches(
         self, tree: ProcessTree, piece: Piece, first: int, may_repeat: bool = True
-    ) -> Iterator[tuple[int, Growth]]:
+    ) -> Iterator[tuple[int, GrowthPlan]]:
         """The tree grown by each stretch from `first` that starts and ends with its activities."""
         units, least = piece.units, inf
         if first < len(units) and _touches(units[first], tree):
@@ -238,30 +246,30 @@ class _Grower:
                     least = min(least, found.cost)
                     yield stop, found
 
-    def _in_sequence(self, children: Sequence[ProcessTree], piece: Piece) -> Iterator[Growth]:
+    def _in_sequence(self, children: Sequence[ProcessTree], piece: Piece) -> Iterator[GrowthPlan]:
         """A state is how many children and how many units have been placed."""
         units, width = piece.units, len(children)
         span = cache(lambda at, end: sequence(*children[at:end]))
 
-        def steps(at: int, first: int) -> Iterator[tuple[_State, Growth]]:
+        def steps(at: int, first: int) -> Iterator[tuple[_State, GrowthPlan]]:
             is_outside = (first == 0 and piece.is_open_before) or (
                 first == len(units) and piece.is_open_after
             )
             if at < width and (is_outside or is_skippable(children[at])):
-                yield (at + 1, first), Growth(0, lambda: children[at])
+                yield (at + 1, first), GrowthPlan(0, lambda: children[at])
             for end in range(at + 1, width + 1) if not is_outside else ():
                 yield (end, first), self.growth(span(at, end), Piece(()))
             for stop in _branch_stops(span(0, width), units, first):
                 new = units[first:stop]
                 if (cost := _branch_cost(new)) > self._most:
                     break
-                yield (at, stop), Growth(cost, partial(_with_branch, SILENT, new))
+                yield (at, stop), GrowthPlan(cost, partial(_with_branch, SILENT, new))
                 for end in range(at + 1, width + 1) if width > 1 else ():
-                    yield (end, stop), Growth(cost, partial(_with_branch, span(at, end), new))
+                    yield (end, stop), GrowthPlan(cost, partial(_with_branch, span(at, end), new))
             if at < width and width > 1:
                 for stop, found in self._stretches(children[at], piece, first):
                     yield (at + 1, stop), found
-                yield from self._tangles(children, piece, at, first)
+                yield from self._out_of_order(children, piece, at, first)
             elif at < width:
                 # The child is the tree itself, so it has to get less than all.
                 touching = [n for n, unit in enumerate(units) if _touches(unit, children[0])]
@@ -271,28 +279,26 @@ class _Grower:
 
         path = self._cheapest_path(steps, (width, len(units)), _branch_cost(units))
         if path is not None:
-            yield Growth(sum(it.cost for it in path), lambda: sequence(*(it.tree() for it in path)))
+            yield GrowthPlan(
+                sum(it.cost for it in path), lambda: sequence(*(it.tree() for it in path))
+            )
 
-    def _tangles(
+    def _out_of_order(
         self, children: Sequence[ProcessTree], piece: Piece, at: int, first: int
-    ) -> Iterator[tuple[_State, Growth]]:
+    ) -> Iterator[tuple[_State, GrowthPlan]]:
         """Several children together, for stretches that repeat them or take them out of order."""
         owners = {a: n for n in reversed(range(at, len(children))) for a in alphabet(children[n])}
-        homes = [
-            {owners[a] for a in activities_in(it) if a in owners} for it in piece.units[first:]
-        ]
-        touched, is_tangled = set[int](), False
+        homes = [{owners[a] for a in alphabet(it) if a in owners} for it in piece.units[first:]]
+        touched, is_mixed = set[int](), False
         for stop, (here, following) in enumerate(pairwise([*homes, set()]), first + 1):
             if not (here or touched):
                 return
-            is_tangled |= len(here) > 1 or min(here, default=len(children)) < max(
-                touched, default=0
-            )
+            is_mixed |= len(here) > 1 or min(here, default=len(children)) < max(touched, default=0)
             touched |= here
             goes_on = following and max(following) <= max(touched)
-            if not (is_tangled and here and at in touched) or goes_on:
+            if not (is_mixed and here and at in touched) or goes_on:
                 continue
-            end, part, is_tangled = max(touched) + 1, piece.between(first, stop), False
+            end, part, is_mixed = max(touched) + 1, piece.between(first, stop), False
             group = children[at:end]
             if (len(group) < len(children) or part != piece) and _starts_again(part.units):
                 for found in self._in_loop(sequence(*group), SILENT, part, _REPEAT):
@@ -300,12 +306,12 @@ class _Grower:
             price = len(alphabet(sequence(*group))) * _CONCURRENCY_PER_ACTIVITY
             for middle in range(1, len(group)) if price <= self._most else ():
                 halves = sequence(*group[:middle]), sequence(*group[middle:])
-                cost, tree = self._in_parallel(Operator.PARALLEL, halves, part)
-                yield (end, stop), Growth(cost + price, tree)
+                cost, tree = self._in_parallel(BlockOperator.PARALLEL, halves, part)
+                yield (end, stop), GrowthPlan(cost + price, tree)
 
     def _in_loop(
         self, do: ProcessTree, redo: ProcessTree, piece: Piece, base: float
-    ) -> Iterator[Growth]:
+    ) -> Iterator[GrowthPlan]:
         """A state is whose turn it is, with 2 for the end, and how many units have been placed."""
         units, sides = piece.units, (do, redo)
 
@@ -325,7 +331,7 @@ class _Grower:
                 yield turn(side, first, stop, _branch_cost(units[first:stop]))
             if side == 0 and first < len(units) and is_skippable(redo):
                 # In any order and any number, activities that are each a round of their own fit.
-                singles = (Piece((Leaf(it),)) for it in activities_in(units[first]))
+                singles = (Piece((it,)) for it in instances(units[first : first + 1]))
                 if all(not self.growth(do, it, False).cost for it in singles):
                     yield (1, first + 1), _Turn(0, side, _NOTHING)
 
@@ -338,7 +344,7 @@ class _Grower:
             return loop(*trees)
 
         if path is not None:
-            yield Growth(base + sum(it.cost for it in path), built)
+            yield GrowthPlan(base + sum(it.cost for it in path), built)
 
     def _cheapest_path(
         self,
@@ -350,7 +356,7 @@ class _Grower:
         costs = {(0, 0): 0.0}
         paths: dict[_State, list[_Priced]] = {(0, 0): []}
         waiting: list[tuple[float, _State]] = [(0.0, (0, 0))]
-        while waiting and self._is_thorough:
+        while waiting and self._has_steps_left:
             cost, state = heappop(waiting)
             if state == goal:
                 break

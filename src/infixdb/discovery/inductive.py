@@ -8,20 +8,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Set
 from itertools import groupby
 
-from infixdb.discovery.blocks import block, choice, loop, parallel
-from infixdb.discovery.cuts import Graph, Groups, followings
+from infixdb.discovery.blocks import alphabet, block, choice, loop, parallel
+from infixdb.discovery.cuts import FollowsGraph, Groups
+from infixdb.discovery.footprint import followings
 from infixdb.discovery.variants import (
     Units,
     Weighted,
-    activities_in,
     case_counts,
     instances,
     projected,
     projection,
 )
-from infixdb.models.process_tree import SILENT, Operator, ProcessTree
+from infixdb.models.process_tree import SILENT, BlockOperator, ProcessTree
 
-# More activities than this that cannot be divided become a loop that allows them in any order.
+# Each activity that is set aside as concurrent doubles the markings. So more than this many that
+# cannot be divided become a loop that allows them in any order.
 _MOST_SET_ASIDE = 30
 
 
@@ -30,10 +31,10 @@ def mined(variants: Weighted, noise: float = 0, *, insists: bool = False) -> Pro
 
     Where no division is found, a miner that `insists` leaves out more until there is one.
     """
-    return _Miner(noise, insists).tree(variants)
+    return _InductiveMiner(noise, insists).tree(variants)
 
 
-class _Miner:
+class _InductiveMiner:
     def __init__(self, noise: float, insists: bool) -> None:
         self.noise = noise
         stricter = [it / 10 for it in range(1, 11) if insists and it / 10 > noise]
@@ -52,25 +53,25 @@ class _Miner:
             return self.tree(projection(variants, common))
         counts = followings(variants)
         for threshold in self.thresholds:
-            if cut := Graph(counts, cases, threshold).cut():
+            if cut := FollowsGraph(counts, cases, threshold).cut():
                 return self._divided(variants, *cut)
-        return self._undivided(variants, cases, lambda kept: Graph(counts, kept, self.noise))
+        return self._undivided(variants, cases, lambda kept: FollowsGraph(counts, kept, self.noise))
 
     def _single(self, variants: Weighted, activity: str) -> ProcessTree:
         count = sum(len(instances(units)) * cases for units, cases in variants.items())
         return loop(activity) if count - variants.total() > self.noise * count else activity
 
-    def _divided(self, variants: Weighted, operator: Operator, groups: Groups) -> ProcessTree:
-        if operator is Operator.SEQUENCE:
+    def _divided(self, variants: Weighted, operator: BlockOperator, groups: Groups) -> ProcessTree:
+        if operator is BlockOperator.SEQUENCE:
             groups = self._skipped_together(variants, groups)
         parts: list[Weighted] = [Counter() for _ in groups]
         for units, count in variants.items():
             shares: Iterable[tuple[int, Units]] = ((n, units) for n in range(len(groups)))
-            if operator is Operator.CHOICE:
+            if operator is BlockOperator.CHOICE:
                 done = instances(units)
                 sizes = [sum(map(group.__contains__, done)) for group in groups]
                 shares = [(sizes.index(max(sizes)), units)]
-            elif operator is Operator.LOOP:
+            elif operator is BlockOperator.LOOP:
                 shares = _rounds(units, groups[1])
             for number, share in shares:
                 parts[number][projected(share, groups[number])] += count
@@ -102,7 +103,7 @@ class _Miner:
         return found if len(found) > 1 else groups
 
     def _undivided(
-        self, variants: Weighted, cases: Counter[str], graph_of: Callable[[Set[str]], Graph]
+        self, variants: Weighted, cases: Counter[str], graph_of: Callable[[Set[str]], FollowsGraph]
     ) -> ProcessTree:
         """Set one activity aside as concurrent with the rest, or take the whole for a loop."""
 
@@ -115,7 +116,7 @@ class _Miner:
         for units, count in variants.items():
             first = 0
             for n in range(1, len(units)):
-                before, after = activities_in(units[n - 1])[-1], activities_in(units[n])[0]
+                before, after = instances(units[n - 1 : n])[-1], instances(units[n : n + 1])[0]
                 if before in graph.ends and after in graph.starts:
                     rounds[units[first:n]] += count
                     first = n
@@ -125,7 +126,7 @@ class _Miner:
         is_large = len(cases) > _MOST_SET_ASIDE
         for activity in () if is_large else by_freedom:
             cut = graph_of(cases.keys() - {activity}).cut()
-            if len(cases) == 2 or (cut and cut[0] is not Operator.CHOICE):
+            if len(cases) == 2 or (cut and cut[0] is not BlockOperator.CHOICE):
                 return aside(activity)
         if rounds.total() > variants.total():
             return loop(self.tree(rounds))
@@ -134,6 +135,6 @@ class _Miner:
 
 def _rounds(units: Units, way_back: Set[str]) -> list[tuple[int, Units]]:
     """The stretches in a loop's body, as 0, and on its way back, as 1. The body is at both ends."""
-    stretches = groupby(units, lambda unit: int(way_back >= set(activities_in(unit))))
+    stretches = groupby(units, lambda unit: int(way_back >= alphabet(unit)))
     found = [(side, tuple(stretch)) for side, stretch in stretches]
     return [(0, ())] * found[0][0] + found + [(0, ())] * found[-1][0]

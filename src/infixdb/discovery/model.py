@@ -6,10 +6,9 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
-from infixdb.errors import OptionError
 from infixdb.models.net import Net
 from infixdb.models.pm4py_models import pm4py_net, pm4py_tree
-from infixdb.models.process_tree import Block
+from infixdb.models.process_tree import Block, net_of_tree
 from infixdb.models.saving import model_picture, save_model
 from infixdb.phrases import figure, percent
 from infixdb.pictures.graphs import with_legend
@@ -21,9 +20,7 @@ class Model:
     """A process model. It draws itself in a notebook."""
 
     name: str
-    net: Net
-    # None for a model that is only a net.
-    tree: Block | None
+    tree: Block
     method: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     grown_by: tuple[str, ...] = ()
@@ -33,21 +30,20 @@ class Model:
     fitting_share: float | None = None
 
     @cached_property
+    def net(self) -> Net:
+        return net_of_tree(self.tree)
+
+    @cached_property
     def picture(self) -> Picture:
-        """BPMN for a model with a tree, and otherwise its Petri net."""
-        return model_picture(self.net, self.tree)
+        return model_picture(self.tree)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .bpmn, .pnml, .ptml or .svg file. One that you have edited is never replaced."""
-        save_model(self.name, self.net, self.tree, path, None)
+        save_model(self.name, self.tree, path, None)
 
     def to_pm4py(self, *, as_tree: bool = False) -> Any:
         """pm4py's (net, initial marking, final marking), or its process tree."""
-        if not as_tree:
-            return pm4py_net(self.net, self.name)
-        if self.tree is None:
-            raise OptionError(f"The model {self.name!r} is a net. Leave out as_tree.")
-        return pm4py_tree(self.tree)
+        return pm4py_tree(self.tree) if as_tree else pm4py_net(self.tree)
 
     def _repr_svg_(self) -> str:
         caption = Picture(text_width(str(self)), 14, text(str(self), 0, 6))

@@ -27,18 +27,20 @@ from infixdb.discovery.sublog import (
 )
 from infixdb.discovery.variants import Units
 from infixdb.errors import LimitError
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
 from infixdb.storage.session import Session
 from infixdb.trees.ranges import Array
-from infixdb.trees.tree import Leaf
 from infixdb.variants.stored import activities_of
 
+# Each division compares all pairs of activities.
 MAX_ACTIVITIES = 100
+# Each filter copies activities, so without a bound a noisy log would be listed trace by trace.
 MAX_FILTERS = 100
 # A filter is worth its duplicates if its two sublogs share at most so much of the activities.
 _MOST_SHARED = 0.6
 # Concurrent activities can miss one of their orders by chance, but then they are seldom adjacent.
 _ADJACENT_BY_CHANCE = (1, 2, 4)
+# As a last resort, an order is dropped however often it is seen, the rarest first.
 _ADJACENT_AT_ALL = tuple(2**power for power in range(12))
 
 
@@ -53,16 +55,13 @@ def from_skeletons(session: Session) -> Block:
 
 
 def tree_of(orders: Iterable[Order]) -> Block:
-    log = Sublog((trace, order.case_count) for order in orders for trace in _orderings(order))
+    log = Sublog((trace, it.case_count) for it in orders for trace in _traces(it))
     return rooted(_Builder().tree(log))
 
 
-def _orderings(order: Order) -> list[Trace]:
-    """One for a total order. Otherwise two, which take overlapping instances in opposite ways."""
-    starts, ends, instances = order.start_ranks, order.end_ranks, range(len(order.activities))
-    early = sorted(instances, key=lambda it: (starts[it], -ends[it], it))
-    late = sorted(instances, key=lambda it: (ends[it], -starts[it], -it))
-    return sorted({tuple(order.activities[it] for it in one) for one in (early, late)})
+def _traces(order: Order) -> list[Trace]:
+    """One for a total order, and otherwise two."""
+    return sorted(set(order.opposite_orderings()))
 
 
 class _Builder:
@@ -98,8 +97,7 @@ class _Builder:
         if found:
             return found
         # Skeletons say nothing of loops.
-        variants = Counter[Units]({tuple(map(Leaf, trace)): n for trace, n in log.traces.items()})
-        return self._expanded(mined(variants))
+        return self._expanded(mined(Counter[Units](dict(log.traces.items()))))
 
     def _expanded(self, tree: ProcessTree) -> ProcessTree:
         if isinstance(tree, Block):
@@ -145,7 +143,7 @@ class _Builder:
         all_optional = log.only({name for it in optional for name in it.activities})
         if len(optional) > 1 and () not in all_optional.traces:
             branches = (self.tree(it.without_empty()) for it in optional)
-            return parallel(*required, block(Operator.OR, branches))
+            return parallel(*required, block(BlockOperator.OR, branches))
         return parallel(*required, *map(self.tree, optional))
 
     def _split(self, log: Sublog, may_split: Array) -> ProcessTree:

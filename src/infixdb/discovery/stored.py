@@ -6,16 +6,14 @@ from typing import Any
 from infixdb.arguments import nearest
 from infixdb.discovery.model import Model
 from infixdb.errors import StorageError
-from infixdb.models.net import Net, Transition
-from infixdb.models.process_tree import Block, Operator, ProcessTree, net_of_tree
+from infixdb.models.process_tree import Block, BlockOperator, ProcessTree
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-from infixdb.trees.tree import Leaf
 
 _REPLACE = Sql(
     "DELETE FROM models WHERE name = $name; INSERT INTO models VALUES "
-    "($name, $tree, $net, $method, $settings, $grown_by, $fitness, $precision, $fitting_share)"
+    "($name, $tree, NULL, $method, $settings, $grown_by, $fitness, $precision, $fitting_share)"
 )
 
 
@@ -29,20 +27,16 @@ def read_model(session: Session, name: str) -> Model:
     if name not in (names := model_names(session)):
         remedy = nearest(name, names) if names else "Make one with `infixdb discover`."
         raise StorageError(f"The log {session.log!r} has no model named {name!r}. {remedy}")
-    row = session.row(Sql("FROM models WHERE name = $name"), name=name)
-    row["tree"] = row["tree"] and _tree_of(json.loads(row["tree"]))
-    row["net"] = net_of_tree(row["tree"]) if row["tree"] else _net_of(json.loads(row["net"]))
+    row = session.row(Sql("SELECT * EXCLUDE net FROM models WHERE name = $name"), name=name)
+    row["tree"] = _tree_of(json.loads(row["tree"]))
     row["settings"], row["grown_by"] = json.loads(row["settings"]), tuple(row["grown_by"])
     return Model(**row)
 
 
 def store_model(session: Session, model: Model) -> None:
     """In the place of any other of its name."""
-    steps = [(t.label and t.label.activity, t.takes, t.gives) for t in model.net.transitions]
-    net = model.net._asdict() | {"transitions": steps}
     texts = {
-        "tree": json.dumps(_nested(model.tree), ensure_ascii=False) if model.tree else None,
-        "net": None if model.tree else json.dumps(net, ensure_ascii=False),
+        "tree": json.dumps(_nested(model.tree), ensure_ascii=False),
         "settings": json.dumps(model.settings),
         "grown_by": list(model.grown_by),
     }
@@ -55,13 +49,5 @@ def _nested(tree: ProcessTree) -> Any:
 
 def _tree_of(nested: Any) -> Any:
     if isinstance(nested, list):
-        return Block(Operator(nested[0]), tuple(map(_tree_of, nested[1:])))
+        return Block(BlockOperator(nested[0]), tuple(map(_tree_of, nested[1:])))
     return nested
-
-
-def _net_of(net: dict[str, Any]) -> Net:
-    transitions = (
-        Transition(None if label is None else Leaf(label), tuple(takes), tuple(gives))
-        for label, takes, gives in net["transitions"]
-    )
-    return Net(tuple(transitions), tuple(net["initial"]), tuple(net["final"]))

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
+from scipy.special import gammaln
 
 from infixdb.trees.ranges import Array, starts_of
 
@@ -101,12 +102,10 @@ class Sublog:
 
     def ruled(self, one: Array, other: Array) -> Array:
         """As `tables`: whether no trace is in the cell, and chance does not explain that."""
-        cells = self.tables(one, other).astype(int)
-        total = int(self.weights.sum())
-        log_factorial = np.append(0, np.log(np.arange(total) + 1).cumsum())
-        # Fisher's exact test.
-        terms = log_factorial[_margins(cells)] - log_factorial[cells]
-        log_chance = terms.sum(axis=0) - log_factorial[total]
+        cells = self.tables(one, other)
+        # No table is more extreme than one with an empty cell, so its own chance is Fisher's test.
+        terms = gammaln(_margins(cells) + 1) - gammaln(cells + 1)
+        log_chance = terms.sum(axis=0) - gammaln(self.weights.sum() + 1)
         found: Array = (cells == 0) & (-log_chance > _SURPRISE + np.log(max(cells[0].size, 1)))
         return found
 

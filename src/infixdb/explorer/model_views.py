@@ -14,7 +14,6 @@ from infixdb.discovery.advice import Adviser
 from infixdb.discovery.model import Model
 from infixdb.discovery.stored import read_model, store_model
 from infixdb.discovery.variants import read_variants
-from infixdb.errors import OptionError
 from infixdb.explorer import address
 from infixdb.explorer.pattern_views import mined
 from infixdb.explorer.views import Page, View, later
@@ -39,7 +38,7 @@ class Aligned:
 
 def model(workspace: Workspace) -> View:
     found = aligned(workspace)
-    summary, suffixes = found.summary, ("bpmn", "pnml", "ptml")[: 3 if found.model.tree else 2]
+    summary, suffixes = found.summary, ("bpmn", "pnml", "ptml")
     files = {suffix: partial(_file, found.model, suffix) for suffix in suffixes}
     context = {"model": found.model, "summary": summary, "page": Page.of(summary.deviations)}
     context["suggestions"] = later(lambda: _suggestions(workspace, found, mined(workspace)))
@@ -79,8 +78,6 @@ def _aligned(workspace: Workspace, name: str | None, added: tuple[str, ...]) -> 
 
 @job("Trying the patterns that the model lacks", is_leased=False)
 def _suggestions(workspace: Workspace, found: Aligned, store: Store) -> pl.DataFrame:
-    if found.model.tree is None:
-        raise OptionError("This model is a net, and only a tree can be grown.")
     with workspace.explorer.lease, store.session() as session:
         adviser = Adviser(read_variants(session), read_orders(session)[1])
         patterns = session.query(_PATTERNS).pl()

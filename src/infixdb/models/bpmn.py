@@ -7,33 +7,33 @@ from typing import TypeVar
 from xml.etree.ElementTree import Element
 
 from infixdb.errors import SourceError
-from infixdb.models.bpmn_board import Regions, Scope, number_in
+from infixdb.models.bpmn_board import FlowScope, Regions, number_in
 from infixdb.models.bpmn_diagram import (
+    Connection,
     Diagram,
-    Flow,
     described,
     flag,
     is_activity,
     name_of,
     nodes_of,
-    reached,
 )
 from infixdb.models.bpmn_events import Events
-from infixdb.models.net import Net
+from infixdb.models.net import Net, reached
 from infixdb.trees.tree import Leaf
 
 logger = logging.getLogger(__name__)
 
+# Each subset of the flows is a transition.
 MAX_INCLUSIVE_FLOWS = 10
 
 _Item = TypeVar("_Item")
 
 
 def net_of_bpmn(definitions: Element) -> Net:
-    return _Game(Diagram(definitions)).net_of_pools()
+    return _TokenGame(Diagram(definitions)).net_of_pools()
 
 
-class _Game(Events):
+class _TokenGame(Events):
     def net_of_pools(self) -> Net:
         """Pools run side by side. One that only other pools can start runs when they say so."""
         initial, binding = [], set[int]()
@@ -43,10 +43,10 @@ class _Game(Events):
             calls = [message for it in receivers for message in self.receptions(it)]
             if calls and all(calls):
                 binding.update(*calls)
-                self._scope(Scope(pool, None, None, ()), [])
+                self._scope(FlowScope(pool, None, None, ()), [])
             else:
                 initial.append(self.place(pool, ()))
-                self._scope(Scope(pool, None, None, ()), initial[-1:])
+                self._scope(FlowScope(pool, None, None, ()), initial[-1:])
         if not initial:
             raise SourceError("Each pool waits for a message from another, so none can start.")
         for mailbox in sorted(set(self.mailboxes.values()) - binding):
@@ -62,7 +62,7 @@ class _Game(Events):
             logger.warning("No run of the model can end. Tokens wait for ever at the %s.", stuck)
         return net
 
-    def _scope(self, scope: Scope, ready: list[int]) -> None:
+    def _scope(self, scope: FlowScope, ready: list[int]) -> None:
         """It starts by taking `ready`, and has ended when its places are empty."""
         diagram, nodes = self.diagram, nodes_of(scope.container)
         starts = {it: self._triggers(scope, it) for it in nodes if diagram.is_start(it)}
@@ -91,7 +91,7 @@ class _Game(Events):
         """The nodes whose message makes it start."""
         return self.diagram.successors(start) if start.tag == "eventBasedGateway" else [start]
 
-    def _triggers(self, scope: Scope, start: Element) -> list[tuple[list[int], list[int]]]:
+    def _triggers(self, scope: FlowScope, start: Element) -> list[tuple[list[int], list[int]]]:
         """Each way to start there: the message that it takes, and where it leaves that."""
         if flag(scope.container, "triggeredByEvent"):
             return [([], [])]
@@ -106,7 +106,7 @@ class _Game(Events):
             triggers += ((message, kept) for message in messages)
         return triggers
 
-    def _node(self, scope: Scope, node: Element) -> None:
+    def _node(self, scope: FlowScope, node: Element) -> None:
         if node.tag == "complexGateway":
             raise SourceError(
                 f"The {described(node)} has a rule that the diagram does not show. "
@@ -130,7 +130,7 @@ class _Game(Events):
             self.step([entry, *message], [occurred, *self.sent(node)])
         self._effect(scope, node, occurred, done)
 
-    def _exits(self, node: Element) -> Sequence[Sequence[Flow]]:
+    def _exits(self, node: Element) -> Sequence[Sequence[Connection]]:
         """The sets of flows that can get a token together. Any condition can be true or false."""
         flows = self.diagram.outgoing[node]
         if len(flows) < 2 or node.tag == "parallelGateway":
@@ -147,7 +147,7 @@ class _Game(Events):
         exits = [[*always, *chosen] for chosen in _some(optional, node)]
         return [*exits, always + default] if always or default else exits
 
-    def _inclusive_join(self, scope: Scope, join: Element) -> None:
+    def _inclusive_join(self, scope: FlowScope, join: Element) -> None:
         """It waits for each token that can reach an empty flow, unless it can reach a full one."""
 
         def before(node: Element) -> list[Element]:
@@ -155,7 +155,8 @@ class _Game(Events):
 
         flows = self.diagram.incoming[join]
         upstream = {
-            flow: scope.places_at(reached(flow.source, before) - {join}) | {self.entry(scope, flow)}
+            flow: scope.places_at(reached([flow.source], before) - {join})
+            | {self.entry(scope, flow)}
             for flow in flows
         }
         for full in _some(flows, join):
@@ -166,7 +167,7 @@ class _Game(Events):
             self.step(takes, [self.entry(scope, join)], empty=[awaited])
 
     def _activity(
-        self, scope: Scope, node: Element, regions: Regions, entry: list[int], done: int
+        self, scope: FlowScope, node: Element, regions: Regions, entry: list[int], done: int
     ) -> None:
         """A task shows in a run when it completes, so one that is interrupted does not."""
         least, most = self.passes(node)
@@ -185,7 +186,7 @@ class _Game(Events):
             name = name_of(node) or ("" if called is None else name_of(called))
             label = Leaf(name) if name else None
         else:
-            inner = Scope(body, scope, node, inside)
+            inner = FlowScope(body, scope, node, inside)
             ready = self.place(node, (*inside, inner.places))
             self._scope(inner, [ready])
             starting, content = [*early, ready], inner.places
@@ -216,7 +217,7 @@ class _Game(Events):
                 again = [active, *late, *starting]
                 self.step([active, *message, *counter], again, label, empty=[content])
 
-    def _effect(self, scope: Scope, event: Element, before: int, after: int) -> None:
+    def _effect(self, scope: FlowScope, event: Element, before: int, after: int) -> None:
         """What an event does, beyond passing its token on."""
         diagram = self.diagram
         is_throw = event.tag in ("endEvent", "intermediateThrowEvent")
@@ -241,13 +242,13 @@ class _Game(Events):
             self.step([before], [after])
 
     def _compensate(
-        self, scope: Scope, event: Element, activities: list[Element], before: int, after: int
+        self, scope: FlowScope, event: Element, activities: list[Element], before: int, after: int
     ) -> None:
         """Undo those of the activities that have completed, against the order of the flows."""
         diagram, regions = self.diagram, scope.regions(event)
         targets = [it for it in activities if is_activity(it) and not flag(it, "triggeredByEvent")]
         targets = [it for it in targets if it in self.completed or diagram.body(it) is not None]
-        later = {target: reached(target, diagram.successors) for target in targets}
+        later = {target: reached([target], diagram.successors) for target in targets}
         turns = {
             (first, second): self.place(event, regions)
             for first in targets

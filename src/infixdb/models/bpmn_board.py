@@ -7,7 +7,7 @@ from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 from infixdb.errors import SourceError
-from infixdb.models.bpmn_diagram import Diagram, Flow, described, flag, nodes_of
+from infixdb.models.bpmn_diagram import Connection, Diagram, described, flag, nodes_of
 from infixdb.models.guarded_net import GuardedNet, Region
 
 MAX_COUNT = 100  # of passes or tokens
@@ -16,18 +16,18 @@ Regions: TypeAlias = tuple[Region, ...]
 
 
 @dataclass
-class Scope:
+class FlowScope:
     """A process, or one use of a sub-process."""
 
     container: Element
-    outer: "Scope | None"
+    outer: "FlowScope | None"
     host: Element | None  # the activity of the outer scope for which it stands
     around: Regions  # the regions that it lies in
     places: Region = field(default_factory=set)
     places_of: dict[Element, Region] = field(default_factory=lambda: defaultdict(set))
     # By activity, the places of a running instance, which an interruption clears.
     running: dict[Element, Region] = field(default_factory=lambda: defaultdict(set))
-    entries: dict[Element | Flow, int] = field(default_factory=dict)
+    entries: dict[Element | Connection, int] = field(default_factory=dict)
     # The catching events that an event inside throws to. They fire in no other way.
     thrown_to: set[Element] = field(default_factory=set)
 
@@ -50,9 +50,9 @@ class Board:
     def place(self, owner: Element, regions: Regions) -> int:
         return self.net.place(described(owner), regions)
 
-    def entry(self, scope: Scope, way_in: Element | Flow) -> int:
+    def entry(self, scope: FlowScope, way_in: Element | Connection) -> int:
         """Where a token waits before a node. A join has a place for each flow."""
-        node = way_in.target if isinstance(way_in, Flow) else way_in
+        node = way_in.target if isinstance(way_in, Connection) else way_in
         key = way_in if self.is_join(node) else node
         if key not in scope.entries:
             scope.entries[key] = self.place(node, scope.regions(node))

@@ -2,19 +2,20 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 from infixdb.errors import SourceError
+from infixdb.models.net import reached
 
 logger = logging.getLogger(__name__)
 
 SUB_PROCESSES = ("subProcess", "adHocSubProcess", "transaction")
 
 
-class Flow(NamedTuple):
+class Connection(NamedTuple):
     source: Element
     target: Element
     element: Element
@@ -51,15 +52,6 @@ def described(element: Element) -> str:
     return f"{element.tag} {name_of(element) or element.get('id', '')!r}"
 
 
-def reached(first: Element, neighbours: Callable[[Element], Iterable[Element]]) -> set[Element]:
-    found, waiting = {first}, [first]
-    while waiting:
-        new = set(neighbours(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
-
-
 class Diagram:
     def __init__(self, definitions: Element) -> None:
         self._definitions = definitions
@@ -72,8 +64,8 @@ class Diagram:
         for event in self.nodes:
             if event.tag == "boundaryEvent":
                 self._attach(event)
-        self.outgoing: dict[Element, list[Flow]] = defaultdict(list)
-        self.incoming: dict[Element, list[Flow]] = defaultdict(list)
+        self.outgoing: dict[Element, list[Connection]] = defaultdict(list)
+        self.incoming: dict[Element, list[Connection]] = defaultdict(list)
         for flow in [*self._connections("sequenceFlow"), *self._links()]:
             if self.parent[flow.source] is not self.parent[flow.target]:
                 raise SourceError(
@@ -118,7 +110,7 @@ class Diagram:
         ]
         ties = [set(drawn).intersection(tie) for tie in (*calls, *talks, *together)]
         groups = {
-            frozenset(reached(process, lambda p: (q for tie in ties if p in tie for q in tie)))
+            frozenset(reached([process], lambda p: (q for tie in ties if p in tie for q in tie)))
             for process in drawn
         }
         # Beside drawn pools, an editor may leave the processes of calls that it has not kept.
@@ -190,7 +182,7 @@ class Diagram:
             return receivers + self.successors(sender) + nodes_of(sender) + around
 
         senders = {sender for sender, receiver in self.messages if receiver is node}
-        return bool(senders) and not senders.isdisjoint(reached(node, onward))
+        return bool(senders) and not senders.isdisjoint(reached([node], onward))
 
     def _attach(self, event: Element) -> None:
         host = self.referred(event, "attachedToRef")
@@ -207,16 +199,16 @@ class Diagram:
         key = reference.strip()
         return self._by_id.get(key, self._by_id.get(key.partition(":")[2]))
 
-    def _connections(self, tag: str) -> list[Flow]:
+    def _connections(self, tag: str) -> list[Connection]:
         """A line with a loose end connects nothing."""
         found = []
         for element in self._definitions.iter(tag):
             source, target = (self.referred(element, end) for end in ("sourceRef", "targetRef"))
             if source is not None and target is not None and is_node(source) and is_node(target):
-                found.append(Flow(source, target, element))
+                found.append(Connection(source, target, element))
         return found
 
-    def _links(self) -> list[Flow]:
+    def _links(self) -> list[Connection]:
         links = {n: it for n in self.nodes if (it := self.definition(n, "link")) is not None}
         catches = [node for node in links if node.tag == "intermediateCatchEvent"]
         found = []
@@ -233,7 +225,7 @@ class Diagram:
                     f"The link at the {described(throw)} needs one catching link event of the "
                     f"same name, and has {len(targets)}."
                 )
-            found.append(Flow(throw, targets[0], link))
+            found.append(Connection(throw, targets[0], link))
         return found
 
     def _signals(self) -> list[Message]:

@@ -3,12 +3,13 @@
 from xml.etree.ElementTree import Element
 
 from infixdb.errors import SourceError
-from infixdb.models.bpmn_board import Board, Regions, Scope
-from infixdb.models.bpmn_diagram import described, flag, name_of, nodes_of, reached
+from infixdb.models.bpmn_board import Board, FlowScope, Regions
+from infixdb.models.bpmn_diagram import described, flag, name_of, nodes_of
+from infixdb.models.net import reached
 
 
 class Events(Board):
-    def boundary(self, scope: Scope, event: Element, active: int, inside: Regions) -> list[int]:
+    def boundary(self, scope: FlowScope, event: Element, active: int, inside: Regions) -> list[int]:
         """Let it fire while its activity is `active`. Returns the tokens that it needs for that."""
         diagram, entry = self.diagram, self.entry(scope, event)
         is_compensation = diagram.has(event, "compensate") and not diagram.outgoing[event]
@@ -27,12 +28,12 @@ class Events(Board):
                 self.step([active, *message], [active, entry])
             return []
         # Rounds of the handler that overlap would make the net unbounded.
-        downstream = reached(event, diagram.successors)
+        downstream = reached([event], diagram.successors)
 
         def before(node: Element) -> list[Element]:
             return [] if node is event else diagram.predecessors(node)
 
-        handler = [node for node in downstream if reached(node, before) <= downstream - {host}]
+        handler = [node for node in downstream if reached([node], before) <= downstream - {host}]
         armed, again = self.place(event, inside), []
         if self._recurs(event):
             busy = [scope.places_of[node] for node in downstream]
@@ -45,7 +46,7 @@ class Events(Board):
         self.step([active, armed], [active, entry, *again], empty=busy)
         return [armed]
 
-    def listen(self, scope: Scope) -> list[int]:
+    def listen(self, scope: FlowScope) -> list[int]:
         """Let events start its event sub-processes. Returns the tokens that they need for that."""
         starts = [it for it in self._handler_starts(scope) if it not in scope.thrown_to]
         if not starts:
@@ -69,7 +70,7 @@ class Events(Board):
         self.step([listening], [], empty=[work], clears=[set(armed)])
         return [listening, *armed]
 
-    def _handler_starts(self, scope: Scope) -> list[Element]:
+    def _handler_starts(self, scope: FlowScope) -> list[Element]:
         return [
             start
             for node in nodes_of(scope.container)
@@ -85,7 +86,7 @@ class Events(Board):
         timer = self.diagram.definition(event, "timer")
         return timer is None or not (timer.findtext("timeDuration") or timer.findtext("timeDate"))
 
-    def throw(self, scope: Scope, event: Element, kind: str, before: int, after: int) -> None:
+    def throw(self, scope: FlowScope, event: Element, kind: str, before: int, after: int) -> None:
         """To the nearest event that catches it. An error that none catches ends its pool."""
         catching = scope
         within: Element | None = None

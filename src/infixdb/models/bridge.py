@@ -2,44 +2,34 @@
 
 from typing import Any
 
-from infixdb.errors import LimitError, OptionError
-from infixdb.models.extra import import_pm4py
+from infixdb.errors import OptionError
+from infixdb.models.pm4py_models import pm4py_net, pm4py_tree
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
 from infixdb.trees.parser import parse
 from infixdb.trees.tree import Leaf, Operator, Tree
 
 
 def to_process_tree(pattern: str) -> Any:
     """A pattern or variant as a pm4py process tree, whose traces are its orderings."""
-    if not isinstance(pattern, str):
-        raise OptionError(f"Give the text of a pattern or variant, not {pattern!r}.")
-    tree = parse(pattern)
-    import_pm4py()
-    from pm4py.objects.process_tree import obj
-
-    def node(operator: Any, children: list[Any]) -> Any:
-        parent = obj.ProcessTree(operator, children=children)
-        for child in children:
-            child.parent = parent
-        return parent
-
-    def converted(tree: Tree) -> Any:
-        if not isinstance(tree, Leaf):
-            is_sequence = tree.operator is Operator.SEQUENCE
-            operator = obj.Operator.SEQUENCE if is_sequence else obj.Operator.PARALLEL
-            kept = (c for c in tree.children if not (isinstance(c, Leaf) and c.is_artificial))
-            return node(operator, list(map(converted, kept)))
-        once = obj.ProcessTree(label=None if tree.is_artificial else tree.activity)
-        if not tree.is_loop:
-            return once
-        again = node(obj.Operator.LOOP, [obj.ProcessTree(label=tree.activity), obj.ProcessTree()])
-        return node(obj.Operator.SEQUENCE, [once, again])
-
-    return converted(tree)
+    return pm4py_tree(_converted(_parsed(pattern)))
 
 
 def to_petri_net(pattern: str) -> Any:
     """A pattern or variant as pm4py's (net, initial marking, final marking)."""
-    try:
-        return import_pm4py().convert_to_petri_net(to_process_tree(pattern))
-    except RecursionError:
-        raise LimitError("The pattern is nested too deeply for pm4py to convert.") from None
+    return pm4py_net(_converted(_parsed(pattern)))
+
+
+def _parsed(pattern: object) -> Tree:
+    if not isinstance(pattern, str):
+        raise OptionError(f"Give the text of a pattern or variant, not {pattern!r}.")
+    return parse(pattern)
+
+
+def _converted(tree: Tree) -> ProcessTree:
+    if isinstance(tree, Leaf):
+        once = SILENT if tree.is_artificial else tree.activity
+        again = Block(BlockOperator.LOOP, (once, SILENT))
+        return Block(BlockOperator.SEQUENCE, (once, again)) if tree.is_loop else once
+    is_sequence = tree.operator is Operator.SEQUENCE
+    operator = BlockOperator.SEQUENCE if is_sequence else BlockOperator.PARALLEL
+    return Block(operator, tuple(filter(None, map(_converted, tree.children))))

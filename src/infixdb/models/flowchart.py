@@ -5,13 +5,13 @@ from typing import NamedTuple, TypeAlias
 
 from markupsafe import Markup
 
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
 from infixdb.pictures import graphs, svg
 from infixdb.pictures.colours import INK, MUTED, activity_colour
 from infixdb.pictures.graphs import Point
 from infixdb.pictures.svg import Picture, element
 
-GAP, _BETWEEN_ROWS = 30, 20
+_GAP, _BETWEEN_ROWS = 30, 20
 _TASK_WIDTH, _TASK_HEIGHT, _GATEWAY, _EVENT, _ROW = 100, 60, 40, 32, 14
 
 
@@ -27,10 +27,10 @@ class Kind(Enum):
 
 
 _GATEWAYS = {
-    Operator.CHOICE: Kind.EXCLUSIVE,
-    Operator.LOOP: Kind.EXCLUSIVE,
-    Operator.PARALLEL: Kind.PARALLEL,
-    Operator.OR: Kind.INCLUSIVE,
+    BlockOperator.CHOICE: Kind.EXCLUSIVE,
+    BlockOperator.LOOP: Kind.EXCLUSIVE,
+    BlockOperator.PARALLEL: Kind.PARALLEL,
+    BlockOperator.OR: Kind.INCLUSIVE,
 }
 _SIGNS = {
     Kind.EXCLUSIVE: "M-6,-6L6,6M-6,6L6,-6",
@@ -39,7 +39,7 @@ _SIGNS = {
 }
 
 
-class Shape(NamedTuple):
+class FlowNode(NamedTuple):
     kind: Kind
     name: str = ""
     centre: Point = (0, 0)
@@ -64,7 +64,7 @@ class Flow(NamedTuple):
 
 
 class Flowchart(NamedTuple):
-    shapes: list[Shape]
+    shapes: list[FlowNode]
     flows: list[Flow]
 
 
@@ -74,19 +74,19 @@ _LooseEnd: TypeAlias = tuple[int, list[Point]]  # a flow so far: its source and 
 def has_flowchart(tree: ProcessTree) -> bool:
     """No gateway stands for interleaving."""
     return not isinstance(tree, Block) or (
-        tree.operator is not Operator.INTERLEAVING and all(map(has_flowchart, tree.children))
+        tree.operator is not BlockOperator.INTERLEAVING and all(map(has_flowchart, tree.children))
     )
 
 
 def flowchart_of_tree(tree: ProcessTree) -> Flowchart:
     """A block's first branch stays on its line. The others hang below, and a loop's lead back."""
-    shapes: list[Shape] = []
+    shapes: list[FlowNode] = []
     flows: list[Flow] = []
 
     def connect(end: _LooseEnd, target: int, *corners: Point) -> None:
         flows.append(Flow(end[0], target, [*end[1], *corners]))
 
-    def put(shape: Shape, end: _LooseEnd | None, x: float, y: float, way: int) -> _LooseEnd:
+    def put(shape: FlowNode, end: _LooseEnd | None, x: float, y: float, way: int) -> _LooseEnd:
         width = way * shape.size[0]
         shapes.append(shape._replace(centre=(x + width / 2, y)))
         if end:
@@ -96,21 +96,21 @@ def flowchart_of_tree(tree: ProcessTree) -> Flowchart:
     def draw(node: ProcessTree, end: _LooseEnd, x: float, y: float, way: int) -> _LooseEnd:
         """From `x` on the line at `y`: rightwards if `way` is 1, and leftwards if it is -1."""
         if not isinstance(node, Block):
-            return end if node is SILENT else put(Shape(Kind.TASK, node), end, x, y, way)
+            return end if node is SILENT else put(FlowNode(Kind.TASK, node), end, x, y, way)
         if _is_row(node):
             for child in node.children:
                 end = draw(child, end, x, y, way)
                 x += way * _extent(child).width
             return end
-        gateway, span = Shape(_GATEWAYS[node.operator]), _extent(node).width - GAP
+        gateway, span = FlowNode(_GATEWAYS[node.operator]), _extent(node).width - _GAP
         middle, foot = x + way * span / 2, y + _GATEWAY / 2
         first, *others = _branches(node)
         opening = put(gateway, end, x, y, way)
         extent = _extent(first)
-        end = draw(first, opening, middle - way * (extent.width - GAP) / 2, y, way)
+        end = draw(first, opening, middle - way * (extent.width - _GAP) / 2, y, way)
         closing = put(gateway, end, x + way * (span - _GATEWAY), y, way)
         source, target = opening[0], closing[0]
-        if node.operator is Operator.LOOP:
+        if node.operator is BlockOperator.LOOP:
             source, target, way = target, source, -way
         source_x, target_x = shapes[source].centre[0], shapes[target].centre[0]
         y += max(extent.below, _GATEWAY / 2)
@@ -118,14 +118,14 @@ def flowchart_of_tree(tree: ProcessTree) -> Flowchart:
             extent = _extent(branch)
             y += _BETWEEN_ROWS + extent.above
             end = source, [(source_x, foot), (source_x, y)]
-            end = draw(branch, end, middle - way * (extent.width - GAP) / 2, y, way)
+            end = draw(branch, end, middle - way * (extent.width - _GAP) / 2, y, way)
             connect(end, target, (target_x, y), (target_x, foot))
             y += extent.below
         return closing
 
-    line, x = GAP + _TASK_HEIGHT / 2, 2 * GAP + _EVENT
-    end = draw(tree, put(Shape(Kind.START), None, GAP, line, 1), x, line, 1)
-    put(Shape(Kind.END), end, x + _extent(tree).width, line, 1)
+    line, x = _GAP + _TASK_HEIGHT / 2, 2 * _GAP + _EVENT
+    end = draw(tree, put(FlowNode(Kind.START), None, _GAP, line, 1), x, line, 1)
+    put(FlowNode(Kind.END), end, x + _extent(tree).width, line, 1)
     return Flowchart(shapes, flows)
 
 
@@ -139,25 +139,25 @@ def _extent(tree: ProcessTree) -> _Extent:
     if tree is SILENT:
         return _Extent(0, 0, 0)
     if not isinstance(tree, Block):
-        return _Extent(Shape(Kind.TASK, tree).size[0] + GAP, _TASK_HEIGHT / 2, _TASK_HEIGHT / 2)
+        return _Extent(FlowNode(Kind.TASK, tree).size[0] + _GAP, _TASK_HEIGHT / 2, _TASK_HEIGHT / 2)
     if _is_row(tree):
         widths, above, below = zip(*map(_extent, tree.children), strict=True)
         return _Extent(sum(widths), max(above), max(below))
     first, *others = parts = list(map(_extent, _branches(tree)))
     return _Extent(
-        max(part.width for part in parts) + 2 * (_GATEWAY + GAP),
+        max(part.width for part in parts) + 2 * (_GATEWAY + _GAP),
         max(first.above, _GATEWAY / 2),
         max(first.below, _GATEWAY / 2) + sum(_BETWEEN_ROWS + it.above + it.below for it in others),
     )
 
 
 def _is_row(block: Block) -> bool:
-    return block.operator is Operator.SEQUENCE or len(block.children) == 1
+    return block.operator is BlockOperator.SEQUENCE or len(block.children) == 1
 
 
 def _branches(block: Block) -> list[ProcessTree]:
     """A skip goes around the activities."""
-    is_loop = block.operator is Operator.LOOP
+    is_loop = block.operator is BlockOperator.LOOP
     return sorted(block.children, key=lambda child: child is SILENT and not is_loop)
 
 
@@ -172,10 +172,10 @@ def flowchart_picture(chart: Flowchart) -> Picture:
     ]
     reaches += (corner for flow in chart.flows for corner in flow.corners)
     width, height = map(max, zip(*reaches, strict=True))
-    return Picture(width + GAP, height + GAP, svg.joined(parts))
+    return Picture(width + _GAP, height + _GAP, svg.joined(parts))
 
 
-def _drawn(shape: Shape) -> Markup:
+def _drawn(shape: FlowNode) -> Markup:
     """Around its centre."""
     half = shape.size[0] / 2
     if shape.kind is Kind.TASK:

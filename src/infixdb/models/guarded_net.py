@@ -15,14 +15,15 @@ from infixdb.models.net import Net, Places, Transition
 from infixdb.models.simplification import fused
 from infixdb.trees.tree import Leaf
 
-MAX_MARKINGS = 200_000
-MAX_STEPS = 20_000
-_MAX_TOKENS = 300
+# More would take over some seconds to explore, or to align with.
+MAX_MARKINGS, MAX_STEPS = 200_000, 20_000
+# No drawn process has so many tokens in all, or so many in one place, unless they pile up.
+_MAX_TOKENS, _PILE = 300, 3
 
 Region: TypeAlias = set[int]  # places, to which more can be added until the net is made plain
 
 
-class _Step(NamedTuple):
+class _GuardedStep(NamedTuple):
     transition: Transition
     empty: frozenset[int]
     watched: frozenset[int]  # the places that must be empty, and those that are cleared
@@ -56,7 +57,7 @@ class GuardedNet:
     def plain(self, initial: Iterable[int]) -> Net:
         """A run is complete when no token is left."""
         steps = [
-            _Step(t, frozenset(chain(*empty)), frozenset(chain(*empty, *clears)))
+            _GuardedStep(t, frozenset(chain(*empty)), frozenset(chain(*empty, *clears)))
             for t, empty, clears in self._steps
         ]
         net = Net(tuple(step.transition for step in steps), _sorted(initial), ())
@@ -80,7 +81,7 @@ class GuardedNet:
         return _written_out(steps, contents, markings, first, len(self.owners))
 
     def _explore(
-        self, steps: list[_Step], initial: Places
+        self, steps: list[_GuardedStep], initial: Places
     ) -> tuple[set[Places], list[set[Places]]]:
         """The markings and, by step, what the watched places hold when its own tokens are there."""
         by_first_place = defaultdict(list)
@@ -113,7 +114,7 @@ class GuardedNet:
 
     def _too_many_states(self, fullest: Places) -> SourceError:
         place, tokens = Counter(fullest).most_common(1)[0]
-        if tokens > 3:
+        if tokens > _PILE:
             return SourceError(
                 f"Tokens pile up at the {self.owners[place]}. Look for a loop that starts a "
                 "branch, or sends a message, and does not wait for it."
@@ -125,7 +126,7 @@ class GuardedNet:
 
 
 def _written_out(
-    steps: list[_Step],
+    steps: list[_GuardedStep],
     contents: list[set[Places]],
     markings: Collection[Places],
     initial: Places,

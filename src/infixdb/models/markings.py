@@ -14,10 +14,11 @@ class Markings:
 
     def __init__(self, net: Net, max_steps: int) -> None:
         arcs = [net.initial, net.final, *(side for _, *sides in net.transitions for side in sides)]
-        self.places: list[int] = sorted(set().union(*arcs))
+        self.places = net.places
         self._width = ((max_steps + 1) * max(map(len, arcs))).bit_length() + 1
         self._offsets = {place: self._width * index for index, place in enumerate(self.places)}
-        self._spare = self._packed(tuple(self.places)) << (self._width - 1)
+        self._one_each = self._packed(tuple(self.places))
+        self._spare = self._one_each << (self._width - 1)
         self.initial, self.final = self._packed(net.initial), self._packed(net.final)
         # Per transition: its label, what it takes, and what it changes.
         self.transitions = [
@@ -32,7 +33,7 @@ class Markings:
     def steps(self, marking: int) -> list[tuple[Leaf | None, int]]:
         """The label of each enabled transition, with the marking that it leads to."""
         spare = self._spare
-        guarded, places = marking | spare, (None, *self.tokens(marking))
+        guarded, places = marking | spare, (None, *self.marked(marking))
         tried = sorted([number for place in places for number in self._needing[place]])
         return [
             (label, marking + change)
@@ -53,13 +54,18 @@ class Markings:
         cleared = ~((marking | self._spare) - wanted) & self._spare
         return self.places[cleared.bit_length() // self._width - 1] if cleared else None
 
-    def tokens(self, marking: int) -> dict[int, int]:
-        """How many there are in each place that has any."""
-        found = {}
+    def marked(self, marking: int) -> list[int]:
+        """The places that have a token."""
+        found, places, width = [], self.places, self._width
         while marking:
-            place = self.places[(marking.bit_length() - 1) // self._width]
-            found[place], marking = divmod(marking, 1 << self._offsets[place])
+            index = (marking.bit_length() - 1) // width
+            found.append(places[index])
+            marking &= (1 << index * width) - 1
         return found
+
+    def crowded(self, marking: int) -> list[int]:
+        """The places that have several."""
+        return self.marked(marking & ~self._one_each)
 
     def _packed(self, places: Places) -> int:
         return sum(1 << self._offsets[place] for place in places)

@@ -8,6 +8,8 @@ from infixdb.models.net import Net
 from infixdb.trees.tree import Leaf
 
 _MOST_LISTED = 10
+# At this likeness, a name of five letters may have one wrong.
+_NEAR = 0.8
 
 
 def speller(activities: Collection[str]) -> Callable[[str], str]:
@@ -33,8 +35,7 @@ def respelled(net: Net, activities: Collection[str]) -> Net:
 
 def name_differences(net: Net, activities: Collection[str]) -> list[str]:
     """A sentence on the activities that only the model has, and one on those of the log alone."""
-    modelled = {t.label.activity for t in net.transitions if t.label}
-    only_model, only_log = modelled.difference(activities), set(activities) - modelled
+    only_model, only_log = net.activities - set(activities), set(activities) - net.activities
     return [
         f"In the {side} but not in the {other}: {_listed(names, candidates)}."
         for side, other, names, candidates in [
@@ -52,7 +53,7 @@ def _listed(names: set[str], candidates: set[str]) -> str:
     others = []
     for name in sorted(names):
         if len(near) < _MOST_LISTED and (
-            close := get_close_matches(name.casefold(), folded, n=1, cutoff=0.8)
+            close := get_close_matches(name.casefold(), folded, n=1, cutoff=_NEAR)
         ):
             near.append(f"{name!r} (close to {folded[close[0]]!r})")
         else:

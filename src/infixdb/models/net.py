@@ -1,15 +1,17 @@
 """A labelled Petri net. Places are numbers, and a marking names a place once per token."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from infixdb.errors import SourceError
 from infixdb.trees.tree import Leaf
 
+# A marking lists each token.
 MAX_TOKENS = 10_000
 
 Places: TypeAlias = tuple[int, ...]  # sorted
+_Vertex = TypeVar("_Vertex")
 
 
 class Transition(NamedTuple):
@@ -28,12 +30,9 @@ class Net(NamedTuple):
         sides = (t.takes + t.gives for t in self.transitions)
         return sorted({*self.initial, *self.final}.union(*sides))
 
-    def with_marked_ends(self) -> "Net":
-        """Other tools take an empty marking for a missing one. A token that stays fills both."""
-        if self.initial and self.final:
-            return self
-        stays = max(self.places, default=0) + 1
-        return Net(self.transitions, (*self.initial, stays), (*self.final, stays))
+    @property
+    def activities(self) -> set[str]:
+        return {t.label.activity for t in self.transitions if t.label}
 
     def without(self, places: Collection[int]) -> "Net":
         """Places only restrict, so this net has all the runs of the original, and maybe more."""
@@ -43,6 +42,20 @@ class Net(NamedTuple):
 
         transitions = (Transition(t.label, kept(t.takes), kept(t.gives)) for t in self.transitions)
         return Net(tuple(transitions), kept(self.initial), kept(self.final))
+
+
+def reached(
+    sources: Iterable[_Vertex], onward: Callable[[_Vertex], Iterable[_Vertex]]
+) -> set[_Vertex]:
+    """In any number of steps through a graph, such as that of a net's markings."""
+    found = set(sources)
+    waiting = list(found)
+    while waiting:
+        for target in onward(waiting.pop()):
+            if target not in found:
+                found.add(target)
+                waiting.append(target)
+    return found
 
 
 def tokens(counts: Iterable[tuple[int, int]]) -> Places:

@@ -1,7 +1,7 @@
 """A Petri net, drawn from the top down. Each box is drawn around its centre."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from markupsafe import Markup
 
@@ -13,22 +13,23 @@ from infixdb.pictures.svg import Picture, element
 KEY = "A run leads from the dot to the bold circle. A bar is a silent step."
 
 _SMALL, _ROW, _NAME_LENGTH = 11, 14, 20
+_BOLD = 1.08  # how much wider bold text is
 _PLACE, _SILENT = (14.0, 14.0), (22.0, 6.0)
 
 
 def net_picture(net: Net) -> Picture:
     legend = Picture(svg.text_width(KEY), _ROW, svg.text(KEY, 0, 6, fill=MUTED))
-    return graphs.with_legend(net_drawing(net, _activity), legend)
+    return graphs.with_legend(net_drawing(net, activity_box), legend)
 
 
-def net_drawing(net: Net, activity_box: Callable[[str], Picture]) -> Picture:
+def net_drawing(net: Net, box_of: Callable[[str], Picture]) -> Picture:
     places = {place: n for n, place in enumerate(net.places, len(net.transitions))}
     arcs: Counter[tuple[int, int]] = Counter()
     for number, transition in enumerate(net.transitions):
         arcs.update((places[place], number) for place in transition.takes)
         arcs.update((number, places[place]) for place in transition.gives)
     silent = Picture(*_SILENT, graphs.rectangle(_SILENT, fill=MUTED))
-    boxes = [activity_box(t.label.activity) if t.label else silent for t in net.transitions]
+    boxes = [box_of(t.label.activity) if t.label else silent for t in net.transitions]
     boxes += (_place(net.initial.count(place), place in net.final) for place in places)
     layout = graphs.flow_layout(
         "nodesep=0.2 ranksep=0.22",
@@ -45,12 +46,18 @@ def net_drawing(net: Net, activity_box: Callable[[str], Picture]) -> Picture:
     return Picture(layout.width, layout.height, svg.joined(parts))
 
 
-def _activity(name: str) -> Picture:
-    lines = graphs.name_lines(name, _NAME_LENGTH)
-    size = max(map(svg.text_width, lines)) + 18, _ROW * len(lines) + 10
-    rows = (svg.text(it, 0, 12 - size[1] / 2 + _ROW * n, "middle") for n, it in enumerate(lines))
-    box = graphs.rectangle(size, rx=5, fill=activity_colour(name), stroke=MUTED)
-    return Picture(*size, element("g", box, *rows, svg.tooltip(name)))
+def activity_box(name: str, notes: Iterable[tuple[str, str]] = (), **style: object) -> Picture:
+    """Below the name come the notes, each with its colour."""
+    rows = [(line, INK, 600) for line in graphs.name_lines(name, _NAME_LENGTH)]
+    rows += ((note, colour, 400) for note, colour in notes)
+    size = max(svg.text_width(row) for row, *_ in rows) * _BOLD + 18, _ROW * len(rows) + 10
+    texts = (
+        svg.text(row, 0, 12 - size[1] / 2 + _ROW * n, "middle", fill=colour, font_weight=weight)
+        for n, (row, colour, weight) in enumerate(rows)
+    )
+    box = graphs.rectangle(size, rx=5, **{"fill": activity_colour(name), "stroke": MUTED, **style})
+    parts = box, *texts, svg.tooltip(name)
+    return Picture(*size, element("g", *parts, class_="activity", data_activity=name))
 
 
 def _place(tokens: int, is_final: bool) -> Picture:

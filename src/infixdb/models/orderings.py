@@ -6,7 +6,7 @@ from typing import NamedTuple
 from infixdb.models.runs import Runs, States
 from infixdb.trees.tree import Leaf, Operator, Tree, units_of
 
-# For each state of the search, how many markings it may look at on average.
+# A state holds a set of markings. Past this many on average, the states alone bound no time.
 _MARKINGS_PER_STATE = 100
 
 
@@ -14,7 +14,7 @@ class TooManyOrderingsError(Exception):
     """The search reached its bound."""
 
 
-class _Step(NamedTuple):
+class _PatternStep(NamedTuple):
     label: Leaf
     waits_for: int  # a bit per step
     repeats: bool
@@ -24,13 +24,14 @@ class Orderings:
     """A pattern as a partial order of steps. A state is the set of steps done, as bits."""
 
     def __init__(self, pattern: Tree) -> None:
-        self._steps: list[_Step] = []
-        # Where the parts of a root sequence begin. If one has to wait, so do all later steps.
-        self._part_starts: set[int] = set()
+        self._steps: list[_PatternStep] = []
+        # For each step, where its part of the root sequence ends, and the labels in that part.
+        self._parts: list[tuple[int, frozenset[Leaf]]] = []
         before = 0
         for part in units_of(pattern):
-            self._part_starts.add(len(self._steps))
             before = self._add(part, before)
+            added = self._steps[len(self._parts) :]
+            self._parts += [(len(self._steps), frozenset(it.label for it in added))] * len(added)
         self.labels = frozenset(step.label for step in self._steps)
 
     def lacking(self, runs: Runs, max_states: int) -> list[Leaf] | None:
@@ -44,7 +45,7 @@ class Orderings:
         waiting, work = [start], 0
         while waiting:
             done, states = state = waiting.pop()
-            for label, then_done in self._moves(done):
+            for label, then_done in self._moves(done, states, runs):
                 following = (then_done, runs.after(states, label))
                 if not following[1]:
                     path = [label]
@@ -60,15 +61,17 @@ class Orderings:
                 raise TooManyOrderingsError
         return None
 
-    def _moves(self, done: int) -> Iterator[tuple[Leaf, int]]:
+    def _moves(self, done: int, states: States, runs: Runs) -> Iterator[tuple[Leaf, int]]:
         to_do = ~done
-        first = (to_do & (done + 1)).bit_length() - 1
-        for index in range(first, len(self._steps)):
+        if (first := (to_do & (done + 1)).bit_length() - 1) == len(self._steps):
+            return
+        stop, labels = self._parts[first]
+        # Where no step of the part moves the net, as in a loop of any order, one ordering will do.
+        if all(runs.after(states, label) == states for label in labels):
+            stop = first + 1
+        for index in range(first, stop):
             step = self._steps[index]
-            if step.waits_for & to_do:
-                if index in self._part_starts:
-                    return
-            elif to_do >> index & 1:
+            if to_do >> index & 1 and not step.waits_for & to_do:
                 yield step.label, done | 1 << index
                 if step.repeats:
                     yield step.label, done
@@ -78,9 +81,9 @@ class Orderings:
         first = len(self._steps)
         if isinstance(tree, Leaf):
             label = tree._replace(is_loop=False)
-            self._steps.append(_Step(label, waits_for, repeats=False))
+            self._steps.append(_PatternStep(label, waits_for, repeats=False))
             if tree.is_loop:
-                self._steps.append(_Step(label, 1 << first, repeats=True))
+                self._steps.append(_PatternStep(label, 1 << first, repeats=True))
         else:
             previous, its_steps = None, 0
             for child in tree.children:

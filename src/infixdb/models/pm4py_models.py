@@ -1,18 +1,18 @@
 """pm4py's process trees, nets and BPMN models, as nets, and the way back."""
 
-from collections import Counter
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
-from infixdb.errors import OptionError, SourceError
+from infixdb.errors import LimitError, OptionError, SourceError
 from infixdb.models.bpmn import net_of_bpmn
 from infixdb.models.extra import import_pm4py
 from infixdb.models.net import Net, Places, Transition, refuse_special_arcs, tokens
 from infixdb.models.process_tree import (
     SILENT,
     Block,
-    Operator,
+    BlockOperator,
     ProcessTree,
     net_of_tree,
     with_binary_loop,
@@ -43,40 +43,30 @@ def pm4py_tree(tree: ProcessTree, parent: Any = None) -> Any:
 
         operator, children = with_binary_loop(tree)
         node.operator = obj.Operator[operator.name.replace("CHOICE", "XOR")]
-        node.children.extend(pm4py_tree(child, node) for child in children)
+        node.children.extend(map(pm4py_tree, children, repeat(node)))
     else:
         node.label = tree
     return node
 
 
-def pm4py_net(net: Net, name: str) -> tuple[Any, Any, Any]:
-    pm4py, net = import_pm4py(), net.with_marked_ends()
-    from pm4py.objects.petri_net.utils.petri_utils import add_arc_from_to
-
-    made = pm4py.PetriNet(name)
-    places = {place: made.Place(f"p{place}") for place in net.places}
-    made.places.update(places.values())
-    for number, (label, takes, gives) in enumerate(net.transitions):
-        transition = made.Transition(f"t{number}", label and label.activity)
-        made.transitions.add(transition)
-        for place, weight in Counter(takes).items():
-            add_arc_from_to(places[place], transition, made, weight)
-        for place, weight in Counter(gives).items():
-            add_arc_from_to(transition, places[place], made, weight)
-    initial, final = (pm4py.Marking(map(places.get, it)) for it in (net.initial, net.final))
-    return made, initial, final
+def pm4py_net(tree: ProcessTree) -> Any:
+    """Its (net, initial marking, final marking)."""
+    try:
+        return import_pm4py().convert_to_petri_net(pm4py_tree(tree))
+    except RecursionError:
+        raise LimitError("The tree is nested too deeply for pm4py to convert.") from None
 
 
 def _tree(node: Any) -> ProcessTree:
     if not node.children:
         return node.label or SILENT
     name = node.operator.name.replace("XOR", "CHOICE")
-    if name not in Operator.__members__:
+    if name not in BlockOperator.__members__:
         raise SourceError(f"The process tree has the operator {name}. Give it as a Petri net.")
     children = tuple(map(_tree, node.children))
     if name == "LOOP" and len(children) == 1:
         children += (SILENT,)
-    return Block(Operator[name], children)
+    return Block(BlockOperator[name], children)
 
 
 def _net(net: Any, initial: Any, final: Any) -> Net:

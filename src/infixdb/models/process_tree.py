@@ -10,7 +10,7 @@ from infixdb.models.simplification import simplified
 from infixdb.trees.tree import Leaf
 
 
-class Operator(StrEnum):
+class BlockOperator(StrEnum):
     SEQUENCE = "->"
     CHOICE = "X"
     PARALLEL = "+"
@@ -20,7 +20,7 @@ class Operator(StrEnum):
 
 
 class Block(NamedTuple):
-    operator: Operator
+    operator: BlockOperator
     children: tuple["ProcessTree", ...]  # at least one
 
 
@@ -34,11 +34,11 @@ _Part: TypeAlias = tuple[ProcessTree, int, int]  # a tree, with the places befor
 def with_binary_loop(block: Block) -> Block:
     """Other tools expect a loop to have one way back."""
     operator, (first, *others) = block
-    if operator is not Operator.LOOP or len(others) == 1:
+    if operator is not BlockOperator.LOOP or len(others) == 1:
         return block
     if not others:
-        return Block(Operator.SEQUENCE, (first,))
-    return Block(operator, (first, Block(Operator.CHOICE, tuple(others))))
+        return Block(BlockOperator.SEQUENCE, (first,))
+    return Block(operator, (first, Block(BlockOperator.CHOICE, tuple(others))))
 
 
 def net_of_tree(tree: ProcessTree) -> Net:
@@ -54,26 +54,26 @@ def net_of_tree(tree: ProcessTree) -> Net:
 
     def parts(block: Block, before: int, after: int) -> Iterator[_Part]:
         operator, children = block
-        if operator is Operator.SEQUENCE:
+        if operator is BlockOperator.SEQUENCE:
             between = pairwise([before, *fresh(len(children) - 1), after])
             yield from ((child, *ends) for child, ends in zip(children, between, strict=True))
-        elif operator is Operator.CHOICE:
+        elif operator is BlockOperator.CHOICE:
             yield from ((child, before, after) for child in children)
-        elif operator is Operator.LOOP:
+        elif operator is BlockOperator.LOOP:
             do, redo = fresh(2)
             yield from [(SILENT, before, do), (children[0], do, redo), (SILENT, redo, after)]
             yield from ((child, redo, do) for child in children[1:])
         else:
             starts, ends = fresh(len(children)), fresh(len(children))
             yield from zip(children, starts, ends, strict=True)
-            if operator is Operator.INTERLEAVING:
+            if operator is BlockOperator.INTERLEAVING:
                 waiting, done, turn = fresh(len(children)), fresh(len(children)), next(places)
                 step([before], [*waiting, turn])
                 for n in range(len(children)):
                     step([waiting[n], turn], [starts[n]])
                     step([ends[n]], [done[n], turn])
                 ends = [*done, turn]
-            elif operator is Operator.OR:
+            elif operator is BlockOperator.OR:
                 # One step for each child that can be the first taken. Later ones are optional.
                 optional = fresh(len(children))
                 for n in range(len(children)):

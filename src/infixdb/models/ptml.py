@@ -5,17 +5,17 @@ from itertools import count
 from xml.etree.ElementTree import Element
 
 from infixdb.errors import SourceError
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree
+from infixdb.models.process_tree import SILENT, Block, BlockOperator, ProcessTree
 
 MAX_NODES = 100_000  # a node counts once for each of its parents
 
 _OPERATORS = {
-    **dict.fromkeys(["sequence", "timeout", "message"], Operator.SEQUENCE),
-    **dict.fromkeys(["xor", "def", "placeholder"], Operator.CHOICE),
-    **dict.fromkeys(["xorloop", "defloop"], Operator.LOOP),
-    "and": Operator.PARALLEL,
-    "or": Operator.OR,
-    "interleaved": Operator.INTERLEAVING,
+    **dict.fromkeys(["sequence", "timeout", "message"], BlockOperator.SEQUENCE),
+    **dict.fromkeys(["xor", "def", "placeholder"], BlockOperator.CHOICE),
+    **dict.fromkeys(["xorloop", "defloop"], BlockOperator.LOOP),
+    "and": BlockOperator.PARALLEL,
+    "or": BlockOperator.OR,
+    "interleaved": BlockOperator.INTERLEAVING,
 }
 
 
@@ -43,11 +43,11 @@ def tree_of_ptml(root: Element) -> ProcessTree:
         if operator is None:
             raise SourceError(f"The PTML node {key!r} is a {node.tag}, which is no known operator.")
         children = tuple(map(subtree, children_of[key]))
-        if operator is not Operator.LOOP or not children:
+        if operator is not BlockOperator.LOOP or not children:
             return Block(operator, children) if children else SILENT
         if len(children) > 3:
             raise SourceError(f"The PTML loop {key!r} has more children than do, redo and exit.")
         do, redo, exit_ = (*children, SILENT, SILENT)[:3]
-        return Block(Operator.SEQUENCE, (Block(operator, (do, redo)), exit_))
+        return Block(BlockOperator.SEQUENCE, (Block(operator, (do, redo)), exit_))
 
     return subtree(trees[0].get("root"))

@@ -1,7 +1,8 @@
 """A smaller net with the same fragments over some activities.
 
 Any other activity can only happen before or after such a fragment, and which one it is makes no
-difference. That lets most of a wide concurrent block fall away.
+difference. That lets most of a wide concurrent block fall away. Unlike `simplification`, this may
+copy transitions and give up complete runs, so its nets are only searched, and never shown.
 """
 
 from collections import defaultdict

@@ -1,17 +1,15 @@
 """The complete runs of a net, as a graph of markings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
 from infixdb.errors import SourceError
 from infixdb.models.markings import Markings
-from infixdb.models.net import Net
+from infixdb.models.net import Net, reached
 from infixdb.trees.tree import END, GAP, START, Leaf
 
 States: TypeAlias = frozenset[int]
-Edges: TypeAlias = Mapping[int, list[int]]
 
 # The states before [start] and after [end]. Markings count from 0.
 _BEFORE, _AFTER = -1, -2
@@ -43,16 +41,17 @@ class Runs:
                 self._forwards[source] += targets
                 for target in targets:
                     backwards[target].append(source)
-        self.states = _reachable([_AFTER], backwards) if _AFTER in backwards else frozenset()
+        ends = [_AFTER] if _AFTER in backwards else []
+        self.states = frozenset(reached(ends, backwards.__getitem__))
         self.after = lru_cache(maxsize=1024)(self._after)
 
     def _after(self, states: States, label: Leaf) -> States:
         """Where the net can be once it has performed `label`, and any silent steps after it."""
         if label == GAP:
-            return _reachable(states, self._forwards) & self.states
-        edges = self.edges[label]
+            return self.states & reached(states, self._forwards.__getitem__)
+        edges, silent = self.edges[label], self.edges[None]
         targets = (target for source in edges.keys() & states for target in edges[source])
-        return _reachable(targets, self.edges[None]) & self.states
+        return self.states & reached(targets, lambda state: silent.get(state, ()))
 
     def _explore(self, net: Net, max_states: int) -> None:
         markings = Markings(net, max_states)
@@ -71,15 +70,4 @@ class Runs:
         self.edges[START][_BEFORE] = [0]
         if markings.final in numbers:
             self.edges[END][numbers[markings.final]] = [_AFTER]
-        self.crowded = [place for place, count in markings.tokens(seen).items() if count > 1]
-
-
-def _reachable(sources: Iterable[int], edges: Edges) -> States:
-    found = set(sources)
-    waiting = list(found)
-    while waiting:
-        for target in edges.get(waiting.pop(), ()):
-            if target not in found:
-                found.add(target)
-                waiting.append(target)
-    return frozenset(found)
+        self.crowded = markings.crowded(seen)

@@ -1,22 +1,28 @@
-"""From a net, a process tree or a flowchart to the XML of PNML, PTML and BPMN."""
+"""From a process tree to the XML of PNML, PTML and BPMN."""
 
-from collections import Counter
 from itertools import count
 from uuid import UUID
 from xml.etree.ElementTree import Element, SubElement
 
-from infixdb.models.flowchart import Flowchart, Kind
-from infixdb.models.net import Net
-from infixdb.models.process_tree import SILENT, Block, Operator, ProcessTree, with_binary_loop
+from infixdb.errors import OptionError
+from infixdb.models.flowchart import Kind, flowchart_of_tree, has_flowchart
+from infixdb.models.process_tree import (
+    SILENT,
+    Block,
+    BlockOperator,
+    ProcessTree,
+    net_of_tree,
+    with_binary_loop,
+)
 from infixdb.version import __version__
 
 _PTML_TAGS = {
-    Operator.SEQUENCE: "sequence",
-    Operator.CHOICE: "xor",
-    Operator.PARALLEL: "and",
-    Operator.LOOP: "xorLoop",
-    Operator.OR: "or",
-    Operator.INTERLEAVING: "interleaved",
+    BlockOperator.SEQUENCE: "sequence",
+    BlockOperator.CHOICE: "xor",
+    BlockOperator.PARALLEL: "and",
+    BlockOperator.LOOP: "xorLoop",
+    BlockOperator.OR: "or",
+    BlockOperator.INTERLEAVING: "interleaved",
 }
 _BPMN_HEAD = {
     "xmlns": "http://www.omg.org/spec/BPMN/20100524/MODEL",
@@ -30,36 +36,33 @@ _BPMN_HEAD = {
 }
 
 
-def pnml_of(net: Net, name: str) -> Element:
+def pnml_of(tree: ProcessTree, name: str) -> Element:
     """With silent transitions and the final marking as ProM 6 and pm4py write them."""
-    net = net.with_marked_ends()
-    root = Element("pnml")
+    net, root = net_of_tree(tree), Element("pnml")
     body = _add(
         root, "net", id="net", type="http://www.pnml.org/version-2009/grammar/pnmlcoremodel"
     )
     _add_text(body, "name", name)
     _add(body, "toolspecific", tool="infixdb", version=__version__)
-    page, initial = _add(body, "page", id="page"), Counter(net.initial)
+    page = _add(body, "page", id="page")
     for place in net.places:
         element = _add(page, "place", id=f"p{place}")
-        if place in initial:
-            _add_text(element, "initialMarking", initial[place])
-    arcs: Counter[tuple[str, str]] = Counter()
+        if place in net.initial:
+            _add_text(element, "initialMarking", 1)
+    arcs: list[tuple[str, str]] = []
     for number, (label, takes, gives) in enumerate(net.transitions):
         element = _add(page, "transition", id=f"t{number}")
         _add_text(element, "name", label.activity if label else "tau")
         if not label:
             silent = {"activity": "$invisible$", "localNodeID": UUID(int=number)}
             _add(element, "toolspecific", tool="ProM", version="6.4", **silent)
-        arcs.update((f"p{place}", f"t{number}") for place in takes)
-        arcs.update((f"t{number}", f"p{place}") for place in gives)
-    for number, ((source, target), weight) in enumerate(arcs.items()):
-        element = _add(page, "arc", id=f"a{number}", source=source, target=target)
-        if weight > 1:
-            _add_text(element, "inscription", weight)
+        arcs += ((f"p{place}", f"t{number}") for place in takes)
+        arcs += ((f"t{number}", f"p{place}") for place in gives)
+    for number, (source, target) in enumerate(arcs):
+        _add(page, "arc", id=f"a{number}", source=source, target=target)
     marking = _add(_add(body, "finalmarkings"), "marking")
-    for place, tokens in Counter(net.final).items():
-        _add_text(marking, "place", tokens, idref=f"p{place}")
+    for place in net.final:
+        _add_text(marking, "place", 1, idref=f"p{place}")
     return root
 
 
@@ -76,7 +79,7 @@ def ptml_of(tree: ProcessTree, name: str) -> Element:
         operator, children = with_binary_loop(node)
         _add(body, _PTML_TAGS[operator], id=key, name="")
         # A loop's third child is its exit.
-        for child in (*children, SILENT) if operator is Operator.LOOP else children:
+        for child in (*children, SILENT) if operator is BlockOperator.LOOP else children:
             edges.append((key, add(child)))
         return key
 
@@ -86,8 +89,10 @@ def ptml_of(tree: ProcessTree, name: str) -> Element:
     return root
 
 
-def bpmn_of(chart: Flowchart, name: str) -> Element:
-    root = Element("definitions", _BPMN_HEAD)
+def bpmn_of(tree: ProcessTree, name: str) -> Element:
+    if not has_flowchart(tree):
+        raise OptionError("BPMN has no gateway for interleaving. Save the model as .pnml or .ptml.")
+    chart, root = flowchart_of_tree(tree), Element("definitions", _BPMN_HEAD)
     process = _add(root, "process", id="process", name=name, isExecutable="false")
     diagram = _add(root, "bpmndi:BPMNDiagram", id="diagram")
     plane = _add(diagram, "bpmndi:BPMNPlane", id="plane", bpmnElement="process")

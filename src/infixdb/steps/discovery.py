@@ -1,12 +1,14 @@
 """The steps that make process models, and store them by name."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from infixdb.errors import OptionError
+from infixdb.errors import LimitError, OptionError
 from infixdb.options import Names, Option, Options, Share
 from infixdb.phrases import counted
 from infixdb.steps.models import ALIGNING_HOLDS
@@ -25,6 +27,17 @@ logger = logging.getLogger(__name__)
 
 _MODEL_FILES = (".bpmn", ".pnml", ".ptml", ".svg", ".xml")
 _PATTERNS = Sql("SELECT pattern_id, pattern, support FROM patterns")
+
+
+@contextmanager
+def _refusing_deep_trees() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise LimitError(
+            "A variant or the model is nested hundreds of levels deep, which is too deep to model. "
+            "Leave such cases out with `filter`."
+        ) from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +67,7 @@ class DiscoverOptions(Options):
     keeps=lambda options: options.model,
     holds=ALIGNING_HOLDS,
 )
+@_refusing_deep_trees()
 def discover(run: "Run", options: DiscoverOptions) -> "Model":
     """Discover a process model, and store it.
 
@@ -62,9 +76,7 @@ def discover(run: "Run", options: DiscoverOptions) -> "Model":
     from infixdb.alignments.rows import read_orders
     from infixdb.discovery.model import Model
     from infixdb.discovery.search import discovered
-    from infixdb.discovery.skeleton import from_skeletons
     from infixdb.discovery.variants import read_variants
-    from infixdb.models.process_tree import net_of_tree
 
     _require_name(options.model)
     _, orders = read_orders(run.session)
@@ -73,10 +85,12 @@ def discover(run: "Run", options: DiscoverOptions) -> "Model":
     if options.method == "inductive":
         tree = discovered(read_variants(run.session), orders, _noise(options), options.top_variants)
     elif options.noise is None and options.top_variants is None:
+        from infixdb.discovery.skeleton import from_skeletons
+
         tree = from_skeletons(run.session)
     else:
-        raise OptionError("The skeleton method finds the noise. Drop noise and top_variants.")
-    model = Model(options.model, net_of_tree(tree), tree, options.method, settings)
+        raise OptionError("The skeleton method finds the noise. Drop --noise and --top-variants.")
+    model = Model(options.model, tree, options.method, settings)
     return _stored(run, model, orders)
 
 
@@ -108,6 +122,7 @@ def _grown_name(options: GrowOptions) -> str | None:
 
 
 @step(GrowOptions, reads=["variants"], tables="models", keeps=_grown_name, holds=ALIGNING_HOLDS)
+@_refusing_deep_trees()
 def grow(run: "Run", options: GrowOptions) -> "Model | pl.DataFrame":
     """Extend a model so that variants or patterns fit or, given none, suggest patterns.
 
@@ -118,7 +133,6 @@ def grow(run: "Run", options: GrowOptions) -> "Model | pl.DataFrame":
     from infixdb.discovery.advice import Adviser
     from infixdb.discovery.blocks import alphabet, rooted
     from infixdb.discovery.variants import read_variants, whole_case
-    from infixdb.models.process_tree import net_of_tree
     from infixdb.storage.runs import require
     from infixdb.trees.parser import parse
     from infixdb.trees.tree import leaves
@@ -138,7 +152,7 @@ def grow(run: "Run", options: GrowOptions) -> "Model | pl.DataFrame":
             logger.warning("Adding %r, which no case has. %s", it, nearest(it, orders.activities))
         tree = adviser.grown(tree, pattern)
     run.options["model"], grown_by = name, tuple(dict.fromkeys([*model.grown_by, *texts]))
-    model = replace(model, name=name, net=net_of_tree(tree), tree=rooted(tree), grown_by=grown_by)
+    model = replace(model, name=name, tree=rooted(tree), grown_by=grown_by)
     return _stored(run, model, orders)
 
 
@@ -147,21 +161,17 @@ def _to_grow(run: "Run", options: GrowOptions, activities: list[str]) -> "Model"
     from infixdb.discovery.model import Model
     from infixdb.discovery.stored import model_names, read_model
     from infixdb.models.names import name_differences, speller
-    from infixdb.models.process_tree import net_of_tree
     from infixdb.models.reading import read_tree
 
     if (file := _file_of(options)) is None:
-        model = read_model(run.session, str(options.model))
-        if model.tree is None:
-            raise OptionError(f"The model {model.name!r} is a net, and only a tree can be grown.")
-        return model
+        return read_model(run.session, str(options.model))
     if not options.save_as and _grown_name(options) in model_names(run.session):
         raise OptionError(
             f"A model named {file.stem!r} is stored already. Grow that with --model {file.stem}, "
             "or say with --save-as under which name to store the file's."
         )
     tree = rooted(plain(read_tree(file), speller(activities)))
-    model = Model(file.stem, net_of_tree(tree), tree, "imported")
+    model = Model(file.stem, tree, "imported")
     for sentence in name_differences(model.net, activities):
         logger.warning("%s", sentence)
     return model
@@ -174,10 +184,10 @@ def _noise(options: DiscoverOptions) -> float | None:
         return None
     if (noise := share(options.noise)) is None:
         raise OptionError(
-            f"noise must be a share from 0 to 1, as 0.2 or 20%, not {options.noise!r}."
+            f"--noise must be a share from 0 to 1, as 0.2 or 20%, not {options.noise!r}."
         )
     if noise and options.top_variants:
-        raise OptionError("All of the top variants fit, so give top_variants or noise, not both.")
+        raise OptionError("All top variants fit, so give --top-variants or --noise, not both.")
     return float(noise)
 
 

@@ -102,7 +102,7 @@ def _net(run: "Run", model: object, activities: list[str]) -> "Net":
         model = read_model(run.session, model)
     if isinstance(model, Model):
         net = respelled(model.net, activities)
-        is_stored = model.name in names and read_model(run.session, model.name).net == model.net
+        is_stored = model.name in names and read_model(run.session, model.name).tree == model.tree
         run.options["model"] = model.name if is_stored else None
     else:
         net = read_net(model, activities)

@@ -14,8 +14,6 @@ from infixdb.steps import models
 if TYPE_CHECKING:
     from infixdb.alignments.summary import AlignmentSummary
 
-_WORDS = {"log": "extra", "model": "skipped"}
-
 
 def _svg_file(_: object, __: object, path: str | None) -> str | None:
     if path is not None and Path(path).suffix.lower() != ".svg":
@@ -29,6 +27,7 @@ def _svg_file(_: object, __: object, path: str | None) -> str | None:
     "--output", metavar="FILE", callback=_svg_file, help="Draw them on the model, in an .svg file."
 )
 def align(log: "infixdb.Log", found: "AlignmentSummary", limit: int, output: str | None) -> None:
+    from infixdb.alignments.picture import WORDS
     from infixdb.pictures.svg import save_text
 
     click.secho(str(found), bold=True)
@@ -41,7 +40,7 @@ def align(log: "infixdb.Log", found: "AlignmentSummary", limit: int, output: str
         )
     decided = found.case_count - found.undecided_count
     rows = [
-        (cases, percent(cases / decided), moves, f"{_WORDS[kind]}: {activity}")
+        (cases, percent(cases / decided), moves, f"{WORDS[kind]}: {activity}")
         for kind, activity, moves, cases in found.deviations.head(limit).rows()
     ]
     header = ["cases", "share", "times", "deviation"]

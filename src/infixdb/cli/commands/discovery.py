@@ -70,5 +70,5 @@ def _show(log: "infixdb.Log", model: "Model", output: str | None) -> None:
 
     click.secho(printable(str(model)), bold=True)
     if output:
-        save_model(model.name, model.net, model.tree, output, log.store.file())
+        save_model(model.name, model.tree, output, log.store.file())
         click.echo(printable(f"Wrote {output}"))
