@@ -1,11 +1,13 @@
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from pathlib import Path
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
 
 import infixdb
-from infixdb.errors import StorageError
+from infixdb.errors import LimitError, StorageError
 from infixdb.exports.xes import write_xes
 from tests.examples import drawn
 from tests.logs import EPOCH, frame_of, interval_cases, log_of, trace
@@ -82,14 +84,38 @@ def test_suspended_time_loads_back(reloaded):
     assert rows(reloaded(log), "SELECT active_seconds FROM activity_instances") == [(300,), (1200,)]
 
 
-def test_a_bare_date_stays_concurrent_with_its_day(tmp_path):
-    events = {"case_id": "x", "activity": ["a", "b", "c"], "day": ["04 15:00", "04", "05 00:00"]}
-    frame = pl.DataFrame(events).select("case_id", "activity", timestamp="2024-03-" + pl.col("day"))
-    log = infixdb.load(frame, time_zone="Asia/Tokyo")
-    log.sql("UPDATE events SET is_date_only = true WHERE activity = 'b'")
-    log.derive()
-    for it in (log, infixdb.load(log.export(tmp_path / "log.xes"))):
-        assert rows(it, "SELECT variant FROM variants") == [("(a || b) -> c",)]
+@pytest.mark.parametrize("options", [{}, {"back_to_back": "concurrent"}])
+def test_bare_dates_keep_their_order(tmp_path, options):
+    random = pl.int_range(0, 10**6, eager=True).sample(1000, seed=2, shuffle=True)
+    clocks = pl.Series(["", " 00:00", " 09:00", " 23:59"]).gather(random // 800 % 4)
+    events = pl.select(
+        case_id=random % 200,
+        activity=pl.Series(["a", "b"]).gather(random // 200 % 2),
+        timestamp=pl.format("2024-03-0{}{}", 4 + random // 400 % 2, clocks),
+    )
+    log = infixdb.load(keyed(events), time_zone="Asia/Tokyo", **options)
+    again = infixdb.load(log.export(tmp_path / "log.xes"))
+    ranks = "SELECT case_id, activity, start_rank, end_rank FROM activity_instances"
+    assert rows(again, ranks) == rows(log, ranks)
+
+
+def test_types_and_globals_are_those_of_the_standard(tmp_path):
+    values = {
+        "amount": ("float", pl.lit(Decimal("20.25"))),
+        "count": ("int", pl.lit(7, pl.Decimal(38, 0))),
+        "huge": ("float", pl.lit(2**63, pl.UInt64)),
+        "org:resource": ("string", pl.lit(101)),
+    }
+    frame = frame_of([trace("a")]).with_columns(**{key: it for key, (_, it) in values.items()})
+    (path,) = infixdb.load(frame).export(tmp_path / "log.xes")
+    log = ElementTree.parse(path)
+    tags = {it.get("key"): it.tag.partition("}")[2] for it in log.find("{*}trace/{*}event")}
+    assert tags.items() >= {(key, tag) for key, (tag, _) in values.items()}
+    globals_ = {it.get("key") for it in log.find("{*}global[@scope='event']")}
+    assert set(log.find("{*}classifier").get("keys").split()) <= globals_
+    assert rows(infixdb.load(path), "SELECT amount, count, huge FROM cases") == [
+        (20.25, 7, str(2**63))
+    ]
 
 
 def test_odd_names_and_attributes(reloaded):
@@ -115,7 +141,7 @@ def test_odd_names_and_attributes(reloaded):
 
 
 def test_what_cannot_be_written_leaves_no_file(tmp_path):
-    with pytest.raises(StorageError, match="control characters"):
+    with pytest.raises(LimitError, match="control characters"):
         write_xes(log_of([[("bell\a", 0, 0)]]).store, tmp_path / "log.xes")
     assert not list(tmp_path.iterdir())
     (tmp_path / "log.xes").write_text("<log/>")

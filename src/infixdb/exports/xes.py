@@ -12,12 +12,11 @@ from pathlib import Path
 import polars as pl
 from zlib_ng import gzip_ng
 
-from infixdb.errors import StorageError
 from infixdb.exports.attributes import Attribute, case_attributes, event_attributes
 from infixdb.exports.ownership import OWNER, Sample, owner_of, refuse_sources, require_own
 from infixdb.storage.files import head_of, replacing
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql, literal, quote, render
+from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
 logger = logging.getLogger(__name__)
 
@@ -30,13 +29,22 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 <extension name="Lifecycle" prefix="lifecycle" uri="http://www.xes-standard.org/lifecycle.xesext"/>
 <extension name="Organizational" prefix="org" uri="http://www.xes-standard.org/org.xesext"/>
 <extension name="Time" prefix="time" uri="http://www.xes-standard.org/time.xesext"/>
+<global scope="trace"><string key="concept:name" value="__INVALID__"/></global>
+<global scope="event"><string key="concept:name" value="__INVALID__"/></global>
 <classifier name="Activity" keys="concept:name"/>
 """
-_NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\uFFFE\uFFFF]"
 _NAMED_LINE = re.compile(r'<(trace|event)><string key="concept:name" value="([^"]*)"')
 _BATCH_ROWS = 50_000
-_BYTES_PER_EVENT = 1_500
-_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
+_BYTES_PER_EVENT = 400
+# For each type of XES, those of DuckDB that it stands for. All others are strings.
+_XES_TYPES = {
+    "int": r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)",
+    "float": r"FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)",
+    "boolean": "BOOLEAN",
+    "date": r"DATE|TIMESTAMP[\w ]*",
+}
+# The Organizational extension defines these as strings.
+_ORGANIZATIONAL_KEYS = ("org:resource", "org:role", "org:group")
 
 
 def write_xes(store: Store, path: str | PathLike[str]) -> None:
@@ -48,13 +56,7 @@ def write_xes(store: Store, path: str | PathLike[str]) -> None:
         gzip_ng.open(draft, "wb", compresslevel=3) if is_packed else draft.open("wb") as file,
     ):
         file.write(_HEAD.format(owner=owner_of(store, Path(path))).encode())
-        for lines in _traces(store):
-            for line in lines.filter(lines.str.contains(_NOT_IN_XML)).head(1):
-                raise StorageError(
-                    "XES cannot hold control characters, so export this log as Parquet or CSV. "
-                    f"One is in {line[:300]!r}."
-                )
-            file.write(lines.str.join().item().encode())
+        file.writelines(_traces(store))
         file.write(b"</log>\n")
 
 
@@ -84,19 +86,23 @@ def _sample(path: Path) -> Sample | None:
     return ("events", rows) if found else None
 
 
-def _traces(store: Store) -> Iterator[pl.Series]:
+def _traces(store: Store) -> Iterator[bytes]:
     loaded, ordering = store.require("load"), store.require("variants")
     is_timed = loaded["layout"] != "sequence"
-    if ordering["granularity"]:
+    if granularity := ordering["granularity"]:
         logger.warning(
             "The file keeps the exact times. For the same variants, load it with "
             "--granularity %s --time-zone %s.",
-            ordering["granularity"],
+            granularity,
             loaded["time_zone"],
         )
     with store.session() as session:
-        ties = Sql("SELECT 1 FROM events GROUP BY case_id, sort_key HAVING count(*) > 1 LIMIT 1")
-        keeps_order = not is_timed and bool(session.query(ties).fetchall())
+        session.run("exports/xes_macros")
+        needs = session.row("exports/xes_needs", is_timed=is_timed)
+        breaks_ties = ordering["order_by"] is not None
+        is_strict = ordering["back_to_back"] == "concurrent"
+        # By default, loading orders the times as they are. A granularity is given again.
+        moves_times = (breaks_ties or is_strict or needs["has_bare_dates"]) and not granularity
         query = render(
             "exports/xes",
             case_attributes=_as_xml("cases", case_attributes(session)),
@@ -105,7 +111,7 @@ def _traces(store: Store) -> Iterator[pl.Series]:
             ),
         )
         cases, events = (len(session.cursor.table(name)) for name in ("cases", "events"))
-        # The query has too many sorts and joins at once to spill them all.
+        # Another pass over the tables costs less than spilling the joins and sorts.
         size = ceil(cases / max(ceil(2 * _BYTES_PER_EVENT * events / session.memory_limit), 1))
         for before in range(0, cases, size):
             lines = session.query(
@@ -115,27 +121,23 @@ def _traces(store: Store) -> Iterator[pl.Series]:
                 is_whole=size == cases,
                 is_timed=is_timed,
                 time_zone=loaded["time_zone"],
-                keeps_order=keeps_order,
-                breaks_ties=ordering["order_by"] is not None,
-                is_strict=ordering["back_to_back"] == "concurrent",
+                breaks_ties=breaks_ties,
+                moves_times=is_timed and moves_times,
+                **needs,
             )
             for batch in lines.to_arrow_reader(_BATCH_ROWS):
-                yield pl.DataFrame(batch)["line"]
+                # Arrow keeps the lines one after the other, as the file needs them.
+                _, _, text = batch["line"].buffers()
+                yield text
 
 
-def _as_xml(table: str, attributes: list[Attribute]) -> Sql:
-    """An expression and a comma for each attribute."""
-    expressions = []
-    for column, key, kind in attributes:
-        value = quote((table, column))
-        tag, text = "string", f"{value}::VARCHAR"
-        if kind in _INTEGERS:
-            tag = "int"
-        elif kind == "BOOLEAN":
-            tag = "boolean"
-        elif kind in ("FLOAT", "DOUBLE"):
-            tag, text = "float", f"xes_float({value})"
-        elif kind.startswith(("DATE", "TIMESTAMP")) and not kind.endswith("]"):
-            tag, text = "date", f"xes_date({value}::TIMESTAMP)"
-        expressions.append(f"xes_attribute('{tag}', {literal(key).text}, {text}),")
-    return Sql(" ".join(expressions))
+def _as_xml(table: str, attributes: list[Attribute]) -> list[Slot]:
+    return [
+        Sql(f"xes_{_xes_type(it)}({literal(it.key).text}, {quote((table, it.column))})")
+        for it in attributes
+    ] or [Sql("NULL")]
+
+
+def _xes_type(attribute: Attribute) -> str:
+    fitting = (name for name, types in _XES_TYPES.items() if re.fullmatch(types, attribute.type))
+    return "string" if attribute.key in _ORGANIZATIONAL_KEYS else next(fitting, "string")
