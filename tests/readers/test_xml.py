@@ -129,6 +129,17 @@ def test_nested_repeated_and_list_attributes_are_kept(read_xes):
     assert pairs == [("i", "1"), ("i", "2"), ("box", None), ("box.size", "2")]
 
 
+@pytest.mark.parametrize("items", [["x", "y"], []])
+def test_a_list_keeps_its_own_attributes_apart_from_its_items(read_xes, items):
+    values = f"<values>{''.join(string(key, 1, 'int') for key in items)}</values>"
+    lists = f'<list key="l">{string("n", 2, "int")}{values}</list>'
+    lists += f'<list key="bare">{string("n", 3)}</list>'
+    log = read_xes(trace("x", event("a", lists)))
+    ((listed, own, bare),) = log.rows('SELECT l, "l.n", bare FROM events')
+    assert json.loads(listed) == [{"key": key, "value": "1"} for key in items]
+    assert (own, json.loads(bare)) == (2, [{"key": "n", "value": "3"}])
+
+
 def test_globals_fill_in_attributes_but_make_up_no_event(read_xes):
     header = (
         f'<global scope="trace">{string("kind", "plain")}</global>'

@@ -69,7 +69,7 @@ def _append(source: Source, xml: XmlText, batch: pl.DataFrame) -> None:
     trace = pl.when(in_trace).then(pl.col("trace_row").cast(pl.Int64) + traces.row_count + 1)
     places = batch.filter(is_event).select("file", "line", trace=trace)
     inner = batch.select("name", "key", "value", "declared", "level", "event_row", "trace_row")
-    is_attribute = (batch["level"] > 0) & batch["key"].is_not_null()
+    is_attribute = (batch["level"] > 0) & (batch["key"].is_not_null() | (batch["name"] == "values"))
     if places.height:
         pairs = inner.filter(is_attribute & batch["in_event"]).rename({"event_row": "row"})
         append_key_values(source.rows, places, _flattened(pairs))
@@ -81,23 +81,28 @@ def _append(source: Source, xml: XmlText, batch: pl.DataFrame) -> None:
 
 def _flattened(pairs: pl.DataFrame) -> pl.DataFrame:
     """A nested attribute gets the key `outer.inner`, and a list the JSON text of its items."""
-    if pairs.select(((LEVEL == 1) & (NAME != "list")).all()).item():
+    if pairs.select(((LEVEL == 1) & (NAME != "list") & KEY.is_not_null()).all()).item():
         return pairs.select("row", "key", "value", "declared")
     pairs = pairs.with_row_index("id").with_columns(prefix=pl.lit(""), list=pl.lit(None, pl.UInt32))
     for level in sorted(pairs["level"].unique())[:-1]:
-        # Of each deeper element, the ancestor at this level, unless <values> is there.
-        parent = pl.when(LEVEL.le(level)).then("id").forward_fill()
+        # Of each deeper element, the ancestor at this level, and the child of that on the way.
+        parent, child = (
+            pl.when(LEVEL.le(it)).then("id").forward_fill() for it in (level, level + 1)
+        )
         is_below = LEVEL.gt(level) & (LEVEL.gather(parent) == level)
-        is_item = is_below & pl.col("list").is_null() & (NAME.gather(parent) == "list")
+        # A list's items are its children, unless it has <values>. Its children then describe it.
+        in_values = NAME.gather(child) == "values"
+        is_listed = in_values | ~parent.is_in(parent.filter(is_below & in_values).implode())
+        is_item = is_below & pl.col("list").is_null() & (NAME.gather(parent) == "list") & is_listed
         pairs = pairs.with_columns(
             list=pl.when(is_item).then(parent).otherwise("list"),
             prefix=pl.when(is_item)
             .then(pl.lit(""))
-            .when(is_below)
+            .when(is_below & KEY.gather(parent).is_not_null())
             .then(pl.format("{}{}.", "prefix", KEY.gather(parent)))
             .otherwise("prefix"),
         )
-    pairs = pairs.with_columns(key=pl.col("prefix") + KEY.cast(pl.String))
+    pairs = pairs.drop_nulls("key").with_columns(key=pl.col("prefix") + KEY.cast(pl.String))
     items = (
         pairs.filter(pl.col("list").is_not_null())
         .group_by(id="list")
