@@ -29,6 +29,17 @@ CASE
     ELSE text
 END;
 
+-- A spreadsheet's count of days as a date, and its fraction of a day as a time. Other text stays.
+CREATE TEMP MACRO serial_date(text) AS
+coalesce(try(DATE '1899-12-30' + whole_digits(text)::INTEGER)::VARCHAR, text);
+
+CREATE TEMP MACRO serial_clock(text) AS
+CASE
+    WHEN try_cast(text AS DOUBLE) >= 0 AND try_cast(text AS DOUBLE) < 1
+        THEN to_milliseconds(round(text::DOUBLE * 86400000))::VARCHAR
+    ELSE text
+END;
+
 CREATE TEMP MACRO at_offset(wall_clock, parts) AS
 make_timestamptz(
     epoch_us(wall_clock)

@@ -157,6 +157,13 @@ def test_a_time_of_day_may_have_lost_its_leading_zeros(read, numbers, form, cloc
     assert "without leading zeros" in log.notes
 
 
+@pytest.mark.parametrize("clocks", [["09:30:00", "00:00"], [0.395833333333333, 0.0]])
+def test_a_spreadsheets_count_of_days_takes_a_time_of_day(read, clocks):
+    source = log_at(45365, 45366, clock=clocks)
+    log = read(source, timestamp=["timestamp", "clock"], timestamp_format="excel")
+    assert log.times() == ["2024-03-14 09:30:00", "2024-03-15 00:00:00"]
+
+
 @pytest.mark.parametrize("numbers", [[34200, 36000], [9, 14]], ids=["seconds", "hours"])
 def test_other_numbers_are_no_times_of_day(read, numbers):
     with pytest.raises(SourceError):

@@ -36,6 +36,8 @@ class TextColumn:
         self.text = f"({columns[0].id}::VARCHAR)"
         if len(columns) > 1:
             date, clock = f"replace({self.text}, ' 00:00:00', '')", self._with_zeros(columns[1])
+            if given_format == "excel":
+                date, clock = f"serial_date({date})", f"serial_clock({clock})"
             self.text = f"({date} || coalesce(' ' || nullif({clock}, ''), ''))"
         # The commonest shapes of each file. Only junk has more.
         query = (
