@@ -12,6 +12,7 @@ from infixdb.alignments.sweep import Sweep
 from infixdb.models.net import Net
 from infixdb.models.reduction import reduced
 from infixdb.models.runs import NoRunError, Runs
+from infixdb.trees.ranges import Array
 
 # A sweep's work per prefix grows with the square of the markings.
 SWEPT_MARKINGS = 1500
@@ -57,9 +58,12 @@ class Alignments:
 
     @cached_property
     def precision(self) -> float | None:
-        return precision(
-            self._net, self._codes, self.orders, self.costs, self.moves, self._max_states
-        )
+        return self.precision_of(self.moves, np.ones(len(self.costs), bool))
+
+    def precision_of(self, moves: Moves, is_whole: Array) -> float | None:
+        """Along some of the moves. The orders that they have whole count their ending too."""
+        has_end = is_whole & ~self.orders.is_open & ~np.isnan(self.costs)
+        return precision(self._net, self._codes, self.orders, has_end, moves, self._max_states)
 
     @cached_property
     def moves(self) -> Moves:

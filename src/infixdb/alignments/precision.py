@@ -57,7 +57,12 @@ class _Offers:
 
 
 def precision(
-    net: Net, codes: Mapping[str, int], orders: Orders, costs: Array, moves: Moves, max_states: int
+    net: Net,
+    codes: Mapping[str, int],
+    orders: Orders,
+    has_end: Array,
+    moves: Moves,
+    max_states: int,
 ) -> float | None:
     """Over each point of each run, the choices that are used over those that are offered.
 
@@ -66,7 +71,7 @@ def precision(
     steps = np.flatnonzero(moves.kind != LOG)
     steps = steps[np.argsort(moves.order[steps], kind="stable")]
     order, _, code, instance = (column[steps] for column in moves)
-    tree = prefix_tree(code, np.bincount(order, minlength=len(costs)))
+    tree = prefix_tree(code, np.bincount(order, minlength=len(has_end)))
     try:
         offers = _Offers(net, codes, max_states)
         offered = [offers.first]
@@ -74,7 +79,7 @@ def precision(
             offered.append(offers.of(frozenset(offered[parent][step])))
     except _TooManyStatesError:
         return None
-    ended = np.flatnonzero(~orders.is_open & ~np.isnan(costs))
+    ended = np.flatnonzero(has_end)
     points, cases = np.r_[tree.before, tree.wholes[ended]], orders.case_counts[np.r_[order, ended]]
     weights = np.bincount(points, cases, len(offered))
     # Each prefix but the empty one is a choice that was made.

@@ -36,20 +36,21 @@ def _outline(tree: ProcessTree) -> _Outline:
         more = Block(BlockOperator.CHOICE, (Block(BlockOperator.SEQUENCE, children[::-1]), SILENT))
         return _outline(Block(BlockOperator.SEQUENCE, (children[0], more, more)))
     firsts = lasts = nothing = frozenset[str]()
-    links, may_begin = set[tuple[_Activities, _Activities]](), True
-    for number, child in enumerate(children):
+    links, may_end = set[tuple[_Activities, _Activities]](), True
+    # From the last child, so that a run of optional ones has few activities on the left of links.
+    for number, child in reversed([*enumerate(children)]):
         part = _outline(child)
         links |= part.links
-        if may_begin:
-            firsts |= part.firsts
+        if may_end:
+            lasts |= part.lasts
         if operator is BlockOperator.SEQUENCE:
-            links.add((lasts, part.firsts))
+            links.add((part.lasts, firsts))
             if not is_skippable(child):
-                lasts, may_begin = nothing, False
+                firsts, may_end = nothing, False
         elif operator is not BlockOperator.CHOICE:
             others = children[:number] + children[number + 1 :]
             links.add((alphabet(child), nothing.union(*map(alphabet, others))))
-        lasts |= part.lasts
+        firsts |= part.firsts
     return _Outline(firsts, lasts, frozenset(links))
 
 
@@ -87,8 +88,9 @@ def f_score(fitness: float, precision: float) -> float:
 class FootprintEstimate:
     """A quick guess at how good a tree is for some traces, in which nothing overlaps."""
 
-    def __init__(self, traces: Weighted) -> None:
-        self._traces, self._steps = traces, followings(traces).total()
+    def __init__(self, closed: Weighted, still_open: Weighted) -> None:
+        self._closed, self._open = closed, still_open
+        self._steps = followings(closed + still_open).total()
         self.of, self._counts = cache(self._estimate), cache(self._counted)
 
     def _estimate(self, tree: ProcessTree) -> float:
@@ -103,7 +105,9 @@ class FootprintEstimate:
 
     def _counted(self, modelled: _Activities) -> tuple[Counter[Pair], Counter[str]]:
         """How often each pair occurs, and each activity, once the others are left out."""
-        counts, totals = followings(projection(self._traces, modelled)), Counter[str]()
+        counts, totals = followings(projection(self._closed, modelled)), Counter[str]()
+        so_far = followings(projection(self._open, modelled))
+        counts.update({pair: count for pair, count in so_far.items() if pair[1] != OUTSIDE})
         for (first, _), count in counts.items():
             totals[first] += count
         return counts, totals

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from infixdb.alignments.align import Alignments
-from infixdb.alignments.moves import MODEL, SYNC
+from infixdb.alignments.moves import MODEL, SYNC, Moves
 from infixdb.alignments.orders import Order, Orders
 from infixdb.discovery.blocks import alphabet, marking_count
-from infixdb.discovery.footprint import f_score
+from infixdb.discovery.footprint import FootprintEstimate, f_score
 from infixdb.discovery.variants import Weighted, case_counts, instances, sampled, shortened
 from infixdb.models.process_tree import ProcessTree, net_of_tree
+from infixdb.trees.ranges import Array
 
 # These keep one alignment of the sample to some milliseconds, so that a search can try hundreds.
 _SAMPLED_INSTANCES, MOST_MARKINGS = 2500, 400
@@ -28,6 +29,8 @@ _COMMON_SHARE, _LEFT_OUT_PENALTY = 0.05, 0.3
 _FITTING_BONUS = 0.15
 # To demand a step that most cases skip costs little fitness, and misleads the reader.
 _MOSTLY_SKIPPED_PENALTY = 0.1
+# If less than this share of the moves comes before a deviation, it says too little of precision.
+_ENOUGH_MOVES = 0.25
 # Small changes add precision more readily than they add whole paths, so a start should fit well.
 _PROMISING_FITNESS, _UNPROMISING_PENALTY = 0.88, 4
 
@@ -47,7 +50,7 @@ class Scorer:
             for is_open, traces in sample.items()
             for trace, count in traces.items()
         )
-        self.traces = sample[False] or sample[True]
+        self.estimate = FootprintEstimate(sample[False], sample[True]).of
         cases, total = case_counts(sample[False] + sample[True]), self._sample.case_counts.sum()
         self._common = {it: n / total for it, n in cases.items() if n >= _COMMON_SHARE * total}
         self.work = 0
@@ -97,11 +100,25 @@ def _score(found: Alignments, modelled: Set[str]) -> float:
     # By case and by move, or else a model of the short cases alone would do.
     fitness = ((found.fitness or 0) + synced / max(cases.sum(), 1)) / 2
     return float(
-        f_score(fitness, found.precision or 0)
+        f_score(fitness, _early_precision(found, is_modelled & (kind != SYNC)) or 0)
         + _FITTING_BONUS * (found.fitting_share or 0)
         - _OUT_OF_STEP_PENALTY * max(_LEAST_IN_STEP - in_step, 0)
         - sum(_MOSTLY_SKIPPED_PENALTY + share for share in mostly_skipped(found).values())
     )
+
+
+def _early_precision(found: Alignments, goes_against: Array) -> float | None:
+    """Each case counts until its first move that goes against the model.
+
+    What follows is mostly a prefix of its own in the sample, after which one choice seems used.
+    """
+    order = found.moves.order
+    stop = np.full(len(found.costs), len(order))
+    np.minimum.at(stop, order[goes_against], np.flatnonzero(goes_against))
+    is_early, cases = np.arange(len(order)) < stop[order], found.orders.case_counts[order]
+    if cases[is_early].sum() < _ENOUGH_MOVES * cases.sum():
+        return found.precision
+    return found.precision_of(Moves(*(it[is_early] for it in found.moves)), stop == len(order))
 
 
 def mostly_skipped(found: Alignments) -> dict[str, float]:

@@ -8,7 +8,6 @@ from infixdb.alignments.orders import Orders
 from infixdb.discovery.advice import fits
 from infixdb.discovery.blocks import choice, marking_count, rooted
 from infixdb.discovery.changes import changes
-from infixdb.discovery.footprint import FootprintEstimate
 from infixdb.discovery.growing import Piece, growth
 from infixdb.discovery.inductive import mined
 from infixdb.discovery.scoring import MOST_MARKINGS, Scorer, mostly_skipped
@@ -94,11 +93,10 @@ def _searched(variants: Sequence[Variant], scorer: Scorer) -> ProcessTree:
         for chosen, (noise, insists) in product(selections, _NOISES)
     )
     starts = sorted(trees, key=lambda tree: scorer.rating(tree).promise, reverse=True)
-    estimate = FootprintEstimate(scorer.traces)
-    return max((_improved(tree, scorer, estimate) for tree in starts), key=scorer.score)
+    return max((_improved(tree, scorer) for tree in starts), key=scorer.score)
 
 
-def _improved(tree: ProcessTree, scorer: Scorer, estimate: FootprintEstimate) -> ProcessTree:
+def _improved(tree: ProcessTree, scorer: Scorer) -> ProcessTree:
     """Take each change that gains, and try none twice. The estimate says which to try first."""
     tried = set()
     while scorer.work < _MOST_WORK and marking_count(tree) <= MOST_MARKINGS:
@@ -106,8 +104,8 @@ def _improved(tree: ProcessTree, scorer: Scorer, estimate: FootprintEstimate) ->
         # A footprint does not show that most cases skip a step, so changes to one come first.
         skipped = mostly_skipped(aligned)
         untried = (it for it in changes(tree, aligned) if (it.old, it.new) not in tried)
-        expected = {it: estimate.of(it.tree) + (it.old[0] in skipped) for it in untried}
-        least = estimate.of(tree) - _MOST_EXPECTED_LOSS
+        expected = {it: scorer.estimate(it.tree) + (it.old[0] in skipped) for it in untried}
+        least = scorer.estimate(tree) - _MOST_EXPECTED_LOSS
         for change in sorted(expected, key=expected.__getitem__, reverse=True):
             if scorer.work >= _MOST_WORK or expected[change] < least:
                 return tree
