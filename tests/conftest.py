@@ -1,5 +1,6 @@
 import os
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +12,8 @@ import infixdb
 from infixdb.cli import main
 from tests.examples import DEFAULT_EXAMPLES
 
-RELEASE = "c39b1fe"
+# By the format that each wrote.
+RELEASES = {1: "c39b1fe", 2: "cca5a22"}
 
 settings.register_profile(
     "seeded",
@@ -62,12 +64,23 @@ def cli(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
-    """The files of the release whose programs and databases have to keep working."""
-    folder = tmp_path_factory.mktemp("release")
-    archive = subprocess.run(
-        ["git", "archive", RELEASE], cwd=Path(__file__).parents[1], capture_output=True
-    )
-    if archive.returncode:
-        pytest.skip(f"this is no git checkout with the commit {RELEASE}")
-    subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
-    return folder
+    """The files of a release, whose databases have to keep working. By default the last."""
+
+    @cache
+    def unpacked(format_version=None):
+        commit, folder = (
+            RELEASES[format_version or max(RELEASES)],
+            tmp_path_factory.mktemp("release"),
+        )
+        archive = subprocess.run(
+            ["git", "archive", commit], cwd=Path(__file__).parents[1], capture_output=True
+        )
+        if archive.returncode:
+            pytest.skip(f"this is no git checkout with the commit {commit}")
+        subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
+        for part in ("sql", "udfs"):
+            if not (inside := folder / "src" / "infixdb" / part).exists():
+                inside.symlink_to(folder / part)
+        return folder
+
+    return unpacked

@@ -26,7 +26,7 @@ def results(names):
     )
     free = [name for name in names if name not in map(str.lower, frame.columns)]
     frame = frame.with_columns(pl.lit(7).alias(name) for name in free)
-    log = infixdb.load(frame, **ROLES).filter("copy", required=["a"])
+    log = infixdb.load(frame, resource="", **ROLES).filter("copy", required=["a"])
     log.derive()
     log.mine(min_count=1)
     log.skeleton(noise=0.4)
@@ -40,7 +40,7 @@ def test_no_name_changes_a_result(tmp_path, monkeypatch):
     monkeypatch.setattr("infixdb.explorer.app.PATIENCE_SECONDS", None)
     plain, named = results([]), results(OUR_NAMES)
     assert len(named.sql("FROM cases").columns) > 500
-    for table in declared().keys() - {"events", "cases", "load_notes", "runs"}:
+    for table in declared().keys() - {"events", "cases", "load_notes", "runs", "infixdb_sources"}:
         rows = f"FROM {table} ORDER BY ALL"
         assert named.sql(rows).fetchall() == plain.sql(rows).fetchall(), table
     assert named.features().equals(plain.features())

@@ -70,7 +70,7 @@ print(json.dumps(answers))
 def queries(prefix=""):
     """A count and a digest of the rows of each table, view and stored macro."""
     sources = {name: name for name in declared()} | {name: MACRO_CALLS[name] for name in STORED}
-    del sources["runs"]  # A copy has it without paths and conditions.
+    del sources["runs"], sources["infixdb_sources"]  # A copy has no paths or conditions.
     sources["other"] = "other.pattern_occurrences"
     return {
         name: "SELECT count(*), md5(string_agg(t::VARCHAR ORDER BY t::VARCHAR)) "

@@ -119,6 +119,7 @@ def test_examples_run(page, analyzed, tmp_path):
 
 def test_the_examples_of_the_release_still_run(release, analyzed, tmp_path):
     """A page runs up to its last block that today's page lacks. The test above runs the rest."""
+    release = release()
     pages = [release / "README.md", *(release / "docs").rglob("*.md")]
     assert len(pages) > 10
     for page in pages:

@@ -5,22 +5,23 @@ CREATE OR REPLACE {{scope}} MACRO {{name}}(
     back_to_back := NULL
 ) AS TABLE
 WITH
-{{include macros/log_or_source}},
+source_table AS NOT MATERIALIZED ({{include macros/log_or_source}}),
+runs AS NOT MATERIALIZED (FROM source_table),
 orders AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.orders' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.orders' ELSE 'runs' END)
 ),
 cases AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.cases' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.cases' ELSE 'runs' END)
 ),
 stored_instances AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.order_instances' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.order_instances' ELSE 'runs' END)
 ),
 open_case_ids AS ({{include macros/open_case_ids}}),
 arguments AS (
     SELECT
         noise AS noise, required AS required, forbidden AS forbidden, split AS split,
         boundary AS boundary, closed_only AS closed_only,
-        coalesce(back_to_back, 'sequential') AS back_to_back, {{include macros/names_database}} AS names_database
+        coalesce(back_to_back, 'sequential') AS back_to_back, {{names_database}} AS names_database
 )
 FROM query(
     CASE WHEN source IS NULL THEN $$
@@ -33,8 +34,11 @@ FROM query(
     WHEN closed_only THEN error('OptionError: closed_only needs a loaded log. Filter the open cases out of the source.')
     ELSE $$
         WITH
-        {{include macros/source_orders}},
-        cases AS (SELECT case_id::VARCHAR AS case_id, order_id FROM case_orders),
+        source_cases AS MATERIALIZED ({{include macros/source_cases}}),
+        order_instances AS MATERIALIZED ({{include macros/source_order_instances}}),
+        orders AS (SELECT order_id, count(*) AS case_count FROM source_cases GROUP BY order_id),
+        open_case_ids AS (SELECT NULL::VARCHAR AS case_id WHERE false),
+        cases AS (SELECT case_id::VARCHAR AS case_id, order_id FROM source_cases),
         given AS (FROM arguments),
     $$ END || $$
         {{include skeleton/options}},

@@ -7,15 +7,16 @@ CREATE OR REPLACE TEMP MACRO mine_infixes(
     back_to_back := NULL
 ) AS TABLE
 WITH
-{{include macros/log_or_source}},
+source_table AS NOT MATERIALIZED ({{include macros/log_or_source}}),
+runs AS NOT MATERIALIZED (FROM source_table),
 variants AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.variants' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.variants' ELSE 'runs' END)
 ),
 variant_nodes AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.variant_nodes' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.variant_nodes' ELSE 'runs' END)
 ),
 cases AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.cases' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.cases' ELSE 'runs' END)
 ),
 open_case_ids AS ({{include macros/open_case_ids}}),
 arguments AS (SELECT coalesce(back_to_back, 'sequential') AS back_to_back)
@@ -25,7 +26,12 @@ FROM query(
     WHEN closed_only THEN error('OptionError: closed_only needs a loaded log. Filter the open cases out of the source.')
     ELSE $$
         WITH
-        {{include macros/source_variants}},
+        source_cases AS MATERIALIZED ({{include macros/source_cases}}),
+        ranked AS MATERIALIZED ({{include macros/source_order_instances}}),
+        trees AS ({{include variants/trees}}),
+        texts AS ({{include variants/texts}}),
+        orders AS (SELECT order_id, count(*) AS case_count FROM source_cases GROUP BY order_id),
+        open_case_ids AS (SELECT NULL::VARCHAR AS case_id WHERE false),
         variants AS MATERIALIZED (
             SELECT
                 row_number() OVER (ORDER BY sum(case_count) DESC, min(order_id) ASC)::INTEGER AS variant_id,
@@ -39,7 +45,7 @@ FROM query(
             FROM trees JOIN variants USING (order_id)
         ),
         -- Only an open case is asked for its variant.
-        cases AS (SELECT case_text AS case_id, NULL::INTEGER AS variant_id FROM source_cases)
+        cases AS (SELECT case_id::VARCHAR AS case_id, NULL::INTEGER AS variant_id FROM source_cases)
     $$ END || $$
         FROM ({{include mining/variants}})
     $$

@@ -1,10 +1,10 @@
 CREATE OR REPLACE {{scope}} MACRO {{name}}(source, against := {{default_log}}) AS TABLE
 WITH
 source_table AS NOT MATERIALIZED (FROM query_table(source)),
-runs AS (FROM query_table({{include macros/log_path}} || '.runs')),
-stored_activities AS (FROM query_table({{include macros/log_path}} || '.skeleton_activities')),
-stored_rules AS (FROM query_table({{include macros/log_path}} || '.skeleton_relations')),
-arguments AS (SELECT {{include macros/names_database}} AS names_database)
+runs AS (FROM query_table({{log_path}} || '.runs')),
+stored_activities AS (FROM query_table({{log_path}} || '.skeleton_activities')),
+stored_rules AS (FROM query_table({{log_path}} || '.skeleton_relations')),
+arguments AS (SELECT {{names_database}} AS names_database)
 FROM query(CASE WHEN source IS NULL THEN error('OptionError: Name a table or view as the source.') ELSE $$
     WITH
     -- What is in order under one setting is concurrent under another, so the source is ordered as the log was.
@@ -20,8 +20,11 @@ FROM query(CASE WHEN source IS NULL THEN error('OptionError: Name a table or vie
         END
     ),
     arguments AS (SELECT back_to_back FROM learnt),
-    {{include macros/source_orders}},
-    cases AS (SELECT case_id::VARCHAR AS case_id, order_id FROM case_orders),
+    source_cases AS MATERIALIZED ({{include macros/source_cases}}),
+    order_instances AS MATERIALIZED ({{include macros/source_order_instances}}),
+    orders AS (SELECT order_id, count(*) AS case_count FROM source_cases GROUP BY order_id),
+    open_case_ids AS (SELECT NULL::VARCHAR AS case_id WHERE false),
+    cases AS (SELECT case_id::VARCHAR AS case_id, order_id FROM source_cases),
     given AS (
         SELECT
             0 AS noise,
@@ -52,9 +55,9 @@ FROM query(CASE WHEN source IS NULL THEN error('OptionError: Name a table or vie
         case_id, relation,
         -- Without the collation, which would refuse a join to a column that has another.
         decode(encode(source)) AS source, decode(encode(target)) AS target,
-        make_timestamptz(start_time) AS start_time, weight,
+        make_timestamptz(start_times[list_place]) AS start_time, weight,
         decode(encode(rule)) AS rule, decode(encode(explanation)) AS explanation
     FROM ({{include skeleton/weighed}})
-    JOIN case_orders USING (order_id)
-    LEFT JOIN ranked_instances USING (case_key, "position")
+    JOIN source_cases USING (order_id)
+    LEFT JOIN (SELECT order_id, "position", list_place FROM order_instances) USING (order_id, "position")
 $$ END)

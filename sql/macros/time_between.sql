@@ -2,17 +2,21 @@ CREATE OR REPLACE {{scope}} MACRO {{name}}(
     from_activity, to_activity, every := false, log := {{default_log}}, source := NULL, back_to_back := NULL
 ) AS TABLE
 WITH
-{{include macros/log_or_source}},
+source_table AS NOT MATERIALIZED ({{include macros/log_or_source}}),
+runs AS NOT MATERIALIZED (FROM source_table),
 activity_instances AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.activity_instances' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.activity_instances' ELSE 'runs' END)
+),
+cases AS NOT MATERIALIZED (
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.cases' ELSE 'runs' END)
 ),
 order_instances AS NOT MATERIALIZED (
-    FROM query_table(CASE WHEN source IS NULL THEN {{include macros/log_path}} || '.order_instances' ELSE 'runs' END)
+    FROM query_table(CASE WHEN source IS NULL THEN {{log_path}} || '.order_instances' ELSE 'runs' END)
 ),
 arguments AS (
     SELECT
         from_activity::VARCHAR AS from_name, to_activity::VARCHAR AS to_name, every::BOOLEAN AS takes_every,
-        coalesce(back_to_back, 'sequential') AS back_to_back, {{include macros/names_database}} AS names_database
+        coalesce(back_to_back, 'sequential') AS back_to_back, {{names_database}} AS names_database
 )
 FROM query(
     CASE WHEN source IS NULL THEN $$
@@ -25,27 +29,28 @@ FROM query(
         ),
         known AS MATERIALIZED (SELECT DISTINCT activity COLLATE C AS activity FROM order_instances),
         given AS (
-            SELECT *, (SELECT start_time FROM instances LIMIT 1) IS NOT NULL AS has_times
+            SELECT *, EXISTS (FROM cases WHERE start_time IS NOT NULL) AS has_times
             FROM arguments, ({{include macros/own_log}})
         ),
     $$ ELSE $$
         WITH
-        {{include macros/source_instances}},
-        known AS (FROM source_activities),
+        source_rows AS MATERIALIZED ({{include macros/source_rows}}),
+        known AS MATERIALIZED (SELECT DISTINCT activity FROM source_rows),
+        ordering AS (SELECT back_to_back = 'concurrent' AS is_strict, false AS breaks_ties FROM arguments),
         -- Other activities have no say in the order of these two.
         instances AS MATERIALIZED (
-            WITH instances AS NOT MATERIALIZED (
-                FROM source_instances
-                WHERE activity IN (SELECT activity_code FROM known, arguments WHERE activity IN (from_name, to_name))
+            WITH instances AS MATERIALIZED (
+                SELECT *, row_number() OVER () AS instance_key, started AS start_moment, ended AS end_moment, NULL::BIGINT AS sort_key
+                FROM source_rows
+                WHERE activity IN (SELECT unnest([from_name, to_name]) COLLATE C FROM arguments)
             )
             SELECT
-                case_key, case_id, "position", known.activity, start_rank, end_rank,
+                case_key, cast_to_type(case_key, (SELECT case_id FROM (SELECT *, '' AS case_id FROM source_table) LIMIT 0)) AS case_id,
+                "position", activity, start_rank, end_rank,
                 make_timestamptz(start_time) AS start_time, make_timestamptz(end_time) AS end_time
-            FROM ({{include macros/source_ranks}}) AS ranked
-            JOIN known ON activity_code = ranked.activity
-            JOIN source_cases USING (case_key)
+            FROM ({{include variants/ranks}})
         ),
-        given AS (SELECT *, EXISTS (FROM clocked_rows WHERE start_time IS NOT NULL) AS has_times FROM arguments),
+        given AS (SELECT *, EXISTS (FROM source_rows WHERE start_time IS NOT NULL) AS has_times FROM arguments),
     $$ END || $$
         activity_pairs AS MATERIALIZED (
             SELECT 1 AS pair_id, from_name COLLATE C AS source, to_name COLLATE C AS target, takes_every

@@ -1,4 +1,4 @@
--- For each of the `columns` of events, up to the id $last_event, how its values stand to each other
+-- For each of the `columns` of some `events`, with ids from $after to $last_event, how its values stand to each other
 -- within the groups of `keys`. The numbers are those of Agreement, and the highest counts.
 -- Comparing hashes keeps the state of a group small and fixed, whatever the values are.
 WITH
@@ -6,7 +6,7 @@ hashes AS (
     SELECT
         {{keys}},
         CASE WHEN COLUMNS(* EXCLUDE ({{keys}})) NOTNULL THEN hash(COLUMNS(* EXCLUDE ({{keys}}))) END
-    FROM (SELECT {{keys}}, {{columns}} FROM {{events}} WHERE event_id <= $last_event)
+    FROM (SELECT {{keys}}, {{columns}} FROM {{events}} WHERE event_id > $after AND event_id <= $last_event)
 ),
 per_group AS (
     SELECT

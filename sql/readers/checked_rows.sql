@@ -4,6 +4,7 @@ WITH
 parsed AS (
     SELECT
         source_rows.*,
+        {{last}} + number AS event_id,
         {{case}} AS case_id,
         {{activity}} AS activity,
         {{end_moment}} AS ended,

@@ -25,6 +25,33 @@ CREATE TABLE events (
     is_date_only BOOLEAN  -- True if its end, or else its start, is a bare date among times of day.
 );
 
+-- One row per file or frame that was read.
+CREATE TABLE infixdb_sources (
+    name VARCHAR,  -- As in the column source_file of events.
+    first_event_id BIGINT,  -- The id that its first good row was given. NULL if it has none.
+    last_event_id BIGINT,  -- That of its last.
+    stamp VARCHAR,  -- For a file, a digest that stays the same while the file does.
+    options VARCHAR,  -- A digest of the options with which it was read.
+    header VARCHAR[]  -- Its columns, in formats that list them.
+);
+
+-- One row per row of a source that repeats another, with the columns of events. A later source may
+-- show that it is an event of its own after all.
+CREATE TABLE infixdb_repeats (
+    infixdb_kind VARCHAR,  -- overlap or finished, which events lacks; or equal, which it has.
+    event_id BIGINT,  -- The id that it has as an event.
+    case_id VARCHAR  -- The case; joins to cases.
+);
+
+-- One row per value of an attribute that its type spells otherwise than the source did. A later
+-- source may show that the attribute is text.
+CREATE TABLE infixdb_spellings (
+    attribute VARCHAR,  -- Its name in the source.
+    event_id BIGINT,  -- The event, for an attribute of events.
+    case_id VARCHAR,  -- The case, for an attribute of traces.
+    written VARCHAR  -- The value as it was read.
+);
+
 -- One row per thing that loading found, assumed or set aside.
 CREATE TABLE load_notes (
     topic VARCHAR,  -- What the note is about, as a short fixed key.

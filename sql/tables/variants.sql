@@ -14,23 +14,64 @@ CREATE TABLE open_case_ids (
     case_id VARCHAR  -- The case; joins to cases.
 );
 
--- One row per execution of an activity. x precedes y when x.end_rank < y.start_rank.
-CREATE TABLE activity_instances (
-    instance_id BIGINT,  -- Counts from 1, case by case.
-    case_id VARCHAR,  -- The case; joins to cases.
-    "position" INTEGER,  -- Its place in the case, from 1; joins to order_instances.
-    activity VARCHAR,  -- What was done.
-    start_time TIMESTAMPTZ,  -- When it started.
-    end_time TIMESTAMPTZ,  -- When it ended. An instant ends when it starts.
-    start_rank INTEGER,  -- Its start in the order of the case, from 1.
-    end_rank INTEGER,  -- Its end in the order of the case.
-    start_event_id BIGINT,  -- The event that gave its start; joins to events.
-    end_event_id BIGINT,  -- The event that gave its end. NULL if it is unfinished.
-    is_unfinished BOOLEAN,  -- True for a start without an end.
-    active_seconds DOUBLE,  -- The time from start_time to end_time, less that in which it was suspended.
-    is_aborted BOOLEAN,  -- True if an abort ended it, and not a completion.
-    pauses TIMESTAMPTZ[]  -- When it was suspended and when it went on, in turn. NULL if never.
+-- One row per instance of a signature, which cases share if their events are alike and their times
+-- compare alike. It holds what those cases' instances have in common.
+CREATE TABLE infixdb_slots (
+    slot_id INTEGER,  -- Its number.
+    "position" INTEGER,  -- As in activity_instances.
+    activity VARCHAR,  -- As in activity_instances.
+    start_rank INTEGER,  -- As in activity_instances.
+    end_rank INTEGER,  -- As in activity_instances.
+    is_unfinished BOOLEAN,  -- As in activity_instances.
+    is_aborted BOOLEAN,  -- As in activity_instances.
+    had_choice BOOLEAN,  -- True if other starts were open when it was closed.
+    gap_before INTEGER,  -- The gap that it ends, if any.
+    gap_after INTEGER  -- The gap that it begins, if any.
 );
+
+-- One row per activity instance, with what neither its slot nor its last event says.
+CREATE TABLE infixdb_instances (
+    instance_id BIGINT,  -- As in activity_instances.
+    slot_id INTEGER,  -- Joins to infixdb_slots.
+    event_id BIGINT,  -- Its last event; joins to events.
+    start_event_id BIGINT,  -- Its first event, if that is another.
+    start_time TIMESTAMPTZ,  -- The time of that first event.
+    gap_seconds DOUBLE  -- The length of the gap that it ends, if any.
+);
+
+-- One row per activity instance that was suspended.
+CREATE TABLE infixdb_pauses (
+    instance_id BIGINT,  -- As in activity_instances.
+    active_seconds DOUBLE,  -- As in activity_instances.
+    pauses TIMESTAMPTZ[]  -- As in activity_instances.
+);
+
+-- One row per execution of an activity. x precedes y when x.end_rank < y.start_rank.
+CREATE VIEW activity_instances AS
+WITH
+-- Of two columns with one name the first is read, so NULL stands in for a missing one.
+events AS NOT MATERIALIZED (
+    SELECT event_id, case_id, activity, start_timestamp, "timestamp", {{resource}}::VARCHAR AS resource
+    FROM (SELECT *, NULL AS {{resource}} FROM events)
+),
+timed AS ({{include variants/timed_instances}})
+SELECT
+    instance_id AS instance_id,  -- Counts from 1, case by case.
+    case_id AS case_id,  -- The case; joins to cases.
+    "position" AS "position",  -- Its place in the case, from 1; joins to order_instances.
+    timed.activity AS activity,  -- What was done.
+    start_time AS start_time,  -- When it started.
+    end_time AS end_time,  -- When it ended. An instant ends when it starts.
+    start_rank AS start_rank,  -- Its start in the order of the case, from 1.
+    end_rank AS end_rank,  -- Its end in the order of the case.
+    coalesce(start_event_id, event_id) AS start_event_id,  -- The event that gave its start; joins to events.
+    CASE WHEN NOT is_unfinished THEN event_id END AS end_event_id,  -- The event that gave its end. NULL if it is unfinished.
+    is_unfinished AS is_unfinished,  -- True for a start without an end.
+    coalesce(paused.active_seconds, (epoch_us(end_time) - epoch_us(start_time)) / 1e6) AS active_seconds,  -- The time from start_time to end_time, less that in which it was suspended.
+    is_aborted AS is_aborted,  -- True if an abort ended it, and not a completion.
+    pauses AS pauses,  -- When it was suspended and when it went on, in turn. NULL if never.
+    resource AS resource  -- Who did it, by its last event. NULL if the log does not say.
+FROM timed JOIN infixdb_slots USING (slot_id) LEFT JOIN infixdb_pauses AS paused USING (instance_id);
 
 -- One row per concurrency variant: the tree that some cases share.
 CREATE TABLE variants (
@@ -74,17 +115,24 @@ CREATE TABLE order_instances (
 -- of instances within a case.
 CREATE VIEW activity_relations AS
 WITH
+instances AS (SELECT order_id, "position", activity COLLATE C AS activity, start_rank, end_rank FROM order_instances),
+neighbours AS ({{include variants/neighbours}}),
+per_order AS (
+    SELECT 'eventually_follows' AS relation, * FROM ({{include variants/eventually_follows}})
+    UNION ALL
+    SELECT CASE WHEN is_overlap THEN 'concurrent' ELSE 'directly_follows' END, order_id, source, target, sum(pairs)::BIGINT
+    FROM (FROM neighbours UNION ALL SELECT order_id, target, source, is_overlap, pairs FROM neighbours WHERE is_overlap)
+    GROUP BY is_overlap, order_id, source, target
+),
 counted AS (
     SELECT relation, source, target, sum(pairs * case_count) AS pairs, sum(case_count) AS cases
-    FROM ({{include variants/relations}}) JOIN orders USING (order_id)
-    WHERE pairs > 0
+    FROM per_order JOIN orders USING (order_id)
     GROUP BY relation, source, target
 ),
 waiting AS (
-    SELECT source, target, sum(seconds) AS seconds
+    SELECT source COLLATE C AS source, target COLLATE C AS target, sum(seconds) AS seconds
     FROM ({{include variants/waits}})
-    WHERE is_ordered
-    GROUP BY source, target
+    GROUP BY ALL
 ),
 timed AS (
     SELECT
@@ -111,7 +159,10 @@ SELECT
     case_id AS case_id,  -- The case; joins to cases.
     source AS source,  -- An activity that ended as the gap began.
     target AS target,  -- An activity that started as the gap ended.
-    start_time AS start_time,  -- When the gap began.
-    end_time AS end_time,  -- When it ended.
+    make_timestamptz(epoch_us(gap_end) - (gap_seconds * 1e6)::BIGINT) AS start_time,  -- When the gap began.
+    gap_end AS end_time,  -- When it ended.
     seconds AS seconds  -- Its length, shared equally among the pairs of instances on its two sides.
-FROM ({{include variants/waits}});
+FROM (
+    SELECT wait.*, event.case_id, coalesce(wait.start_time, event.start_timestamp, event."timestamp") AS gap_end
+    FROM ({{include variants/waits}}) AS wait JOIN events AS event ON event.event_id = wait.event_id
+);

@@ -4,13 +4,13 @@
 -- in that state still tend to go on. It comes from the Nelson-Aalen estimate of the hazard of going
 -- on, in which the silence at the end of each case is a censored observation.
 --
--- Reads `cases`, `orders`, `order_instances` and `activity_instances`.
+-- Reads `cases`, `infixdb_slots` and the inputs of timed_instances.sql.
 WITH
 timed_cases AS NOT MATERIALIZED (
     SELECT case_id, instance_count, start_time, end_time FROM cases WHERE end_time IS NOT NULL
 ),
 -- By a hash of the name, so that the order in which the events arrived does not matter.
-sampled_cases AS (
+sampled_cases AS MATERIALIZED (
     SELECT case_id
     FROM (SELECT *, hash(case_id) AS lot FROM timed_cases ORDER BY lot, case_id LIMIT 3000)
     -- Fewer cases cannot show what is usual.
@@ -22,8 +22,10 @@ silences AS (
         lag(activity, 1, '') OVER by_end AS previous,
         lead(start_time) OVER by_end IS NOT NULL AS goes_on,
         greatest(epoch_us(coalesce(lead(start_time) OVER by_end, {{now}})) - epoch_us(end_time), 0) AS silence
-    FROM activity_instances
-    WHERE case_id IN (FROM sampled_cases)
+    FROM (
+        WITH events AS (SELECT *, NULL AS resource FROM events WHERE case_id IN (SELECT case_id FROM sampled_cases))
+        FROM ({{include variants/timed_instances}})
+    )
     WINDOW by_end AS (PARTITION BY case_id ORDER BY end_time, start_time, activity)
 ),
 -- Silences within a few percent of each other are one band. Each counts for its two last
@@ -67,11 +69,22 @@ recent_cases AS MATERIALIZED (
 ),
 endings AS (
     SELECT case_id, arg_max(activity, (end_time, start_time, activity), 2) AS last_first
-    FROM activity_instances
-    WHERE case_id IN (SELECT case_id FROM recent_cases)
+    FROM (
+        WITH events AS (SELECT *, NULL AS resource FROM events WHERE case_id IN (SELECT case_id FROM recent_cases))
+        FROM ({{include variants/timed_instances}})
+    )
     GROUP BY case_id
 ),
-unfinished AS MATERIALIZED (SELECT case_id, activity, start_time FROM activity_instances WHERE is_unfinished)
+unfinished AS MATERIALIZED (
+    WITH
+    infixdb_instances AS MATERIALIZED (FROM infixdb_instances SEMI JOIN (FROM infixdb_slots WHERE is_unfinished) USING (slot_id)),
+    events AS (SELECT *, NULL AS resource FROM events)
+    SELECT
+        case_id, activity,
+        epoch_us({{now}}) - epoch_us(start_time) > (SELECT max(epoch_us(end_time) - epoch_us(start_time)) FROM timed_cases)
+            AND EXISTS (FROM sampled_cases) AS is_abandoned
+    FROM ({{include variants/timed_instances}})
+)
 SELECT case_id
 FROM recent_cases
 JOIN endings USING (case_id)
@@ -79,16 +92,11 @@ JOIN patiences AS of_one ON of_one.activity = last_first[1] AND of_one.previous 
 LEFT JOIN patiences AS of_two ON of_two.activity = last_first[1] AND of_two.previous = coalesce(last_first[2], '')
 WHERE silence < coalesce(of_two.patience, of_one.patience)
 UNION
--- An instance without an end is running, unless its activity never has one, or it is older than
--- any case has become.
+-- An instance without an end is running, unless it is older than any case has become. If its activity
+-- has such instances, and never an end, the log just does not record one.
 SELECT case_id
 FROM unfinished
-WHERE epoch_us({{now}}) - epoch_us(start_time) <= (SELECT max(epoch_us(end_time) - epoch_us(start_time)) FROM timed_cases)
-  AND activity IN (
-      SELECT activity
-      FROM (SELECT activity, count(*) AS instances FROM unfinished GROUP BY activity) AS without_end
-      JOIN order_instances USING (activity)
-      JOIN orders USING (order_id)
-      GROUP BY activity, instances
-      HAVING sum(case_count) > instances
-  )
+WHERE NOT is_abandoned AND (
+    activity NOT IN (SELECT activity FROM unfinished WHERE is_abandoned)
+    OR activity IN (SELECT activity FROM infixdb_slots WHERE NOT is_unfinished)
+)

@@ -28,9 +28,7 @@ FROM divided;
 
 CREATE TEMP TABLE parts AS
 WITH
-ranked_instances AS NOT MATERIALIZED (
-    SELECT part_id AS case_key, *, NULL AS start_time, NULL AS end_time FROM part_members
-),
+ranked_instances AS NOT MATERIALIZED (SELECT part_id AS case_key, * FROM part_members),
 prints AS ({{include variants/fingerprints}})
 SELECT part_id, order_id, instances_before, shape_id
 FROM part_members

@@ -1,11 +1,5 @@
--- Fills the tables of orders and variants from `order_totals` and `order_members`. A tree is cut
--- once per shape of part, and an order of several parts is the sequence of their trees.
-
-CREATE TEMP TABLE distinct_orders AS
-SELECT row_number() OVER (ORDER BY case_count DESC, fingerprint)::INTEGER AS order_id, *
-FROM order_totals;
-
-{{include variants/parts}}
+-- Fills the tables of orders and variants from `distinct_orders` and what parts.sql makes. A tree is
+-- cut once per shape of part, and an order of several parts is the sequence of their trees.
 
 CREATE TEMP TABLE trees AS {{include variants/trees}};
 

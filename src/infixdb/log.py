@@ -113,7 +113,7 @@ class Log(Steps):
         They may overlap with what the log has, and are read with the options of the load unless
         others are given. Returns whether the log has changed.
         """
-        from infixdb.steps.appending import append
+        from infixdb.steps.loading import append
 
         return append(self.store, source, options)
 

@@ -207,9 +207,11 @@ def test_a_published_copy_outlives_the_files(spread, write, tmp_path):
         assert set(copy.sql(COLUMNS).fetchall()) >= set(ordinary.sql(COLUMNS).fetchall())
 
 
-def test_deriving_again_is_refused(spread, write):
-    with pytest.raises(InfixError, match="infixdb distribute"):
-        spread(write(small())).derive(granularity="day")
+def test_deriving_again_equals_an_ordinary_load(spread, write):
+    paths = write(*shuffled_events())
+    log = spread(paths)
+    log.derive(granularity="hour")
+    assert_same(log, infixdb.load(paths, granularity="hour"))
 
 
 def test_dropping_or_loading_over_removes_the_files(spread, write, folder):
@@ -243,7 +245,7 @@ def test_without_dask_the_message_says_how_to_get_it(monkeypatch, folder):
 def test_workers_that_are_killed_midway_change_nothing(client, spread, write, tmp_path):
     from distributed import WorkerPlugin
 
-    fatal = {"split_events-1.parquet", "order_totals-2.parquet", "cases-0.parquet"}
+    fatal = {"split_events-1.parquet", "order_members-2.parquet"}
 
     class KilledOnceInEachRound(WorkerPlugin):
         def setup(self, worker):

@@ -3,7 +3,8 @@
 import duckdb
 import pytest
 
-from infixdb.readers.events import read_events
+from infixdb.readers.decisions import Decisions
+from infixdb.readers.intake import take_in
 from infixdb.readers.options import ReadOptions
 from infixdb.storage import tables
 from infixdb.storage.session import Session
@@ -14,10 +15,11 @@ class Read:
         self.connection = duckdb.connect()
         self.session = Session(self.connection)
         self.session.cursor.begin()
-        for table in tables.tables_in("load") + tables.tables_in("variants"):
-            if table.name in ("events", "load_notes", "rejected_rows", "cases"):
-                self.session.run(table.definition)
-        self.settings = read_events(self.session, source, ReadOptions.of(**options))
+        self.session.use("memory", "main")
+        for table in tables.tables_in("load") + tables.tables_in("variants")[:1]:
+            self.session.run(table.definition())
+        take_in(self.session, source, ReadOptions.of(**options), decisions := Decisions())
+        self.settings = decisions.settings()
 
     def rows(self, query):
         return self.session.cursor.sql(query).fetchall()

@@ -282,7 +282,7 @@ def application_table(**columns):
 def test_own_names_are_taken_where_nothing_else_can_be_meant(read):
     log = read(application_table())
     roles = {"case": ["ticket"], "activity": ["what"], "timestamp": ["logged"]}
-    assert log.settings["columns"] == roles
+    assert log.settings["columns"] == roles | {"resource": ["changed_by"]}
     assert "Took 'ticket' for the case" in log.notes
 
 
@@ -310,3 +310,26 @@ def test_xes_attributes_follow_the_rules_for_tables(read_text):
     trace = strings(amount=2500, code="007") + "".join(f"<event>{name}{e}</event>" for e in events)
     log = read_text(f"<log><trace>{trace}</trace><trace/></log>", "log.xes")
     assert log.rows("FROM source_cases") == [("#1", 2500, "007", 71), ("#2", None, None, None)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ("1,250,000|3,100|1200", [1250000, 3100, 1200]),
+        ("1.250.000|3.100", [1250000, 3100]),
+        ("1,250.50|7.25", [1250.5, 7.25]),
+        ("1.250,50|7,25", [1250.5, 7.25]),
+        ("1 250,5|1'250", [1250.5, 1250]),
+        ("12|n/a|-|?|NULL", [12, None, None, None, None]),
+        ("3,100|4,250", ["3,100", "4,250"]),
+        ("1,5|2.5", ["1,5", "2.5"]),
+        ("192.168.100.200", ["192.168.100.200"]),
+        ("none|n/a", ["none", "n/a"]),
+    ],
+)
+def test_amounts_are_numbers_however_they_are_written(read_text, cells, values):
+    rows = "".join(f"x;a;2024-03-04;{cell}\n" for cell in cells.split("|"))
+    log = read_text(f"case;activity;time;amount\n{rows}")
+    assert log.column("amount") == values
+    assert ("as none" in log.notes) == (None in values)
+    assert ("could group thousands" in log.notes) == (cells == "3,100|4,250")

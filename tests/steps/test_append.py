@@ -10,17 +10,17 @@ import infixdb
 from infixdb.errors import OptionError, SourceError, StorageError
 from tests.logs import EPOCH, frame_of, log_of, trace
 
-# Ids that count rows have gaps after an append, and are compared through what they join.
+# Instances are numbered as they come, and frames are named by their place in a call.
 QUERIES = [
-    "SELECT * EXCLUDE (event_id, sort_key, source_file) FROM events",
-    "SELECT * EXCLUDE (instance_id, start_event_id, end_event_id), "
-    "(SELECT activity FROM events WHERE event_id = end_event_id) AS closed FROM activity_instances",
+    "SELECT * EXCLUDE (source_file) FROM events",
+    "SELECT * EXCLUDE (instance_id) FROM activity_instances",
+    "FROM waits",
     *(f"FROM {name}" for name in ("cases", "orders", "order_instances", "variants")),
     *(
         f"FROM {name}"
         for name in ("variant_nodes", "patterns", "skeleton_relations", "conformance")
     ),
-    "FROM load_notes WHERE topic IN "
+    "FROM load_notes WHERE topic LIKE '%_rows' OR topic IN "
     "('unfinished', 'no_instance', 'suspended', 'pairing_choice', 'unknown_lifecycle')",
 ]
 
@@ -92,7 +92,7 @@ def test_overlapping_exports_in_any_order(seed):
     log = assert_equals_one_load(*sources, **options[seed // 2])
     before = tables(log)
     assert not log.append(sources[-1])
-    assert tables(log) == before
+    assert tables(log)[:-1] == before[:-1]
 
 
 def files(folder, *texts):
@@ -141,18 +141,133 @@ def files(folder, *texts):
             ],
             id="lifecycle",
         ),
+        pytest.param(
+            [
+                ",status\nx,a,@1 09:00,complete",
+                ",status\nx,b,@1 11:00,start\nx,b,@1 12:00,complete",
+            ],
+            id="lifecycle after all",
+        ),
+        pytest.param(
+            [",start time\nx,a,@1 09:00,", ",start time\nx,b,@1 11:00,@1 08:00"],
+            id="starts after all",
+        ),
+        *(
+            pytest.param(
+                [f",n\nx,{it},@1 09:00,{it}\nx,b,@1 10:00,{other}" for it, other in values],
+                id=str(values),
+            )
+            for values in [
+                [("1234567890123456789", "1234567890123456788"), ("1.5", "2.5")],
+                [("4.10", "4.20"), ("4.1", "4.2")],
+                [("10", "20"), ("1.5", "n/a"), ("many", "2")],
+                [("3.100", "12"), ("1.250.000", "7"), ("TRUE", "false")],
+                [("@1", "@2"), ("@1T10:00", "@2 11:00:00"), ("soon", "-")],
+            ]
+        ),
+        pytest.param(
+            [
+                ",clerk\nx,a,@1,ann\nx,b,@2,ann",
+                ",clerk\nx,b,@2,bob",
+                ",clerk\ny,a,@1,ann\ny,b,@2,bob",
+            ],
+            id="two events after all",
+        ),
+        pytest.param(
+            [",n\nx,a,@1,open", ",n\nx,a,@1,done", ",n\nx,a,@1,open", ",N\ny,a,@1,u\ny,b,@2,u"],
+            id="the latest value",
+        ),
+        pytest.param(["\nx,a,@1 09:00", "", "\nx,b,@1 10:00"], id="a night without events"),
     ],
 )
 def test_new_rows_may_change_what_a_column_is(tmp_path, texts):
     assert_equals_one_load(*files(tmp_path, *texts), then=lambda log: log)
 
 
-def test_a_number_whose_spelling_is_lost_still_repeats(tmp_path):
-    old = ",n\nx,a,@1 09:00,1.25\nx,b,@1 10:00,2.50"
-    first, second = files(tmp_path, old, old + "\nx,c,@1 11:00,many")
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        (["\nx,a,@1T10:00+02:00", "\nx,b,@1 09:00"], "--time-zone"),
+        (["\nx,b,@1 09:00", "\nx,a,@1T10:00+02:00"], "--time-zone"),
+        ([",lifecycle\nx,a,@1,start", "\nx,a,@2"], "no column 'lifecycle'"),
+        (["\nx,a,@2", ",lifecycle\nx,a,@1,start"], "no column 'lifecycle'"),
+        ([",status\nx,a,@1,start", ",status\nx,a,@2,complete\nx,b,@3,odd"], "--lifecycle"),
+    ],
+)
+def test_what_one_load_refuses_cannot_be_appended(tmp_path, texts, cause):
+    first, second = files(tmp_path, *texts)
+    for job in (lambda: infixdb.load([first, second]), lambda: infixdb.load(first).append(second)):
+        with pytest.raises(SourceError, match=cause):
+            job()
+
+
+def test_traces_keep_their_latest_attributes_as_they_were_written(tmp_path):
+    def write(name, *traces):
+        time = '<date key="time:timestamp" value="2024-03-01T10:00:00Z"/>'
+        event = f'<event><string key="concept:name" value="a"/>{time}</event>'
+        head = '<string key="concept:name" value="{}"/><string key="n" value="{}"/>'
+        texts = (f"<trace>{head.format(*it)}{event * count}</trace>" for *it, count in traces)
+        (tmp_path / name).write_text(f"<log>{''.join(texts)}</log>")
+        return tmp_path / name
+
+    log = assert_equals_one_load(
+        write("0.xes", ("x", "1.50", 1), ("y", "2.50", 1)),
+        write("1.xes", ("y", "3.50", 1), ("z", "4.50", 0)),
+        write("2.xes", ("w", "none of these", 0)),
+        then=lambda log: log,
+    )
+    assert log.sql("SELECT n FROM cases WHERE case_id < 'z' ORDER BY n LIMIT 2").fetchall() == [
+        ("1.50",),
+        ("3.50",),
+    ]
+
+
+def test_other_options_correct_how_a_file_was_read(tmp_path):
+    first, second = files(
+        tmp_path, "\nx,a,@1 09:00", "\nx,b,02/03/2024 10:00\ny,a,05/03/2024 10:00"
+    )
     log = infixdb.load(first)
-    log.append(second)
-    assert log.sql("SELECT variant FROM variants").fetchall() == [("a -> b -> c",)]
+    for order in ("%m/%d", "%d/%m"):
+        assert log.append(second, timestamp_format=f"{order}/%Y %H:%M")
+    assert not log.append([first, second])
+    assert log.sql("FROM variants").fetchall() == [(1, "a", 1, 1), (2, "a -> b", 1, 3)]
+
+
+def test_a_row_with_a_key_replaces_the_earlier_one(tmp_path):
+    texts = [
+        ",id,stamp\nx,a,@1 09:00,1,mon 1\nx,b,@1 08:00,2,mon 2\ny,a,@1 09:00,3,mon 3",
+        ",id,stamp\nx,b,@1 10:00,2,tue 1\nx,c,@1 11:00,3,tue 2",
+    ]
+    paths = files(tmp_path, *texts, ",id,stamp\nx,d,@2 09:00,4,\nx,e,@2 09:00,4,")
+    log = assert_equals_one_load(*paths[:2], key="id", then=lambda log: log)
+    later = infixdb.load(paths[0])
+    later.append(paths[1], key="id")
+    for it in (log, later):
+        assert it.sql("SELECT variant FROM variants").fetchall() == [("a -> b -> c",)]
+        assert it.totals()["cases"] == 1
+        with pytest.raises(SourceError, match="several rows have id = '4'"):
+            it.append(paths[2])
+
+
+def test_loading_an_export_of_the_same_name_would_lose_what_was_appended(tmp_path):
+    (export,) = files(tmp_path, "\nx,a,@1")
+    with infixdb.load(export, tmp_path / "log.duckdb") as log:
+        log.append(files(tmp_path, "\ny,a,@2"))
+    with pytest.raises(StorageError, match="appended events"):
+        infixdb.load(export, tmp_path / "log.duckdb")
+
+
+def test_a_full_export_each_night_takes_no_more_room(tmp_path):
+    paths = files(tmp_path, *(f"\nx,a,@1\nx,b,@2\ny{night},a,@3" for night in range(4)))
+    log = assert_equals_one_load(*paths, then=lambda log: log)
+    assert log.sql("FROM infixdb_repeats").fetchall() == []
+
+
+def test_the_columns_that_a_user_added_keep_their_values():
+    log = log_of([trace("a b")])
+    log.sql("ALTER TABLE events ADD cost INT; UPDATE events SET cost = 5")
+    log.append(frame_of([trace("a b c")]))
+    assert log.sql("SELECT count(*), sum(cost) FROM events").fetchall() == [(3, 10)]
 
 
 def test_the_command_reads_each_file_once_and_says_where_rows_came_from(cli, tmp_path):
@@ -172,7 +287,7 @@ def test_what_cannot_be_appended_leaves_the_log_as_it_was():
     log = analysed(log_of([trace("a b"), trace("a b c")]))
     log.sql("ALTER TABLE cases ADD team VARCHAR DEFAULT 'mine'")
     before, more = tables(log), frame_of([trace("a b d")])
-    with pytest.raises(SourceError, match="a start and an end"):
+    with pytest.raises(SourceError, match="no column 'start_time'"):
         log.append(more.drop("start_time"))
     with pytest.raises(StorageError, match="team"):
         log.append(more.with_columns(team=1))

@@ -1,7 +1,9 @@
 """All that follows from the declaration of a step."""
 
 import inspect
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 import pytest
@@ -10,6 +12,7 @@ import infixdb
 from infixdb.errors import OptionError
 from infixdb.mining.options import MiningOptions
 from infixdb.options import Option, Options
+from infixdb.steps.layout import declared
 from infixdb.steps.registry import Steps
 from infixdb.steps.step import step
 from infixdb.storage.templates import Sql
@@ -75,3 +78,14 @@ def test_a_mistake_gets_the_same_message_everywhere(cli):
         log.mine(maxsize=4)
     with pytest.raises(OptionError, match="min_count must be a whole number from 1 to"):
         log.mine(min_count=10**20)
+
+
+def test_no_scratch_relation_has_the_name_of_a_stored_one():
+    files = [*Path("sql").rglob("*.sql"), *Path("src").rglob("*.py")]
+    text = " ".join(file.read_text() for file in files)
+    scratch = {
+        *re.findall(r"TEMP (?:TABLE|VIEW) (\w+)", text),
+        *re.findall(r"register\(\s*(\w+)=", text),
+    }
+    assert len(scratch) > 30
+    assert scratch.isdisjoint(declared())

@@ -157,3 +157,11 @@ def test_the_estimate_on_public_logs_that_are_cut_off(public_log, name):
 def test_a_whole_log_has_hardly_any_open_cases(public_log):
     totals = public_log("bpi2020_prepaid").totals()
     assert totals["open_cases"] <= 0.01 * totals["cases"]
+
+
+@pytest.mark.parametrize("cases", [2, 40])
+def test_running_work_is_open_though_its_activity_has_never_ended(cases):
+    frame = frame_of([[("a", n, n + 5), ("b", n + 9, n + 9)] for n in range(0, 20 * cases, 20)])
+    running = frame.tail(1).with_columns(activity=pl.lit("c"), end_time=None)
+    log = infixdb.load(pl.concat([frame, running], how="vertical_relaxed"))
+    assert log.sql("FROM open_case_ids").fetchall() == [(f"c{cases}",)]

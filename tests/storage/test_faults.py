@@ -54,7 +54,7 @@ def assert_refused(result, cause):
     [
         (signal.SIGKILL, "INSERT INTO events"),
         (signal.SIGKILL, "INSERT INTO orders"),
-        (signal.SIGINT, "INSERT INTO activity_instances"),
+        (signal.SIGINT, "INSERT INTO infixdb_instances"),
     ],
 )
 def test_a_kill_or_ctrl_c_leaves_the_old_results(database, sign, moment):

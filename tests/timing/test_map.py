@@ -9,7 +9,7 @@ import pytest
 
 import infixdb
 from infixdb.errors import LimitError, OptionError
-from infixdb.timing import batches, waiting
+from infixdb.timing import waiting
 from tests.logs import frame_of, log_of, trace
 from tests.naive import timing, variants
 
@@ -19,9 +19,7 @@ def by_pair(frame, *columns):
 
 
 @pytest.mark.parametrize("activities", [1, 2, 4])
-def test_figures_are_those_of_the_restricted_log(log, cases, activities, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_ROWS", 100)
-    monkeypatch.setattr(waiting, "_ROOM", 5e9)
+def test_paths_pass_over_what_is_left_out_and_have_the_rows_of_waits(log, cases, activities):
     found = log.map(activities=activities)
     shown = set(found.activities["activity"])
     restricted = [[x for x in case if x[0] in shown] for case in cases]
@@ -31,14 +29,31 @@ def test_figures_are_those_of_the_restricted_log(log, cases, activities, monkeyp
             pair: [count, sum(pair in case for case in each)]
             for pair, count in sum(each, Counter()).items()
         }
-    gaps, totals = defaultdict(list), Counter()
-    for a, b, start, end, length in (it for case in restricted for it in variants.waits(case)):
-        gaps[a, b].append(60 * (end - start))
-        totals[a, b] += 60 * length
+    lengths = defaultdict(list)
+    for a, b, _, _, length in (it for case in cases for it in variants.waits(case)):
+        lengths[a, b].append(60 * length)
     waits = found.paths.filter(pl.col("wait_count") > 0)
     assert by_pair(waits, "wait_count", "total_waiting_seconds", "median_waiting_seconds") == {
-        pair: pytest.approx([len(each), totals[pair], median(each)]) for pair, each in gaps.items()
+        pair: pytest.approx([len(each), sum(each), median(each)])
+        for pair, each in lengths.items()
+        if shown.issuperset(pair)
     }
+
+
+def test_only_closed_cases_go_to_the_end():
+    paths = log_of([trace("a b z"), trace("a b"), trace("a")], end_activity="z").map().paths
+    assert paths.filter(pl.col("target").is_null()).select("source", "case_count").rows() == [
+        ("z", 1)
+    ]
+
+
+def test_the_waiting_view_keeps_the_costliest_waits_and_says_what_it_leaves_out():
+    log = log_of([trace("a b")] * 10 + [[("x", 0, 0), ("y", 30, 30)]])
+    assert set(log.map(activities=2).activities["activity"]) == {"a", "b"}
+    found = log.map(activities=2, show="waiting")
+    assert set(found.activities["activity"]) == {"x", "y"}
+    assert "25.0% of all waiting is on paths that are not drawn" in found.svg
+    assert "of all waiting" not in log.map(show="waiting", paths=1).svg
 
 
 @pytest.mark.parametrize("options", [{"order_by": "row"}, {"granularity": "hour"}])
@@ -94,7 +109,7 @@ def test_a_log_without_times_has_frequencies_only():
 
 
 def test_too_many_pairs_are_refused_and_the_report_says_so(log, monkeypatch, tmp_path):
-    monkeypatch.setattr(batches, "MAX_PAIRS", 10)
+    monkeypatch.setattr(waiting, "MAX_PAIRS", 10)
     with pytest.raises(LimitError, match="--order-by"):
         log.map()
     assert "So many instances coincide" in log.report(tmp_path / "r.html").read_text()

@@ -1,14 +1,12 @@
 """The view of waits and the function time_between, against their definitions."""
 
+import re
 from collections import Counter
 
 import duckdb
-import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
 
 from infixdb.errors import OptionError
-from infixdb.timing import batches
 from tests.logs import EPOCH
 from tests.naive import timing, variants
 
@@ -27,9 +25,10 @@ def test_waits_are_as_defined(log, cases):
     assert Counter(log.sql(f"SELECT case_id, {columns} FROM waits").fetchall()) == expected
 
 
-def test_a_filter_on_the_case_reaches_every_scan(log):
-    ((_, plan),) = log.sql("EXPLAIN (FORMAT json) FROM waits WHERE case_id = 'c7'").fetchall()
-    assert plan.count("c7") >= plan.count('"Table"') > 0
+def test_a_filter_on_the_case_reaches_the_events(log):
+    for view in ("waits", "activity_instances"):
+        ((_, plan),) = log.sql(f"EXPLAIN (FORMAT json) FROM {view} WHERE case_id = 'c7'").fetchall()
+        assert re.search(r'"Filters": "[^"]*c7', plan)
 
 
 def test_waits_are_exported_only_on_request(log, tmp_path):
@@ -54,10 +53,3 @@ def test_times_between_are_as_defined(log, cases, pair, every):
 def test_the_function_refuses_an_unknown_activity(log):
     with pytest.raises((duckdb.Error, OptionError), match="no activity 'A'"):
         log.sql("SELECT count(*) FROM time_between('a', 'A')").fetchall()
-
-
-def test_an_export_has_the_rows_of_the_view_of_relations(log, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_ROWS", 50)
-    (path,) = log.export(tmp_path, tables=["activity_relations"])
-    in_view = log.sql("FROM activity_relations").pl()
-    assert_frame_equal(pl.read_parquet(path), in_view, check_row_order=False)

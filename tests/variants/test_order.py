@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from datetime import datetime, timedelta
 
@@ -117,7 +118,7 @@ def test_batches_do_not_change_the_tables(monkeypatch):
     def tables():
         log = infixdb.load("datasets/loans.xes.gz")
         names = ("activity_instances", "cases", "orders", "variants", "variant_nodes", "load_notes")
-        return [log.sql(f"FROM {name}").pl().rows() for name in names]
+        return [log.sql(f"FROM {name} ORDER BY ALL").pl().rows() for name in names]
 
     at_once = tables()
     monkeypatch.setattr(derive, "BATCH_EVENTS", 3000)
@@ -182,3 +183,62 @@ def test_suspended_time_is_no_work_inside_a_pattern():
         "SELECT working_seconds, waiting_seconds, instance_ids FROM pattern_occurrences"
     )
     assert found.fetchall() == [(300, 300, [1, 2])]
+
+
+def variant_of(times, **options):
+    """Of one case in which each activity has a start, or a start and an end, in March."""
+    rows = [
+        (name, *(it and f"2024-03-{it}" for it in (*at, at[0])[:2])) for name, at in times.items()
+    ]
+    frame = pl.DataFrame(rows, ["activity", "start_time", "end_time"], orient="row")
+    return variants(infixdb.load(frame.with_columns(case_id=pl.lit("c1")), **options))
+
+
+@pytest.mark.parametrize("back_to_back", ["sequential", "concurrent"])
+def test_a_bare_date_is_concurrent_with_its_day_midnight_included(back_to_back):
+    times = {"a": ["03"], "b": ["04"], "c": ["04 00:00"], "d": ["05 00:00"]}
+    assert variant_of(times, back_to_back=back_to_back) == ["a -> (b || c) -> d"]
+    assert variant_of({"a": ["03 09:00", "04 00:00"], "b": ["04"]}) == ["a || b"]
+
+
+def test_order_by_places_a_bare_date_among_the_times_of_its_day():
+    times = {
+        "a": ["04"],
+        "b": ["04 09:00"],
+        "c": ["04"],
+        "d": ["04"],
+        "e": ["04 11:00"],
+        "f": ["05"],
+    }
+    assert variant_of(times, order_by="row") == ["a -> b -> c -> d -> e -> f"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"granularity": "hour"}, {"order_by": "turn"}, {"instance": "turn"}, {"bare": True}],
+)
+def test_a_case_is_ordered_as_it_would_be_alone(options):
+    """Few kinds of event and many cases, so that many share a signature."""
+    draw = random.Random(1)
+    times = ["2024-03-04 00:00", "2024-03-04 09:10", "2024-03-04 09:50", "2024-03-05 00:00"]
+    times += ["2024-03-04", "2024-03-05"] * options.pop("bare", False)
+    rows = [
+        (case, "a", draw.choice(["start", "complete"]), draw.choice(times), draw.randrange(2))
+        for case in range(1500)
+        for _ in range(3)
+    ]
+    frame = pl.DataFrame(rows, ["case", "activity", "lifecycle", "time", "turn"], orient="row")
+
+    def instances(events):
+        log = infixdb.load(events, **options)
+        columns = (
+            "* EXCLUDE (activity) FROM activity_instances",
+            "* EXCLUDE (source, target) FROM waits",
+        )
+        found = [log.sql(f"SELECT {it} ORDER BY ALL").fetchall() for it in columns]
+        return found, len(log.sql("FROM infixdb_slots"))
+
+    shared, few = instances(frame)
+    alone, many = instances(frame.with_columns(activity=pl.col("case").cast(pl.String)))
+    assert shared == alone
+    assert few < many / 2

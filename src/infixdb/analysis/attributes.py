@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import groupby
 
 import numpy as np
 import polars as pl
@@ -12,9 +13,8 @@ from infixdb.storage.schema import MIRRORS, added_columns
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Slot, Sql, quote, render
-from infixdb.timing.batches import coded, whole_keys
 from infixdb.trees.ranges import Array, runs_of
-from infixdb.variants.stored import activities_of
+from infixdb.variants.stored import activities_of, coded
 
 _RESOURCE = re.compile(
     r"(org.)?(resource|group|role|team|department|user|agent|performer|operator|employee|worker"
@@ -89,14 +89,21 @@ def _of_resources(session: Session, columns: list[str]) -> Iterator[tuple[Array,
     resources = _numbered(dict.fromkeys(columns, "VARCHAR"))
     activities = activities_of(session)
     query = render("analysis/performers", resources=resources, code=coded(activities))
-    batches = map(pl.DataFrame, whole_keys(session, query))
-    for done in (it[own] for it in batches for own in runs_of(it["key"].to_numpy())):
+    for done in _by_key(session, query):
         activity = activities[done["key"][0]]
         for number, name in enumerate(columns if len(done) > _LEAST_CASES else ()):
             known = done.select("place", value=f"column_{number}").drop_nulls()
             texts = ((f"{activity} by {who} ({name})", held) for who, held in _by_value(known))
             items = [Item("resource", text, [text], held) for text, held in texts]
             yield known["place"].to_numpy(), items
+
+
+def _by_key(session: Session, query: Sql) -> Iterator[pl.DataFrame]:
+    """The rows of one `key` after the other, which have to come together."""
+    batches = map(pl.DataFrame, session.query(query).to_arrow_reader(50_000))
+    pieces = (it[own] for it in batches for own in runs_of(it["key"].to_numpy()))
+    for _, of_key in groupby(pieces, lambda piece: piece["key"][0]):
+        yield pl.concat(of_key)
 
 
 def _by_value(known: pl.DataFrame) -> Iterator[tuple[str, Array]]:

@@ -1,10 +1,10 @@
 """The rounds of a load on a cluster, and the merging between them."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -14,12 +14,13 @@ from distributed import Client, KilledWorker
 
 from infixdb.distributed import shares, tasks
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
-from infixdb.readers.cases import Agreement, cases_from_events, find_case_attributes
-from infixdb.readers.events import store_notes
-from infixdb.readers.overlaps import Note
+from infixdb.readers.agreements import Agreement, find_case_attributes
+from infixdb.readers.decisions import Decisions
+from infixdb.readers.intake import store_notes
+from infixdb.storage.altering import widen, widen_like
+from infixdb.storage.parquet_views import replace_by_view
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, render
-from infixdb.storage.widening import widen, widen_like
 from infixdb.variants.derive import cut_variants
 
 logger = logging.getLogger(__name__)
@@ -44,78 +45,60 @@ class Coordinator:
     client: Client
     session: Session
     job: tasks.Job
-    # What the reading settled on.
-    settings: dict[str, Any] = field(default_factory=dict)
 
-    def read(self, paths: list[Path], names: list[str], sizes: list[int]) -> list[tasks.Ordered]:
-        """The load step, but for the rows of `events`. Workers go on to order the cases."""
+    def load(self, paths: list[Path], names: list[str], sizes: list[int]) -> Decisions:
+        """Fill the tables of the load and its variants."""
         session, dealt = self.session, shares.deal(paths, sizes, self.job.partitions)
         named = dict(zip(paths, names, strict=True))
         readings = self._round(
             "Reading files", tasks.split_share, len(dealt), shares=dealt, names=named
         )
-        shares.refuse_disagreement(session, readings, self.job.options)
+        decisions = shares.agreed(session, readings, self.job.options)
+        before = _before([reading.event_count for reading in readings])
         widen(session, "events", readings[0].attributes)
         rejected = self.job.folder.scan("rejected_rows", range(len(dealt)))
         session.run(Sql(f"INSERT INTO rejected_rows FROM {rejected.text}"))
-        self.settings.update(readings[0].settings)
+        tasks.gather_sources(session, self.job.folder, before)
 
-        source_column, *attributes = (column.name for column in readings[0].attributes)
-        events, has_several = self._partition_events(readings), len(paths) > 1
-        of_cases = self.settings["case_attributes"] = find_case_attributes(
-            attributes,
-            source_column if has_several else None,
-            partial(self._agreements, events),
-            self.settings,
-        )
-        compared = [name for name in attributes if name not in of_cases]
-        ordered: list[tasks.Ordered] = self._round(
+        across = partial(self._agreements, before, ["case_id"])
+        within = partial(self._agreements, before, ["case_id", str(decisions.source_column)])
+        find_case_attributes(decisions, within, across if len(paths) > 1 else None)
+        counts = self._round(
             "Ordering activity instances",
             tasks.order_partition,
             self.job.partitions,
-            events=events,
-            settings=self.settings,
-            compared=compared if has_several or self.settings["layout"] != "sequence" else None,
+            before=before,
+            decisions=decisions,
         )
-        notes: list[Note] = [note for part in (*readings, *ordered) for note in part.notes]
-        store_notes(session, shares.merged_notes(notes))
-        # `events` is empty here, so this only settles the columns of `cases`.
-        cases_from_events(session, of_cases)
-        return ordered
-
-    def derive(self, ordered: list[tasks.Ordered]) -> None:
-        """The variants step, but for the rows of `activity_instances` and `cases`."""
-        session, folder, count = self.session, self.job.folder, self.job.partitions
-        merged = ("order_totals", "order_members", "pairing_counts")
-        scans = {table: folder.scan(table, range(count)) for table in merged}
-        session.run(render("distributed/merge_orders", **scans))
+        self._merge(*map(_before, zip(*counts, strict=True)))
+        store_notes(session, decisions, [note for it in readings for note in it.notes])
+        session.run("variants/pairing_notes")
         cut_variants(session)
-        orders = "distinct_orders JOIN orders USING (order_id)"
-        order_ids = Sql(f"SELECT fingerprint::VARCHAR AS fingerprint, orders.* FROM {orders}")
-        folder.write(session, "order_ids", 0, order_ids)
-        widen_like(session, "cases", "source_cases", "A case attribute from the source.")
-        instances_before = _before([part.instance_count for part in ordered])
-        self._round(
-            "Writing cases", tasks.finish_partition, count, instances_before=instances_before
-        )
+        return decisions
 
-    def _partition_events(self, readings: list[shares.Reading]) -> Sql:
-        """A query for the events of the partition in the variable `part`."""
-        counts = _before([reading.event_count for reading in readings])
-        events_before: list[Slot] = [Sql(str(count)) for count in counts]
-        return render(
-            "distributed/gather_events",
-            split=self.job.folder.scan("split_events", range(len(readings))),
-            events_before=events_before,
-            sort_key=shares.sort_key(readings),
-        )
+    def _merge(self, slots_before: list[int], instances_before: list[int]) -> None:
+        session, parts = self.session, range(self.job.partitions)
+        scan = partial(self.job.folder.scan, parts=parts)
+        scans = {table: scan(table) for table in tasks.AS_THEY_ARE + tasks.WITH_FINGERPRINTS}
+        before = {"slots_before": slots_before, "instances_before": instances_before}
+        if session.rows(Sql(f"FROM {(repeats := scans['infixdb_repeats'].text)} LIMIT 1")):
+            widen_like(session, "infixdb_repeats", "events", "A column of the source.")
+            session.run(Sql(f"INSERT INTO infixdb_repeats BY NAME FROM {repeats}"))
+        session.run(render("distributed/merge_partitions", **scans), **before)
+        # A view cannot bind values.
+        numbers: dict[str, Slot] = {name: [Sql(str(n)) for n in it] for name, it in before.items()}
+        instances = render("distributed/instances", files=scan("infixdb_instances"), **numbers)
+        replace_by_view(session, "infixdb_instances", instances)
+        replace_by_view(session, "events", Sql(f"FROM {scan('events').text}"))
 
-    def _agreements(self, events: Sql, columns: list[str], keys: list[str]) -> dict[str, Agreement]:
+    def _agreements(
+        self, before: list[int], keys: list[str], columns: list[str]
+    ) -> dict[str, Agreement]:
         parts = self._round(
             "Finding case attributes",
             tasks.measure_partition,
             self.job.partitions if columns else 0,
-            events=events,
+            before=before,
             columns=columns,
             keys=keys,
         )
@@ -153,5 +136,5 @@ class Coordinator:
         return results
 
 
-def _before(counts: list[int]) -> list[int]:
+def _before(counts: Sequence[int]) -> list[int]:
     return list(accumulate(counts[:-1], initial=0))

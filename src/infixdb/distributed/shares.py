@@ -3,14 +3,13 @@
 import glob
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from infixdb.errors import SourceError
+from infixdb.readers.decisions import Decisions
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.overlaps import Note
 from infixdb.readers.parquet import SIZES, parquet_faults
 from infixdb.readers.profiles import holds_transitions
-from infixdb.readers.staging import Source
+from infixdb.readers.staging import Note, Source
 from infixdb.storage.parquet_folder import scan_of
 from infixdb.storage.schema import Column
 from infixdb.storage.session import Session
@@ -23,15 +22,17 @@ class Reading:
 
     title: str
     event_count: int
-    settings: dict[str, Any]
-    # The columns that `events` gained. The last one names the file.
+    decisions: Decisions
+    # The columns that `events` gained.
     attributes: list[Column]
     notes: list[Note]
     # Values of the attributes whose names suggest a lifecycle.
     words: dict[str, list[str]]
 
     def said(self, topic: str) -> list[str]:
-        return [note for its_topic, note, _ in self.notes if its_topic == topic]
+        if topic == "dates_only":
+            return ["The times are dates, without a time of day."] * self.decisions.has_only_dates
+        return [it.note for it in self.notes if it.topic == topic]
 
 
 def row_counts(session: Session, paths: list[Path]) -> list[int]:
@@ -73,7 +74,7 @@ def deal(paths: list[Path], sizes: list[int], partitions: int) -> list[list[Path
     return [*shares, share]
 
 
-def refuse_disagreement(session: Session, readings: list[Reading], options: ReadOptions) -> None:
+def agreed(session: Session, readings: list[Reading], options: ReadOptions) -> Decisions:
     """The reader settles some things by the values that it sees, and saw only a share of them."""
     first, *others = readings
     # The notes that tell what was settled, and the option that would settle it for all.
@@ -99,30 +100,9 @@ def refuse_disagreement(session: Session, readings: list[Reading], options: Read
                 f"The starts and the completions in {name!r} lie in different files. Say that it "
                 "is the lifecycle with --lifecycle, or that there is none with --lifecycle ''."
             )
-
-
-def merged_notes(notes: list[Note]) -> list[Note]:
-    counts: dict[tuple[str, str], int | None] = {}
-    for topic, note, count in notes:
-        if topic == "order_by":
-            # Each share quotes an example of its own.
-            note = min(other for its_topic, other, _ in notes if its_topic == topic)
-        counts[topic, note] = count and count + (counts.get((topic, note)) or 0)
-    return [(topic, note, count) for (topic, note), count in counts.items()]
-
-
-def sort_key(readings: list[Reading]) -> Sql:
-    """An expression for `sort_key` that holds across shares, within one partition."""
-    first = readings[0]
-    if "order_by" not in first.settings["columns"]:
-        return Sql("CASE WHEN sort_key IS NOT NULL THEN event_id END")
-    (name,) = first.settings["columns"]["order_by"]
-    column = next((c for c in first.attributes if c.comment == f"The source's {name}."), None)
-    if column is None:
-        raise SourceError(
-            f"On a cluster, --order-by needs a column with no other role, not {name!r}."
-        )
-    value = f"gathered.{quote(column.name)}"
-    if column.type == "VARCHAR" and not any(reading.said("order_by") for reading in readings):
-        value = f"{value}::DOUBLE, try_cast({value} AS HUGEINT)"
-    return Sql(f"dense_rank() OVER (ORDER BY {value})")
+    every = [it.decisions for it in readings]
+    first.decisions.time_kinds = sorted({kind for it in every for kind in it.time_kinds})
+    first.decisions.order_word = min(filter(None, (it.order_word for it in every)), default=None)
+    for name, attribute in first.decisions.attributes.items():
+        attribute.signs = sorted({sign for it in every for sign in it.attributes[name].signs})
+    return first.decisions

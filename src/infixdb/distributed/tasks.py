@@ -12,13 +12,15 @@ from distributed import get_worker
 
 from infixdb.distributed.shares import Reading
 from infixdb.errors import InfixError, LimitError, OptionError, StorageError
-from infixdb.readers.cases import Agreement, agreements, cases_from_events
+from infixdb.readers.agreements import Agreement, agreements
+from infixdb.readers.decisions import Decisions
 from infixdb.readers.events import store_events
+from infixdb.readers.intake import record_sources, settle_cases
 from infixdb.readers.names import clarity
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.overlaps import Note, remove_repeats
-from infixdb.readers.sources import read_source
-from infixdb.readers.times import known_zone
+from infixdb.readers.sort_key import rank_sort_keys
+from infixdb.readers.sources import file_stamps, read_source
+from infixdb.storage.altering import widen_like
 from infixdb.storage.database import connect
 from infixdb.storage.faults import storage_faults
 from infixdb.storage.memory import limit_of
@@ -27,14 +29,16 @@ from infixdb.storage.schema import columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote, render
-from infixdb.storage.widening import widen_like
-from infixdb.variants.derive import Ordering, order_instances
+from infixdb.variants.derive import Ordering, order_cases
 from infixdb.version import __version__
 
 # Partitions and fingerprints rest on DuckDB's hash, which may change between its releases.
 RELEASES = f"infixdb {__version__} and DuckDB {duckdb.__version__}"
 # Dask pauses a worker at 80% of its memory, and DuckDB's limit does not cover all that it uses.
 MEMORY_SHARE = 0.6
+# The tables of a partition that the coordinator merges.
+AS_THEY_ARE = ("infixdb_slots", "infixdb_pauses", "infixdb_repeats", "source_cases")
+WITH_FINGERPRINTS = ("case_summaries", "order_members")
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,6 @@ class Job:
     options: ReadOptions
     ordering: Ordering
     releases: str = RELEASES
-
-
-@dataclass(frozen=True)
-class Ordered:
-    """What one partition adds to the whole, beside the files of its distinct orders."""
-
-    instance_count: int
-    notes: list[Note]
 
 
 def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, Any]) -> Any:
@@ -65,7 +61,6 @@ def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, 
                 "same path on all machines."
             )
         with _empty_log() as session:
-            session.run(Sql(f"SET VARIABLE part = {part}"))
             return task(session, job, part, **arguments)
     except InfixError as error:
         return type(error)(str(error))
@@ -77,76 +72,64 @@ def split_share(
     session: Session, job: Job, part: int, shares: list[list[Path]], names: dict[Path, str]
 ) -> Reading:
     """Read some files with all the usual checks, and sort their events into partitions."""
-    fixed = len(columns_of(session, "events"))
-    zone = known_zone(session, job.options.time_zone)
+    fixed, decisions = len(columns_of(session, "events")), Decisions()
     source = read_source(session, shares[part], job.options)
     # Workers know a file by its absolute path, and the user by the name that they gave.
     source.names = [names[Path(name)] for name in source.names]
-    roles, attributes = store_events(source, job.options, zone)
+    count = store_events(source, job.options, decisions, 0)
+    record_sources(source, job.options, decisions, file_stamps(shares[part], job.options), 0)
     # Sorted, so that the reader of one partition skips the row groups of the others.
     split = f"SELECT hash(case_id) % {job.partitions} AS part, events AS event FROM events"
     job.folder.write(session, "split_events", part, Sql(f"{split} ORDER BY part"))
-    job.folder.write(session, "rejected_rows", part)
+    for table in ("rejected_rows", "infixdb_sources"):
+        job.folder.write(session, table, part)
 
-    seeks_lifecycle = job.options.lifecycle is None and not (roles.lifecycle or roles.start)
+    seeks_lifecycle = job.options.lifecycle is None and not {"lifecycle", "start"} & {
+        *decisions.columns
+    }
     words = {
-        name: _some_words(session, name)
-        for name in attributes.values()
+        name: _some_words(session, it.column)
+        for name, it in decisions.attributes.items()
         if seeks_lifecycle and clarity("lifecycle", name) is not None
     }
-    return Reading(
-        source.names[0],
-        len(session.cursor.table("events")),
-        source.settled,
-        columns_of(session, "events")[fixed:],
-        source.notes,
-        words,
-    )
+    attributes = columns_of(session, "events")[fixed:]
+    return Reading(source.names[0], count, decisions, attributes, source.notes, words)
 
 
 def measure_partition(
-    session: Session, job: Job, part: int, events: Sql, columns: list[str], keys: list[str]
+    session: Session, job: Job, part: int, before: list[int], columns: list[str], keys: list[str]
 ) -> dict[str, Agreement]:
-    session.run(Sql(f"CREATE TEMP VIEW events AS {events.text}"))
-    return agreements(session, columns, keys)
+    split = job.folder.scan("split_events", range(len(before))).text
+    events = f"SELECT event.* FROM {split} WHERE part = {part}"
+    return agreements(session, columns, keys, Sql(f"({events})"))
 
 
 def order_partition(
-    session: Session,
-    job: Job,
-    part: int,
-    events: Sql,
-    settings: dict[str, Any],
-    compared: list[str] | None,
-) -> Ordered:
-    """Collect the events of a partition, remove repeats by the `compared` columns, and order."""
-    folder, source_column = job.folder, settings["source_column"]
-    session.run(Sql(f"CREATE TEMP TABLE events AS {events.text} ORDER BY event_id"))
-    cases_from_events(session, settings["case_attributes"])
-    notes = [] if compared is None else remove_repeats(session, source_column, compared)
-    order_instances(session, job.ordering, settings)
-    folder.write(session, "unnumbered_instances", part, Sql("FROM activity_instances"))
-    for table in ("events", "source_cases", "pairing_counts"):
+    session: Session, job: Job, part: int, before: list[int], decisions: Decisions
+) -> tuple[int, int]:
+    """Collect the events of a partition, and order its cases. Returns its slots and instances."""
+    folder, shares = job.folder, range(len(before))
+    split = folder.scan("split_events", shares)
+    session.run(render("distributed/gather_events", split=split), events_before=before, part=part)
+    gather_sources(session, folder, before)
+    widen_like(session, "infixdb_repeats", "events", "")
+    session.rows("readers/begin")
+    has_several = len(session.cursor.table("infixdb_sources")) > 1
+    settle_cases(session, decisions, 0, has_several=has_several, has_traces=False)
+    rank_sort_keys(session, decisions)
+    order_cases(session, job.ordering, decisions.settings())
+    for table in ("events", "infixdb_instances", *AS_THEY_ARE):
         folder.write(session, table, part)
-    for table in ("summed_cases", "order_totals", "order_members"):
-        # Parquet has no integer of 128 bits.
+    for table in WITH_FINGERPRINTS:
         rows = Sql(f"SELECT * REPLACE (fingerprint::VARCHAR AS fingerprint) FROM {table}")
         folder.write(session, table, part, rows)
-    return Ordered(len(session.cursor.table("activity_instances")), notes)
+    slots, instances = map(session.cursor.table, ("infixdb_slots", "infixdb_instances"))
+    return len(slots), len(instances)
 
 
-def finish_partition(session: Session, job: Job, part: int, instances_before: list[int]) -> None:
-    """Write the cases and instances with what only the whole log could settle."""
-    folder = job.folder
-    scans = {table: folder.scan(table, [part]) for table in ("source_cases", "summed_cases")}
-    order_ids = folder.scan("order_ids", [0])
-    session.run(render("distributed/adopt_order_ids", order_ids=order_ids, **scans))
-    widen_like(session, "cases", "source_cases", "")
-    session.run("variants/cases")
-    folder.write(session, "cases", part)
-    numbered = f"SELECT * REPLACE (instance_id + {instances_before[part]} AS instance_id)"
-    instances = folder.scan("unnumbered_instances", [part])
-    folder.write(session, "activity_instances", part, Sql(f"{numbered} FROM {instances.text}"))
+def gather_sources(session: Session, folder: Folder, events_before: list[int]) -> None:
+    sources = folder.scan("infixdb_sources", range(len(events_before)))
+    session.run(render("distributed/gather_sources", sources=sources), events_before=events_before)
 
 
 @contextmanager
@@ -161,8 +144,7 @@ def _empty_log() -> Iterator[Session]:
         session.memory_limit = limit_of(session)
         session.run(Sql("SET temp_directory = $folder"), folder=spill)
         for table in tables_in("load") + tables_in("variants"):
-            if table.kind == "TABLE":
-                session.run(table.definition)
+            session.run(table.definition())
         try:
             yield session
         except duckdb.OutOfMemoryException as error:

@@ -4,7 +4,7 @@ from infixdb.explorer import address
 from infixdb.explorer.views import Page, View
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.timing import process_map as maps
-from infixdb.timing.options import MapOptions
+from infixdb.timing.options import MapOptions, Show
 
 
 def process_map(workspace: Workspace) -> View:
@@ -18,13 +18,13 @@ def process_map(workspace: Workspace) -> View:
 
 
 @job("Counting the paths")
-def figures(workspace: Workspace, activities: int) -> maps.ProcessMap:
+def figures(workspace: Workspace, activities: int, show: Show) -> maps.ProcessMap:
     with workspace.store.session() as session:
-        return maps.process_map(session, MapOptions(activities=activities))
+        return maps.process_map(session, MapOptions(activities=activities, show=show))
 
 
 @job("Drawing the map", is_leased=False)
 def _drawn(workspace: Workspace, options: MapOptions) -> maps.ProcessMap:
-    found = figures(workspace, options.activities).redrawn(show=options.show, paths=options.paths)
+    found = figures(workspace, options.activities, options.show).redrawn(paths=options.paths)
     _ = found.picture
     return found

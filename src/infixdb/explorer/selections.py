@@ -23,7 +23,6 @@ from infixdb.phrases import duration
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, render
 from infixdb.timing.options import MapOptions
-from infixdb.timing.waiting import time_spent
 
 _WITH_ACTIVITY = """SELECT case_id FROM cases
 WHERE order_id IN (SELECT order_id FROM order_instances WHERE activity = $activity)"""
@@ -47,10 +46,8 @@ _KEPT_IF = {
     "preceded": "target.first_end < source.first_start",
     "without": "target.activity IS NULL",
 }
-_HOLDING_BOTH = Sql(
-    "SELECT case_id FROM cases WHERE order_id IN (SELECT order_id FROM order_instances "
-    "GROUP BY order_id HAVING bool_or(activity = $source) AND bool_or(activity = $target))"
-)
+_WAITING = """SELECT case_id, sum(seconds) AS waiting_seconds
+FROM waits WHERE source = $source AND target = $target GROUP BY case_id"""
 _LISTED = Sql("FROM listed")
 _BREAKING = """SELECT case_id, min(explanation) AS explanation FROM violations
 WHERE rule = $rule GROUP BY case_id"""
@@ -116,7 +113,8 @@ def _ends() -> dict[str, str | None]:
 
 
 def _path(workspace: Workspace) -> Selection:
-    found = figures(workspace, address.number("activities") or MapOptions().activities)
+    options = MapOptions(**address.keywords(MapOptions))
+    found = figures(workspace, options.activities, options.show)
     ends = _ends()
     path = found.paths.filter(pl.col(end).eq_missing(name) for end, name in ends.items())
     if path.is_empty():
@@ -163,23 +161,11 @@ def _keeping(rule: str, workspace: Workspace) -> Selection:
 
 def _wait(workspace: Workspace) -> Selection:
     words = "Cases that wait from {source} to {target}".format(**_ends())
-    query = Query(_LISTED, listed=_waiting(workspace, *(it or "" for it in _ends().values())))
+    require_known("A wait", [it or "" for it in _ends().values()], workspace.activities)
+    query = Query.of(_WAITING, **_ends())
     return Selection(
         words, workspace.store, query, Order("The most waiting", "chosen.waiting_seconds DESC, ")
     )
-
-
-@job("Adding up the waits")
-def _waiting(workspace: Workspace, source: str, target: str) -> Listed:
-    names = workspace.activities
-    require_known("A wait", [source, target], names)
-    with workspace.store.session() as session:
-        cases = session.query(_HOLDING_BOTH, source=source, target=target).pl()
-        cases = cases.with_row_index("place")
-        wanted = names.index(source) * len(names) + names.index(target)
-        waits = time_spent(session, names, cases).filter(spent_in=wanted)
-    cases = cases.join(waits, "place")
-    return Listed(cases.select("case_id", waiting_seconds="seconds"))
 
 
 def _finding(workspace: Workspace) -> Selection:

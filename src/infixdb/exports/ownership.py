@@ -93,9 +93,9 @@ def refuse_sources(store: Store, files: Collection[Path]) -> None:
         with log.session() as session:
             load = rows_of(session, "runs").filter("step = 'load'")
             ((loaded_at,),) = load.aggregate("coalesce(max(epoch(run_at)), 0)").fetchall()
-        for pattern in re.split(
-            r", (?=/|\w:\\|<)", (log.settings("load") or {}).get("source") or ""
-        ):
+        loaded = log.settings("load") or {}
+        sources = ", ".join([loaded.get("source") or "", *(loaded.get("appended") or ())])
+        for pattern in re.split(r", (?=/|\w:\\|<)", sources):
             # Path.glob takes no absolute pattern.
             matches = {Path(it).resolve() for it in glob.glob(pattern, recursive=True)}  # noqa: PTH207
             for real, file in present.items():

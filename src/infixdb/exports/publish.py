@@ -21,19 +21,18 @@ from infixdb.exports.columns import holds
 from infixdb.exports.ownership import Sample, owner_of, refuse_sources, require_own, telling_rows
 from infixdb.exports.redaction import REDACTED_TABLES, redacted
 from infixdb.steps.functions import store_macros
-from infixdb.steps.layout import create_tables, declared, migrate_logs
+from infixdb.steps.layout import create_tables, declared, migrate_logs, show_resources
+from infixdb.storage.altering import widen
 from infixdb.storage.copying import attached, copy_database
 from infixdb.storage.database import STORAGE_VERSION, connect
 from infixdb.storage.faults import is_in_use
 from infixdb.storage.files import drafts_in, replacing
 from infixdb.storage.parquet_views import parquet_views
-from infixdb.storage.recent_rows import RECENT
 from infixdb.storage.schema import Schema, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, Table
 from infixdb.storage.templates import Slot, Sql, literal, quote, render
-from infixdb.storage.widening import widen
 
 logger = logging.getLogger(__name__)
 
@@ -83,6 +82,7 @@ def _copy_log(session: Session, store: Store, copy: str) -> None:
         if table.kind == "TABLE" and table.name in ours:
             _copy_table(session, store, table)
     create_tables(Schema(session))
+    show_resources(session)
     store_macros(session, default_log=store.name)
 
 
@@ -103,12 +103,11 @@ def _copy_database(session: Session, store: Store, copy: str) -> None:
             for table in {*parquet_views(session), *REDACTED_TABLES}:
                 Schema(session).drop([table])
                 _copy_table(session, replace(store, name=name), declared()[table])
-            Schema(session).drop(RECENT.values())
 
 
 def _copy_table(session: Session, log: Store, table: Table) -> None:
     """Make one of the log's tables in the current schema, with the columns that it has there."""
-    session.run(table.definition)
+    session.run(table.definition())
     name, columns = quote(table.name), columns_of(session, table.name, (log.catalog, log.name))
     for column in table.columns.keys() - {it.name for it in columns}:
         session.run(Sql(f"ALTER TABLE {name} DROP COLUMN {quote(column)}"))

@@ -10,13 +10,15 @@ from infixdb.storage import runs
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql, literal, quote
 
-REDACTED_TABLES = ("runs", "events", "load_notes", "rejected_rows")
+# These hold paths, and rows and values that the log does not show.
+_WITHHELD_TABLES = ("infixdb_sources", "infixdb_repeats", "infixdb_spellings")
+REDACTED_TABLES = ("runs", "events", "load_notes", "rejected_rows", *_WITHHELD_TABLES)
 
 _ORIGIN = (
     "source",
     "folder",
     "database",
-    "stamps",
+    "appended",
     "parent",
     *(it.name for it in declared(FilterOptions)),
 )
@@ -33,6 +35,8 @@ _REPLACED_COLUMNS = {
 def redacted(store: Store, table: str) -> Sql:
     """A query for the rows of one of the log's tables or views."""
     source = quote((store.catalog, store.name, table))
+    if table in _WITHHELD_TABLES:
+        return Sql(f"FROM {source} LIMIT 0")
     replaced = _public_runs(store) if table == "runs" else _REPLACED_COLUMNS.get(table)
     if table == "events" and (column := store.require("load").get("source_column")):
         with store.session() as session:

@@ -56,4 +56,5 @@ def default_tables(store: Store) -> list[str]:
             "Left out for their size: %s. Mine fewer patterns, or ask for them with --tables.",
             ", ".join(huge),
         )
-    return [name for name in filled if name not in (*WORKING_TABLES, *_ON_REQUEST, *huge)]
+    left_out = (*WORKING_TABLES, *_ON_REQUEST, *huge)
+    return [name for name in filled if name not in left_out and not name.startswith("infixdb_")]

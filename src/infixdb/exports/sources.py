@@ -2,19 +2,15 @@
 
 import glob
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
-from infixdb.errors import LimitError
 from infixdb.exports.columns import flat
 from infixdb.exports.redaction import redacted
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql
-from infixdb.timing.relations import activity_relations
 
 _OCCURRENCES, _TIMINGS = "pattern_occurrences", "pattern_timings"
 
@@ -29,10 +25,6 @@ class Sources:
         self.occurrences = drafts / f"{_OCCURRENCES}.parquet"
 
     def rows(self, table: str) -> duckdb.DuckDBPyRelation:
-        if table == "activity_relations" and table in self.known:
-            with suppress(LimitError):
-                self.session.register(counted_relations=activity_relations(self.session))
-                return self.session.query(Sql("FROM counted_relations"))
         if self._is_shared(table):
             written = self.session.cursor.read_parquet(glob.escape(str(self._written())))
             self.session.register(written_occurrences=written)

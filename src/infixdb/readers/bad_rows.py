@@ -20,12 +20,13 @@ def reject_bad_rows(source: Source) -> int:
         f"SELECT $names[file + 1], line, reason, coalesce(content, json_object({cells})::VARCHAR) "
         "FROM source_checked WHERE reason IS NOT NULL ORDER BY number"
     )
-    source.session.run(Sql(insert), names=source.names)
-    return len(source.session.cursor.table("rejected_rows"))
+    return int(source.session.column(Sql(insert), names=source.names)[0])
 
 
 def bad_rows_error(source: Source, count: int) -> SourceError:
-    first = source.session.row(Sql("FROM rejected_rows ORDER BY rowid LIMIT 1"))
+    """Of the last `count` rejected rows."""
+    newest = Sql("FROM rejected_rows ORDER BY rowid DESC LIMIT 1 OFFSET $later")
+    first = source.session.row(newest, later=count - 1)
     more = f" {counted(count - 1, 'more row is', 'more rows are')} bad." if count > 1 else ""
     if count == source.rows.row_count:
         remedy = "No row is good, so check the columns and --timestamp-format before --bad-rows."

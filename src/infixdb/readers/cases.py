@@ -1,124 +1,107 @@
-"""The temporary table `source_cases`: one row for each case, with its attributes."""
+"""The attributes of cases: those of their traces, and those of their events that describe them."""
 
-from collections.abc import Callable
-from enum import IntEnum
-from typing import Any
-
-from infixdb.readers.attributes import attribute_types
+from infixdb.readers.agreements import CASE_MARK
+from infixdb.readers.attributes import Attributes
+from infixdb.readers.decisions import Attribute, Decisions
+from infixdb.readers.events import trace_name
 from infixdb.readers.names import free_names
-from infixdb.readers.staging import Column, Source, Stage
+from infixdb.readers.staging import Source
+from infixdb.storage.altering import rebuild, widen_like
+from infixdb.storage.schema import CASE_ATTRIBUTE, MIRRORS, columns_of, is_of_a_load, refuse_losing
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Slot, Sql, quote, render
+from infixdb.storage.tables import tables_in
+from infixdb.storage.templates import Sql, quote
 
-# Most columns that vary within a case do so within this many events, and need no second look.
-_FIRST_EVENTS = 20_000
-# The time to plan a query grows with the square of its columns.
-_COLUMNS_AT_ONCE = 100
-_MARK = "case:"
+(_FIXED,) = (table.columns for table in tables_in("variants") if table.name == "cases")
 
 
-class Agreement(IntEnum):
-    """How a column's values stand to each other in a group of events. The highest counts."""
+def read_traces(source: Source, decisions: Decisions) -> None:
+    """Make the temporary `traced_cases`: the cases of the traces, with their latest values."""
+    session, traces, known = source.session, source.trace_stage(), decisions.trace_attributes
+    given = decisions.columns.get("case", ())
+    named = [it for name, it in traces.columns.items() if name in given or f"case:{name}" in given]
+    columns = [it for it in traces.columns.values() if [it] != trace_name(source, named)]
+    new = [column.name for column in columns if column.name not in known]
+    taken = [*_FIXED, *(it.column for it in known.values())]
+    known |= {name: Attribute(it) for name, it in zip(new, free_names(new, taken), strict=True)}
+    attributes = Attributes(session, known, ("cases",), "case_id", str(decisions.time_zone))
+    attributes.decide_types(source, traces, columns, [])
 
-    NO_VALUE = 0
-    ONE_VALUE = 1
-    EQUAL_VALUES = 2
-    DIFFERENT_VALUES = 3
+    latest = "".join(f", arg_max({it.id}, number) AS {it.id}" for it in columns)
+    rows = "source_traces JOIN source_trace_ids ON source_trace_ids.trace = number"
+    query = f"SELECT case_id, min(number) AS number{latest} FROM {rows} GROUP BY case_id"
+    session.run(Sql(f"CREATE TEMP TABLE latest_traces AS {query}"))
+    for column in (it for it in columns if it.name not in new):
+        replaced = f"SELECT case_id FROM latest_traces WHERE {column.id} NOTNULL"
+        forget = (
+            f"DELETE FROM infixdb_spellings WHERE attribute = $name AND case_id IN ({replaced})"
+        )
+        session.run(Sql(forget), name=column.name)
+    attributes.keep_spellings(columns, Sql("latest_traces"))
+    values = "".join(
+        f", {attributes.value(it).text} AS {quote(known[it.name].column)}" for it in columns
+    )
+    query = f"SELECT case_id{values} FROM latest_traces ORDER BY number"
+    session.run(Sql(f"CREATE TEMP TABLE traced_cases AS {query}"))
 
 
-def agreements(
-    session: Session, columns: list[str], keys: list[str], events: Slot = "events"
-) -> dict[str, Agreement]:
-    """The agreement of each of these columns of `events`, among the rows with equal `keys`."""
-    found: dict[str, Agreement] = {}
-    for last_event in (_FIRST_EVENTS, 2**62):
-        columns = [it for it in columns if found.get(it) != Agreement.DIFFERENT_VALUES]
-        for first in range(0, len(columns), _COLUMNS_AT_ONCE):
-            some = columns[first : first + _COLUMNS_AT_ONCE]
-            query = render("readers/agreement", columns=[*some], keys=[*keys], events=events)
-            (row,) = session.rows(query, last_event=last_event)
-            found.update(zip(some, map(Agreement, row), strict=True))
-    return found
+def gather_cases(session: Session, decisions: Decisions, *, has_traces: bool) -> None:
+    """Make the temporary `source_cases`, of the `touched_rows` and any `traced_cases`.
 
-
-def find_case_attributes(
-    columns: list[str],
-    source_column: str | None,
-    measure: Callable[[list[str], list[str]], dict[str, Agreement]],
-    settled: dict[str, Any],
-) -> list[str]:
-    """Those columns of `events` that describe the case. `measure` works like `agreements`.
-
-    A later source may bring a new value. But where no source has two values for one case, only
-    the sources together can show that they agree.
+    Each attribute has its latest value, also if only a row that repeats another has it.
     """
-    marked = [name for name in columns if name.lower().startswith(_MARK)]
-    others = [name for name in columns if name not in marked]
-    found = measure(others, ["case_id", source_column] if source_column else ["case_id"])
-    settled["agreements"] = dict(found)  # `append` goes on from them.
-    unproven = [name for name in others if found[name] == Agreement.ONE_VALUE]
-    if source_column and unproven:
-        found |= measure(unproven, ["case_id"])
-    return marked + [
-        name for name in others if found[name] in (Agreement.ONE_VALUE, Agreement.EQUAL_VALUES)
-    ]
-
-
-def cases_from_events(session: Session, attributes: list[str], table: str = "source_cases") -> None:
-    """Each attribute has its latest value, so this comes before any repeats are removed."""
-    values = [
-        (name[len(_MARK) :] if name.lower().startswith(_MARK) else name, quote(name))
-        for name in attributes
-    ]
-    _create_cases(session, table, values, "events", "events.event_id")
-
-
-def cases_from_traces(
-    source: Source, traces: Stage, case: list[Column], attributes: list[str]
-) -> None:
-    """The attributes of the traces, and then those `attributes` of the events that they lack."""
-    session = source.session
-    columns = [column for column in traces.columns.values() if [column] != case]
-    types = attribute_types(source, traces, columns)
-    values = [(it.name, f"source_traces.{it.id}::{types[it.id]}") for it in columns]
-    of_traces = {column.name.lower() for column in columns}
-    rows = "source_traces JOIN source_trace_ids ON source_trace_ids.trace = source_traces.number"
-    if lacking := [it for it in attributes if it.lower() not in of_traces]:
-        cases_from_events(session, lacking, "of_events")
-        _, *names = session.cursor.table("of_events").columns
-        values += [(name, quote(("of_events", name))) for name in names]
-        rows += " LEFT JOIN of_events USING (case_id)"
-    _create_cases(session, "source_cases", values, rows, "source_traces.number")
-    for table in ("of_events", "source_traces", "source_trace_ids"):
-        session.run(Sql(f"DROP TABLE IF EXISTS temp.{table}"))
-
-
-def name_traces(source: Source, name: Sql, activity: Sql, is_timed: bool) -> None:
-    """Give each trace its case, in the temporary table `source_trace_ids`."""
-    compares = Sql(str(not is_timed and len(source.names) > 1))
-    found = source.session.row(
-        render("readers/name_traces", name=name, activity=activity, compares_activities=compares)
-    )
-    if count := found["unnamed"]:
-        source.note(
-            "unnamed_traces", "Traces without a name have their number as id, such as #1.", count
-        )
-    if count := found["repeated"]:
-        source.note(
-            "repeated_trace_names",
-            "Traces with the name of an earlier one are cases of their own, with ids such as "
-            f"{found['example']!r}.",
-            count,
-        )
-
-
-def _create_cases(
-    session: Session, table: str, values: list[tuple[str, str]], rows: str, place: str
-) -> None:
-    names = free_names((name for name, _ in values), session.cursor.table("cases").columns)
     latest = "".join(
-        f", arg_max({value}, {place}) AS {quote(name)}"
-        for name, (_, value) in zip(names, values, strict=True)
+        f", arg_max({quote(column)}, event_id) AS {quote(name)}"
+        for name, column in _of_events(decisions).items()
     )
-    cases = f"SELECT case_id{latest} FROM {rows} GROUP BY case_id ORDER BY min({place})"
-    session.run(Sql(f"CREATE TEMP TABLE {table} AS {cases}"))
+    rows = f'SELECT case_id, min(event_id) AS "#first"{latest} FROM touched_rows GROUP BY case_id'
+    order = '"#first"'
+    if has_traces:
+        traces = 'SELECT row_number() OVER () AS "#trace", * FROM traced_cases'
+        rows, order = f"FROM ({traces}) FULL JOIN ({rows}) USING (case_id)", '"#trace", "#first"'
+    cases = f"SELECT * EXCLUDE ({order}) FROM ({rows}) AS gathered ORDER BY {order}"
+    session.run(Sql(f"CREATE TEMP TABLE source_cases AS {cases}"))
+
+
+def update_cases(session: Session, decisions: Decisions, before: Decisions) -> int:
+    """Give the stored cases the attributes of the `source_cases`. Returns how many change."""
+    new = {it.name.lower(): it for it in columns_of(session, "source_cases", ("temp", "main"))}
+    stored = [it for it in columns_of(session, "cases") if it.name not in _FIXED]
+    refuse_losing("cases", [it for it in stored if it.name.lower() in new and not it.comment])
+    outdated = [
+        it.name
+        for it in stored
+        if (it in MIRRORS and it.name in new)
+        or (
+            it.name in _of_events(before)
+            and is_of_a_load(it)
+            and it[:2] != new.get(it.name.lower(), ())[:2]
+        )
+    ]
+    if outdated:
+        rebuild(session, "cases", Sql(f"SELECT * EXCLUDE ({quote([*outdated])}) FROM cases"))
+    widen_like(session, "cases", "source_cases", CASE_ATTRIBUTE)
+
+    # A trace that lacks a value leaves the earlier one.
+    values = {
+        name: f"new.{name}"
+        if it.name in _of_events(decisions)
+        else f"coalesce(new.{name}, cases.{name})"
+        for it in new.values()
+        if (name := quote(it.name)) != '"case_id"'
+    }
+    if not values or not before.layout:
+        return len(outdated)
+    differs = " OR ".join(f"cases.{name} IS DISTINCT FROM {it}" for name, it in values.items())
+    changes = ", ".join(f"{name} = {it}" for name, it in values.items())
+    rows = f"FROM source_cases AS new WHERE new.case_id = cases.case_id AND ({differs})"
+    return len(outdated) + int(session.column(Sql(f"UPDATE cases SET {changes} {rows}"))[0])
+
+
+def _of_events(decisions: Decisions) -> dict[str, str]:
+    """From each column of `cases` that the events fill, to theirs. Those of traces go first."""
+    of_traces = {name.lower() for name in decisions.trace_attributes}
+    columns = [it for it in decisions.case_attributes if it.lower() not in of_traces]
+    wanted = (it[len(CASE_MARK) :] if it.lower().startswith(CASE_MARK) else it for it in columns)
+    taken = [*_FIXED, *(it.column for it in decisions.trace_attributes.values())]
+    return dict(zip(free_names(wanted, taken), columns, strict=True))

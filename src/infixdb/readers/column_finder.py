@@ -6,6 +6,9 @@ from infixdb.readers.options import ReadOptions
 from infixdb.readers.profiles import are_equal
 from infixdb.readers.staging import Column, Source
 
+# Their columns stay attributes, and may have another role too.
+SHARING_ROLES = {"order_by", "resource", "key"}
+
 
 class ColumnFinder:
     """A column that it has found is not offered for another role."""
@@ -14,7 +17,16 @@ class ColumnFinder:
         self.source, self.options = source, options
         self.columns = source.rows.columns
         self.on_offer = f"Its columns are {listed(self.columns)}."
-        roles = ("case", "timestamp", "start", "lifecycle", "instance", "order_by")
+        roles = (
+            "case",
+            "timestamp",
+            "start",
+            "lifecycle",
+            "instance",
+            "order_by",
+            "resource",
+            "key",
+        )
         names = {role: options.names_for(role) for role in roles}
         names["activity"] = options.names_for("activity") or self._classifier_keys()
         if options.order_by == "row":
@@ -22,7 +34,7 @@ class ColumnFinder:
         self.given = {
             role: [self._named(role, name) for name in wanted] for role, wanted in names.items()
         }
-        self.used = [c for role, found in self.given.items() if role != "order_by" for c in found]
+        self.used = [it for role in self.given.keys() - SHARING_ROLES for it in self.given[role]]
 
     @property
     def free(self) -> list[Column]:

@@ -1,38 +1,28 @@
-"""From a source to `events`. Each format stages its rows, and all the rest is common."""
+"""From a staged source to rows of `events`, after those of any earlier sources."""
 
 import logging
 import re
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from itertools import chain
 
 from infixdb.errors import SourceError
 from infixdb.phrases import counted
-from infixdb.readers.attributes import attribute_types
+from infixdb.readers.attributes import Attributes
 from infixdb.readers.bad_rows import bad_rows_error, reject_bad_rows
-from infixdb.readers.cases import (
-    agreements,
-    cases_from_events,
-    cases_from_traces,
-    find_case_attributes,
-    name_traces,
-)
-from infixdb.readers.names import bare, free_names
+from infixdb.readers.decisions import Attribute, Decisions
+from infixdb.readers.names import bare, clarity, free_names
 from infixdb.readers.options import ReadOptions
-from infixdb.readers.overlaps import Note, count_equal_rows, remove_repeats
 from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.roles import Roles, find_roles
-from infixdb.readers.sort_key import sort_key
-from infixdb.readers.sources import read_source
-from infixdb.readers.staging import Column, Source
+from infixdb.readers.sort_key import find_order_word
+from infixdb.readers.staging import Column, Note, Source
 from infixdb.readers.time_readings import TimeColumn
 from infixdb.readers.times import known_zone, note_repeated_hour, read_times
+from infixdb.readers.traces import name_traces
 from infixdb.storage import schema
-from infixdb.storage.session import Session
-from infixdb.storage.templates import Slot, Sql, literal, render
-from infixdb.storage.widening import widen
+from infixdb.storage.altering import rebuild, widen
+from infixdb.storage.templates import Slot, Sql, literal, quote, render
 
 logger = logging.getLogger(__name__)
 
@@ -42,81 +32,88 @@ _JOINED_ACTIVITY = (
 # The quotes keep (1+2, 3) and (1, 2+3) apart.
 _QUOTED_PART = """if(regexp_matches(it, '[+"]'), '"' || replace(it, '"', '""') || '"', it)"""
 _JOINED_CASE = f"list_reduce([{_QUOTED_PART} FOR it IN {{0}}], lambda id, it: id || '+' || it)"
-_GOOD_ROWS = Sql(
-    "(SELECT * REPLACE (row_number() OVER (ORDER BY number) AS number) "
-    "FROM source_checked WHERE reason IS NULL)"
-)
+_LAYOUTS = {"intervals": "a start and an end", "events": "one time", "sequence": "no time"}
+_TABLES = ("events", "infixdb_repeats")
 
 
-def read_events(session: Session, data: object, options: ReadOptions) -> dict[str, Any]:
-    """Fill `events`, `load_notes`, `rejected_rows` and the temporary table `source_cases`.
+def store_events(source: Source, options: ReadOptions, decisions: Decisions, last: int) -> int:
+    """Add each good row to `events`, with ids after `last`, and bring the decisions up to date.
 
-    Returns what the reading settled on.
+    Returns how many there are. Traces get their cases in the temporary `source_trace_ids`.
     """
-    source = read_source(session, data, options)
-
-    def of_cases(names: list[str], source_column: str) -> list[str]:
-        sources = source_column if source.names[1:] else None
-        return find_case_attributes(names, sources, partial(agreements, session), source.settled)
-
-    return read_rows(source, options, of_cases)
-
-
-def read_rows(
-    source: Source, options: ReadOptions, find_of_cases: Callable[[list[str], str], list[str]]
-) -> dict[str, Any]:
-    """`find_of_cases` says which attributes describe a case, given the column of their sources."""
-    session = source.session
-    roles, attributes = store_events(source, options, known_zone(session, options.time_zone))
-    source_column, names = source.settled["source_column"], list(attributes.values())
-    has_several = len(source.names) > 1
-    of_cases = source.settled["case_attributes"] = find_of_cases(names, source_column)
-    if source.traces:
-        cases_from_traces(source, source.traces, _trace_name(source, roles), of_cases)
-    else:
-        cases_from_events(session, of_cases)
-    compared = [name for name in names if name not in of_cases]
-    if has_several:
-        absent = [(file, attributes[it]) for it in attributes for file in source.lacking(it.name)]
-        source.notes += remove_repeats(session, source_column, compared, absent)
-    # Without times, a case that does something twice has equal rows, and that is no news.
-    elif roles.layout != "sequence":
-        source.notes += count_equal_rows(session, compared)
-    store_notes(session, source.notes)
-    return source.settled
-
-
-def store_events(
-    source: Source, options: ReadOptions, zone: str
-) -> tuple[Roles, dict[Column, str]]:
-    """Put each good row in `events`. Also returns the names that the other columns have there."""
-    session = source.session
+    session, zone = source.session, known_zone(source.session, options.time_zone)
+    session.run("readers/id_macros")
     if not source.rows.row_count:
-        raise SourceError(f"{source.title} holds no events.")
+        if not decisions.layout:
+            raise SourceError(f"{source.title} holds no events.")
+        if source.traces and not decisions.columns.get("case"):
+            name_traces(source, _id_text(trace_name(source, [])), Sql("NULL"), is_timed=True)
+        else:
+            source.traces = None
+        return 0
     logger.info("Checking and storing %s", counted(source.rows.row_count, "row"))
+    source.spell_like([*decisions.attributes, *chain(*decisions.columns.values())])
     # For as long as times are read, one without an offset is cast as one in the log's zone.
     session.run(Sql(f"SET SESSION TimeZone = {literal(zone).text}"))
-    session.run("readers/id_macros")
+    if not decisions.layout:
+        decisions.time_zone, decisions.is_zone_given = zone, options.time_zone is not None
+    attributes = Attributes(
+        session, decisions.attributes, _TABLES, "event_id", str(decisions.time_zone)
+    )
     with parquet_faults(source, source.rows.scanned) if source.rows.scanned else nullcontext():
-        roles = find_roles(source, options)
+        roles = find_roles(source, options, decisions)
         _note_columns(source, roles, options)
-        columns = {role: [it.name for it in found] for role, found in roles.columns().items()}
-        source.settled.update(layout=roles.layout, time_zone=zone, columns=columns)
-        roles = _without_needless_traces(source, roles)
-        end, start = read_times(source, roles, options, zone)
-        _define_checked_rows(source, roles, end, start)
-        attributes = _insert_events(source, roles, options)
+        _adopt_roles(source, roles, decisions, attributes)
+        roles, had_only_dates = _without_needless_traces(source, roles), decisions.has_only_dates
+        end, start = read_times(source, roles, options, zone, decisions)
+        if had_only_dates and not decisions.has_only_dates:
+            _replace(attributes, "true AS is_date_only", "is_date_only")
+        _define_checked_rows(source, roles, end, start, last)
+        count = _insert_events(source, roles, options, decisions, attributes, last)
     if zone != "UTC" and (end.has_local_times or start.has_local_times):
-        note_repeated_hour(source, zone)
-    session.run(Sql("SET SESSION TimeZone = 'UTC'"))
+        note_repeated_hour(source, zone, last)
     source.rows.drop()
-    return roles, attributes
+    return count
 
 
-def store_notes(session: Session, notes: list[Note]) -> None:
-    for topic, note, count in notes:
-        insert = Sql("INSERT INTO load_notes VALUES ($topic, $note, $count)")
-        session.run(insert, topic=topic, note=note, count=count)
+def trace_name(source: Source, case: list[Column]) -> list[Column]:
+    name = source.trace_stage().columns.get("concept:name")
+    return case or ([name] if name else [])
+
+
+def _adopt_roles(source: Source, roles: Roles, decisions: Decisions, stored: Attributes) -> None:
+    """A column that earlier rows left an attribute may turn out to have a role."""
+    for role, columns in roles.columns().items():
+        if role in decisions.columns and role != "key":
+            continue
+        name, *others = decisions.columns[role] = [column.name for column in columns]
+        if name not in decisions.attributes or others or columns[0] not in roles.absorbed():
+            continue
+        column = decisions.attributes[name].column
+        if role == "start":
+            if source.session.rows(Sql(f"FROM events WHERE {quote(column)} NOTNULL LIMIT 1")):
+                break
+            decisions.layout = decisions.layout if "lifecycle" in decisions.columns else "intervals"
+        fixed = {"lifecycle": "lifecycle", "instance": "lifecycle_instance"}.get(role)
+        value = fixed and f"unless_missing({quote(column)}::VARCHAR) AS {fixed}"
+        _replace(stored, value or "event_id AS event_id", column, is_dropped=True)
+        del decisions.attributes[name]
+    decisions.layout = decisions.layout or roles.layout
+    if roles.layout != decisions.layout:
+        raise SourceError(
+            f"The log's rows have {_LAYOUTS[decisions.layout]}, and those of {source.title} have "
+            f"{_LAYOUTS[roles.layout]}. Name its columns with --start and --timestamp."
+        )
+
+
+def _replace(stored: Attributes, change: str, column: str, *, is_dropped: bool = False) -> None:
+    """Change the stored rows, in each table that has the column."""
+    without = f"EXCLUDE ({quote(column)})" if is_dropped else ""
+    for table in stored.tables:
+        if column in stored.session.cursor.table(table).columns:
+            rebuild(
+                stored.session, table, Sql(f"SELECT * {without} REPLACE ({change}) FROM {table}")
+            )
 
 
 def _without_needless_traces(source: Source, roles: Roles) -> Roles:
@@ -128,11 +125,6 @@ def _without_needless_traces(source: Source, roles: Roles) -> Roles:
     source.dissolve_traces()
     case = [it if it in of_events else columns[f"case:{it.name}"] for it in roles.case]
     return replace(roles, case=case)
-
-
-def _trace_name(source: Source, roles: Roles) -> list[Column]:
-    name = source.trace_stage().columns.get("concept:name")
-    return roles.case or ([name] if name else [])
 
 
 def _id_text(columns: list[Column], joined: str = "") -> Sql:
@@ -147,18 +139,21 @@ def _id_text(columns: list[Column], joined: str = "") -> Sql:
     return Sql(joined.format(f"[{', '.join(parts)}]") if len(parts) > 1 else parts[0])
 
 
-def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: TimeColumn) -> None:
+def _define_checked_rows(
+    source: Source, roles: Roles, end: TimeColumn, start: TimeColumn, last: int
+) -> None:
     is_timed, activity = roles.layout != "sequence", _id_text(roles.activity, _JOINED_ACTIVITY)
     rows, case, case_cells = Sql("source_rows"), _id_text(roles.case, _JOINED_CASE), roles.case
     if source.traces:
-        name = _id_text(_trace_name(source, roles), _JOINED_CASE)
-        name_traces(source, name, activity, is_timed)
+        name = _id_text(trace_name(source, roles.case), _JOINED_CASE)
+        name_traces(source, name, activity, is_timed=is_timed)
         rows = Sql("source_rows LEFT JOIN source_trace_ids USING (trace)")
         case, case_cells = Sql("source_trace_ids.case_id"), []
     has_place = "true" if is_timed or not roles.order_by else f"{roles.order_by[0].id} NOTNULL"
     query = render(
         "readers/checked_rows",
         rows=rows,
+        last=Sql(str(last)),
         case=case,
         case_cells=[column.as_text for column in case_cells],
         activity=activity,
@@ -172,36 +167,67 @@ def _define_checked_rows(source: Source, roles: Roles, end: TimeColumn, start: T
     source.session.run(query)
 
 
-def _insert_events(source: Source, roles: Roles, options: ReadOptions) -> dict[Column, str]:
+def _insert_events(
+    source: Source,
+    roles: Roles,
+    options: ReadOptions,
+    decisions: Decisions,
+    attributes: Attributes,
+    last: int,
+) -> int:
     session, absorbed = source.session, roles.absorbed()
     columns = [column for column in source.rows.columns.values() if column not in absorbed]
-    types = attribute_types(source, source.rows, columns)
-    wanted = [*(column.name for column in columns), "source_file"]
-    *names, source_column = free_names(wanted, session.cursor.table("events").columns)
-    added = [schema.Column(source_column, "VARCHAR", "The file or frame that the row came from.")]
-    for column, name in zip(columns, names, strict=True):
-        added.append(schema.Column(name, types[column.id], f"The source's {column.name}."))
-        if name != column.name:
-            source.note("renamed", f"The column {column.name!r} is {name!r} in events.")
-    widen(session, "events", added)
-    source.settled["source_column"] = source_column
+    _add_columns(source, columns, roles, decisions, attributes)
+    for column in roles.order_by:
+        if column.type == "VARCHAR" and (word := find_order_word(source, column)):
+            decisions.order_word = min(word, decisions.order_word or word)
 
     rejected = reject_bad_rows(source) if options.bad_rows == "skip" else 0
-    if rejected == source.rows.row_count:
+    if rejected == source.rows.row_count and not last:
         raise bad_rows_error(source, rejected)
-    if rejected:
-        source.note("bad_rows", "Set bad rows aside in rejected_rows.", rejected)
-    attributes: list[Slot] = [Sql(f"{it.id}::{types[it.id]}") for it in columns]
+    numbered = f"SELECT * REPLACE ({last} + row_number() OVER (ORDER BY number) AS event_id)"
+    rows = Sql(
+        f"({numbered} FROM source_checked WHERE reason IS NULL)" if rejected else "source_checked"
+    )
+    names: list[Slot] = [decisions.attributes[column.name].column for column in columns]
+    file = Sql("$names[file + 1]" if source.names[1:] else "$names[1]")
     insert = render(
         "readers/insert_events",
-        rows=_GOOD_ROWS if rejected else Sql("source_checked"),
-        sort_key=sort_key(source, roles, options, types),
-        attributes=[Sql("$names[file + 1]" if source.names[1:] else "$names[1]"), *attributes],
-        order=Sql("ORDER BY number" if roles.order_by else ""),
+        rows=rows,
+        columns=[str(decisions.source_column), *names],
+        values=[file, *map(attributes.value, columns)],
     )
-    if session.row(insert, names=source.names)["bad_rows"]:
+    is_in_order = bool(options.order_by) or roles.layout == "sequence"
+    if session.row(insert, names=source.names, is_in_order=is_in_order)["bad_rows"]:
         raise bad_rows_error(source, reject_bad_rows(source))
-    return dict(zip(columns, names, strict=True))
+    attributes.keep_spellings(columns, rows)
+    return source.rows.row_count - rejected
+
+
+def _add_columns(
+    source: Source,
+    columns: list[Column],
+    roles: Roles,
+    decisions: Decisions,
+    attributes: Attributes,
+) -> None:
+    """Give `events` a column of the right type for each."""
+    new = [column.name for column in columns if column.name not in decisions.attributes]
+    present = source.session.cursor.table("events").columns
+    *names, source_column = free_names([*new, "source_file"], present)
+    for name, given in zip(new, names, strict=True):
+        decisions.attributes[name] = Attribute(given)
+        if given != name:
+            source.note("renamed", f"The column {name!r} is {given!r} in events.")
+    people = [
+        it for it in columns if it in roles.resource or clarity("resource", it.name) is not None
+    ]
+    attributes.decide_types(source, source.rows, columns, people)
+    decisions.source_column = decisions.source_column or source_column
+    wanted = [schema.Column(decisions.source_column, "VARCHAR", schema.SOURCE_FILE)]
+    for name, it in decisions.attributes.items():
+        wanted.append(schema.Column(it.column, it.typing.type, f"The source's {name}."))
+    widen(source.session, "events", [it for it in wanted if it.name not in present])
 
 
 def _note_columns(source: Source, roles: Roles, options: ReadOptions) -> None:
@@ -209,7 +235,7 @@ def _note_columns(source: Source, roles: Roles, options: ReadOptions) -> None:
         f"{role.replace('_', ' ')} {' + '.join(repr(column.name) for column in columns)}"
         for role, columns in roles.columns().items()
     )
-    source.notes.insert(0, ("columns", f"Columns: {used}.", source.rows.row_count))
+    source.notes.insert(0, Note("columns", f"Columns: {used}.", source.rows.row_count))
     if options.order_by is not None:
         return
     if roles.layout == "sequence":

@@ -27,6 +27,8 @@ def read_frame(source: Source, data: Any) -> None:
             source.rows.append_typed(rows)
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
         raise SourceError(f"{source.title} cannot be read: {error}") from error
+    if not source.headers and not source.traces:
+        source.headers = [list(source.rows.columns)]
 
 
 def _read_frames(source: Source, frames: Sequence[Any]) -> None:

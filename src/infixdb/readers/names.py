@@ -22,6 +22,8 @@ _VAGUE_STARTS, _VAGUE_ENDS = (
     f"{_compounds('_ activity event task', edges, '_ date at on')} {_compounds('date', edges)}"
     for edges in (_STARTS, _ENDS)
 )
+_DONE = "performed executed done handled completed processed changed"
+_PEOPLE = "user employee operator agent assignee clerk worker actor staff handler machine"
 _STATUSES = _compounds("_ activity event task", "status state phase")
 
 # For each role: the XES keys, then names that say the role, then names that only suggest it.
@@ -54,6 +56,11 @@ _USUAL = {
         "activity_instance activity_instance_id lifecycle_instance",
         "instance instance_id",
     ),
+    "resource": (
+        "org:resource",
+        f"{_compounds('resource performer originator', '_ id name')} {_compounds(_DONE, 'by')}",
+        f"{_compounds(_PEOPLE, '_ id name')} assigned_to",
+    ),
 }
 STANDARD, CLEAR, VAGUE = range(3)
 _HINTS = {
@@ -84,6 +91,12 @@ def clarity(role: str, name: str) -> int | None:
     """How plainly a column's name says that it has this role, if it does."""
     found = _CLARITY[role].get(bare(name))
     return CLEAR if found == STANDARD and name != _USUAL[role][STANDARD] else found
+
+
+def resource_columns(names: Iterable[str]) -> list[str]:
+    """Those that may say who did the work, the plainest first."""
+    named = {name: found for name in names if (found := clarity("resource", name)) is not None}
+    return sorted(named, key=named.__getitem__)
 
 
 def hints(name: str) -> set[str]:

@@ -29,6 +29,10 @@ class ReadOptions(Options):
     instance: Annotated[
         str | None, _column("The id that ties a start to its completion. '' for none.")
     ] = None
+    resource: Annotated[str | None, _column("Who or what did the work. '' for none.")] = None
+    key: Annotated[
+        Names, _column("Rows that agree in these are one event, and the latest source's stands.")
+    ] = ()
     classifier: Annotated[
         str | None, Option("Take the activity from an XES classifier.", "NAME")
     ] = None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from infixdb.readers.staging import Column, Source
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Slot, Sql, render
+from infixdb.storage.templates import Slot, Sql, quote, render
 
 
 class Profile(NamedTuple):
@@ -21,7 +21,11 @@ class Profile(NamedTuple):
 
 
 def profile(
-    source: Source, column: Column, case: Sequence[Column] = (), activity: Sequence[Column] = ()
+    source: Source,
+    column: Column,
+    case: Sequence[Column] = (),
+    activity: Sequence[Column] = (),
+    rows: Slot = "source_rows",
 ) -> Profile:
     of_rows = [part for part in case if part in source.rows.columns.values()]
     query = render(
@@ -29,7 +33,7 @@ def profile(
         case=[it.as_text for it in of_rows] or Sql("trace" if source.traces else "0"),
         activity=[it.as_text for it in activity],
         column=column.id,
-        rows=_filled_rows(column),
+        rows=_filled_rows(column, rows),
     )
     return Profile(**source.session.row(query))
 
@@ -43,9 +47,9 @@ def are_equal(source: Source, one: Column, other: Column) -> bool:
     return bool(source.session.row(query)["are_equal"])
 
 
-def _filled_rows(column: Column) -> Sql:
+def _filled_rows(column: Column, rows: Slot = "source_rows") -> Sql:
     is_filled = f"trim({column.id}) <> ''" if column.type == "VARCHAR" else f"{column.id} NOTNULL"
-    return Sql(f"FROM source_rows WHERE {is_filled}")
+    return Sql(f"FROM {quote(rows)} WHERE {is_filled}")
 
 
 def holds_transitions(session: Session, column: str, rows: Slot = "source_rows") -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from infixdb.errors import LimitError
+from infixdb.readers.names import bare
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, quote, render
 
@@ -19,6 +20,14 @@ _ROW_GROUP = 122_880
 
 # In place of a declared type, for formats that have none: the values are to decide.
 UNDECLARED = "undeclared"
+
+
+class Note(NamedTuple):
+    """A row of `load_notes`."""
+
+    topic: str
+    note: str
+    row_count: int | None = None
 
 
 @dataclass(eq=False)
@@ -187,9 +196,7 @@ class Source:
         self.headers: list[list[str]] = []
         self.traces: Stage | None = None
         self.classifiers: dict[str, list[str]] = {}
-        # Such as the layout and the time zone. `runs` keeps it.
-        self.settled: dict[str, Any] = {}
-        self.notes: list[tuple[str, str, int | None]] = []
+        self.notes: list[Note] = []
 
     @property
     def title(self) -> str:
@@ -200,6 +207,16 @@ class Source:
         files = zip(self.names, self.headers, strict=False)
         found = [name for name, header in files if column not in header]
         return found if len(found) < len(self.headers) else []
+
+    def spell_like(self, earlier: Collection[str]) -> None:
+        """An earlier source may have spelled the name of a column in another way."""
+        columns = self.rows.columns
+        spare = {bare(name): name for name in earlier if bare(name) and name not in columns}
+        names = {it: it if it in earlier else spare.pop(bare(it), it) for it in columns}
+        for name, column in columns.items():
+            column.name = names[name]
+        self.rows.columns = {column.name: column for column in columns.values()}
+        self.headers = [[names.get(it, it) for it in header] for header in self.headers]
 
     def trace_stage(self) -> Stage:
         self.traces = self.traces or Stage(self.session, "source_traces", "t")
@@ -215,8 +232,8 @@ class Source:
             self.session.run(Sql(f"UPDATE source_rows SET {copy.id} = ({value})"))
 
     def note(self, topic: str, sentence: str, row_count: int | None = None) -> None:
-        if (topic, sentence, row_count) not in self.notes:
-            self.notes.append((topic, sentence, row_count))
+        if (note := Note(topic, sentence, row_count)) not in self.notes:
+            self.notes.append(note)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from contextlib import suppress
 import duckdb
 
 from infixdb.errors import OptionError, SourceError
+from infixdb.readers.decisions import Decisions
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.roles import Roles
 from infixdb.readers.staging import Source
@@ -29,7 +30,7 @@ def known_zone(session: Session, zone: str | None) -> str:
 
 
 def read_times(
-    source: Source, roles: Roles, options: ReadOptions, zone: str
+    source: Source, roles: Roles, options: ReadOptions, zone: str, decisions: Decisions
 ) -> tuple[TimeColumn, TimeColumn]:
     """How to read the timestamp, and how to read the start."""
     if options.timestamp_format is not None:
@@ -47,29 +48,44 @@ def read_times(
             texts[edge] = TextColumn(source, columns, options.timestamp_format)
     for edge, text in texts.items():
         found[edge] = text.read(texts.get(1 - edge, text), zone)
-    kinds = {kind for kind in (DATE, LOCAL, ABSOLUTE) for column in found if kind in column.kind}
-    if kinds - {ABSOLUTE}:
-        if ABSOLUTE in kinds and options.time_zone is None:
-            raise SourceError(
-                f"In {source.title}, only some of the times have an offset from UTC. Name the "
-                "zone of the others with --time-zone."
-            )
-        remedy = "" if options.time_zone else " (--time-zone names another)"
-        source.note("time_zone", f"Times without an offset are in {zone}{remedy}.")
-    if kinds == {DATE}:
-        source.note("dates_only", "The times are dates, without a time of day.")
+    kinds = {it for it in (DATE, LOCAL, ABSOLUTE) for column in found if it in column.kind}
+    _mind_zones(source, {it.strip("'") for it in kinds}, options.time_zone and zone, decisions)
+    if decisions.has_only_dates:
         found = [column._replace(kind=LOCAL) for column in found]
     end, start = found
     days = _placeholder_days(source, end, start)
     return (end.without_days(days), start.without_days(days)) if days else (end, start)
 
 
-def note_repeated_hour(source: Source, zone: str) -> None:
+def _mind_zones(source: Source, kinds: set[str], zone: str | None, decisions: Decisions) -> None:
+    """Times with an offset can only join times without one whose zone the user has named."""
+    earlier = set(decisions.time_kinds) - ({"assumed"} if zone == "UTC" else set())
+    if kinds - {"absolute"}:
+        kinds |= set() if zone else {"assumed"}
+        remedy = "" if zone else " (--time-zone names another)"
+        source.note("time_zone", f"Times without an offset are in {zone or 'UTC'}{remedy}.")
+    if "absolute" in kinds and "assumed" in earlier:
+        raise SourceError(
+            f"The times of {source.title} have an offset from UTC, and the log's were taken to be "
+            "in UTC. If they are, say so with --time-zone UTC. If not, load all the sources again "
+            "with their --time-zone."
+        )
+    if {"absolute", "assumed"} <= kinds | earlier:
+        where = f"{source.title} and the log" if earlier else source.title
+        raise SourceError(
+            f"In {where}, only some of the times have an offset from UTC. Name the zone of the "
+            "others with --time-zone."
+        )
+    decisions.time_kinds = sorted(kinds | earlier)
+
+
+def note_repeated_hour(source: Source, zone: str, last_before: int) -> None:
     repeated = " OR ".join(
         f"{time}::TIMESTAMP = ({time} - INTERVAL 1 HOUR)::TIMESTAMP"
         for time in ("events.timestamp", "start_timestamp")
     )
-    if count := source.session.row(Sql(f"SELECT count(*) AS n FROM events WHERE {repeated}"))["n"]:
+    query = Sql(f"SELECT count(*) FROM events WHERE event_id > $last AND ({repeated})")
+    if count := source.session.column(query, last=last_before)[0]:
         source.note(
             "repeated_hour",
             f"Times that the clocks of {zone} show twice, as summer time ends, are the later "

@@ -58,11 +58,15 @@ def _maps(store: Store) -> dict[str, Any]:
     try:
         with store.session() as session:
             found = process_map(session, MapOptions())
+            is_whole = len(found.activities) == found.activity_count
+            by_waiting = None
+            if found.total_waiting_seconds and is_whole:
+                by_waiting = found.redrawn(show="waiting")
+            elif found.total_waiting_seconds:
+                by_waiting = process_map(session, MapOptions(show="waiting"))
     except LimitError as error:
         return {"frequency_map": None, "no_map": str(error)}
-    has_waits = found.paths["wait_count"].sum() > 0
-    waiting = found.redrawn(show="waiting").picture if has_waits else None
-    return {"frequency_map": found.picture, "waiting_map": waiting}
+    return {"frequency_map": found.picture, "waiting_map": by_waiting and by_waiting.picture}
 
 
 def _stored_results(store: Store, attributes: bool) -> dict[str, Any]:

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from infixdb.distributed.shares import row_counts
-from infixdb.errors import SourceError
+from infixdb.errors import OptionError, SourceError
 from infixdb.extras import require_extra
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import format_of, paths_of
 from infixdb.steps.load_options import DaskOptions
 from infixdb.steps.loading import checked_origin, ordering_of, replace_log
 from infixdb.storage.parquet_folder import new_folder
-from infixdb.storage.parquet_views import create_views
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 
@@ -25,6 +24,8 @@ def distribute(store: Store, source: object, options: DaskOptions, file: Path | 
     from infixdb.distributed.coordinator import Coordinator, connected
     from infixdb.distributed.tasks import Job
 
+    if options.key:
+        raise OptionError("A cluster cannot compare keys across cases. Give --key to `append`.")
     reading, ordering = ReadOptions.taken_from(vars(options)), ordering_of(options)
     given, owner = _parquet_files(source, reading), file or store.file()
     paths, origin = [path.absolute() for path in given], checked_origin(store, source, options)
@@ -34,10 +35,9 @@ def distribute(store: Store, source: object, options: DaskOptions, file: Path | 
         slots = sum(cluster.nthreads().values())  # type: ignore[no-untyped-call]
         partitions = options.partitions or max(ceil(sum(sizes) / PARTITION_EVENTS), slots, 1)
         coordinator = Coordinator(cluster, session, Job(folder, partitions, reading, ordering))
-        coordinator.derive(coordinator.read(paths, list(map(str, given)), sizes))
-        create_views(session, folder, partitions)
+        decisions = coordinator.load(paths, list(map(str, given)), sizes)
         place = {"folder": str(folder.path), "partitions": partitions}
-        return origin | coordinator.settings | place | {"database": owner and str(owner)}
+        return origin | decisions.settings() | place | {"database": owner and str(owner)}
 
     # The new folder outlives the transaction, so that a failed commit removes it too.
     with (

@@ -35,6 +35,14 @@ _OTHER_DATABASE = (
     "OptionError: This {0} is stored in another database than the current one. Name the "
     "log with its database, as in alias.{0}({1} := 'alias.main')."
 )
+_NAMES_DATABASE = r"""regexp_matches({log}, '^([^".]|"[^"]*")*\.')"""
+# The log with its database, without which `main` would mean the caller's own schema. A client that
+# has attached the macro's file is told so, before DuckDB fails to find the tables.
+_LOG_PATH = """CASE
+    WHEN {named} THEN {log}
+    WHEN {is_in_file} AND current_database() = 'memory' THEN error({other})
+    ELSE '"' || replace(current_database(), '"', '""') || '".' || {log}
+END"""
 _WORDING: list[Slot] = [
     Sql(
         f"({bounded}, '{relation}', {is_exact}, {quote([literal(rule), literal(breach)])}, {place})"
@@ -80,15 +88,20 @@ def _definition(
 ) -> Sql:
     options = declared(_OPTIONS.get(file, Options))
     log = "against" if file == "skeleton_violations" else "log"
+    other_database = literal(_OTHER_DATABASE.format(file, log))
+    names_database = Sql(_NAMES_DATABASE.format(log=log))
+    log_path = _LOG_PATH.format(
+        log=log, named=names_database.text, is_in_file=is_in_file, other=other_database.text
+    )
     return render(
         f"macros/{file}",
         scope=Sql("" if stamps else "TEMP"),
         name=name,
         default_log=literal(default_log),
         stamps=stamps or Sql("NULL"),
-        is_in_file=Sql(str(is_in_file)),
-        other_database=literal(_OTHER_DATABASE.format(file, log)),
-        log=Sql(log),
+        other_database=other_database,
+        names_database=names_database,
+        log_path=Sql(log_path),
         wording=_WORDING,
         parameters=[Sql(f"{it.name} := {_default(it)}") for it in options],
         options=[Sql(f"'{it.name}': {it.name}{_cast(it)}") for it in options],

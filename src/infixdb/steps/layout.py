@@ -2,12 +2,16 @@
 
 import logging
 from dataclasses import replace
+from typing import Any
 
+from infixdb.readers.decisions import Decisions
+from infixdb.readers.names import resource_columns
 from infixdb.steps.functions import store_macros
 from infixdb.steps.registry import registered
 from infixdb.storage import runs
 from infixdb.storage.migrations import earlier_logs, migrate
 from infixdb.storage.schema import Schema
+from infixdb.storage.session import Session
 from infixdb.storage.stand_in import stand_in
 from infixdb.storage.store import Store
 from infixdb.storage.tables import Table, tables_in
@@ -30,6 +34,14 @@ def create_tables(schema: Schema) -> None:
     for tables in tables_by_step().values():
         if not schema.taken(tables):
             schema.create(tables)
+
+
+def show_resources(session: Session) -> None:
+    """Let `activity_instances` read the column that the load has found."""
+    loaded = runs.require(session, "load")
+    for name in loaded["columns"].get("resource", ()):
+        column = Decisions.of(loaded).column_of(name)
+        session.run(declared()["activity_instances"].definition(column))
 
 
 def up_to_date(store: Store) -> Store:
@@ -57,6 +69,13 @@ def migrate_logs(store: Store) -> None:
                 if not schema.taken(tables):
                     schema.drop(table.name for table in tables if table.kind == "VIEW")
             create_tables(schema)
-            if "now" not in (loaded := runs.require(session, "load")):
-                runs.record(session, "load", find_open_cases(session, loaded))
+            runs.amend(session, "load", _completed(session, runs.require(session, "load")))
+            show_resources(session)
             store_macros(session)
+
+
+def _completed(session: Session, loaded: dict[str, Any]) -> dict[str, Any]:
+    """What a load finds, and the release that made this log did not look for."""
+    if people := resource_columns(loaded["attributes"]):
+        loaded["columns"]["resource"] = people[:1]
+    return loaded if "now" in loaded else find_open_cases(session, loaded)

@@ -59,7 +59,7 @@ class DaskOptions(LoadOptions):
     ]
     folder: Annotated[
         str | PathLike[str],
-        Option("Where the workers write events, instances and cases.", "FOLDER"),
+        Option("Where the workers write the events and instances.", "FOLDER"),
     ]
     partitions: Annotated[
         int | None, Option("Into how many parts the cases go.", default="by size", most=10_000)

@@ -1,50 +1,122 @@
-"""Loading a log, in the place of any earlier one, and ordering its cases again."""
+"""Making a log, adding to it, ordering it again, and dropping it."""
 
 import logging
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from infixdb.errors import InfixError, StorageError
+from infixdb.errors import InfixError, OptionError, StorageError
 from infixdb.options import Options
-from infixdb.readers.events import read_events
+from infixdb.readers.decisions import Decisions
+from infixdb.readers.intake import take_in, unread_files
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.sources import file_stamps, source_identity
 from infixdb.steps.current import change_log, release
-from infixdb.steps.layout import create_tables
+from infixdb.steps.layout import create_tables, show_resources
 from infixdb.steps.load_options import DeriveOptions, LoadOptions
 from infixdb.steps.own_columns import keeping_own_columns
 from infixdb.storage import runs
-from infixdb.storage.parquet_views import files_of, parquet_views, remove_files
-from infixdb.storage.recent_rows import RECENT
+from infixdb.storage.parquet_views import embed_views, remove_files
 from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import tables_in
-from infixdb.storage.templates import Sql, render
-from infixdb.variants.derive import Ordering, derive_variants
+from infixdb.storage.templates import Sql
+from infixdb.variants.derive import Ordering, derive_variants, unorder_all
 from infixdb.variants.open_cases import find_open_cases, inherit_open_cases
 
 logger = logging.getLogger(__name__)
 
+# Given to `append`, these hold from then on. Other options are for that call.
+_LASTING = ("key", "lifecycle", "resource")
+
 
 def load(
-    store: Store,
-    source: object,
-    options: LoadOptions,
-    wanted: Mapping[str, Options] | None = None,
+    store: Store, source: object, options: LoadOptions, wanted: Mapping[str, Options] | None = None
 ) -> dict[str, InfixError]:
     """Returns why any of the `wanted` steps could not run."""
     reading, ordering = ReadOptions.taken_from(vars(options)), ordering_of(options)
-    given = checked_origin(store, source, options)
+    origin = checked_origin(store, source, options)
     if store.exists():
         _say_if_times_become_exact(store, ordering)
 
     def fill(session: Session) -> dict[str, Any]:
-        loaded = given | read_events(session, source, reading)
-        derive_variants(session, ordering, loaded)
+        take_in(session, source, reading, decisions := Decisions())
+        derive_variants(session, ordering, loaded := origin | decisions.settings())
         return loaded
 
     return replace_log(store, fill, ordering, wanted)
+
+
+def append(store: Store, source: object, given: ReadOptions) -> bool:
+    """Returns whether the log has changed. Even if not, its stale steps are tried again."""
+    defaults = vars(ReadOptions())
+    chosen = {name: it for name, it in vars(given).items() if it != defaults[name]}
+    if "parent" in store.require("load"):
+        raise OptionError(
+            f"{store.name!r} is a sub-log. Append to the log that it came from, and run `filter` "
+            "again with --replace."
+        )
+    if given.order_by is not None:
+        raise OptionError("order_by holds for a whole log. To change it, load the log again.")
+    has_changed = False
+
+    def change(session: Session) -> bool:
+        nonlocal has_changed
+        loaded, ordered = runs.require(session, "load"), runs.require(session, "variants")
+        zone = {"time_zone": loaded["time_zone"] if loaded["is_zone_given"] else None}
+        options = ReadOptions.taken_from(loaded | zone | chosen)
+        if (files := unread_files(session, source, options, is_corrected=bool(chosen))) == []:
+            return False
+        embed_views(session)
+        decisions, is_outdated = Decisions.of(loaded), bool(ordered.get("is_outdated"))
+        has_changed = take_in(session, files or source, options, decisions, orders_all=is_outdated)
+        loaded |= decisions.settings() | {"appended": _appended(loaded, source)}
+        for name in chosen.keys() & _LASTING:
+            if list(options.names_for(name)) == decisions.columns.get(name):
+                loaded[name] = chosen[name]
+        if has_changed:
+            session.run("variants/unorder")
+            _order(session, Ordering.of(ordered), loaded)
+            loaded = find_open_cases(session, loaded)
+        runs.record(session, "load", loaded)
+        show_resources(session)
+        return has_changed
+
+    change_log(store, change)
+    return has_changed
+
+
+def derive(store: Store, options: DeriveOptions) -> None:
+    """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
+    loaded, before = store.require("load"), Ordering.of(store.require("variants"))
+    ordering = replace(
+        before,
+        back_to_back=options.back_to_back or before.back_to_back,
+        granularity=options.granularity,
+        order_by=None if options.granularity else loaded["order_by"],
+    )
+    _say_if_times_become_exact(store, ordering)
+
+    def change(session: Session) -> bool:
+        embed_views(session)
+        session.run(Sql("CREATE TEMP TABLE source_cases AS SELECT case_id FROM cases"))
+        unorder_all(session)
+        create_tables(Schema(session))
+        _order(session, ordering, loaded)
+        # Which cases are open follows from their times, and not from their order.
+        if options.end_activity or options.open_cases:
+            runs.record(session, "load", find_open_cases(session, loaded | options.ending()))
+        return True
+
+    change_log(store, change)
+
+
+def drop(store: Store) -> None:
+    loaded = store.settings("load")
+    release(store)
+    store.drop()
+    remove_files(loaded, store.file())
 
 
 def ordering_of(options: LoadOptions) -> Ordering:
@@ -53,19 +125,26 @@ def ordering_of(options: LoadOptions) -> Ordering:
 
 
 def checked_origin(store: Store, source: object, options: LoadOptions) -> dict[str, Any]:
-    """The source and how it is read, unless that would replace a log from another."""
+    """The source and how it is read, unless that would lose what another source has brought."""
     reading = ReadOptions.taken_from(vars(options))
     given = {"source": source_identity(source), **vars(reading), **options.ending()}
-    given["stamps"] = list(file_stamps(source, reading).values())
-    if store.exists():
-        stored = store.opened().require("load")
-        is_same = all(given[key] == stored[key] for key in ("source", "table", "sheet"))
-        if not options.replace and not (given["source"] and is_same):
-            raise StorageError(
-                f"The log {store.name!r} was loaded from {stored['source'] or 'another source'}. "
-                "Use --replace to load over it, or --log to give the new log another name."
-            )
-    return given
+    if options.replace or not store.exists():
+        return given
+    with store.session() as session:
+        stored = runs.require(session, "load")
+        stamps = set(session.column(Sql("SELECT stamp FROM infixdb_sources")))
+    if stored.get("appended") and stamps and stamps <= {*file_stamps(source, reading).values()}:
+        return given
+    if not given["source"] or any(given[it] != stored[it] for it in ("source", "table", "sheet")):
+        cause = f"was loaded from {stored['source'] or 'another source'}"
+    elif stored.get("appended"):
+        cause = "has appended events, which this would lose. To add to it, use `append`"
+    else:
+        return given
+    raise StorageError(
+        f"The log {store.name!r} {cause}. Use --replace to load over it, or --log to give the new "
+        "log another name."
+    )
 
 
 def replace_log(
@@ -75,22 +154,23 @@ def replace_log(
     wanted: Mapping[str, Options] | None = None,
 ) -> dict[str, InfixError]:
     """`fill` gets empty tables, fills those of load and variants, and returns the settings."""
-    files, is_replaced = _files_of(store), store.exists()
+    earlier = store.settings("load") if store.exists() else None
 
     def change(session: Session) -> bool:
         schema, tables = Schema(session), tables_in("load") + tables_in("variants")
         schema.require_free(tables)
         with keeping_own_columns(schema):
-            schema.drop([*(it.name for it in tables if it.name != "runs"), *RECENT.values()])
+            schema.drop(it.name for it in tables if it.name != "runs")
             create_tables(schema)
             loaded = fill(session)
         runs.record(session, "load", _with_open_cases(session, loaded))
         runs.record(session, "variants", vars(ordering))
+        show_resources(session)
         return True
 
     failures = change_log(store, change, wanted)
-    remove_files(files, store.file())
-    if is_replaced:
+    if earlier:
+        remove_files(earlier, store.file())
         try:
             store.clear_free_blocks()
         except InfixError as error:
@@ -101,58 +181,30 @@ def replace_log(
     return failures
 
 
+def _order(session: Session, ordering: Ordering, loaded: dict[str, Any]) -> None:
+    if runs.require(session, "variants").get("is_outdated"):
+        logger.warning(
+            "All cases are ordered again: an instant that touches an interval is now before or "
+            "after it, and does not overlap it."
+        )
+    derive_variants(session, ordering, loaded)
+    runs.record(session, "variants", vars(ordering))
+
+
+def _appended(loaded: dict[str, Any], source: object) -> list[str]:
+    """The paths and globs that were appended, each once."""
+    return list(
+        dict.fromkeys([*(loaded.get("appended") or ()), source_identity(source) or "<frames>"])
+    )
+
+
 def _with_open_cases(session: Session, loaded: dict[str, Any]) -> dict[str, Any]:
     if "parent" not in loaded:
         return find_open_cases(session, loaded)
-    with session.using(loaded["parent"]):
-        now = runs.require(session, "load")["now"]
     inherit_open_cases(session, loaded["parent"], have_ended=bool(loaded.get("end_at")))
-    return loaded | {"now": now}
-
-
-def derive(store: Store, options: DeriveOptions) -> None:
-    """Order the stored events afresh. A granularity takes the place of the load's `order_by`."""
-    loaded, before = store.require("load"), Ordering(**store.require("variants"))
-    order_by = None if options.granularity else loaded["order_by"]
-    ordering = Ordering(options.back_to_back or before.back_to_back, options.granularity, order_by)
-    _say_if_times_become_exact(store, ordering)
-
-    def change(session: Session) -> bool:
-        if parquet_views(session):
-            raise StorageError(
-                "This log was loaded on a cluster, so its cases are ordered there. Run "
-                "`infixdb distribute` again with the new settings."
-            )
-        session.run(render("variants/stored_cases", cases="cases", chosen="cases"))
-        session.run(Sql("TRUNCATE cases"))
-        schema, kept = Schema(session), ("cases", "open_case_ids")
-        schema.empty(table for table in tables_in("variants") if table.name not in kept)
-        create_tables(schema)
-        derive_variants(session, ordering, loaded)
-        # Which cases are open follows from their times, and not from their order.
-        if options.end_activity or options.open_cases:
-            settings = find_open_cases(session, runs.require(session, "load") | options.ending())
-            runs.record(session, "load", settings)
-        runs.record(session, "variants", vars(ordering))
-        return True
-
-    change_log(store, change)
+    return loaded
 
 
 def _say_if_times_become_exact(store: Store, ordering: Ordering) -> None:
     if (unit := store.require("variants")["granularity"]) and not ordering.granularity:
         logger.warning("No granularity was given, so times count exactly, not by the %s.", unit)
-
-
-def drop(store: Store) -> None:
-    files = _files_of(store)
-    release(store)
-    store.drop()
-    remove_files(files, store.file())
-
-
-def _files_of(store: Store) -> dict[str, Any] | None:
-    if not store.exists():
-        return None
-    with store.session() as session:
-        return files_of(session)

@@ -12,11 +12,11 @@ from infixdb.steps.inputs import require_read_by
 from infixdb.steps.load_options import FilterOptions
 from infixdb.steps.loading import replace_log
 from infixdb.steps.reshaping import Reshaping
+from infixdb.storage.altering import widen_like
 from infixdb.storage.conditions import cases_where
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql, quote, render
-from infixdb.storage.widening import widen_like
+from infixdb.storage.templates import Slot, Sql, render
 from infixdb.variants.derive import Ordering, derive_variants
 from infixdb.variants.mirrors import attributes_of
 from infixdb.variants.stored import activities_of, variant_texts
@@ -51,19 +51,18 @@ def make_sublog(parent: Store, name: str, options: FilterOptions) -> Store:
             reshaping.choose(meeting) if reshaping.leaves_out else (meeting, None)
         )
 
-    loaded, ordering = parent.require("load"), Ordering(**parent.require("variants"))
+    loaded, ordering = parent.require("load"), Ordering.of(parent.require("variants"))
     recipe = {option: getattr(options, option) for option in _WORDS}
 
     def fill(session: Session) -> dict[str, Any]:
         session.register(chosen_cases=chosen)
         _copy_events(session, parent, chosen_events, reshaping.changed_names())
         # An export withholds all from the parent's name on.
-        origin = f"A copy of {counted(len(chosen), 'case')} of the log {parent.name}."
-        session.run(_NOTE, topic="sub_log", note=" ".join([origin, *_in_words(recipe)]))
+        copied = f"A copy of {counted(len(chosen), 'case')} of the log {parent.name}."
+        session.run(_NOTE, topic="sub_log", note=" ".join([copied, *_in_words(recipe)]))
         place = (parent.catalog, parent.name)
-        columns = quote([it.name for it in attributes_of(session, place)])
-        cases = Sql(f"(SELECT {columns} FROM {quote((*place, 'cases'))})")
-        session.run(render("variants/stored_cases", cases=cases, chosen="chosen_cases"))
+        columns: list[Slot] = ["case_id", *(it.name for it in attributes_of(session, place))]
+        session.run(render("sublogs/copy_cases", cases=(*place, "cases"), columns=columns))
         derive_variants(session, ordering, loaded)
         if uncut := len(meeting) - len(chosen):
             note = f"Left out {counted(uncut, 'case')} with an end of the cut missing or misplaced."
@@ -71,7 +70,8 @@ def make_sublog(parent: Store, name: str, options: FilterOptions) -> Store:
         if empty := session.column(_EMPTY_CASES)[0]:
             note = f"Kept {counted(empty, 'case')} with no activity instance, and so no variant."
             session.run(_NOTE, topic="empty_cases", note=note)
-        return loaded | recipe | {"parent": parent.name, "source": None}
+        origin = dict.fromkeys(("source", "appended", "folder")) | {"parent": parent.name}
+        return loaded | recipe | origin
 
     replace_log(store, fill, ordering)
     return store

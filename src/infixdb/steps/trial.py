@@ -6,7 +6,7 @@ from dataclasses import replace
 from uuid import uuid4
 
 from infixdb.storage import runs
-from infixdb.storage.schema import MIRRORS, Schema, columns_of
+from infixdb.storage.schema import Schema
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, tables_in
@@ -21,19 +21,16 @@ def trial_log(store: Store) -> Iterator[Store]:
     trial = replace(store, catalog=f"infixdb_trial_{uuid4().hex}", name="main", original=None)
     with store.session() as session:
         present, records = Schema(session).ours(), runs.recorded(session)
-        mirrors = [it for it in columns_of(session, "cases") if it in MIRRORS]
         session.run(Sql(f"ATTACH ':memory:' AS {trial.catalog} (READ_WRITE)"))
     try:
         with trial.session() as session:
             for table in (table for step in _BORROWED_STEPS for table in tables_in(step)):
-                if table.kind == "TABLE" and table.name in present and table.name != "runs":
+                if table.name == "runs":
+                    session.run(table.definition())
+                elif table.name in present:
                     source = quote((store.catalog, store.name, table.name))
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
-            for column in mirrors:
-                session.comment("COLUMN", ("cases", column.name), column.comment)
-            # A step makes its own tables when it runs.
-            Schema(session).create(it for step in _BORROWED_STEPS for it in tables_in(step))
             for step in _BORROWED_STEPS:
                 runs.record(session, step, records[step].settings)
         yield trial

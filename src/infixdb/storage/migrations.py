@@ -5,14 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 from infixdb.errors import StorageError
-from infixdb.storage.parquet_views import embed, parquet_views, redefine
+from infixdb.storage.altering import rebuild
+from infixdb.storage.format_3 import to_format_3
 from infixdb.storage.runs import FORMAT_VERSION
-from infixdb.storage.schema import Schema, added_columns, logs_in, refuse_losing
+from infixdb.storage.schema import Schema, added_columns, columns_of, logs_in, refuse_losing
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote, render
 
-_INSTANCE_COLUMNS = {"active_seconds": "DOUBLE", "is_aborted": "BOOLEAN", "pauses": "TIMESTAMPTZ[]"}
+_VIEW = Sql(
+    "SELECT sql FROM duckdb_views() WHERE view_name = $view "
+    "AND database_name = current_database() AND schema_name = current_schema()"
+)
 # Format 1 judged open and closed cases alike, and its verdicts stand until the next check.
 _VERDICTS = ("order_conformance", "order_violations")
 
@@ -88,22 +92,29 @@ def _to_format_2(session: Session) -> None:
         _add_columns(session, "check", name, is_open="BOOLEAN DEFAULT false")
         session.run(Sql(f"INSERT INTO {name} SELECT * REPLACE (true AS is_open) FROM {name}"))
 
-    if parquet_views(session):
-        redefine(session, "events", Sql("SELECT *, NULL::BOOLEAN AS is_date_only FROM events"))
-        redefine(session, "activity_instances", render("storage/format_2_instances"))
+    if Schema(session).relations["events"].kind == "VIEW":
+        _redefine(session, "events", Sql("SELECT *, NULL::BOOLEAN AS is_date_only FROM events"))
+        _redefine(session, "activity_instances", render("storage/format_2_instances"))
     else:
         _add_columns(session, "load", "events", is_date_only="BOOLEAN")
-        instances = render("storage/format_2_instances").text
-        session.run(Sql(f"CREATE TEMP TABLE migrated AS {instances} ORDER BY instance_id"))
-        session.run(Sql("TRUNCATE activity_instances"))
-        _add_columns(session, "variants", "activity_instances", **_INSTANCE_COLUMNS)
-        session.run(Sql("INSERT INTO activity_instances FROM migrated; DROP TABLE temp.migrated"))
+        rebuild(session, "activity_instances", render("storage/format_2_instances"))
 
 
 def _to_format_3(session: Session) -> None:
     _add_columns(session, "load", "runs", stale_reason="VARCHAR")
-    if "cases" in parquet_views(session):
-        embed(session, "cases")
+    to_format_3(session)
+
+
+def _redefine(session: Session, view: str, query: Sql) -> None:
+    """Make a view a query, in which its name means what it has been so far."""
+    columns, comment = columns_of(session, view), Schema(session).relations[view].comment
+    (statement,) = session.column(_VIEW, view=view)
+    before = statement.partition(f"{view} AS ")[2].rstrip(";\n")
+    rows = f"WITH {view} AS NOT MATERIALIZED ({before}) FROM ({query.text})"
+    session.run(Sql(f"CREATE OR REPLACE VIEW {view} AS {rows}"))
+    session.comment("VIEW", view, comment)
+    for column in columns:
+        session.comment("COLUMN", (view, column.name), column.comment)
 
 
 def _add_columns(session: Session, file: str, name: str, **types: str) -> None:

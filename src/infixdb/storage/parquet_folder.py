@@ -14,7 +14,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote
 
 # The tables that stay in the folder. All else is scratch, and goes when the load ends.
-KEPT = ("events", "activity_instances", "cases")
+KEPT = ("events", "infixdb_instances")
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ class Folder:
         session.run(Sql(f"COPY ({rows.text}) TO {literal(str(draft)).text} (FORMAT parquet)"))
         draft.replace(self.file(table, part))
 
-    def remove(self, partitions: int) -> None:
+    def remove(self) -> None:
         """Remove what a finished load left. Any other file stays, and with it the folder."""
         if re.fullmatch("infixdb-[0-9a-f]{32}", self.path.name):
             with suppress(OSError):
-                for table in KEPT:
-                    for part in range(partitions):
-                        self.file(table, part).unlink(missing_ok=True)
+                for file in self.path.iterdir():
+                    if re.fullmatch(r"(events|cases|[a-z]+_instances)-\d+\.parquet", file.name):
+                        file.unlink()
                 self.path.rmdir()
 
 

@@ -84,5 +84,11 @@ def record(
     )
 
 
+def amend(session: Session, step: str, settings: Mapping[str, Any]) -> None:
+    """Change the settings of a step that has not run again."""
+    update = Sql("UPDATE runs SET settings = $settings WHERE step = $step")
+    session.run(update, step=step, settings=json.dumps(settings, default=str))
+
+
 def forget(session: Session, step: str) -> None:
     session.run(Sql("DELETE FROM runs WHERE step = $step"), step=step)

@@ -42,6 +42,8 @@ class Column(NamedTuple):
 IS_OPEN = Column("is_open", "BOOLEAN", "True if the case is still running when the log ends.")
 OUTCOME = Column("outcome", "VARCHAR", "How a closed case ended, as `contrast` has worked it out.")
 MIRRORS = (IS_OPEN, OUTCOME)
+CASE_ATTRIBUTE = "A case attribute from the source."
+SOURCE_FILE = "The file or frame that the row came from."
 
 
 class Schema:
@@ -74,7 +76,7 @@ class Schema:
             if (found := self.relations.get(table.name)) and found.kind != table.kind == "VIEW":
                 self.drop([table.name])
             if table.name not in self.relations:
-                self.session.run(table.definition)
+                self.session.run(table.definition())
                 made = Relation(table.name, table.kind, True, table.comment, len(table.columns))
                 self.relations[table.name] = made
 
@@ -106,7 +108,7 @@ def added_columns(session: Session, table: Table) -> list[Column]:
 def is_of_a_load(column: Column) -> bool:
     """By how our comments start on the columns that a load adds."""
     return column in MIRRORS or (column.comment or "").startswith(
-        ("The source's ", "A column of the source", "A case attribute from", "The file or frame")
+        ("The source's ", "A column of the source", CASE_ATTRIBUTE, SOURCE_FILE)
     )
 
 

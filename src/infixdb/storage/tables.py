@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from infixdb.storage.templates import Sql, literal, quote, read
+from infixdb.storage.templates import Sql, filled, literal, quote, read
 
 # Every comment on a table, view or macro of ours starts so: nothing without it is ever replaced.
 MARK = "infixdb: "
@@ -30,10 +30,11 @@ class Table:
     columns: dict[str, str]
     gives_way: bool
 
-    @property
-    def definition(self) -> Sql:
+    def definition(self, resource: str | None = None) -> Sql:
+        """`resource` is the column of `events` that says who did the work."""
+        body = filled(self.body, resource=resource or "infixdb_no_resource").text
         statements = [
-            f"CREATE OR REPLACE {self.kind} {self.name}{self.body}",
+            f"CREATE OR REPLACE {self.kind} {self.name}{body}",
             f"COMMENT ON {self.kind} {self.name} IS {literal(MARK + self.comment).text};",
             *(
                 f"COMMENT ON COLUMN {quote((self.name, column))} IS {literal(comment).text};"

@@ -32,7 +32,11 @@ def read(file: str) -> str:
 
 
 def render(file: str, /, **slots: Slot) -> Sql:
-    return Sql(_SLOT.sub(lambda slot: quote(slots[slot[1]]), read(file)))
+    return filled(read(file), **slots)
+
+
+def filled(text: str, /, **slots: Slot) -> Sql:
+    return Sql(_SLOT.sub(lambda slot: quote(slots[slot[1]]), text))
 
 
 def quote(slot: Slot) -> str:

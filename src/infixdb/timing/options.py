@@ -12,7 +12,9 @@ Show: TypeAlias = Literal["frequency", "waiting"]
 @dataclass(frozen=True, kw_only=True)
 class MapOptions(Options):
     show: Annotated[Show, Option("What the paths are weighed and labelled by.")] = "frequency"
-    activities: Annotated[int, Option("How many activities: those in the most cases.")] = 25
+    activities: Annotated[
+        int, Option("How many activities: those in the most cases, or in the costliest waits.")
+    ] = 25
     paths: Annotated[
         Share | None,
         Option(

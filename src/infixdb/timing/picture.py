@@ -4,7 +4,7 @@ from math import sqrt
 
 from markupsafe import Markup
 
-from infixdb.phrases import counted, duration
+from infixdb.phrases import counted, duration, percent
 from infixdb.pictures import graphs, svg
 from infixdb.pictures.colours import LINE, MUTED, PANEL, activity_colour
 from infixdb.pictures.graphs import Layout, Point
@@ -16,6 +16,8 @@ from infixdb.timing.thinning import Line
 _SMALL, _ROW, _NAME_LENGTH, _LEGEND_WIDTH = 11, 14, 20, 560
 _TERMINAL = (56.0, 24.0)
 _COLOURS = {"frequency": "#35598f", "waiting": "#b5432a"}
+# Less of a share than this is an error of rounding.
+_NOTHING = 1e-9
 _OVERLAP = "#1b8a72"
 _LABELS = {
     "frequency": "Figures say how often an activity, path or overlap occurs.",
@@ -156,14 +158,15 @@ def _legend(figures: Figures, lines: list[Line], show: Show) -> Picture:
         f"{counted(figures.activity_count, 'activity', 'activities')}, "
         f"{paths:,} of {counted(len(figures.paths), 'path')}"
     )
+    drawn = sum(line.weight(show) for line in lines)
+    unseen = 1 - drawn / (figures.total_waiting_seconds or 1) if show == "waiting" and drawn else 0
     remarks = {
         _LABELS[show]: True,
         "A dashed line joins activities that overlap. It also stands for either order.": (
             paths < len(lines)
         ),
-        "Paths pass over the activities that are left out, whose time counts as waiting.": (
-            shown < figures.activity_count
-        ),
+        "Paths pass over the activities that are left out.": shown < figures.activity_count,
+        f"{percent(unseen)} of all waiting is on paths that are not drawn.": unseen > _NOTHING,
     }
     rows = [svg.text(title, 0, 6, font_weight=600)]
     for number, words in enumerate(filter(remarks.__getitem__, remarks), 1):

@@ -57,4 +57,6 @@ class ProcessMap(Figures, Drawn):
 
 
 def process_map(session: Session, options: MapOptions) -> ProcessMap:
-    return ProcessMap(**vars(map_figures(session, options.activities)), options=options)
+    return ProcessMap(
+        **vars(map_figures(session, options.activities, options.show)), options=options
+    )

@@ -1,26 +1,33 @@
 """From `events` to instances, orders, variants and cases."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
 from math import ceil
 from typing import Any
 
 from infixdb.errors import LimitError, OptionError
+from infixdb.storage.altering import widen_like
+from infixdb.storage.schema import CASE_ATTRIBUTE, Schema
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, read, render
-from infixdb.storage.widening import widen_like
+from infixdb.storage.tables import tables_in
+from infixdb.storage.templates import Sql
 from infixdb.trees.tree import MAX_DEPTH
 
 logger = logging.getLogger(__name__)
 
-CASE_ATTRIBUTE = "A case attribute from the source."
-
-BATCH_EVENTS = 750_000
+BATCH_EVENTS = 2_500_000
 # The memory to allow for each event of a batch, so that it is ordered without spilling.
 BYTES_PER_EVENT = 3_000
 # In a shuffled log every batch scans all events, so their number has to be bounded.
 MAX_BATCHES = 200
+
+_CUT = ("orders", "order_instances", "variants", "variant_nodes")
+_STORED = Sql("""
+    SELECT
+        (SELECT coalesce(max(slot_id), 0) FROM infixdb_slots) AS slots_before,
+        (SELECT coalesce(max(instance_id), 0) FROM infixdb_instances) AS instances_before
+""")
 
 
 @dataclass(frozen=True)
@@ -38,87 +45,74 @@ class Ordering:
                 "breaks them. Leave one out."
             )
 
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> "Ordering":
+        return cls(**{it.name: settings[it.name] for it in fields(cls)})
 
-def derive_variants(session: Session, ordering: Ordering, loaded: dict[str, Any]) -> None:
-    """Work from `events` and the temporary table `source_cases`, as a reader leaves them."""
-    order_instances(session, ordering, loaded)
+
+def derive_variants(session: Session, ordering: Ordering, loaded: Mapping[str, Any]) -> None:
+    """Order the temporary `source_cases`, as a reader leaves them. Other cases stay as they are."""
+    order_cases(session, ordering, loaded)
     cut_variants(session)
-    widen_like(session, "cases", "source_cases", CASE_ATTRIBUTE)
-    session.run("variants/cases")
 
 
-def order_instances(
-    session: Session, ordering: Ordering, loaded: dict[str, Any], replaced: str | None = None
-) -> None:
-    """All the work that concerns one case at a time. Fills `activity_instances`.
+def unorder_all(session: Session) -> None:
+    Schema(session).empty(it for it in tables_in("variants") if it.name.startswith("infixdb_"))
 
-    `replaced` has the events that these cases had before, whose share of the notes is taken back.
-    """
+
+def order_cases(session: Session, ordering: Ordering, loaded: Mapping[str, Any]) -> None:
+    """The work on one case at a time. Leaves the temporary `case_summaries` and `order_members`."""
     if ordering.granularity and loaded["layout"] == "sequence":
         raise OptionError("granularity needs timestamps, and this log has none.")
     if ordering.granularity in ("day", "month"):
         logger.warning("A %s begins at midnight in %s.", ordering.granularity, loaded["time_zone"])
-    instances = f"variants/{'interval' if loaded['layout'] == 'intervals' else 'paired'}_instances"
-    negated = Sql("UPDATE pairing_counts SET row_count = -row_count")
-    for batch in _batches(session):
-        if replaced:
-            session.run(negated)
-            session.run(
-                render(instances, events=replaced),
-                time_zone=loaded["time_zone"],
-                **batch | {"first_event": 0},
-            )
-            session.run(negated)
-        session.run(render(instances, events="events"), time_zone=loaded["time_zone"], **batch)
+    facts = session.row("variants/begin")
+    width = "HUGEINT" if facts["is_far_off"] else "BIGINT"
+    session.run(Sql(f"CREATE OR REPLACE TEMP TYPE moment AS {width}"))
+    session.run("variants/clock_macros")
+    settings = facts | {
+        "time_zone": loaded["time_zone"],
+        "granularity": ordering.granularity,
+        "is_timed": loaded["layout"] != "sequence",
+        # Coarser time must never add order.
+        "is_strict": ordering.back_to_back == "concurrent" or ordering.granularity is not None,
+        "breaks_ties": ordering.order_by is not None or loaded["layout"] == "sequence",
+    }
+    pairing = "interval" if loaded["layout"] == "intervals" else "paired"
+    first = session.row(_STORED)
+    for batch in _batches(session, facts["cases"], facts["events"]):
+        values = settings | batch | session.row(_STORED)
+        session.run("variants/representatives", **values)
+        session.run(f"variants/{pairing}_instances")
         if ordering.granularity:
-            session.run(
-                "variants/coarse_instances",
-                granularity=ordering.granularity,
-                time_zone=loaded["time_zone"],
-            )
-        session.run(
-            "variants/ranked_instances",
-            # Coarser time must never add order.
-            is_strict=ordering.back_to_back == "concurrent" or ordering.granularity is not None,
-            breaks_ties=ordering.order_by is not None or loaded["layout"] == "sequence",
-            instances_before=session.column(Sql("SELECT count(*) FROM activity_instances"))[0],
-            **batch,
-        )
-        session.discard("timed_instances", "sorted_instances")
-    if session.column(
-        Sql("SELECT 1 FROM pairing_counts WHERE topic = 'suspended' AND row_count > 0")
-    ):
-        session.run(
-            Sql(
-                "UPDATE activity_instances "
-                "SET active_seconds = suspended.active_seconds, pauses = suspended.pauses "
-                f"FROM ({read('variants/suspensions')}) AS suspended "
-                "WHERE suspended.instance_id = activity_instances.instance_id"
-            )
-        )
-    session.run("variants/order_totals")
+            session.run("variants/coarse_instances", **values)
+        session.run("variants/slots", **values)
+        session.run("variants/instances", **values)
+        session.discard("representatives", "timed_instances", "ranked_instances", "new_slots")
+        session.discard("signed_cases")
+    session.run("variants/pairing_notes")
+    if session.rows(Sql("FROM load_notes WHERE topic = 'suspended'")):
+        session.run("variants/pauses", **first)
 
 
 def cut_variants(session: Session) -> None:
-    """The rest, from the temporary `order_totals`, `order_members` and `pairing_counts`."""
+    """The work on the whole log: its orders, its variants, and the rows of `cases`."""
     logger.info("Cutting variant trees")
-    session.run("variants/pairing_notes")
+    session.run("variants/orders")
+    Schema(session).empty(it for it in tables_in("variants") if it.name in _CUT)
+    session.run("variants/parts")
     session.run("variants/variants")
-    # Later steps share the session.
-    session.discard(
-        "order_members", "part_members", "parts", "children", "shapes", "ranked", "trees"
-    )
     depth = session.column(Sql("SELECT coalesce(max(depth), 0) FROM variant_nodes"))[0]
     if depth > MAX_DEPTH:
         raise LimitError(
             f"A variant is nested {depth:,} levels deep, and the limit is {MAX_DEPTH}. Check "
             "the start and end times, or use a coarser --granularity."
         )
+    widen_like(session, "cases", "source_cases", CASE_ATTRIBUTE)
+    session.run("variants/cases")
 
 
-def _batches(session: Session) -> Iterator[dict[str, int]]:
-    cases, events, is_far_off = session.row("variants/begin").values()
-    session.run(Sql(f"CREATE TEMP TYPE nanoseconds AS {'HUGEINT' if is_far_off else 'BIGINT'}"))
+def _batches(session: Session, cases: int, events: int) -> Iterator[dict[str, int]]:
     batch_events = min(BATCH_EVENTS, session.memory_limit / BYTES_PER_EVENT)
     size = ceil(cases / min(max(ceil(events / batch_events), 1), MAX_BATCHES))
     spans = [(1, 0, 2**62)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from infixdb.storage.schema import IS_OPEN, MIRRORS, OUTCOME, Column, columns_of
 from infixdb.storage.session import Session
-from infixdb.storage.tables import Table
+from infixdb.storage.tables import Table, tables_in
 from infixdb.storage.templates import Sql, render
 
 # The table that lists the cases with a value, that value, and the value of all other cases.
@@ -35,6 +35,8 @@ def _named_like(session: Session, ours: Column) -> Column | None:
     return next((it for it in columns_of(session, "cases") if it.name.lower() == ours.name), None)
 
 
-def attributes_of(session: Session, place: tuple[str, str] | None = None) -> list[Column]:
-    """The columns of `cases`, but for the mirrors."""
-    return [it for it in columns_of(session, "cases", place) if it not in MIRRORS]
+def attributes_of(session: Session, place: tuple[str, str]) -> list[Column]:
+    """The columns that the source or the user has given the `cases` of a log."""
+    (cases,) = (table for table in tables_in("variants") if table.name == "cases")
+    found = columns_of(session, "cases", place)
+    return [it for it in found if it not in MIRRORS and it.name not in cases.columns]

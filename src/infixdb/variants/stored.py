@@ -1,10 +1,11 @@
 """What many callers ask of a log's stored cases and variants."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from infixdb.storage import runs
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql
+from infixdb.storage.templates import Sql, literal, quote
 
 
 def totals(session: Session) -> dict[str, Any]:
@@ -21,3 +22,9 @@ def activities_of(session: Session) -> list[str]:
 def variant_texts(session: Session) -> list[str]:
     """The n-th has the id n + 1."""
     return session.column(Sql("SELECT variant FROM variants ORDER BY variant_id"))
+
+
+def coded(activities: Sequence[str], column: str = "activity") -> Sql:
+    """An activity's place among these, and NULL for any other."""
+    names = quote([literal(name) for name in activities or [""]])
+    return Sql(f"enum_code(try_cast({quote(column)} AS ENUM ({names})))")

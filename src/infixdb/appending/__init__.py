@@ -1,1 +1,0 @@
-"""Adding events to a stored log, so that it equals one load of all its sources."""
