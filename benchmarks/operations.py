@@ -41,6 +41,8 @@ COMMANDS = {
     "logs": "logs log.duckdb",
     "drop": "drop log.duckdb --log part",
     "append": "append log.duckdb more.parquet",
+    "refresh": "refresh log.duckdb",
+    "forget": "forget log.duckdb skeleton",
 }
 # `work` is a table of the log's instances.
 QUERIES = {

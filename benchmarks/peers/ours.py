@@ -10,7 +10,8 @@ import infixdb
 from benchmarks.measure import Figures, measured
 from benchmarks.peers.frames import digest
 from benchmarks.settings import ROOT, SAMPLE
-from infixdb.readers.events import read_events
+from infixdb.readers.decisions import Decisions
+from infixdb.readers.intake import take_in
 from infixdb.readers.options import ReadOptions
 from infixdb.storage.schema import Schema
 from infixdb.storage.store import Store
@@ -103,7 +104,7 @@ def read_xes(source: Path) -> Figures:
         place = Store.on(duckdb.connect(), "main")
         with measured() as figures, place.transaction() as session:
             Schema(session).create(tables_in("load") + tables_in("variants"))
-            read_events(session, path, ReadOptions())
+            take_in(session, path, ReadOptions(), Decisions())
     events = place.connection.sql('SELECT case_id, activity, "timestamp" FROM events').pl()
     return figures | {"digest": digest(events)}
 

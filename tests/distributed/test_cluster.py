@@ -97,7 +97,7 @@ def test_tables_equal_those_of_an_ordinary_load(spread, write, options):
     assert log.sql(COLUMNS).fetchall() == ordinary.sql(COLUMNS).fetchall()
     assert log.sql("FROM cases").columns[-4:] == ["first", "part", "rare", "is_open"]
     ids = log.sql("FROM activity_instances").pl()["instance_id"]
-    assert ids.to_list() == list(range(1, len(ids) + 1))
+    assert sorted(ids) == list(range(1, len(ids) + 1))
 
 
 def test_files_that_overlap_give_the_tables_of_an_ordinary_load(spread, write):

@@ -141,6 +141,9 @@ def _perform(store: Store, session: Session, step: Step[..., Result], options: O
             if "/" not in result:  # A step looks for a kept result itself.
                 with run.reading(log) as source:
                     runs.require(source, result)
+        # Doing without what is only stale would silently give another result.
+        for used in {it.step for it in runs.records(session)}.intersection(step.uses):
+            runs.require(session, used)
         require_read_by(session, *step.conditions(options), but=step.fills)
         schema = Schema(session)
         schema.require_free(step.tables)

@@ -37,7 +37,8 @@ class Recipe:
         step = registered()[command]
         defaults = {option.name: option.default for option in declared(step.options)}
         given = SimpleNamespace(**{**defaults, **options})
-        found = [*step.inputs(given), *read_by(session, step.conditions(given))]
+        found = [*step.inputs(given), *((None, it) for it in step.uses)]
+        found += read_by(session, step.conditions(given))
         inputs = {((log or session.log).lower(), result) for log, result in found}
         own = (session.log.lower(), step.fills)
         return cls(session.log, step.fills, command, options, inputs - {own}, reason)

@@ -22,6 +22,8 @@ class Step(Generic[Keywords, Result]):
     function: Callable[["Run", Any], Result]
     options: type[Options]
     reads: Sequence[Input] | Callable[[Any], Sequence[Input]]
+    # The results of this log that it reads if they are there, and does without if not.
+    uses: Sequence[str]
     tables: tuple[Table, ...]
     # Its name in `runs`. Steps that fill the same tables share one, and replace each other.
     fills: str
@@ -58,6 +60,7 @@ def step(
     options: Callable[Keywords, Chosen],
     *,
     reads: Sequence[Input] | Callable[[Chosen], Sequence[Input]],
+    uses: Sequence[str] = (),
     tables: str | Sql,
     keeps: Callable[[Chosen], str | None] | None = None,
     holds: Mapping[str, int] | None = None,
@@ -71,8 +74,7 @@ def step(
     def declare(function: Callable[["Run", Chosen], Result]) -> Step[Keywords, Result]:
         fills = tables if isinstance(tables, str) else function.__name__
         chosen = cast(type[Options], options)
-        return Step(
-            function, chosen, reads, tables_in(tables), fills, keeps, holds or {}, conditions
-        )
+        declared = tables_in(tables)
+        return Step(function, chosen, reads, uses, declared, fills, keeps, holds or {}, conditions)
 
     return declare

@@ -38,12 +38,15 @@ class Folder:
         session.run(Sql(f"COPY ({rows.text}) TO {literal(str(draft)).text} (FORMAT parquet)"))
         draft.replace(self.file(table, part))
 
-    def remove(self) -> None:
+    def remove(self, partitions: int) -> None:
         """Remove what a finished load left. Any other file stays, and with it the folder."""
         if re.fullmatch("infixdb-[0-9a-f]{32}", self.path.name):
             with suppress(OSError):
                 for file in self.path.iterdir():
-                    if re.fullmatch(r"(events|cases|[a-z]+_instances)-\d+\.parquet", file.name):
+                    ours = re.fullmatch(
+                        r"(?:events|cases|[a-z]+_instances)-(\d+)\.parquet", file.name
+                    )
+                    if ours and int(ours[1]) < partitions:
                         file.unlink()
                 self.path.rmdir()
 

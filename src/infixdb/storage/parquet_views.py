@@ -42,6 +42,6 @@ def remove_files(loaded: dict[str, Any] | None, database: Path | None) -> None:
     if not loaded or not loaded.get("folder"):
         return
     if "database" in loaded and loaded["database"] == (database and str(database)):
-        Folder(Path(loaded["folder"])).remove()
+        Folder(Path(loaded["folder"])).remove(loaded["partitions"])
     else:
         logger.warning("%s stays, since another database may read it.", loaded["folder"])
