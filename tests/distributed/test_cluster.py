@@ -151,7 +151,7 @@ def test_later_steps_give_the_same_results(spread, write, tmp_path):
         ({"cost": [1, 2]}, {"cost": [1.5, 2.0]}, "differ in 'cost' BIGINT, 'cost' DOUBLE"),
         ({"timestamp": ["13/01/2024"] * 2}, {"timestamp": ["01/02/2024"] * 2}, "-format"),
         ({"timestamp": ["2024-01-13 10:00"] * 2}, {"timestamp": ["2024-01-13"] * 2}, "one machine"),
-        ({}, {"timestamp": ["2024-01-13 10:00+02:00"] * 2}, "--time-zone"),
+        ({}, {"timestamp": ["2024-01-13 10:00+02:00"] * 2}, "time_zone"),
         ({"status": ["start", "complete"]}, {"status": ["open", "shut"]}, "different ways"),
         ({"status": ["start"] * 2}, {"status": ["complete"] * 2}, "lie in different files"),
         ({}, {"activity": ["a", None]}, r"part-1.parquet, row 2: it has no activity"),
@@ -172,7 +172,7 @@ def test_only_a_load_that_succeeds_replaces_the_log_and_its_files(spread, write,
     (earlier,) = folder.iterdir()
     (earlier / "events-9.parquet").write_text("mine")
     before = files_in(folder)
-    with pytest.raises(InfixError, match="--replace"):
+    with pytest.raises(InfixError, match="replace=True"):
         spread(paths, database)
     with pytest.raises(InfixError, match="no activity"):
         spread(paths, database, replace=True)

@@ -147,7 +147,7 @@ def test_one_log_does_not_replace_a_copy_of_several(log):
     log.filter("few", where="case_id = 'c1'")
     export_without_owner(log, "out.duckdb")
     for _ in range(2):
-        assert_refused(log, "out.duckdb", "--whole-database")
+        assert_refused(log, "out.duckdb", "whole_database")
         log.export("out.duckdb", whole_database=True)
 
 

@@ -21,7 +21,7 @@ def test_xes_keys_win_over_plain_names(read):
 
 @pytest.mark.parametrize("header", ["case,Case ID,activity,time", "case,case,activity,time"])
 def test_two_fitting_columns_are_not_chosen_between(read_text, header):
-    with pytest.raises(SourceError, match=r"Several columns.*--case"):
+    with pytest.raises(SourceError, match=r"Several columns.*`case`"):
         read_text(f"{header}\nx,y,a,{DAY}\n")
 
 
@@ -41,14 +41,14 @@ def test_columns_with_equal_values_leave_nothing_to_choose(read_text, header, ro
 
 
 def test_columns_that_differ_in_one_blank_are_not_equal(read):
-    with pytest.raises(SourceError, match=r"Several columns.*--start"):
+    with pytest.raises(SourceError, match=r"Several columns.*`start`"):
         read(log_with(start_time=[DAY, DAY], start_timestamp=[DAY, None]))
 
 
 def test_a_missing_column_lists_those_there_are(read_text):
-    with pytest.raises(SourceError, match=r"--case.*'who', 'what', 'when'"):
+    with pytest.raises(SourceError, match=r"`case`.*'who', 'what', 'when'"):
         read_text(f"who;what;when\nx;a;{DAY}\n")
-    with pytest.raises(OptionError, match=r"no column 'whom' for --case.*'who'"):
+    with pytest.raises(OptionError, match=r"no column 'whom' for `case`.*'who'"):
         read_text(f"who;what;when\nx;a;{DAY}\n", case="whom")
 
 
@@ -208,7 +208,7 @@ def test_case_ids_that_are_floats_in_only_some_files(read, tmp_path):
 
 
 def test_starts_and_completions_are_not_left_unpaired_silently(read):
-    with pytest.raises(SourceError, match="--lifecycle"):
+    with pytest.raises(SourceError, match="`lifecycle`"):
         read(log_with(status=["Started", "Completed", "Failed"]))
     paired = log_with(lifecycle=["start", "complete"], start_time=pl.Series([None] * 2, dtype=str))
     assert read(paired).settings["layout"] == "events"
@@ -263,7 +263,7 @@ def test_everyday_words_are_a_lifecycle_but_the_states_of_a_ticket_are_not(read)
     assert read(log_with(phase=["Begin", "End"])).column("lifecycle") == ["Begin", "End"]
     ticket = log_with(activity=[*"abc"], status=["Open", "In progress", "Closed"])
     assert read(ticket).column("lifecycle") == [None] * 3
-    with pytest.raises(SourceError, match="--lifecycle"):
+    with pytest.raises(SourceError, match="`lifecycle`"):
         read(log_with(status=["running", "done"]))
 
 
@@ -289,11 +289,11 @@ def test_own_names_are_taken_where_nothing_else_can_be_meant(read):
 @pytest.mark.parametrize(
     ("columns", "option"),
     [
-        ({"customer_id": [7, 7, 7]}, "--case"),
-        ({"ticket": ["north", "north", "south"]}, "--case"),
-        ({"case": [*"xxy"], "channel": ["web", "mail", "web"]}, "--activity"),
-        ({"seen": [f"{DAY} 11:00", f"{DAY} 12:00", None]}, "--timestamp"),
-        ({"logged": DAY}, "--timestamp"),
+        ({"customer_id": [7, 7, 7]}, "`case`"),
+        ({"ticket": ["north", "north", "south"]}, "`case`"),
+        ({"case": [*"xxy"], "channel": ["web", "mail", "web"]}, "`activity`"),
+        ({"seen": [f"{DAY} 11:00", f"{DAY} 12:00", None]}, "`timestamp`"),
+        ({"logged": DAY}, "`timestamp`"),
     ],
 )
 def test_own_names_are_not_chosen_between(read, columns, option):

@@ -101,7 +101,7 @@ def test_files_are_one_log_whatever_their_dialects(read, tmp_path):
 
 def test_utf_16_is_read_when_it_is_named(read_text):
     content = f"case\tactivity\ttime\nx\té\t{DAY}\n".encode("utf-16")
-    with pytest.raises(SourceError, match="--encoding"):
+    with pytest.raises(SourceError, match="`encoding`"):
         read_text(content)
     assert read_text(content, encoding="utf-16").column("activity") == ["é"]
 

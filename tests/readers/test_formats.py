@@ -53,7 +53,7 @@ def test_a_pandas_column_may_mix_types(read):
 
 def test_python_times_with_and_without_a_zone_are_not_merged(read):
     times = [datetime(2024, 3, 5), datetime(2024, 3, 5, tzinfo=UTC)]
-    with pytest.raises(SourceError, match="--time-zone"):
+    with pytest.raises(SourceError, match="time_zone"):
         read(pd.DataFrame({"case": "x", "activity": "a", "time": times}))
 
 
@@ -79,7 +79,7 @@ def test_a_table_is_read_from_another_database_or_from_the_target(read, tmp_path
     assert read(path).rows(QUERY) == ROWS
     with infixdb.load(path, path, table="sales") as log:
         assert log.sql(QUERY).fetchall() == ROWS
-    with pytest.raises(OptionError, match=r"--table.*'sales'"):
+    with pytest.raises(OptionError, match=r"`table`.*'sales'"):
         read(path)
 
 
@@ -254,7 +254,7 @@ def test_a_workbook_is_read_from_its_sheet_of_events(read, tmp_path):
     assert log.column("case_id") == ["007", "7"]
     assert log.times() == ["2024-03-25 12:00:00", "2024-03-25 12:00:00.086"]
     assert log.rows("SELECT line FROM rejected_rows") == [(7,)]
-    with pytest.raises(SourceError, match="--sheet"):
+    with pytest.raises(SourceError, match="`sheet`"):
         read(workbook(tmp_path / "b.xlsx", may=rows, june=rows))
 
 

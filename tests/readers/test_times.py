@@ -64,7 +64,7 @@ def test_dates_are_read_rightly_or_refused_with_the_right_format(read, moments, 
         (["2024-03-05 10:00:00", "2024-03-05 10:00:00 PST"], "row 2"),
         (["2024-03-05", "epoch", "infinity"], "row 2.*1 more"),
         (["1711375500", "1711375501", "1711375500000"], "row 3"),
-        (["45376.5"], "--timestamp-format .*excel"),
+        (["45376.5"], "timestamp_format .*excel"),
         (["soon"], "no usual form"),
     ],
 )
@@ -117,7 +117,7 @@ def test_an_hour_that_the_clocks_repeat_is_noted(read):
 
 
 def test_a_zoned_end_beside_a_zoneless_start_needs_the_zone(read):
-    with pytest.raises(SourceError, match="--time-zone"):
+    with pytest.raises(SourceError, match="time_zone"):
         read(log_at(datetime(2024, 1, 2, tzinfo=UTC), start_time=[datetime(2024, 1, 1)]))
 
 
@@ -255,7 +255,7 @@ def test_each_file_shows_its_own_order(read_files):
 
 def test_one_file_does_not_settle_another(read_files):
     files = ["04/03/2024", "25/03/2024"], ["03/04/2024"]
-    with pytest.raises(SourceError, match=r"1\.csv .*--timestamp-format"):
+    with pytest.raises(SourceError, match=r"1\.csv .*timestamp_format"):
         read_files(*files)
     assert read_files(*files, timestamp_format="%d/%m/%Y").column("month(timestamp)") == [3, 3, 4]
 
@@ -296,7 +296,7 @@ def test_runs_of_digits_are_read_as_what_they_show(read, values, first):
     ids=str,
 )
 def test_doubtful_digits_do_not_pass_for_unix_time(read, values):
-    with pytest.raises(SourceError, match="--timestamp-format"):
+    with pytest.raises(SourceError, match="timestamp_format"):
         read(timed(*values))
 
 

@@ -163,7 +163,7 @@ def test_times_under_their_own_key_are_used_or_asked_for(read_xes, others):
         return read_xes(trace("x", *(event("a", it + more) for it in dates)), **options)
 
     assert log("Registered").column("day(timestamp)") == [6, 5]
-    with pytest.raises(SourceError, match=r"--timestamp.*'Registered', 'Signed'"):
+    with pytest.raises(SourceError, match=r"`timestamp`.*'Registered', 'Signed'"):
         log("Registered", "Signed")
     assert log("Registered", "Signed", order_by="row").times() == [None, None]
 

@@ -187,11 +187,11 @@ def test_new_rows_may_change_what_a_column_is(tmp_path, texts):
 @pytest.mark.parametrize(
     ("texts", "cause"),
     [
-        (["\nx,a,@1T10:00+02:00", "\nx,b,@1 09:00"], "--time-zone"),
-        (["\nx,b,@1 09:00", "\nx,a,@1T10:00+02:00"], "--time-zone"),
+        (["\nx,a,@1T10:00+02:00", "\nx,b,@1 09:00"], "time_zone"),
+        (["\nx,b,@1 09:00", "\nx,a,@1T10:00+02:00"], "time_zone"),
         ([",lifecycle\nx,a,@1,start", "\nx,a,@2"], "no column 'lifecycle'"),
         (["\nx,a,@2", ",lifecycle\nx,a,@1,start"], "no column 'lifecycle'"),
-        ([",status\nx,a,@1,start", ",status\nx,a,@2,complete\nx,b,@3,odd"], "--lifecycle"),
+        ([",status\nx,a,@1,start", ",status\nx,a,@2,complete\nx,b,@3,odd"], "`lifecycle`"),
     ],
 )
 def test_what_one_load_refuses_cannot_be_appended(tmp_path, texts, cause):

@@ -128,7 +128,7 @@ def test_a_step_empties_what_built_on_it_and_says_so(caplog):
 def test_rules_apply_only_to_a_log_that_is_ordered_alike(judge):
     log, coarse = log_of(OLD), log_of(OLD, granularity="day")
     log.skeleton()
-    with pytest.raises(OptionError, match="--granularity day"):
+    with pytest.raises(OptionError, match="granularity='day'"):
         getattr(coarse, judge)(against=log)
 
 

@@ -39,7 +39,7 @@ def test_the_same_file_replaces_its_log_and_another_needs_replace(tmp_path):
         frame_of(CASES).write_csv(tmp_path / name)
     for _ in range(2):
         infixdb.load(tmp_path / "one.csv", database).close()
-    with pytest.raises(StorageError, match="--replace"):
+    with pytest.raises(StorageError, match="replace=True"):
         infixdb.load(tmp_path / "two.csv", database)
     with infixdb.load(tmp_path / "two.csv", database, replace=True) as log:
         assert count(log, "cases") == 3

@@ -110,7 +110,7 @@ def test_a_log_without_times_has_frequencies_only():
 
 def test_too_many_pairs_are_refused_and_the_report_says_so(log, monkeypatch, tmp_path):
     monkeypatch.setattr(waiting, "MAX_PAIRS", 10)
-    with pytest.raises(LimitError, match="--order-by"):
+    with pytest.raises(LimitError, match="order_by"):
         log.map()
     assert "So many instances coincide" in log.report(tmp_path / "r.html").read_text()
 

@@ -36,11 +36,11 @@ class ContrastOptions(Options):
         super().__post_init__()
         if self.measure is not None and self.where is not None:
             raise OptionError(
-                "Give only one of measure and where. To compare a measure among some of the cases, "
-                "use among."
+                "Give only one of --measure and --where. To compare a measure among some of the "
+                "cases, use --among."
             )
         if self.label is not None and self.where is None and self.among is None:
-            raise OptionError("label names a condition, so give where or among too.")
+            raise OptionError("--label names a condition, so give --where or --among too.")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ Commands import the engine only when they run, so that `--help` answers at once.
 import pkgutil
 import sys
 from collections import Counter
+from functools import partial
 from importlib import import_module
 from io import TextIOWrapper
 
@@ -14,7 +15,8 @@ import click
 from infixdb.cli import commands
 from infixdb.cli.options import step_command
 from infixdb.cli.progress import reporting
-from infixdb.errors import InfixError
+from infixdb.cli.spelling import spelled
+from infixdb.errors import KEEPS_FLAGS, InfixError
 from infixdb.steps.registry import registered
 from infixdb.version import __version__
 
@@ -48,11 +50,12 @@ class Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, TextIOWrapper):
                 stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+        ctx.call_on_close(partial(KEEPS_FLAGS.reset, KEEPS_FLAGS.set(True)))
         try:
-            with reporting(sys.stderr, trace=ctx.params["trace"]):
+            with reporting(sys.stderr, partial(spelled, context=ctx), trace=ctx.params["trace"]):
                 return super().invoke(ctx)
         except InfixError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(spelled(str(error), ctx)) from error
         except RuntimeError as error:
             # What DuckDB makes of Ctrl-C during a query.
             if str(error) == "Query interrupted":

@@ -6,7 +6,7 @@ once it has lasted a while, so that quick work is quiet.
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -14,17 +14,19 @@ PATIENCE_SECONDS = 1.0
 
 
 class Reporter(logging.Handler):
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO, spelled: Callable[[str], str]) -> None:
         super().__init__()
-        self.stream = stream
+        self.stream, self.spelled = stream, spelled
         self.stage: str | None = None
         self.finished = threading.Event()
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno == logging.INFO:
             self.stage = record.getMessage()
-        else:
+        elif record.levelno == logging.DEBUG:
             print(record.getMessage(), file=self.stream)
+        else:
+            print(self.spelled(record.getMessage()), file=self.stream)
 
     def watch(self) -> None:
         while not self.finished.wait(PATIENCE_SECONDS):
@@ -34,8 +36,8 @@ class Reporter(logging.Handler):
 
 
 @contextmanager
-def reporting(stream: TextIO, *, trace: bool) -> Iterator[None]:
-    logger, reporter = logging.getLogger("infixdb"), Reporter(stream)
+def reporting(stream: TextIO, spelled: Callable[[str], str], *, trace: bool) -> Iterator[None]:
+    logger, reporter = logging.getLogger("infixdb"), Reporter(stream, spelled)
     logger.setLevel(logging.DEBUG if trace else logging.INFO)
     logger.addHandler(reporter)
     threading.Thread(target=reporter.watch, daemon=True).start()

@@ -6,6 +6,7 @@ import click
 
 import infixdb
 from infixdb.cli import output
+from infixdb.cli.spelling import spelled
 from infixdb.errors import LimitError
 from infixdb.phrases import counted, duration, mining_summary, open_summary, percent
 from infixdb.storage.templates import Sql
@@ -43,7 +44,9 @@ def print_load(log: "infixdb.Log") -> None:
     with log.store.session() as session:
         for note, rows in session.rows(Sql("SELECT note, row_count FROM load_notes")):
             count = "" if rows is None else f" ({counted(rows, 'row')})"
-            click.echo(output.printable(note) + count, err=True)
+            click.echo(
+                output.printable(spelled(note, click.get_current_context())) + count, err=True
+            )
     print_totals(log)
 
 

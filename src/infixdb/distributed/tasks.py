@@ -63,7 +63,7 @@ def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, 
         with _empty_log() as session:
             return task(session, job, part, **arguments)
     except InfixError as error:
-        return type(error)(str(error))
+        return type(error)(*error.args)
     except OSError as error:
         return StorageError(f"A worker cannot use {error.filename}: {error.strerror}.")
 

@@ -88,7 +88,7 @@ def make_app(explorer: Explorer, token: str) -> Flask:
                 return html("layout", 503, None, stage=f"{error} …")
             except InfixError as error:
                 template = view.__name__ if workspace else "layout"
-                return html(template, 400, workspace, error=on_screen(str(error)))
+                return html(template, 400, workspace, error=on_screen(error.args[0]))
 
     for rule in _VIEWS:
         app.add_url_rule(rule, rule, serve)

@@ -2,6 +2,7 @@
 
 import re
 
+from infixdb.errors import FLAG, VERBATIM
 from infixdb.mining.options import MiningOptions
 from infixdb.options import declared
 from infixdb.skeleton.settings import GraphOptions, Settings
@@ -13,8 +14,7 @@ _ON_SCREEN = {
     *("paths", "measure", "outcome", "least_support", "least_size", "most_size"),
 }
 _OFF_SCREEN = re.compile(r", or (--where|give no threshold but readable)")
-# What is quoted is the user's text, or a command.
-_OPTION = re.compile(r"""(?<!\w)(?:'.*?'|".*?"|`.*?`|--([a-z-]+)|([a-z]+(?:_[a-z]+)+)\b)""")
+_OPTION = re.compile(rf"{VERBATIM}|{FLAG}|(?<!\w)(?P<name>[a-z]+(?:_[a-z]+)+)\b")
 
 
 def label(option: str) -> str:
@@ -23,7 +23,7 @@ def label(option: str) -> str:
 
 def on_screen(message: str) -> str:
     def reworded(found: re.Match[str]) -> str:
-        option = (found[1] or found[2] or "").replace("-", "_")
+        option = (found["flag"] or found["name"] or "").replace("-", "_")
         return f"“{label(option)}”" if option in _ON_SCREEN else found[0]
 
     return _OPTION.sub(reworded, _OFF_SCREEN.sub("", message))

@@ -140,7 +140,7 @@ def later(find: Callable[[], Result]) -> Result | str:
         g.pending.append(pending.job)
         return f"{pending.job.stage} …"
     except (LimitError, OptionError) as error:
-        return labels.on_screen(str(error))
+        return labels.on_screen(error.args[0])
 
 
 def respond(name: str, view: View, workspace: Workspace) -> Response:

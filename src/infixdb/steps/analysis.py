@@ -67,7 +67,7 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
     against = run.name_of(options.against)
     if against == run.store.name:
         raise OptionError(
-            "against must name another log. `infixdb filter` makes one of some cases."
+            "--against must name another log. `infixdb filter` makes one of some cases."
         )
     with run.reading(options.against) as source:
         needed, order = held_bytes(source, SAMPLE_HOLDS), ordering_of(source)

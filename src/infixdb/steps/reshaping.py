@@ -82,7 +82,7 @@ class Reshaping:
             for name in named:
                 if name not in known and name in self.renames.values():
                     raise OptionError(
-                        f"{option} comes before rename. Give {name!r} by its old name."
+                        f"{option} comes before --rename. Give {name!r} by its old name."
                     )
             require_known(option, named, known)
         for name in keep:
@@ -98,7 +98,7 @@ class Reshaping:
             return found
         if name in self.names:
             raise OptionError(
-                f"{option} comes after rename. Give {name!r} as {self.names[name]!r}."
+                f"{option} comes after --rename. Give {name!r} as {self.names[name]!r}."
             )
         require_known(option, [name], {*known, *self.renames.values()})
         raise OptionError(

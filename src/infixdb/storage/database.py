@@ -70,7 +70,7 @@ def _configure(
         if threads is not None:
             change("threads", threads)
     except duckdb.Error as error:
-        raise OptionError(f"memory_limit or threads is not valid: {error}") from error
+        raise OptionError(f"--memory-limit or --threads is not valid: {error}") from error
 
 
 @contextmanager

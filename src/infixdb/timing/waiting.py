@@ -22,7 +22,7 @@ def require_few_pairs(session: Session) -> None:
     if session.column("timing/most_pairs")[0] > MAX_PAIRS:
         raise LimitError(
             f"So many instances coincide that a case has over {MAX_PAIRS:,} pairs side by side. "
-            "Break the ties with `load --order-by`, or leave such cases out with `filter`."
+            "Break the ties with --order-by, or leave such cases out with `filter`."
         )
 
 

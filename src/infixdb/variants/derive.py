@@ -41,8 +41,8 @@ class Ordering:
     def __post_init__(self) -> None:
         if self.granularity is not None and self.order_by is not None:
             raise OptionError(
-                "granularity cannot be combined with order_by: the one makes ties, and the other "
-                "breaks them. Leave one out."
+                "--granularity cannot be combined with --order-by: the one makes ties, and the "
+                "other breaks them. Leave one out."
             )
 
     @classmethod
