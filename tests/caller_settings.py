@@ -32,6 +32,7 @@ CALLS = {
         "FROM time_between('a', 'a', every := true)",
         "FROM time_between('a', 'A', source := 'activity_instances')",
     ],
+    "working_seconds": ["SELECT case_id, working_seconds(start_time, end_time) FROM cases"],
     "mine_infixes": [
         "FROM mine_infixes(min_count := 2, fold_loops := true)",
         "FROM mine_infixes(min_count := 2, source := 'activity_instances')",

@@ -1,7 +1,7 @@
 -- The times from $source to $target, each with its case's value of the column `by`, and its state.
--- An open case that is not there yet is `overdue` once $now is more than $within seconds on.
+-- An open case that is not there yet is `overdue` once $now is more than $within seconds on, by the $clock.
 --
--- Reads `activity_instances`, `cases` and `open_case_ids`.
+-- Reads `activity_instances`, `cases`, `open_case_ids` and `infixdb_working_time`.
 WITH
 instances AS (
     SELECT
@@ -11,18 +11,25 @@ instances AS (
     WHERE activity IN ($source, $target)
 ),
 activity_pairs AS (SELECT 1 AS pair_id, $source AS source, $target AS target, $every AS takes_every),
-clock AS (SELECT coalesce($now::TIMESTAMPTZ, max(cases.end_time)) AS now FROM cases)
+log_end AS (SELECT coalesce($now::TIMESTAMPTZ, max(cases.end_time)) AS now FROM cases),
+spans AS (
+    SELECT
+        case_key, case_id, "position", start_time, coalesce(end_time, now) AS end_time,
+        seconds IS NOT NULL AS is_reached, $clock::VARCHAR AS clock
+    FROM ({{include timing/time_between}}), log_end
+)
 SELECT
-    case_id, start_time, end_time, seconds,
+    case_id, start_time,
+    CASE WHEN is_reached THEN end_time END AS end_time,
+    CASE WHEN is_reached THEN clock_seconds END AS seconds,
     CASE
-        WHEN seconds > $within::DOUBLE THEN 'late'
-        WHEN seconds IS NOT NULL THEN 'reached'
+        WHEN is_reached AND clock_seconds > $within::DOUBLE THEN 'late'
+        WHEN is_reached THEN 'reached'
         WHEN case_id NOT IN (SELECT case_id FROM open_case_ids) THEN 'never'
-        WHEN (epoch_us(now) - epoch_us(start_time)) / 1e6 > $within::DOUBLE THEN 'overdue'
+        WHEN clock_seconds > $within::DOUBLE THEN 'overdue'
         ELSE 'open'
     END AS state,
     split
-FROM ({{include timing/time_between}})
+FROM ({{include timing/clocked}})
 JOIN (SELECT case_id, {{by}} AS split FROM cases) USING (case_id)
-CROSS JOIN clock
 ORDER BY case_key, "position"

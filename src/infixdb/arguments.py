@@ -35,7 +35,7 @@ def share(given: float | str) -> Fraction | None:
         return None
 
 
-def duration_seconds(option: str, given: str | timedelta) -> float:
+def duration_seconds(option: str, given: str | timedelta, clock: str = "elapsed") -> float:
     """Of a duration such as 90min, 1.5h or "2 days 4 hours"."""
     if isinstance(given, timedelta) and given >= timedelta(0):
         return given.total_seconds()
@@ -53,6 +53,11 @@ def duration_seconds(option: str, given: str | timedelta) -> float:
         raise OptionError(
             f"{option} must be a duration in s, min, h, d or w, such as 90min or 2d, not {given!r}."
             + "".join(f" Did you mean {unit!r}?" for unit in close)
+        )
+    if clock == "working" and any(_SECONDS[unit] > _SECONDS["h"] for _, unit in parts):
+        raise OptionError(
+            f"{option} is in working time, whose days are not 24 hours long. Write {given!r} in "
+            "hours, such as 16h for two days of 8."
         )
     return float(sum(Fraction(amount) * _SECONDS[unit] for amount, unit in parts))
 

@@ -9,10 +9,12 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def duration(seconds: float | None) -> str:
+def duration(seconds: float | None, clock: str = "elapsed") -> str:
+    """Working time is in hours at most, since a working day is not 24 of them."""
     if seconds is None:
         return ""
-    unit, length = next((unit for unit in _UNITS if abs(seconds) >= unit[1]), ("s", 1))
+    units = _UNITS[1:] if clock == "working" else _UNITS
+    unit, length = next((unit for unit in units if abs(seconds) >= unit[1]), ("s", 1))
     return f"{seconds / length:,.1f} {unit}"
 
 

@@ -1,7 +1,9 @@
 """Times between, and the paths of the map. A case is a list of (activity, start, end)."""
 
 from collections import Counter
+from datetime import timedelta
 from itertools import combinations, product
+from zoneinfo import ZoneInfo
 
 from tests.naive.variants import precedes
 
@@ -34,3 +36,9 @@ def overlaps(case):
         for x, y in combinations(case, 2)
         if not (precedes(x, y) or precedes(y, x))
     )
+
+
+def working_minutes(start, end, zone, is_open):
+    """Counted by looking at the clock on the wall in each minute from one moment to the other."""
+    minutes = (start + timedelta(minutes=n) for n in range((end - start) // timedelta(minutes=1)))
+    return sum(is_open(minute.astimezone(ZoneInfo(zone))) for minute in minutes)

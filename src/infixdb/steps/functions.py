@@ -27,6 +27,8 @@ STORED = {
     "skeleton_violations": "The rules of a stored skeleton that the cases of a source break.",
     "time_between": "The time from one activity to another, in each case that has the first.",
 }
+# These give a value and not a table. They have no temporary twin, and give way to the user's own.
+SCALAR = {"working_seconds": "The working time from one moment to another, by the log's calendar."}
 NEED_PYTHON = ("mine_infixes", "contains_infix")
 # Whose parameters are the options of a step.
 _OPTIONS: dict[str, type[Options]] = {"mine_infixes": MiningOptions, "log_skeleton": Settings}
@@ -51,7 +53,7 @@ _WORDING: list[Slot] = [
     for relation, is_exact, rule, breach, place in forms(has_boundary=bounded)
 ]
 _FOREIGN_MACROS = Sql("""
-    SELECT function_name FROM duckdb_functions()
+    SELECT lower(function_name) FROM duckdb_functions()
     WHERE database_name = $catalog AND schema_name = 'main'
       AND list_contains($names, lower(function_name))
       AND NOT starts_with(coalesce(comment, ''), $mark)
@@ -65,12 +67,18 @@ def store_macros(session: Session, *, default_log: str = "main") -> None:
     transaction that derives variants has to end with this call.
     """
     catalog = session.catalog
-    _refuse_clashes(session, catalog)
+    comments = STORED | SCALAR
+    foreign = session.column(_FOREIGN_MACROS, catalog=catalog, names=list(comments), mark=MARK)
+    for name in foreign & STORED.keys():
+        raise StorageError(
+            f"The database has a macro {name}, which infixdb did not make and will not replace. "
+            "Rename it, or use another database."
+        )
     stamps = Sql(f"{_stamps(session, catalog)}::BIGINT[]")
-    for name, comment in STORED.items():
+    for name in (it for it in comments if it not in foreign):
         macro = (catalog, "main", name)
         session.run(_definition(name, macro, default_log, stamps, is_in_file=catalog != "memory"))
-        session.comment("MACRO TABLE", macro, MARK + comment)
+        session.comment("MACRO" if name in SCALAR else "MACRO TABLE", macro, MARK + comments[name])
 
 
 def define_temporary_macros(
@@ -98,6 +106,7 @@ def _definition(
         scope=Sql("" if stamps else "TEMP"),
         name=name,
         default_log=literal(default_log),
+        named_log=literal(default_log) if default_log != "main" else Sql("NULL"),
         stamps=stamps or Sql("NULL"),
         other_database=other_database,
         names_database=names_database,
@@ -129,12 +138,3 @@ def _stamps(session: Session, catalog: str) -> list[int]:
             Sql(f"SELECT epoch_us(run_at) FROM {runs} WHERE step = 'variants'")
         )
     return stamps
-
-
-def _refuse_clashes(session: Session, catalog: str) -> None:
-    clashes = session.query(_FOREIGN_MACROS, catalog=catalog, names=list(STORED), mark=MARK)
-    for (name,) in clashes.fetchall():
-        raise StorageError(
-            f"The database has a macro {name}, which infixdb did not make and will not replace. "
-            "Rename it, or use another database."
-        )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from infixdb.steps import analysis, conformance, discovery, mining, models
+from infixdb.steps import analysis, conformance, discovery, mining, models, timing
 from infixdb.steps.step import Step
 
 
@@ -12,6 +12,7 @@ class Steps:
     Each comes after those that it reads.
     """
 
+    calendar = timing.calendar.method()
     mine = mining.mine.method()
     skeleton = conformance.skeleton.method()
     check = conformance.check.method()

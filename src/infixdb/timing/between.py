@@ -11,7 +11,7 @@ from infixdb.storage import runs
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, render
 from infixdb.timing.options import BetweenOptions
-from infixdb.timing.waiting import has_times
+from infixdb.timing.waiting import require_times
 from infixdb.variants.stored import activities_of
 
 PERCENTILES = {"p25": 0.25, "median": 0.5, "p75": 0.75, "p90": 0.9, "p95": 0.95}
@@ -29,6 +29,7 @@ class TimeBetween:
     def sentences(self) -> list[str]:
         options, row = self.options, self.summary.row(0, named=True)
         measured = counted(row["count"], "instance" if options.every else "case")
+        in_working_time = " of working time" * (options.clock == "working")
         said = [
             f"From {options.source} to {options.target}: {row['reached']:,} of {measured} got "
             f"there, and {row['never']:,} never did."
@@ -37,17 +38,18 @@ class TimeBetween:
         ]
         if row["reached"]:
             quarter, median, three_quarters, most, nearly_all = (
-                duration(row[f"{name}_seconds"]) for name in PERCENTILES
+                duration(row[f"{name}_seconds"], options.clock) for name in PERCENTILES
             )
             said.append(
-                f"The median is {median}, and the middle half take {quarter} to {three_quarters}. "
-                f"90% take at most {most}, and 95% {nearly_all}."
+                f"The median is {median}{in_working_time}, and the middle half take {quarter} to "
+                f"{three_quarters}. 90% take at most {most}, and 95% {nearly_all}."
             )
         if row.get("share_within") is not None:
             undecided = row["open"] - row["overdue"]
             said.append(
-                f"Within {options.within}: {row['within']:,} of {row['count'] - undecided:,} "
-                f"({percent(row['share_within'])}). Late: {row['late']:,}. Never: {row['never']:,}."
+                f"Within {options.within}{in_working_time}: {row['within']:,} of "
+                f"{row['count'] - undecided:,} ({percent(row['share_within'])}). "
+                f"Late: {row['late']:,}. Never: {row['never']:,}."
                 + f" Open and overdue: {row['overdue']:,}." * bool(row["overdue"])
                 + f" Too early to say: {undecided:,}." * bool(undecided)
             )
@@ -58,10 +60,10 @@ class TimeBetween:
 
 
 def time_between(session: Session, options: BetweenOptions) -> TimeBetween:
-    if not has_times(session):
-        raise OptionError("between needs timestamps, and this log has none.")
+    require_times(session, "between", options.clock)
     require_known("between", (options.source, options.target), activities_of(session))
-    within = None if options.within is None else duration_seconds("within", options.within)
+    deadline, clock = options.within, options.clock
+    within = None if deadline is None else duration_seconds("within", deadline, clock)
     by = None if options.by is None else _case_column(session, options.by)
     times = session.query(
         render("timing/between", by=by or Sql("NULL")),
@@ -69,6 +71,7 @@ def time_between(session: Session, options: BetweenOptions) -> TimeBetween:
         target=options.target,
         every=options.every,
         within=within,
+        clock=clock,
         now=runs.require(session, "load").get("now"),
     ).pl()
     figures = _figures(has_deadline=within is not None)

@@ -6,7 +6,7 @@ import polars as pl
 
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
-from infixdb.timing.options import Show
+from infixdb.timing.options import MapOptions
 from infixdb.timing.waiting import has_times, path_waits
 
 _ACTIVITIES = Sql("""
@@ -32,13 +32,13 @@ class Figures:
     total_waiting_seconds: float
 
 
-def map_figures(session: Session, most_activities: int, show: Show) -> Figures:
+def map_figures(session: Session, options: MapOptions) -> Figures:
     """Paths pass over the activities that are left out. Their waits are those of the whole log."""
-    ranked, waits = session.query(_ACTIVITIES).pl(), path_waits(session)
+    ranked, waits = session.query(_ACTIVITIES).pl(), path_waits(session, options.clock)
     names = ranked["activity"].to_list()
-    if show == "waiting":
+    if options.show == "waiting":
         names = [name for path in waits.select("source", "target").rows() for name in path] + names
-    names = list(dict.fromkeys(names))[:most_activities]
+    names = list(dict.fromkeys(names))[: options.activities]
     if len(names) < len(ranked):
         shown = session.query("timing/shown_instances", activities=names).to_arrow_table()
         session.register(shown_instances=shown)

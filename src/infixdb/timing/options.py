@@ -1,12 +1,26 @@
-"""The options of `map` and `between`."""
+"""The options of `calendar`, `map` and `between`."""
 
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Literal, TypeAlias
 
-from infixdb.options import Option, Options, Share
+from infixdb.options import Names, Option, Options, Share
 
 Show: TypeAlias = Literal["frequency", "waiting"]
+Clock: TypeAlias = Literal["elapsed", "working"]
+
+CLOCK = Option("Count all time, or only the working time of the log's calendar.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CalendarOptions(Options):
+    hours: Annotated[
+        Names, Option("Days and their working hours.", "TEXT", default="Mon-Fri 09:00-17:00")
+    ] = ("Mon-Fri 09:00-17:00",)
+    holiday: Annotated[Names, Option("A day without work, such as 2024-12-25.", "DATE")] = ()
+    country: Annotated[
+        str | None, Option("Add its public holidays: NL, or DE-BY for a region.", "CODE")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +37,7 @@ class MapOptions(Options):
             default="about one per activity",
         ),
     ] = None
+    clock: Annotated[Clock, CLOCK] = "elapsed"
 
 
 @dataclass(frozen=True)
@@ -34,3 +49,4 @@ class BetweenOptions(Options):
         str | timedelta | None, Option("A deadline, such as 90min, 1h or 2d.", "DURATION")
     ] = None
     by: Annotated[str | None, Option("A column of cases to split by.", "COLUMN")] = None
+    clock: Annotated[Clock, CLOCK] = "elapsed"

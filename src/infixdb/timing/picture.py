@@ -10,7 +10,7 @@ from infixdb.pictures.colours import LINE, MUTED, PANEL, activity_colour
 from infixdb.pictures.graphs import Layout, Point
 from infixdb.pictures.svg import Picture, element
 from infixdb.timing.figures import Figures
-from infixdb.timing.options import Show
+from infixdb.timing.options import Clock, MapOptions, Show
 from infixdb.timing.thinning import Line
 
 _SMALL, _ROW, _NAME_LENGTH, _LEGEND_WIDTH = 11, 14, 20, 560
@@ -25,8 +25,8 @@ _LABELS = {
 }
 
 
-def map_picture(figures: Figures, lines: list[Line], show: Show) -> Picture:
-    activities = figures.activities.rows()
+def map_picture(figures: Figures, lines: list[Line], options: MapOptions) -> Picture:
+    activities, show, clock = figures.activities.rows(), options.show, options.clock
     own = {one: count for one, other, count, *_ in figures.overlaps.rows() if one == other}
     captions = [
         f"{instances:,}" + (f" · {counted(own[name], 'overlap')}" if name in own else "")
@@ -34,11 +34,11 @@ def map_picture(figures: Figures, lines: list[Line], show: Show) -> Picture:
     ]
     names = [name for name, *_ in activities]
     sizes = [_TERMINAL, _TERMINAL, *map(_size, names, captions)]
-    labels = [_label(line, show) for line in lines]
+    labels = [_label(line, show, clock) for line in lines]
     layout = _laid_out(names, sizes, lines, labels)
     heaviest = max((line.weight(show) for line in lines), default=0) or 1
     parts = [
-        _line(line, curve, _colour(line, show), sqrt(line.weight(show) / heaviest))
+        _line(line, curve, _colour(line, show), sqrt(line.weight(show) / heaviest), clock)
         for line, curve in zip(lines, layout.curves, strict=True)
     ]
     parts += map(_terminal, ("start", "end"), layout.centres)
@@ -49,7 +49,7 @@ def map_picture(figures: Figures, lines: list[Line], show: Show) -> Picture:
         if words
     )
     drawing = Picture(layout.width, layout.height, svg.joined(parts))
-    return graphs.with_legend(drawing, _legend(figures, lines, show))
+    return graphs.with_legend(drawing, _legend(figures, lines, options))
 
 
 def _laid_out(names: list[str], sizes: list[Point], lines: list[Line], labels: list[str]) -> Layout:
@@ -109,19 +109,19 @@ def _colour(line: Line, show: Show) -> str:
     return MUTED if line.source is None or line.target is None else _COLOURS[show]
 
 
-def _label(line: Line, show: Show) -> str:
+def _label(line: Line, show: Show, clock: Clock) -> str:
     if show == "frequency":
         return f"{line.pair_count:,}"
     parts = (line.weight(show) or None, line.median_waiting_seconds)
-    return " · ".join(duration(seconds) for seconds in parts if seconds)
+    return " · ".join(duration(seconds, clock) for seconds in parts if seconds)
 
 
-def _line(line: Line, curve: list[Point], colour: str, strength: float) -> Markup:
+def _line(line: Line, curve: list[Point], colour: str, strength: float, clock: Clock) -> Markup:
     width, head = 1 + 3.5 * strength, 7 + 4 * strength
     arrow = f"M0,0L{svg.points((head, -head / 2), (head, head / 2))}Z"
     return element(
         "g",
-        svg.tooltip("\n".join(map(_sentence, (line, *line.absorbed)))),
+        svg.tooltip("\n".join(_sentence(it, clock) for it in (line, *line.absorbed))),
         graphs.stroke(
             curve if line.is_overlap else graphs.stopping_short(curve, head - 2),
             stroke=colour,
@@ -137,7 +137,7 @@ def _line(line: Line, curve: list[Point], colour: str, strength: float) -> Marku
     )
 
 
-def _sentence(line: Line) -> str:
+def _sentence(line: Line, clock: Clock) -> str:
     link = "overlaps" if line.is_overlap else "->"
     said = (
         f"{line.source or '[start]'} {link} {line.target or '[end]'}: "
@@ -145,13 +145,15 @@ def _sentence(line: Line) -> str:
     )
     if not line.wait_count:
         return said
+    total, median = line.total_waiting_seconds, line.median_waiting_seconds
     return (
-        f"{said}; {counted(line.wait_count, 'wait')} of {duration(line.total_waiting_seconds)} "
-        f"in all, with a median of {duration(line.median_waiting_seconds)}"
+        f"{said}; {counted(line.wait_count, 'wait')} of {duration(total, clock)} "
+        f"in all, with a median of {duration(median, clock)}"
     )
 
 
-def _legend(figures: Figures, lines: list[Line], show: Show) -> Picture:
+def _legend(figures: Figures, lines: list[Line], options: MapOptions) -> Picture:
+    show = options.show
     shown, paths = len(figures.activities), sum(not line.is_overlap for line in lines)
     title = (
         f"{counted(figures.case_count, 'case')}, {shown:,} of "
@@ -162,6 +164,7 @@ def _legend(figures: Figures, lines: list[Line], show: Show) -> Picture:
     unseen = 1 - drawn / (figures.total_waiting_seconds or 1) if show == "waiting" and drawn else 0
     remarks = {
         _LABELS[show]: True,
+        "Waiting is in working time.": options.clock == "working",
         "A dashed line joins activities that overlap. It also stands for either order.": (
             paths < len(lines)
         ),

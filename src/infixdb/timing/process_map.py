@@ -50,13 +50,11 @@ class ProcessMap(Figures, Drawn):
                 f"This map has {len(self.lines):,} lines, and at most {MAX_LINES} are drawn. "
                 "Lower --activities or --paths."
             )
-        return map_picture(self, self.lines, self.options.show)
+        return map_picture(self, self.lines, self.options)
 
     def __repr__(self) -> str:
         return f"<ProcessMap of {len(self.activities):,} activities and {len(self.paths):,} paths>"
 
 
 def process_map(session: Session, options: MapOptions) -> ProcessMap:
-    return ProcessMap(
-        **vars(map_figures(session, options.activities, options.show)), options=options
-    )
+    return ProcessMap(**vars(map_figures(session, options)), options=options)

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from infixdb.errors import LimitError
+from infixdb.errors import LimitError, OptionError
 from infixdb.storage import runs
 from infixdb.storage.session import Session
 from infixdb.storage.templates import render
+from infixdb.timing.options import Clock
 from infixdb.variants.stored import coded
 
 MAX_PAIRS = 20_000_000
@@ -18,6 +19,13 @@ def has_times(session: Session) -> bool:
     return bool(runs.require(session, "load")["layout"] != "sequence")
 
 
+def require_times(session: Session, what: str, clock: Clock = "elapsed") -> None:
+    if not has_times(session):
+        raise OptionError(f"{what} needs timestamps, and this log has none.")
+    if clock == "working":
+        runs.require(session, "calendar")
+
+
 def require_few_pairs(session: Session) -> None:
     if session.column("timing/most_pairs")[0] > MAX_PAIRS:
         raise LimitError(
@@ -26,10 +34,13 @@ def require_few_pairs(session: Session) -> None:
         )
 
 
-def path_waits(session: Session) -> pl.DataFrame:
+def path_waits(session: Session, clock: Clock = "elapsed") -> pl.DataFrame:
     """Per source and target, the costliest first: how many waits, their total and their median."""
     require_few_pairs(session)
-    found: pl.DataFrame = session.query("timing/path_waits").pl()
+    if clock == "working":
+        require_times(session, "Working time", clock)
+    file = "timing/working_path_waits" if clock == "working" else "timing/path_waits"
+    found: pl.DataFrame = session.query(file).pl()
     return found
 
 

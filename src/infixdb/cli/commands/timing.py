@@ -6,10 +6,20 @@ from typing import Any
 import click
 
 import infixdb
-from infixdb.cli.options import limit_option, opens_log, options_of
+from infixdb.cli.options import limit_option, opens_log, options_of, step_command
 from infixdb.cli.output import paragraph, printable, section
-from infixdb.phrases import duration, percent
+from infixdb.phrases import counted, duration, percent
+from infixdb.steps import timing
 from infixdb.timing.options import BetweenOptions, MapOptions
+
+
+@step_command(timing.calendar)
+def calendar(log: "infixdb.Log", _: object) -> None:
+    stored, zone = log.store.require("calendar"), log.store.require("load")["time_zone"]
+    paragraph("", f"Working time is {' and '.join(stored['hours'])}, in {zone}.")
+    holidays = [f"those of {stored['country']}"] * bool(stored["country"])
+    holidays += [f"{counted(len(stored['holiday']), 'day')} of your own"] * bool(stored["holiday"])
+    paragraph("", f"Holidays: {', and '.join(holidays) or 'none'}.")
 
 
 @click.command("map")
@@ -44,8 +54,8 @@ def between(log: "infixdb.Log", limit: int, **options: Any) -> None:
     rows = [
         [
             *(row[name] for name in counts),
-            duration(row["median_seconds"]),
-            duration(row["p90_seconds"]),
+            duration(row["median_seconds"], found.options.clock),
+            duration(row["p90_seconds"], found.options.clock),
             *(
                 "" if row["share_within"] is None else percent(row["share_within"])
                 for _ in deadline
