@@ -33,6 +33,7 @@ COMMANDS = {
     "between": "between log.duckdb {first} {second}",
     "calendar": "calendar log.duckdb --country NL",
     "map, working time": "map log.duckdb --clock working --output map.svg",
+    "map, resources": "map log.duckdb --of resources --output map.svg",
     "draw a variant": "draw log.duckdb --variant 1",
     "draw the skeleton": "draw log.duckdb --skeleton",
     "report": "report log.duckdb --output report.html",
@@ -61,6 +62,8 @@ QUERIES = {
     "working_seconds": "SELECT working_seconds(start_time, end_time) FROM activity_instances",
     "activity_relations": "FROM activity_relations",
     "waits": "FROM waits",
+    "workload": "FROM workload",
+    "handovers": "FROM handovers",
     "pattern_occurrences": "FROM pattern_occurrences WHERE pattern_id = 1",
     "pattern_extensions": "FROM pattern_extensions",
 }

@@ -33,7 +33,8 @@ def lookalikes(tmp_path_factory):
     cases += [[(name, 2 * start + 5, 2 * end + 5) for name, start, end in case] for case in cases]
     ids = [first + second for first in "cCçÇ" for second in "eEéÉèÈêÊ"]
     frame = frame_of(cases).with_columns(
-        pl.col("case_id").replace({f"c{number}": name for number, name in enumerate(ids, 1)})
+        pl.col("case_id").replace({f"c{number}": name for number, name in enumerate(ids, 1)}),
+        resource=pl.col("activity").reverse(),
     )
     path = tmp_path_factory.mktemp("lookalikes") / "log.duckdb"
     with infixdb.load(frame, path) as log:

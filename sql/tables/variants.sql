@@ -166,3 +166,26 @@ FROM (
     SELECT wait.*, event.case_id, coalesce(wait.start_time, event.start_timestamp, event."timestamp") AS gap_end
     FROM ({{include variants/waits}}) AS wait JOIN events AS event ON event.event_id = wait.event_id
 );
+
+-- One row per resource and activity that it has done.
+CREATE VIEW IF NOT EXISTS workload AS
+SELECT
+    resource COLLATE C AS resource,  -- Who did it, as in activity_instances.
+    activity COLLATE C AS activity,  -- What was done.
+    count(*) AS instance_count,  -- How often.
+    count(DISTINCT instance_id - "position") AS case_count,  -- In how many cases.
+    sum(active_seconds) AS active_seconds  -- For how long in all, less suspensions. 0 for instants.
+FROM activity_instances
+WHERE resource IS NOT NULL
+GROUP BY 1, 2;
+
+-- One row per resource and other resource whose work directly follows its own.
+CREATE VIEW IF NOT EXISTS handovers AS
+SELECT
+    source AS source,  -- The resource that hands the work over.
+    target AS target,  -- The one that takes it up.
+    count(*) AS pair_count,  -- How many pairs of instances follow each other so.
+    count(DISTINCT case_key) AS case_count,  -- How many cases hold such a pair.
+    CASE WHEN count(gap_end) > 0 THEN coalesce(sum(share * gap_seconds), 0) END AS total_waiting_seconds  -- The waits between them. NULL without times.
+FROM ({{include timing/handovers}})
+GROUP BY source, target;

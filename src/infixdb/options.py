@@ -134,7 +134,7 @@ class Options:
             object.__setattr__(self, option.name, value)
 
     @classmethod
-    def of(cls, *arguments: Any, **keywords: Any) -> Self:
+    def as_written(cls, *arguments: Any, **keywords: Any) -> Self:
         """From what a user wrote, in which a name may be misspelt."""
         known = [option.name for option in declared(cls)]
         for name in keywords.keys() - known:
@@ -166,7 +166,7 @@ def with_keywords(options: type[Options], function: Callable[..., Any]) -> Any:
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         own = {it.name: keywords.pop(it.name) for it in leading if it.name in keywords}
-        given = options.of(*arguments[len(leading) :], **keywords)
+        given = options.as_written(*arguments[len(leading) :], **keywords)
         return function(*arguments[: len(leading)], **own, options=given)
 
     keywords = [

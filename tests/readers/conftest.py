@@ -18,7 +18,7 @@ class Read:
         self.session.use("memory", "main")
         for table in tables.tables_in("load") + tables.tables_in("variants")[:1]:
             self.session.run(table.definition())
-        take_in(self.session, source, ReadOptions.of(**options), decisions := Decisions())
+        take_in(self.session, source, ReadOptions.as_written(**options), decisions := Decisions())
         self.settings = decisions.settings()
 
     def rows(self, query):

@@ -22,7 +22,7 @@ _HEADINGS = {
 
 def print_skeleton(skeleton: Skeleton, limit: int, **shown: Any) -> None:
     """The reduced rules as sentences: of each kind, the `limit` that matter most."""
-    nodes, ranked = ranking(skeleton, ViewOptions.of(**shown))
+    nodes, ranked = ranking(skeleton, ViewOptions.as_written(**shown))
     output.heading(str(skeleton))
     for (relation,), rules in ranked.group_by("relation", maintain_order=True):
         first = (

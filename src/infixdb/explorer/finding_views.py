@@ -51,7 +51,7 @@ def contrast(workspace: Workspace) -> Contrast:
     kept = {it.name: stored.get(it.name) for it in declared(ContrastOptions)}
     if "measure" in asked:
         kept |= {"where": None, "label": None}
-    return _contrast(workspace, store, ContrastOptions.of(**kept | asked), is_stored)
+    return _contrast(workspace, store, ContrastOptions.as_written(**kept | asked), is_stored)
 
 
 @job("Contrasting the cases")

@@ -1,6 +1,7 @@
 """One HTML file that needs no network, and is small enough to mail."""
 
 import logging
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 from markupsafe import Markup
 
 from infixdb.analysis.contrast import leading
-from infixdb.errors import LimitError
+from infixdb.errors import LimitError, OptionError
 from infixdb.phrases import mining_summary
 from infixdb.pictures.chevrons import chevrons
+from infixdb.pictures.svg import Picture
 from infixdb.report import contents
 from infixdb.report.broken_rules import broken_rules
 from infixdb.report.pages import environment
@@ -44,6 +46,7 @@ def write_report(
 
 def report_html(store: Store, *, attributes: bool = False) -> str:
     shown = _stored_results(store, attributes) | _rules(store) | _maps(store)
+    shown["handover_map"] = attributes and _handover_map(store)
     return environment().get_template("report.html").render(shown)
 
 
@@ -67,6 +70,13 @@ def _maps(store: Store) -> dict[str, Any]:
     except LimitError as error:
         return {"frequency_map": None, "no_map": str(error)}
     return {"frequency_map": found.picture, "waiting_map": by_waiting and by_waiting.picture}
+
+
+def _handover_map(store: Store) -> Picture | None:
+    """A log without resources has none."""
+    with store.session() as session, suppress(LimitError, OptionError):
+        return process_map(session, MapOptions(of="resources")).picture
+    return None
 
 
 def _stored_results(store: Store, attributes: bool) -> dict[str, Any]:

@@ -124,7 +124,7 @@ def _try(store: Store, session: Session, recipe: Recipe, failed: dict[Recipe, In
         return
     try:
         with session.using(recipe.log):
-            options = recipe.step.options.of(**recipe.options)
+            options = recipe.step.options.as_written(**recipe.options)
             _perform(replace(store, name=recipe.log), session, recipe.step, options)
     except InfixError as error:
         failed[recipe] = error

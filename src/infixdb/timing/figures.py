@@ -1,13 +1,14 @@
-"""The figures of a process map. All but the waiting times are counted once per distinct order."""
+"""The figures of a process map."""
 
 from dataclasses import dataclass
 
 import polars as pl
 
+from infixdb.errors import OptionError
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql
 from infixdb.timing.options import MapOptions
-from infixdb.timing.waiting import has_times, path_waits
+from infixdb.timing.waiting import has_times, path_waits, require_few_pairs
 
 _ACTIVITIES = Sql("""
     SELECT
@@ -17,11 +18,20 @@ _ACTIVITIES = Sql("""
     GROUP BY activity
     ORDER BY case_count DESC, instance_count DESC, activity
 """)
+_RESOURCES = Sql("""
+    SELECT
+        resource, count(*) AS instance_count, count(DISTINCT instance_id - "position") AS case_count
+    FROM activity_instances
+    WHERE resource IS NOT NULL
+    GROUP BY resource
+    ORDER BY case_count DESC, instance_count DESC, resource
+""")
 _CASE_COUNT = Sql("SELECT coalesce(sum(case_count), 0)::BIGINT FROM orders")
 
 
 @dataclass(frozen=True, repr=False)
 class Figures:
+    # On a map of resources, these stand in the place of the activities.
     activities: pl.DataFrame
     # A source of None is the start, and a target of None the end.
     paths: pl.DataFrame
@@ -35,10 +45,7 @@ class Figures:
 def map_figures(session: Session, options: MapOptions) -> Figures:
     """Paths pass over the activities that are left out. Their waits are those of the whole log."""
     ranked, waits = session.query(_ACTIVITIES).pl(), path_waits(session, options.clock)
-    names = ranked["activity"].to_list()
-    if options.show == "waiting":
-        names = [name for path in waits.select("source", "target").rows() for name in path] + names
-    names = list(dict.fromkeys(names))[: options.activities]
+    names = _shown(ranked, waits, options)
     if len(names) < len(ranked):
         shown = session.query("timing/shown_instances", activities=names).to_arrow_table()
         session.register(shown_instances=shown)
@@ -59,3 +66,29 @@ def map_figures(session: Session, options: MapOptions) -> Figures:
         len(ranked),
         float(waits["total_waiting_seconds"].sum()),
     )
+
+
+def handover_figures(session: Session, options: MapOptions) -> Figures:
+    """The paths are the handovers among the resources that are shown. There is no start or end."""
+    ranked = session.query(_RESOURCES).pl()
+    if ranked.is_empty():
+        raise OptionError("This log names no resources. Load it with --resource COLUMN.")
+    require_few_pairs(session)
+    paths = session.query("timing/handover_paths", clock=options.clock).pl()
+    costliest = paths.sort("total_waiting_seconds", descending=True, maintain_order=True)
+    names = _shown(ranked, costliest, options)
+    return Figures(
+        ranked.filter(pl.col("resource").is_in(names)),
+        paths.filter(pl.col("source").is_in(names), pl.col("target").is_in(names)),
+        paths.select("source", "target", "pair_count", "case_count").clear(),
+        session.column(_CASE_COUNT)[0],
+        len(ranked),
+        float(paths["total_waiting_seconds"].sum()),
+    )
+
+
+def _shown(ranked: pl.DataFrame, waits: pl.DataFrame, options: MapOptions) -> list[str]:
+    names = ranked.to_series().to_list()
+    if options.show == "waiting":
+        names = [name for path in waits.select("source", "target").rows() for name in path] + names
+    return list(dict.fromkeys(names))[: options.activities]

@@ -25,9 +25,15 @@ class CalendarOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class MapOptions(Options):
+    of: Annotated[
+        Literal["activities", "resources"], Option("Draw what is done, or who hands work to whom.")
+    ] = "activities"
     show: Annotated[Show, Option("What the paths are weighed and labelled by.")] = "frequency"
     activities: Annotated[
-        int, Option("How many activities: those in the most cases, or in the costliest waits.")
+        int,
+        Option(
+            "How many activities or resources: those in the most cases, or in the costliest waits."
+        ),
     ] = 25
     paths: Annotated[
         Share | None,

@@ -33,7 +33,8 @@ def map_picture(figures: Figures, lines: list[Line], options: MapOptions) -> Pic
         for name, instances, _ in activities
     ]
     names = [name for name, *_ in activities]
-    sizes = [_TERMINAL, _TERMINAL, *map(_size, names, captions)]
+    terminals = ("start", "end") if options.of == "activities" else ()
+    sizes = [*(_TERMINAL for _ in terminals), *map(_size, names, captions)]
     labels = [_label(line, show, clock) for line in lines]
     layout = _laid_out(names, sizes, lines, labels)
     heaviest = max((line.weight(show) for line in lines), default=0) or 1
@@ -41,8 +42,10 @@ def map_picture(figures: Figures, lines: list[Line], options: MapOptions) -> Pic
         _line(line, curve, _colour(line, show), sqrt(line.weight(show) / heaviest), clock)
         for line, curve in zip(lines, layout.curves, strict=True)
     ]
-    parts += map(_terminal, ("start", "end"), layout.centres)
-    parts += map(_activity, activities, captions, layout.centres[2:], sizes[2:])
+    parts += map(_terminal, terminals, layout.centres)
+    parts += map(
+        _activity, activities, captions, layout.centres[len(terminals) :], sizes[len(terminals) :]
+    )
     parts += (
         graphs.label(words, *(at or graphs.middle(curve)), _SMALL, _colour(line, show))
         for line, words, at, curve in zip(lines, labels, layout.labels, layout.curves, strict=True)
@@ -53,12 +56,14 @@ def map_picture(figures: Figures, lines: list[Line], options: MapOptions) -> Pic
 
 
 def _laid_out(names: list[str], sizes: list[Point], lines: list[Line], labels: list[str]) -> Layout:
-    numbers: dict[str | None, int] = {name: number for number, name in enumerate(names, 2)}
+    terminals = len(sizes) - len(names)
+    numbers: dict[str | None, int] = {name: number for number, name in enumerate(names, terminals)}
     most = max((line.pair_count for line in lines), default=1)
     statements = [
         f"graph [nodesep=0.22 ranksep=0.25 nslimit=8 mclimit=2] {graphs.EMPTY_BOXES}",
         *(f"n{number} [{graphs.box(size)}]" for number, size in enumerate(sizes)),
-        "{rank=min n0} {rank=max n1}",
+        # Many people do one step, and they fit better in a column than in a row.
+        "{rank=min n0} {rank=max n1}" if terminals else "graph [rankdir=LR]",
     ]
     for number, (line, words) in enumerate(zip(lines, labels, strict=True)):
         tail, head = numbers.get(line.source, 0), numbers.get(line.target, 1)
@@ -155,20 +160,26 @@ def _sentence(line: Line, clock: Clock) -> str:
 def _legend(figures: Figures, lines: list[Line], options: MapOptions) -> Picture:
     show = options.show
     shown, paths = len(figures.activities), sum(not line.is_overlap for line in lines)
+    box = "activity" if options.of == "activities" else "resource"
     title = (
         f"{counted(figures.case_count, 'case')}, {shown:,} of "
-        f"{counted(figures.activity_count, 'activity', 'activities')}, "
+        f"{counted(figures.activity_count, box, options.of)}, "
         f"{paths:,} of {counted(len(figures.paths), 'path')}"
     )
     drawn = sum(line.weight(show) for line in lines)
     unseen = 1 - drawn / (figures.total_waiting_seconds or 1) if show == "waiting" and drawn else 0
     remarks = {
-        _LABELS[show]: True,
+        "A path is a handover: the work of one directly follows that of the other.": box
+        == "resource",
+        _LABELS[show]: box == "activity" or show == "waiting",
+        "Figures count each one's activity instances, and the handovers.": box == "resource"
+        and show == "frequency",
         "Waiting is in working time.": options.clock == "working",
         "A dashed line joins activities that overlap. It also stands for either order.": (
             paths < len(lines)
         ),
-        "Paths pass over the activities that are left out.": shown < figures.activity_count,
+        "Paths pass over the activities that are left out.": box == "activity"
+        and shown < figures.activity_count,
         f"{percent(unseen)} of all waiting is on paths that are not drawn.": unseen > _NOTHING,
     }
     rows = [svg.text(title, 0, 6, font_weight=600)]

@@ -7,10 +7,11 @@ from infixdb import arguments
 from infixdb.errors import LimitError, OptionError
 from infixdb.pictures.svg import Drawn, Picture
 from infixdb.storage.session import Session
-from infixdb.timing.figures import Figures, map_figures
+from infixdb.timing.figures import Figures, handover_figures, map_figures
 from infixdb.timing.options import MapOptions, Show
 from infixdb.timing.picture import map_picture
 from infixdb.timing.thinning import Line, drawn_lines
+from infixdb.timing.waiting import require_times
 
 # Laying out more takes minutes.
 MAX_LINES = 600
@@ -53,8 +54,12 @@ class ProcessMap(Figures, Drawn):
         return map_picture(self, self.lines, self.options)
 
     def __repr__(self) -> str:
-        return f"<ProcessMap of {len(self.activities):,} activities and {len(self.paths):,} paths>"
+        boxes = f"{len(self.activities):,} {self.options.of}"
+        return f"<ProcessMap of {boxes} and {len(self.paths):,} paths>"
 
 
 def process_map(session: Session, options: MapOptions) -> ProcessMap:
-    return ProcessMap(**vars(map_figures(session, options)), options=options)
+    if options.clock == "working":
+        require_times(session, "Working time", options.clock)
+    figures = handover_figures if options.of == "resources" else map_figures
+    return ProcessMap(**vars(figures(session, options)), options=options)

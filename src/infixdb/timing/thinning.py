@@ -53,7 +53,9 @@ def drawn_lines(figures: Figures, show: Show, share: Fraction | None) -> list[Li
         for is_forward in (True, False)
         for line in _spanning(list(paths.values()), absorbed, is_forward=is_forward)
     )
-    return list(dict.fromkeys([*lines[:most], *connecting]))
+    # Without a start and an end, as among resources, each box gets its heaviest line.
+    heaviest = {end: line for line in reversed(lines) for end in (line.source, line.target)}
+    return list(dict.fromkeys([*lines[:most], *(list(connecting) or heaviest.values())]))
 
 
 def _absorbing(overlap: Line, paths: dict[tuple[str | None, str | None], Line]) -> Line:

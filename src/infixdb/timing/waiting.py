@@ -37,8 +37,6 @@ def require_few_pairs(session: Session) -> None:
 def path_waits(session: Session, clock: Clock = "elapsed") -> pl.DataFrame:
     """Per source and target, the costliest first: how many waits, their total and their median."""
     require_few_pairs(session)
-    if clock == "working":
-        require_times(session, "Working time", clock)
     file = "timing/working_path_waits" if clock == "working" else "timing/path_waits"
     found: pl.DataFrame = session.query(file).pl()
     return found
