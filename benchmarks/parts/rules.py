@@ -8,7 +8,7 @@ from benchmarks.generated import generated
 from benchmarks.measure import Figures, alone, measured, median_run
 from benchmarks.settings import SAMPLE, Settings, progress
 
-KINDS = ("precedence", "deadline", "separation", "never")
+KINDS = ("precedence", "chain_response", "deadline", "separation", "never")
 _COMMONEST = "SELECT activity FROM order_instances GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 2"
 
 

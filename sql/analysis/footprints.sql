@@ -1,9 +1,5 @@
--- One row per order and activity in it, with the ranks of its first and last instances.
+-- presence.sql by the names of the activities.
 --
 -- Reads `order_instances`.
-SELECT
-    order_id, activity,
-    min(start_rank) AS first_start, min(end_rank) AS first_end,
-    max(start_rank) AS last_start, max(end_rank) AS last_end
-FROM order_instances
-GROUP BY order_id, activity
+WITH instances AS (SELECT *, activity AS activity_id FROM order_instances)
+SELECT order_id, activity_id AS activity, first_start, first_end, last_start, last_end FROM ({{include skeleton/presence}})

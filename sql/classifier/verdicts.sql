@@ -1,4 +1,6 @@
--- Store the verdicts, given order_violations and the `distances` of the orders that it holds.
+-- Stores the verdicts.
+--
+-- Reads `order_violations`, the `distances` of the orders that it holds, and `order_groups`.
 INSERT INTO order_conformance BY NAME
 WITH broken AS (
     SELECT order_id, is_open, count(*) AS rule_count FROM order_violations GROUP BY ALL
@@ -13,5 +15,5 @@ SELECT
     is_open,
     distance IS NULL AS fits,
     coalesce(1 - distance / greatest(worst_cost, distance), 1) AS score
-FROM ({{include variants/order_groups}})
+FROM order_groups
 LEFT JOIN rejected USING (order_id, is_open)

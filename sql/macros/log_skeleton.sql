@@ -41,9 +41,12 @@ FROM query(
         cases AS (SELECT case_id::VARCHAR AS case_id, order_id FROM source_cases),
         given AS (FROM arguments),
     $$ END || $$
-        {{include skeleton/options}},
-        options AS MATERIALIZED ({{include skeleton/learning_options}}),
-        {{include skeleton/traces}}
+        options AS MATERIALIZED (WITH options AS ({{include skeleton/options}}) FROM ({{include skeleton/learning_options}})),
+        kept_orders AS ({{include skeleton/kept_orders}}),
+        traces AS (WITH unsplit_traces AS ({{include skeleton/traces}}) FROM ({{include skeleton/split}})),
+        alphabet AS ({{include skeleton/alphabet}}),
+        instances AS ({{include skeleton/instances}}),
+        presence AS ({{include skeleton/presence}})
         SELECT relation, a.activity AS source, b.activity AS target, confidence
         FROM ({{include skeleton/rules}})
         JOIN alphabet AS a ON a.activity_id = source_id

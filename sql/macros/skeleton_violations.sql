@@ -35,9 +35,9 @@ FROM query(CASE WHEN source IS NULL THEN error('OptionError: Name a table or vie
             ))
         FROM learnt
     ),
-    {{include skeleton/options}},
-    options AS MATERIALIZED (FROM asked),
-    {{include skeleton/traces}},
+    options AS MATERIALIZED ({{include skeleton/options}}),
+    kept_orders AS ({{include skeleton/kept_orders}}),
+    traces AS (WITH unsplit_traces AS ({{include skeleton/traces}}) FROM ({{include skeleton/split}})),
     model_activities AS (
         SELECT activity COLLATE C AS activity, representative COLLATE C AS representative, min_allowed, max_allowed
         FROM stored_activities

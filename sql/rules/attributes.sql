@@ -1,21 +1,25 @@
 -- Adds to `case_states` each separation and binding on $attribute, for the cases that hold two
 -- instances to compare. Those are never paired, so the work stays linear.
 --
--- Reads `own_rules`, `activity_instances`, and the query `values` (event_id, value).
+-- Reads `own_rules`, `activity_instances`, and the query `values` (event_id, written).
 INSERT INTO case_states BY NAME
 WITH
-compared AS (SELECT rule_id, relation, source, target FROM own_rules WHERE attribute = $attribute),
-sides AS (SELECT DISTINCT rule_id, source, target, unnest([source, target]) AS activity FROM compared),
+compared AS (SELECT rule_id, relation, sources, targets FROM own_rules WHERE attribute = $attribute),
+sides AS (
+    SELECT *, list_contains(sources, activity) AS is_source, list_contains(targets, activity) AS is_target
+    FROM (SELECT *, unnest(list_distinct(sources || targets)) AS activity FROM compared)
+),
 by_value AS (
     SELECT
-        rule_id, case_id, value,
+        rule_id, case_id,
+        CASE WHEN NOT list_contains($none_words, upper(trim(written))) THEN written END AS value,
         count(*) AS instances,
-        bool_or(activity = source) AS in_source,
-        max("position") FILTER (activity = target) AS target_position
+        bool_or(is_source) AS in_source,
+        max("position") FILTER (is_target) AS target_position
     FROM activity_instances
     JOIN sides USING (activity)
     LEFT JOIN ({{values}}) ON event_id = coalesce(end_event_id, start_event_id)
-    GROUP BY rule_id, case_id, value
+    GROUP BY ALL
 ),
 by_case AS (
     SELECT

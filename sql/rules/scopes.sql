@@ -1,19 +1,13 @@
 -- Begins a check of the user's rules: fills `order_conformance` as if none were broken, and makes
 -- `scoped_cases` and the temporary tables that each kind of rule adds to.
 --
--- Reads the inputs of skeleton/options.sql, and `chosen_cases` (scope_id, case_id).
+-- Reads `kept_orders`, `chosen_cases` (scope_id, case_id) and the inputs of order_groups.sql.
 INSERT INTO order_conformance BY NAME
-WITH
-given AS (SELECT unnest($options)),
-{{include skeleton/options}}
 SELECT order_id, is_open, fits, fits::INTEGER AS score
-FROM order_groups LEFT JOIN (SELECT order_id, true AS fits FROM kept_orders) USING (order_id);
+FROM ({{include variants/order_groups}}) LEFT JOIN (SELECT order_id, true AS fits FROM kept_orders) USING (order_id);
 
 CREATE OR REPLACE TEMP TABLE scoped_cases AS
-WITH kept AS (
-    FROM ({{include variants/grouped_cases}})
-    WHERE order_id IN (SELECT order_id FROM order_conformance WHERE fits)
-)
+WITH kept AS (FROM ({{include variants/grouped_cases}}) SEMI JOIN kept_orders USING (order_id))
 SELECT 0 AS scope_id, case_id, order_id, is_open FROM kept
 UNION ALL
 SELECT scope_id, case_id, order_id, is_open FROM kept JOIN chosen_cases USING (case_id);
@@ -26,4 +20,6 @@ CREATE OR REPLACE TEMP TABLE case_states (
 CREATE OR REPLACE TEMP TABLE order_states (
     rule_id INTEGER, order_id INTEGER, is_open BOOLEAN, state VARCHAR, "position" INTEGER, detail VARCHAR
 );
-CREATE OR REPLACE TEMP TABLE held_activities (order_id INTEGER, activity VARCHAR);
+CREATE OR REPLACE TEMP TABLE loose_states (rule_id INTEGER, tie_id INTEGER, state VARCHAR);
+-- Where a rule's state depends on the order of the tied instances.
+CREATE OR REPLACE TEMP TABLE doubts (rule_id INTEGER, tie_id INTEGER);

@@ -1,24 +1,17 @@
 -- The log skeleton (Verbeek, Definition 3): the rows of both its tables, in one pass over the log.
--- A `rule` is one number: the places of its relation, equivalence first, its source and its target.
+-- There may be millions of rules, so a `rule` is one number. Its digits, to the base of the alphabet's
+-- size, are the places of its relation, equivalence first, its source and its target.
 --
--- Reads the inputs of options.sql. `rules` takes rules.sql, or a query on `faults` that has the same rows.
-SET VARIABLE options = $options;
-
--- Without a bound value, its rows can be streamed.
+-- Reads `alphabet`, and what begin.sql makes.
 WITH
-given AS (SELECT unnest(getvariable('options'))),
-{{include skeleton/options}},
-options AS MATERIALIZED ({{include skeleton/learning_options}}),
-{{include skeleton/traces}},
-{{include skeleton/faults}},
--- In few bytes, since there may be millions.
+instances AS ({{include skeleton/instances}}),
+presence AS ({{include skeleton/presence}}),
+base AS (SELECT count(*)::INTEGER AS base FROM alphabet),
 rules AS MATERIALIZED (
-    SELECT
-        ((enum_code(relation::ENUM ({{relations}}))::INTEGER * 2048 + source_id - 1) * 2048 + target_id - 1)::UINTEGER AS rule,
-        confidence
-    FROM ({{rules}})
+    SELECT (enum_code(relation::ENUM ({{relations}})) * base + source_id - 1) * base + target_id - 1 AS rule, confidence
+    FROM ({{include skeleton/rules}}), base
 ),
-equivalent AS (SELECT rule // 2048 + 1 AS source_id, rule % 2048 + 1 AS target_id FROM rules WHERE rule < 2048 * 2048),
+equivalent AS (SELECT rule // base + 1 AS source_id, rule % base + 1 AS target_id FROM rules, base WHERE rule < base * base),
 -- The smallest name in each connected component of the equivalence, which noise makes intransitive.
 classes AS (
     WITH RECURSIVE reached (origin, activity_id) AS (
@@ -33,7 +26,7 @@ classes AS (
 ),
 histogram AS (
     SELECT activity_id, occurrences, sum(case_count)::BIGINT AS cases
-    FROM presence
+    FROM presence JOIN kept_orders USING (order_id)
     GROUP BY activity_id, occurrences
 ),
 tails AS (

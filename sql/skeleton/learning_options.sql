@@ -1,24 +1,23 @@
 -- The options, if a skeleton can be learnt with them from this log, and otherwise an error that
 -- names the first mistake. A log that is only checked may lack any activity.
 --
--- Reads the stages of options.sql.
-/* with required, forbidden, split, boundary, closed_only */
+-- Reads the inputs of kept_orders.sql.
 WITH
 log_names AS (
     SELECT coalesce(list(original), []) AS originals, coalesce(list(activity), []) AS spelled
-    FROM spellings
+    FROM ({{include skeleton/spellings}})
 ),
 -- Each use of names, in the order of their effect: the two filters, each splitter, the boundary.
 uses AS (
     SELECT
-        unnest(range(-2, len(asked.split) + 1)) AS place,
+        unnest(range(-2, len(options.split) + 1)) AS place,
         unnest(
-            ['required', 'forbidden'] || repeat(['split'], len(asked.split)) || ['boundary']
+            ['required', 'forbidden'] || repeat(['split'], len(options.split)) || ['boundary']
         ) AS option,
-        unnest([asked.required, asked.forbidden] || asked.split || [asked.boundary]) AS names,
-        asked.split AS splitters,
+        unnest([options.required, options.forbidden] || options.split || [options.boundary]) AS names,
+        options.split AS splitters,
         log_names.*
-    FROM asked, log_names
+    FROM options, log_names
 ),
 -- A splitter takes the name of its activity away, and gives two new ones.
 scopes AS (
@@ -67,19 +66,16 @@ first_mistake AS (
             AS mistake
     FROM hinted
 )
-/* end */
-SELECT asked.*
-FROM asked
-/* with required, forbidden, split, boundary, closed_only */
-CROSS JOIN first_mistake
+SELECT options.*
+FROM options, first_mistake
 WHERE CASE
     WHEN mistake IS NOT NULL THEN error('OptionError: ' || mistake)
-    WHEN asked.closed_only AND NOT EXISTS (FROM counted_orders) THEN error(
-        'OptionError: No case is closed. Leave out closed_only, or `derive` with another end_activity.'
-    )
-    WHEN len(asked.required || asked.forbidden) > 0 AND NOT EXISTS (FROM kept_orders) THEN error(
+    WHEN EXISTS ({{include skeleton/kept_orders}}) THEN true
+    WHEN len(options.required || options.forbidden) > 0 THEN error(
         'OptionError: No case is left to learn from. Require or forbid fewer activities.'
+    )
+    WHEN options.closed_only THEN error(
+        'OptionError: No case is closed. Leave out closed_only, or `derive` with another end_activity.'
     )
     ELSE true
 END
-/* end */

@@ -1,33 +1,21 @@
--- The equivalence and the five binary relations (Verbeek, Definition 3), with their confidence.
+-- The equivalence and the five binary relations that hold (Verbeek, Definition 3), with their confidence.
 --
--- Reads `options`, and the stages of traces.sql.
+-- Reads `options`, `instances` and `presence`.
 WITH
+boundaries AS (SELECT order_id, 1 AS boundary_id, start_rank, end_rank FROM instances WHERE is_boundary),
+sources AS (
+    SELECT
+        order_id, case_count, activity_id, start_rank, end_rank, occurrences,
+        "position" IS NOT DISTINCT FROM first_position AS is_first,
+        CASE WHEN len(options.boundary) > 0 THEN 1 END AS boundary_id
+    FROM instances JOIN presence USING (order_id, activity_id) CROSS JOIN options
+    -- Where one exception is too many, and nothing bounds the sight, the outermost instances tell.
+    WHERE options.noise > 0 OR boundary_id IS NOT NULL OR is_first
+       OR end_rank IN (first_end, last_end) OR start_rank = last_start
+),
+tallies AS MATERIALIZED ({{include skeleton/tallies}}),
 totals AS (
-    SELECT
-        activity_id,
-        sum(occurrences * case_count)::BIGINT AS total,
-        sum(case_count)::BIGINT AS cases
-    FROM presence
-    GROUP BY activity_id
-),
-together AS (
-    SELECT
-        a.activity_id * 2048 + b.activity_id AS pair,
-        sum(a.case_count)::BIGINT AS both_cases,
-        sum(a.case_count * (a.occurrences = b.occurrences)::INTEGER)::BIGINT AS equal_cases,
-        sum(a.case_count * a.occurrences)::BIGINT AS accompanied
-    FROM presence AS a
-    JOIN presence AS b USING (order_id)
-    GROUP BY pair
-),
-watched AS NOT MATERIALIZED (FROM instances),
-ordered AS (
-    SELECT
-        pair,
-        sum(case_count * is_followed::INTEGER)::BIGINT AS followed,
-        sum(case_count * is_preceded::INTEGER)::BIGINT AS preceded
-    FROM ({{include skeleton/sightings}})
-    GROUP BY pair
+    SELECT source_id AS activity_id, accompanied AS total, both_cases AS cases FROM tallies WHERE source_id = target_id
 ),
 pairs AS (
     SELECT
@@ -43,7 +31,7 @@ pairs AS (
         coalesce(preceded, 0) AS preceded
     FROM totals AS a
     JOIN totals AS b ON a.activity_id <> b.activity_id
-    LEFT JOIN (FROM together JOIN ordered USING (pair)) ON pair = a.activity_id * 2048 + b.activity_id
+    LEFT JOIN tallies ON tallies.source_id = a.activity_id AND tallies.target_id = b.activity_id
 ),
 shares AS (
     SELECT
@@ -67,5 +55,6 @@ shares AS (
     )
 )
 SELECT relation, source_id, target_id, obeying::DOUBLE / out_of AS confidence
-FROM shares
-WHERE out_of - obeying <= out_of * (SELECT options.noise FROM options)
+FROM shares, options
+-- Decimals are exact, but slow.
+WHERE CASE WHEN obeying IN (0, out_of) THEN obeying > 0 ELSE out_of - obeying <= out_of * options.noise END

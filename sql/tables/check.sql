@@ -34,13 +34,13 @@ CREATE TABLE checked_rules (
     rule_id INTEGER,  -- Its place in the file, from 1.
     rule VARCHAR,  -- Its name; joins to violations and obligations.
     relation VARCHAR,  -- The kind of rule, such as deadline.
-    source VARCHAR,  -- The activity that the rule is about, if it has one.
+    source VARCHAR,  -- The activity that the rule is about, if it has one. A list is written a or b.
     target VARCHAR,  -- The rule's other activity, if it has one.
     meaning VARCHAR,  -- The rule in words, without its condition on cases.
     applied_count BIGINT,  -- How many cases meet its condition, and hold what it is about.
     broken_count BIGINT,  -- How many of those break it.
     due_count BIGINT,  -- How many are open, and may yet meet it.
-    unjudged_count BIGINT  -- How many could not be judged, since its attribute is NULL.
+    unjudged_count BIGINT  -- How many could not be judged, for a tie or an attribute without a value.
 );
 
 -- One row per case and rule of your own that it is not known to keep.

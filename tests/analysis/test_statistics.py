@@ -6,12 +6,8 @@ from scipy import stats
 from scipy.sparse import csr_array
 
 from infixdb.analysis import medians as medians_module
-from infixdb.analysis.statistics import (
-    benjamini_hochberg,
-    compare_ranks,
-    compare_rates,
-    mann_whitney,
-)
+from infixdb.analysis.statistics import benjamini_hochberg, compare_rates, compare_scores
+from infixdb.analysis.strata import rank_scores
 from tests.examples import trying
 from tests.naive.analysis import compared
 
@@ -23,10 +19,11 @@ samples = st.lists(st.integers(0, 6), min_size=1, max_size=30)
 def test_rank_figures_follow_the_definition(inside, outside):
     outside = [*outside, 7]
     values = np.array(inside + outside, float)
-    *_, delta, p_value, untied = mann_whitney(values, np.arange(len(values)) < len(inside))
-    figures = np.array([[delta, p_value, untied, len(inside), len(outside)]]).T
+    scores = rank_scores(values, 0 * values)
+    delta = 2 * (scores[: len(inside)].mean() - scores[len(inside) :].mean())
+    figures = np.array([[delta, scores.var(ddof=1), len(inside), len(outside)]]).T
     expected = compared(inside, outside, is_rate=False)
-    for name, (found,) in compare_ranks(*figures)._asdict().items():
+    for name, (found,) in compare_scores(*figures)._asdict().items():
         assert found == pytest.approx(expected[name], abs=1e-9)
 
 

@@ -97,13 +97,6 @@ def test_a_verdict_does_not_depend_on_the_other_cases(training):
     assert together.filter(case_id="c1").equals(alone)
 
 
-def test_reading_in_batches_changes_nothing(training, monkeypatch):
-    log = log_of(traces(DEVIANT + [" ".join("abc" + "dbc" * n + "ef") for n in range(50)]))
-    whole = log.classify(training)
-    monkeypatch.setattr(classify, "MAX_CELLS", 20_000)
-    assert log.classify(training).equals(whole)
-
-
 def test_every_rejection_names_a_rule_and_the_offender(training):
     log = log_of(traces(["a b c e f", "a b c e e f", "a g x f"]))
     scores = log.classify(training)["score"]

@@ -2,17 +2,15 @@ from itertools import combinations, product
 
 import numpy as np
 import polars as pl
-from hypothesis import given
-from hypothesis import strategies as st
 
-from infixdb.classifier.breaches import breaches
+from infixdb.classifier import classify
 from infixdb.classifier.cases import END, FIRST, START, Cases
 from infixdb.classifier.evidence import Evidence
-from infixdb.classifier.rules import Model, Rule, Terms
+from infixdb.classifier.rules import LearntRules, Terms, WitnessRule, places_of
 from infixdb.classifier.slips import SLIPS, Trial
-from infixdb.classifier.wording import wording
-from tests.examples import trying
-from tests.logs import interval_cases, trace
+from infixdb.classifier.wording import Wording, wording
+from tests.examples import drawn
+from tests.logs import interval_cases, log_of, trace
 from tests.naive import classifier as naive
 
 A, B, C, A_TWICE = range(FIRST, FIRST + 4)
@@ -41,7 +39,7 @@ def every_rule():
     ):
         lists = [found for size in range(3) for found in combinations(terms, size)]
         for source, target, witnesses in product([START, *terms], targets, lists):
-            yield Rule(family, source, target, witnesses, 1)
+            yield WitnessRule(family, source, target, witnesses, 1)
 
 
 def naively_breaks(case, rule, terms):
@@ -52,20 +50,34 @@ def naively_breaks(case, rule, terms):
     return naive.breaks(case, rule.family, source, target, witnesses)
 
 
-@trying(40)
-@given(st.lists(interval_cases() | st.just([]), min_size=1, max_size=6))
-def test_breaches_agree_with_the_definition(cases):
-    rules = list(every_rule())
-    case, number, _ = breaches(cases_of(cases), Model(TERMS, rules))
-    assert set(zip(case, number, strict=True)) == {
+def test_learning_and_judging_agree_with_the_definition(monkeypatch):
+    cases, rules = drawn(interval_cases(), 100), list(every_rule())
+    expected = {
         (c, r)
         for (c, one), (r, rule) in product(enumerate(cases), enumerate(rules))
         if naively_breaks(one, rule, TERMS)
     }
+    arrays, seen = cases_of(cases), set()
+    for r, rule in enumerate(rules):
+        places = places_of(arrays, TERMS, rule.family, rule.target)
+        (broken,) = places.broken(np.array([rule.source]), np.array([rule.witnesses], int))
+        seen |= {(c, r) for c in places.case[broken]}
+    assert seen == expected
+
+    def by_number(rule, *_):
+        return Wording("", None, None, str(rules.index(rule)), "", 1)
+
+    monkeypatch.setattr(classify, "wording", by_number)
+    learnt = classify.Classifier([([*"abc"], LearntRules(TERMS, rules))], [*"abc"], 1, [])
+    monkeypatch.setattr(classify.Classifier, "learnt_from", lambda _: learnt)
+    log = log_of(cases, back_to_back="concurrent")
+    log.classify(log)
+    found = log.sql("SELECT case_id[2:]::INTEGER - 1, rule::INTEGER FROM violations").fetchall()
+    assert set(found) == expected
 
 
 def test_slips_are_one_edit_away():
-    trial = Trial.of(cases_of([trace("a b c")]))
+    trial = Trial.of(cases_of([trace("a b c")]), 1)
     made = {}
     for case, kind in enumerate(trial.kind):
         slip = trial.cases.rows(trial.cases.case == case)
@@ -119,4 +131,4 @@ def test_each_kind_of_rule_has_its_sentence():
         ),
         ("count", A, END, (B,)): ("count", "a", "b", "a occurs no more often than b"),
     }
-    assert {rule: wording(Rule(*rule, 1), TERMS, "abc")[:4] for rule in expected} == expected
+    assert {rule: wording(WitnessRule(*rule, 1), TERMS, "abc")[:4] for rule in expected} == expected

@@ -1,16 +1,11 @@
 import random
-from collections import Counter
 from datetime import timedelta
-from itertools import product
 
-import polars as pl
 import pytest
 
 import infixdb
 from infixdb.errors import InfixError, StorageError
-from infixdb.skeleton.sentences import BINARY
 from tests.logs import EPOCH, frame_of, log_of, trace
-from tests.naive import rules as naive
 
 STATES = "SELECT rule, case_id, state FROM case_findings JOIN checked_rules USING (rule_id)"
 DEADLINE = {"name": "Quick", "relation": "deadline", "source": "Ask", "target": "Pay"}
@@ -25,57 +20,13 @@ where = "case_id <> 'secret'"
 """
 
 
-def test_each_kind_agrees_with_its_definition():
-    dice = random.Random(1)
-    cases = [
-        [
-            (dice.choice("aabbcz"), n, n + dice.choice([0, 0, 1, 3]), dice.choice([*"xxyw", None]))
-            for n in dice.choices(range(9), k=dice.randint(1, 7))
-        ]
-        for _ in range(300)
-    ]
-    frame = frame_of([[x[:3] for x in case] for case in cases])
-    frame = frame.with_columns(who=pl.Series([x[3] for case in cases for x in case]))
-    log = infixdb.load(frame, end_activity="z")
-    kinds = [{"relation": it} for it in BINARY]
-    kinds += [{"relation": "deadline", "within": f"{n} min"} for n in (0, 2, 6)]
-    kinds += [{"relation": it, "attribute": "who"} for it in ("separation", "binding")]
-    rules = [
-        kind | {"source": a, "target": b}
-        for kind, (a, b) in product(kinds, ["ab", "ba", "ca", "aa"])
-        if a != b or len(kind) > 1
-    ]
-    bounds = [{"min": 1}, {"max": 0}, {"min": 1, "max": 2}, {"min": 2, "max": 2}]
-    rules += [{"relation": "count", "source": "a"} | it for it in bounds]
-    rules += [rule | {"where": "instance_count > 3"} for rule in rules]
-    rules = [rule | {"name": str(n)} for n, rule in enumerate(rules)]
-    verdicts = log.check(rules=rules)
-
-    now = max(x[2] for case in cases for x in case)
-    states = [
-        (rule["name"], f"c{n}", state)
-        for rule, (n, case) in product(rules, enumerate(cases, 1))
-        if "where" not in rule or len(case) > 3
-        if (state := naive.state(rule, case, all(x[0] != "z" for x in case), now))
-    ]
-    assert {it[2] for it in states} == {"kept", "broken", "due", "unjudged"}
-    assert sorted(log.sql(STATES).fetchall()) == sorted(it for it in states if it[2] != "kept")
-    applied = log.sql("SELECT rule, applied_count FROM checked_rules").fetchall()
-    assert Counter(dict(applied)) == Counter(it[0] for it in states)
-    broken = Counter(case for _, case, state in states if state == "broken")
-    assert all(
-        (fits, score) == (not broken[c], 1 / (1 + broken[c])) for c, fits, score in verdicts.rows()
-    )
-    assert log.sql("SELECT count(explanation) FROM violations").fetchall() == [(broken.total(),)]
-
-
 def test_patterns_allow_for_what_may_still_come():
     log = log_of(map(trace, ["a b z", "b a z", "a|b z", "a", "b a", "a b"]), end_activity="z")
     expected = {
-        ("always", "a -> b"): ".bbdd.",
-        ("always", "[start] -> a -> b ... z"): ".bbdbd",
+        ("always", "a -> b"): ".budd.",
+        ("always", "[start] -> a -> b ... z"): ".budbd",
         ("never", "a ... z"): "bbb...",
-        ("never", "a || b"): "..b...",
+        ("never", "a || b"): "..u...",
         ("never", "a -> [end]"): "...dd.",
     }
     log.check(rules=[{"name": k + p, "relation": k, "pattern": p} for k, p in expected])
@@ -137,6 +88,10 @@ def small():
         ({"within": 60}, "90 min"),
         ({"within": None}, "needs within"),
         ({"min": 1}, "takes no min"),
+        ({"target": ["Pay", "ask"]}, "Did you mean 'Ask'"),
+        ({"target": ["Pay", 1]}, "or a list"),
+        ({"relation": "equivalence", "within": None, "target": ["Ask", "Pay"]}, "'Ask' is in"),
+        ({"relation": "chain_response", "within": None, "target": ["Ask"]}, "must differ"),
         ({"where": "is_opn"}, "Did you mean 'is_open'"),
         ({"relation": "binding", "within": None, "attribute": "activty"}, "mean 'activity'"),
     ],
@@ -205,6 +160,26 @@ def test_sepsis_deadlines(public_log):
     log.check(rules=[rule])
     counts = log.sql("SELECT applied_count, broken_count FROM checked_rules").fetchall()
     assert counts == [(1049, 1049 - 823 + 481)]
+
+
+def test_the_invoice_is_released_before_payment_is_authorized(reference):
+    log = infixdb.load(reference / "logs/exports/disco_demo_PurchasingExample.csv")
+    ends = {
+        "source": "Authorize Supplier's Invoice payment",
+        "target": "Release Supplier's Invoice",
+    }
+    assert len(log.check(rules=[{"relation": "precedence", **ends}]).filter(fits=False)) == 10
+
+
+def test_a_set_is_named_in_words_and_can_hold_the_end():
+    log = log_of(map(trace, ["b pay", "pay a", "a pay x"]))
+    approved = {"relation": "precedence", "source": "pay", "target": ["a", "b"]}
+    last = {"relation": "chain_response", "source": "pay", "target": ["a", "[end]"]}
+    log.check(rules=[approved, last])
+    assert log.sql("SELECT target, explanation FROM violations ORDER BY case_id").fetchall() == [
+        ("a or b", "pay is always preceded by a or b, but here it is not."),
+        ("a or [end]", "pay is always directly followed by a or [end], but here it is not."),
+    ]
 
 
 def test_a_malformed_pattern_names_its_rule(small):

@@ -6,7 +6,8 @@ from infixdb.skeleton.settings import Settings
 
 def learn(store, **options):
     with store.session() as session:
-        return discover.learn(session, Settings(**options))
+        discover.prepare(session, settings := Settings(**options))
+        return discover.learn(session, settings)
 
 
 def stored(store):

@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 
 from infixdb.analysis import candidates, statistics
 from infixdb.analysis.candidates import Candidates, Family, Item
+from infixdb.analysis.case_rules import LEAST_CASES, CaseRules
 from infixdb.analysis.outcomes import closed_cases
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
-from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
+from infixdb.analysis.strata import Pooled, Sides, rank_score, rank_scores
 from infixdb.errors import OptionError
 from infixdb.mining.options import DEFAULT_SUPPORT, MiningOptions
 from infixdb.mining.threshold import readable
@@ -27,11 +28,8 @@ logger = logging.getLogger(__name__)
 
 # A rule is one that this share of the cases keep, in either log.
 _USUALLY = 0.95
-_MOST_RULED_ACTIVITIES = 60
-_LEAST_CASES = 5
 # A time has to change by this share of a mean case to be a finding, however sure the change is.
 _NOTICEABLE = 0.001
-_ABSENT = 2**30
 # Findings are chosen on so many cases, and among as many rules and times as make so many marks.
 _CHOOSING_CASES, _CHOOSING_MARKS = 50_000, 10_000_000
 # In bytes per row of each log.
@@ -68,7 +66,9 @@ class Sample:
         return {"cases": len(self.cases), "median": self.cases["duration_seconds"].median()}
 
 
-def differences(own: Sample, other: Sample, activities: Sequence[str], top: int) -> pl.DataFrame:
+def differences(
+    session: Session, own: Sample, other: Sample, activities: Sequence[str], top: int
+) -> pl.DataFrame:
     """The rows of the table. The cases of both logs are numbered as one, this log's first."""
     logger.info("Comparing the logs")
     is_own = np.arange(len(own.cases) + len(other.cases)) < len(own.cases)
@@ -80,10 +80,15 @@ def differences(own: Sample, other: Sample, activities: Sequence[str], top: int)
     families = [candidates.activities(footprints, orders), _patterns(own, other)]
     held = Candidates(families)
     hits, scopes = held.sums(csr_array(np.column_stack([is_own, ~is_own]).astype(float)))
-    rules = Rules(footprints, orders, is_own)
+    rules = CaseRules(session, footprints, orders, is_own)
     times, long_times = _times(own, other, activities, kept)
     table = pl.concat(
-        [_shares(held.items, hits.T, scopes.T), _shares(*rules.counted()), times], how="diagonal"
+        [
+            _shares(held.items, hits.T, scopes.T),
+            _shares(rules.items, rules.hits, rules.sizes),
+            times,
+        ],
+        how="diagonal",
     )
     q_values = statistics.benjamini_hochberg(table["p_value"].to_numpy())
     table = table.with_columns(q_value=q_values).with_row_index("row")
@@ -103,9 +108,8 @@ def differences(own: Sample, other: Sample, activities: Sequence[str], top: int)
     is_held = pl.col("row") < first_rule
     differing = differing.filter(is_held | (place.over(is_held) <= _CHOOSING_MARKS / len(kept)))
     rows = differing["row"].to_list()
-    scoped = [
-        rules.broken(it - first_rule, orders[kept]) for it in rows if first_rule <= it < first_time
-    ]
+    chosen = [row - first_rule for row in rows if first_rule <= row < first_time]
+    scoped = list(rules.broken(chosen, orders[kept]))
     scoped += [long_times[row - first_time] for row in rows if row >= first_time]
     families = [it.among(kept) for it in held.only(q_values[:first_rule] < SIGNIFICANCE).families]
     items = Candidates([*families, Family.of_cases(scoped, len(kept))])
@@ -135,7 +139,7 @@ def _patterns(own: Sample, other: Sample) -> Family:
 
 
 def _shares(items: pl.DataFrame, hits: Array, sizes: Array) -> pl.DataFrame:
-    rates = ratio(hits, sizes)
+    rates = statistics.ratio(hits, sizes)
     return _rows(items, sizes, rates, statistics.compare_rates(*rates, *sizes))
 
 
@@ -149,72 +153,6 @@ def _rows(
     )
 
 
-class Rules:
-    """Whether each case with one activity keeps a skeleton rule towards another.
-
-    A skeleton's confidence counts instances, which are not independent, so it cannot be tested.
-    """
-
-    WORDS = ("{} is followed by {}", "{} is preceded by {}", "{} occurs without {}")
-
-    def __init__(self, footprints: pl.DataFrame, orders: Array, is_own: Array) -> None:
-        size = max(orders.max(), footprints["order_id"].to_numpy().max()) + 1
-        self.weights = np.stack([np.bincount(orders, side, size) for side in (is_own, ~is_own)])
-        cases = self.weights.sum(axis=0)[footprints["order_id"].to_numpy()]
-        totals = footprints.with_columns(cases=cases).group_by("activity").agg(pl.sum("cases"))
-        commonest = totals.sort(-pl.col("cases"), "activity").head(_MOST_RULED_ACTIVITIES)
-        self.names = commonest["activity"].to_list()
-        codes = footprints["activity"].cast(pl.Enum(self.names), strict=False).to_physical()
-        known = footprints.with_columns(code=codes).drop_nulls("code")
-        self.ranks = {}
-        for name in ("first_start", "first_end", "last_start", "last_end"):
-            ranks = np.full((len(self.names), size), _ABSENT * ("end" in name), np.int32)
-            ranks[known["code"].to_numpy(), known["order_id"].to_numpy()] = known[name].to_numpy()
-            self.ranks[name] = ranks
-        self.tested: list[tuple[int, int, int]] = []
-
-    def counted(self) -> tuple[pl.DataFrame, Array, Array]:
-        """The rules that some cases keep and some break, with the keeping cases and all."""
-        hits, sizes = [], []
-        for source in range(len(self.names)):
-            holding, kept = self._kept(source)
-            weights = self.weights[:, holding]
-            size, keeping = weights.sum(axis=1), kept @ weights.T
-            varies = (keeping.sum(axis=2) > 0) & (keeping.sum(axis=2) < size.sum())
-            for relation, target in np.argwhere(varies & (size.min() >= _LEAST_CASES)).tolist():
-                self.tested.append((source, relation, target))
-                hits.append(keeping[relation, target])
-                sizes.append(size)
-        rows = [("rule", self._text(*rule)) for rule in self.tested]
-        items = pl.DataFrame(rows, {"kind": pl.String, "item": pl.String}, orient="row")
-        return items, np.reshape(hits, (-1, 2)).T, np.reshape(sizes, (-1, 2)).T
-
-    def broken(self, number: int, orders: Array) -> Scoped:
-        """Among the cases that have these `orders`."""
-        source, relation, target = self.tested[number]
-        holding, kept = self._kept(source, [target])
-        is_broken = holding.copy()
-        is_broken[holding] = ~kept[relation, 0]
-        topics = [self.names[source], self.names[target]]
-        cases = np.flatnonzero(is_broken[orders])
-        item = Item("rule", self._text(source, relation, target), topics, cases)
-        return np.flatnonzero(holding[orders]), [item]
-
-    def _kept(self, source: int, targets: list[int] | None = None) -> tuple[Array, Array]:
-        """The orders with the source, and for those, by relation and target, whether it holds."""
-        holding = self.ranks["last_start"][source] > 0
-        a = {name: ranks[source, holding] for name, ranks in self.ranks.items()}
-        last_start, first_end = (
-            self.ranks[name][targets or slice(None)][:, holding]
-            for name in ("last_start", "first_end")
-        )
-        kept = [a["last_end"] < last_start, first_end < a["first_start"], last_start == 0]
-        return holding, np.stack(kept)
-
-    def _text(self, source: int, relation: int, target: int) -> str:
-        return self.WORDS[relation].format(self.names[source], self.names[target])
-
-
 def _times(
     own: Sample, other: Sample, activities: Sequence[str], kept: Array
 ) -> tuple[pl.DataFrame, list[Scoped]]:
@@ -222,20 +160,22 @@ def _times(
     later = other.time_spent.with_columns(pl.col("place") + len(own.cases))
     numbers = np.full(len(own.cases) + len(other.cases), -1, np.int32)
     numbers[kept] = np.arange(len(kept))
-    figures, marks = [], {}
+    figures, marks, seconds = [], {}, pl.col("seconds").round(3)
     for spent in portions(own.time_spent.vstack(later), "spent_in"):
         owns = (pl.col("place") < len(own.cases)).sum()
         paths = (
             spent.group_by("spent_in")
-            .agg("place", pl.col("seconds").round(3), own=owns, other=pl.len() - owns)
-            .filter(pl.min_horizontal("own", "other") >= _LEAST_CASES)
+            .agg("place", seconds, score=rank_score(seconds), own=owns, other=pl.len() - owns)
+            .filter(pl.min_horizontal("own", "other") >= LEAST_CASES)
         )
-        for path, places, times, *sizes in zip(*paths, strict=True):
+        for path, places, times, scores, *sizes in zip(*paths, strict=True):
             values, is_own = times.to_numpy(), (places < len(own.cases)).to_numpy()
-            figures.append((path, *sizes, *statistics.mann_whitney(values, is_own)))
+            means = values[is_own].mean(), values[~is_own].mean()
+            delta = 2 * (scores.to_numpy()[is_own].mean() - scores.to_numpy()[~is_own].mean())
+            figures.append((path, *sizes, *means, delta, scores.var()))
             cases = numbers[places.to_numpy()]
             marks[path] = cases[cases >= 0], cases[(cases >= 0) & _long(values, is_own)]
-    columns = np.reshape(figures, (-1, 8)).T
+    columns = np.reshape(figures, (-1, 7)).T
     paths = (
         pl.DataFrame({"spent_in": columns[0].astype(np.int64)})
         .with_row_index("found")
@@ -253,7 +193,7 @@ def _times(
         for path, kind, item in paths.select("spent_in", "kind", "item").rows()
     ]
     columns = columns[1:, paths["found"].to_numpy()]
-    test = statistics.compare_ranks(*columns[4:], *columns[:2])
+    test = statistics.compare_scores(*columns[4:], *columns[:2])
     return _rows(paths, columns[:2], columns[2:4], test), scoped
 
 

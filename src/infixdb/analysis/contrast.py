@@ -19,8 +19,9 @@ from infixdb.analysis.measures import NoDifferenceError, measured
 from infixdb.analysis.medians import medians
 from infixdb.analysis.options import CONTRAST_HOLDS, ContrastOptions
 from infixdb.analysis.outcomes import Outcomes, outcomes_of
+from infixdb.analysis.statistics import ratio
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
-from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
+from infixdb.analysis.strata import Pooled, Sides, rank_scores
 from infixdb.arguments import nearest
 from infixdb.errors import LimitError, OptionError
 from infixdb.storage import runs
@@ -228,7 +229,7 @@ def _compared(sides: Sides, is_rate: bool) -> tuple[Pooled, pl.DataFrame]:
         rate, other = pooled.average(sides.means)[:, is_tested]
         test = statistics.compare_rates(rate, other, sizes, others)
     else:
-        untied = pooled.average(12 * sides.score_variance * ratio(sides.total, sides.total + 1))
+        untied = pooled.average(statistics.untied(sides.score_variance, sides.total))
         delta, p_value, untied = (it[is_tested] for it in (pooled.effect, pooled.p_value, untied))
         test = statistics.compare_ranks(delta, p_value, untied, sizes, others)
     # Picking an outcome is one more chance to be wrong for each of them.

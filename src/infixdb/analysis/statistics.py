@@ -21,13 +21,15 @@ class Comparison(NamedTuple):
     p_value: Array
 
 
+def ratio(above: Array, below: Array) -> Array:
+    """0 where there is nothing to divide by."""
+    return np.asarray(above / np.where(below > 0, below, np.inf))
+
+
 def compare_ranks(
     delta: Array, p_value: Array, untied: Array, sizes: Array, others: Array
 ) -> Comparison:
-    """Cliff's delta with its interval, which is method 5 of Newcombe (2006).
-
-    `untied` is the share of the ranks' variance that ties leave.
-    """
+    """Cliff's delta with its interval, which is method 5 of Newcombe (2006)."""
     share = (delta + 1) / 2
 
     def is_plausible(true: Array) -> Array:
@@ -39,16 +41,27 @@ def compare_ranks(
     return Comparison(delta, 2 * low - 1, 2 * high - 1, p_value)
 
 
-def mann_whitney(values: Array, is_first: Array) -> tuple[float, ...]:
-    """The means of two samples, and then the delta, p-value and `untied` of `compare_ranks`."""
-    _, levels, ties = np.unique(values, return_inverse=True, return_counts=True)
-    ranks, total, size = (ties.cumsum() - (ties - 1) / 2)[levels], len(values), is_first.sum()
-    pairs = float(size) * (total - size)
-    lead = ranks[is_first].sum() - size * (size + 1) / 2 - pairs / 2
-    error = np.sqrt(pairs * ranks.var() / (total - 1))
-    p_value = min(2 * ndtr((0.5 - abs(lead)) / error), 1) if error else 1
-    means = values[is_first].mean(), values[~is_first].mean()
-    return *means, 2 * lead / pairs, p_value, 12 * ranks.var() / (total**2 - 1)
+def compare_scores(delta: Array, score_variance: Array, sizes: Array, others: Array) -> Comparison:
+    """`compare_ranks` for two samples without strata."""
+    total, pairs = sizes + others, sizes * others
+    p_value = mann_whitney(delta, delta_variance(score_variance, total, pairs), pairs)
+    return compare_ranks(delta, p_value, untied(score_variance, total), sizes, others)
+
+
+def mann_whitney(delta: Array, variance: Array, pairs: Array) -> Array:
+    """The p-value of Cliff's delta among so many pairs, corrected for continuity."""
+    distance = np.abs(delta) - ratio(np.ones(1), pairs)
+    return np.asarray(np.minimum(2 * ndtr(-ratio(distance, np.sqrt(variance))), 1))
+
+
+def delta_variance(score_variance: Array, total: Array, pairs: Array) -> Array:
+    """Where two samples do not differ. A score is a rank among the `total` cases, from 0 to 1."""
+    return 4 * ratio(score_variance * total, pairs)
+
+
+def untied(score_variance: Array, total: Array) -> Array:
+    """The share of the scores' variance that ties leave."""
+    return ratio(12 * score_variance * total, total + 1)
 
 
 def compare_rates(rate: Array, other: Array, sizes: Array, others: Array) -> Comparison:
@@ -85,8 +98,7 @@ def _fisher(hits: Array, sizes: Array, total: Array, all_hits: Array) -> Array:
     misses = total - all_hits
 
     def log_chance(count: Array) -> Array:
-        ways = _log_choose(all_hits, count) + _log_choose(misses, sizes - count)
-        return np.asarray(ways - _log_choose(total, sizes))
+        return log_hypergeometric(count, sizes, total, all_hits)
 
     def tail(count: Array, step: int) -> Array:
         term = np.exp(log_chance(count))
@@ -117,7 +129,13 @@ def _fisher(hits: Array, sizes: Array, total: Array, all_hits: Array) -> Array:
     return np.where(log_chance(mode) > seen, tail(low - 1, -1) + tail(high + 1, 1), 1)
 
 
-def _log_choose(n: Array, k: Array) -> Array:
+def log_hypergeometric(hits: Array, sizes: Array, total: Array, all_hits: Array) -> Array:
+    """The chance of so many hits in a sample, as a logarithm: one term of Fisher's exact test."""
+    ways = log_choose(all_hits, hits) + log_choose(total - all_hits, sizes - hits)
+    return np.asarray(ways - log_choose(total, sizes))
+
+
+def log_choose(n: Array, k: Array) -> Array:
     """Minus infinity where k is out of range."""
     return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from infixdb.analysis.candidates import Candidates
-from infixdb.analysis.strata import Pooled, Sides, rank_scores, ratio
+from infixdb.analysis.statistics import ratio
+from infixdb.analysis.strata import Pooled, Sides, rank_scores
 from infixdb.trees.ranges import Array
 
 SIGNIFICANCE = 0.01

@@ -10,20 +10,20 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from scipy.special import ndtr, stdtrit
+from scipy.special import stdtrit
 
 from infixdb.analysis.candidates import Candidates
+from infixdb.analysis.statistics import delta_variance, mann_whitney, ratio
 from infixdb.trees.ranges import Array
 
 
-def ratio(above: Array, below: Array) -> Array:
-    """0 where there is nothing to divide by."""
-    return np.asarray(above / np.where(below > 0, below, np.inf))
+def rank_score(value: pl.Expr) -> pl.Expr:
+    """Ranks from 0 to 1. Twice a difference of their means is Cliff's delta."""
+    return (value.rank("average") - 0.5) / pl.len()
 
 
 def rank_scores(values: Array, strata: Array) -> Array:
-    """Ranks within the stratum, from 0 to 1. Twice a difference of means is Cliff's delta."""
-    score = ((pl.col("value").rank("average") - 0.5) / pl.len()).over("stratum")
+    score = rank_score(pl.col("value")).over("stratum")
     return pl.DataFrame({"value": values, "stratum": strata}).select(score).to_series().to_numpy()
 
 
@@ -42,7 +42,7 @@ class Sides:
 
         self.score_variance = _variance(scope[0], scope[1], scope[2])
         self.delta = 2 * np.subtract(*ratio(ranks, self.sizes))
-        self.delta_variance = 4 * ratio(self.score_variance * self.total, self.pairs)
+        self.delta_variance = delta_variance(self.score_variance, self.total, self.pairs)
         self.means = ratio(sums, self.sizes) + values.mean()
         # One case shows no spread, so it borrows that of its stratum.
         spread = _variance(self.sizes, sums, squares), _variance(scope[0], scope[3], scope[4])
@@ -74,9 +74,8 @@ class Pooled:
     @cached_property
     def p_value(self) -> Array:
         """The stratified Mann-Whitney test, corrected for ties and continuity."""
-        distance = np.abs(self.effect) - ratio(np.ones(1), self.sizes.prod(axis=0))
-        error = np.sqrt(self.average(self.sides.delta_variance, 2))
-        return np.asarray(np.minimum(2 * ndtr(-ratio(distance, error)), 1))
+        variance = self.average(self.sides.delta_variance, 2)
+        return mann_whitney(self.effect, variance, self.sizes.prod(axis=0))
 
     @cached_property
     def added(self) -> Array:

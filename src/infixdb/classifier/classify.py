@@ -15,11 +15,11 @@ from infixdb.alignments.align import SWEPT_MARKINGS, Alignments
 from infixdb.alignments.orders import Order, Orders
 from infixdb.alignments.rows import read_orders
 from infixdb.classifier.automaton import Between, Trace, automaton
-from infixdb.classifier.breaches import breaches
-from infixdb.classifier.cases import FIRST, UNKNOWN, Cases
-from infixdb.classifier.groups import GROUP_SIZE, ONE_GROUP, groups
+from infixdb.classifier.cases import END, FIRST, START, UNKNOWN, Cases
+from infixdb.classifier.clauses import SCHEMA, clause
+from infixdb.classifier.groups import GROUP_SIZE, ONE_GROUP, cases_for_group, groups
 from infixdb.classifier.learn import learn
-from infixdb.classifier.rules import Model
+from infixdb.classifier.rules import LearntRules
 from infixdb.classifier.wording import Wording, wording
 from infixdb.errors import LimitError, SourceError
 from infixdb.models.runs import NoRunError
@@ -31,7 +31,7 @@ from infixdb.variants.stored import activities_of
 logger = logging.getLogger(__name__)
 
 # Learning takes time and memory by the cell: an instance times an activity of its group. A log
-# with more cases or cells is sampled, and the cases to be judged are read so many cells at a time.
+# with more cases or cells is sampled.
 MAX_CASES = 5_000
 MAX_CELLS = 3_000_000
 
@@ -40,7 +40,7 @@ MAX_CELLS = 3_000_000
 class Classifier:
     """The rules travel as data, so they can judge a log of any database."""
 
-    models: list[tuple[list[str], Model]]  # Per group: its activities, and their rules.
+    models: list[tuple[list[str], LearntRules]]  # Per group: its activities, and their rules.
     activities: list[str]
     training_cases: int
     proper: list[Order]  # The training cases that break no rule.
@@ -55,29 +55,39 @@ class Classifier:
         for group in groups(instances, activities):
             cases = Cases.of(instances, group)
             cases = cases.rows(cases.activity != UNKNOWN)
-            model = learn(cases)
+            is_used = cases_for_group(cases)
+            model, passes = learn(cases.only(is_used), len(cases))
             models.append((group, model))
-            is_proper[breaches(cases, model)[0]] = False
+            is_proper[is_used] &= passes
         return cls(models, activities, len(orders), list(compress(orders, is_proper)))
 
     def summary(self) -> dict[str, float]:
         rules, share = self._wordings["rule"].n_unique(), len(self.proper) / self.training_cases
         return {"cases": self.training_cases, "rules": rules, "noisy_share": 1 - share}
 
-    def judge(self, session: Session) -> dict[str, pl.DataFrame]:
-        """What classifier/verdicts.sql reads."""
+    def judge(self, session: Session) -> None:
+        """Fill the tables of a check."""
         logger.info("Classifying the cases")
-        wordings = self._wordings
-        if wordings.is_empty():
+        if self._wordings.is_empty():
             logger.warning("No rule has enough evidence, so only unknown activities are rejected.")
-        return {
-            "known": pl.DataFrame({"activity": self.activities}),
-            # Two groups may have found the same rule.
-            "wordings": wordings.unique("rule", keep="first"),
-            "breaches": pl.concat(self._broken(session)),
-        }
+        codes = {activity: code for code, activity in enumerate(self.activities, FIRST)}
+        clauses = [
+            clause(rule, model.terms, [codes[it] for it in group])
+            for group, model in self.models
+            for rule in model.rules
+        ]
+        # Two groups may have found the same rule.
+        is_new = self._wordings["rule"].is_first_distinct()
+        session.register(
+            known=pl.DataFrame({"activity": codes.keys(), "code": codes.values()}),
+            wordings=self._wordings,
+            set_rules=pl.DataFrame(clauses, SCHEMA).with_row_index("rule_id").filter(is_new),
+        )
+        session.run("classifier/violations", start=START, end=END)
+        session.register(distances=self._distances(session))
+        session.run("classifier/verdicts")
 
-    def distances(self, session: Session) -> pl.DataFrame:
+    def _distances(self, session: Session) -> pl.DataFrame:
         """For the orders in order_violations: their cost on the automaton, and the worst cost."""
         keys, orders = read_orders(session)
         broken = session.query(Sql("SELECT DISTINCT order_id, is_open FROM order_violations")).pl()
@@ -115,20 +125,6 @@ class Classifier:
                     witnesses = [names[witness] for witness in rule.witnesses]
                     yield Between(names.get(rule.source), names.get(rule.target), witnesses)
 
-    def _broken(self, session: Session) -> Iterator[pl.DataFrame]:
-        """For each order and rule that it breaks, the first offending instance, if there is one."""
-        schema = dict.fromkeys(("order_id", "rule_id", "position"), pl.Int32)
-        yield pl.DataFrame(schema=schema)
-        orders = session.query("classifier/orders", closed_only=False).pl()
-        batch = pl.col("length").cum_sum() // _room(len(self.activities))
-        for _, chosen in orders.group_by(batch, maintain_order=True):
-            instances, order_ids, first = _read(session, chosen), chosen["order_id"].to_numpy(), 0
-            for group, model in self.models:
-                case, rule, position = breaches(Cases.of(instances, group), model)
-                found = pl.DataFrame([order_ids[case], first + rule, position], schema)
-                yield found.group_by("order_id", "rule_id").agg(pl.min("position").replace(0, None))
-                first += len(model.rules)
-
 
 def _room(activity_count: int) -> int:
     """How many instances are worked on at once."""
@@ -139,7 +135,7 @@ def _sample(session: Session, name: str, activity_count: int) -> pl.DataFrame:
     """The order of each training case. All closed cases, or past the limits a seeded sample."""
     if not activity_count:
         raise SourceError(f"The log {name!r} has no activities to learn from. Name another log.")
-    orders: pl.DataFrame = session.query("classifier/orders", closed_only=True).pl()
+    orders: pl.DataFrame = session.query("classifier/orders").pl()
     if orders.is_empty():
         raise SourceError(f"The log {name!r} has no closed case to learn from. Name another log.")
     room = _room(activity_count)

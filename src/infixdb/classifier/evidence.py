@@ -7,6 +7,7 @@ do break it makes one of the two more probable.
 
 import numpy as np
 
+from infixdb.analysis.statistics import log_choose
 from infixdb.classifier.cases import Floats, Ints
 from infixdb.classifier.slips import SLIPS
 
@@ -78,18 +79,13 @@ class Evidence:
 def _binomial(count: Ints, trials: Ints, share: Floats) -> Floats:
     """The probability of a count, or 0 where the share is."""
     trials, inner = np.maximum(trials, count), share.clip(1e-9, 1 - 1e-9)
-    log_factorial = np.append(0, np.log(np.arange(trials.max(initial=0)) + 1).cumsum())
-    log_choices = log_factorial[trials] - log_factorial[count] - log_factorial[trials - count]
     log_shares = count * np.log(inner) + (trials - count) * np.log1p(-inner)
-    return np.where(share > 0, np.exp(log_choices + log_shares), 0)
+    return np.where(share > 0, np.exp(log_choose(trials, count) + log_shares), 0)
 
 
 def _negative_binomial(count: Ints, mean: Floats) -> Floats:
     """The probability of a count."""
-    steps = np.arange(count.max(initial=0))
-    log_choices = np.append(0, np.log((_LIKENESS + steps) / (steps + 1)).cumsum())
+    log_choices = log_choose(count + _LIKENESS - 1, count)
     share = (mean + 1e-3) / (mean + 1e-3 + _LIKENESS)
-    probability: Floats = np.exp(
-        log_choices[count] + _LIKENESS * np.log1p(-share) + count * np.log(share)
-    )
+    probability: Floats = np.exp(log_choices + _LIKENESS * np.log1p(-share) + count * np.log(share))
     return probability

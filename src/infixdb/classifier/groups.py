@@ -9,8 +9,15 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from infixdb.classifier.cases import FIRST, Cases, Flags
+
+# Up to so many activities are learnt together in a few seconds.
 ONE_GROUP = 100
-GROUP_SIZE, _OVERLAP = 60, 20
+# Larger groups are slower, and have less evidence for each rule within the limits of a sample.
+GROUP_SIZE, _OVERLAP = 24, 8
+# Cases with none of a group's activities only show that all are optional. For that, a share of
+# them that no noise could explain is enough.
+_WITHOUT_PER_CASE_WITH = 0.5
 # The rarer ones of a sample have too few instances to support a rule.
 MOST_RULED = 1000
 # By so much an activity's pull on its neighbours fades with each that is lined up after it.
@@ -27,6 +34,13 @@ def groups(instances: pl.DataFrame, activities: Sequence[str]) -> list[list[str]
     line = ruled.gather(_lined_up(codes.to_numpy(), len(ruled))).to_list()
     firsts = range(0, max(len(line) - _OVERLAP, 1), GROUP_SIZE - _OVERLAP)
     return [sorted(line[first : first + GROUP_SIZE]) for first in firsts]
+
+
+def cases_for_group(cases: Cases) -> Flags:
+    """Those worth learning from, where `cases` has only the group's activities."""
+    is_with = cases.counts[FIRST:].any(axis=0)
+    is_used: Flags = is_with | ((~is_with).cumsum() <= _WITHOUT_PER_CASE_WITH * is_with.sum() + 1)
+    return is_used
 
 
 def _lined_up(codes: np.ndarray, count: int) -> list[int]:

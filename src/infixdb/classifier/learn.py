@@ -3,10 +3,10 @@
 import numpy as np
 
 from infixdb.classifier import rules
-from infixdb.classifier.candidates import Candidates, shortlist
 from infixdb.classifier.cases import Cases, Flags, Ints
 from infixdb.classifier.evidence import MOST_WITNESSES, Evidence
-from infixdb.classifier.rules import Model, Rule, Terms
+from infixdb.classifier.proposals import Proposals, shortlist
+from infixdb.classifier.rules import LearntRules, Terms, WitnessRule
 from infixdb.classifier.slips import Trial
 
 # Simple rules go first. They set most noisy cases aside before the intricate ones are sought.
@@ -15,11 +15,12 @@ _WITNESSES_BY_ROUND = (0, 1, MOST_WITNESSES)
 _FEW_BREACHES = 3
 
 
-def learn(real: Cases) -> Model:
+def learn(real: Cases, sample_size: int) -> tuple[LearntRules, Flags]:
+    """The rules, and whether each case obeys them all. The cases are some of a sample."""
     terms = Terms.of(real)
-    trial = Trial.of(real)
+    trial = Trial.of(real, sample_size)
     evidence = Evidence(trial.copies)
-    adopted = []
+    adopted, passes = [], np.ones(len(real), bool)
     for most in _WITNESSES_BY_ROUND:
         targets, found, breaks = _propose(trial, terms, most, evidence)
         # A rehearsal measures the noise, so that the first choices do not rest on suspicion.
@@ -28,25 +29,28 @@ def learn(real: Cases) -> Model:
         for rule, certainty in chosen.items():
             family, target = targets[rule]
             witnesses = tuple(int(term) for term in found.witnesses[rule] if term)
-            adopted.append(Rule(family, int(found.source[rule]), target, witnesses, certainty))
+            adopted.append(
+                WitnessRule(family, int(found.source[rule]), target, witnesses, certainty)
+            )
+        passes[np.flatnonzero(passes)] = passing[: trial.real_count]
         trial = trial.only(passing)
-    return Model(terms, adopted)
+    return LearntRules(terms, adopted), passes
 
 
 def _propose(
     trial: Trial, terms: Terms, most: int, evidence: Evidence
-) -> tuple[list[tuple[str, int]], Candidates, Flags]:
+) -> tuple[list[tuple[str, int]], Proposals, Flags]:
     """The shortlisted rules with their families and targets, and [case, rule]: who breaks what."""
     real = trial.cases.only(trial.kind == 0)
     targets: list[tuple[str, int]] = []
     parts, breaches = [], []
     for family, target in rules.targets(real, terms):
-        scope = rules.scope(trial.cases, terms, family, target)
-        meetings = rules.chance_meetings(family, real, terms, scope.case[scope.case < len(real)])
-        sources = rules.sources(family, target, scope)
-        found = shortlist(scope, sources, meetings, most, trial, evidence)
-        rule, place = np.nonzero(scope.broken(found.source, found.witnesses[:, :most]))
-        breaches.append((scope.case[place], rule + len(targets)))
+        places = rules.places_of(trial.cases, terms, family, target)
+        meetings = rules.chance_meetings(family, real, terms, places.case[places.case < len(real)])
+        sources = rules.sources(family, target, places)
+        found = shortlist(places, sources, meetings, most, trial, evidence)
+        rule, place = np.nonzero(places.broken(found.source, found.witnesses[:, :most]))
+        breaches.append((places.case[place], rule + len(targets)))
         targets += [(family, target)] * len(found.source)
         parts.append(found)
     breaks = np.zeros((len(trial.kind), len(targets)), bool)
@@ -56,11 +60,11 @@ def _propose(
     for kind in range(1, len(trial.copies)):
         slips = slice(*np.searchsorted(trial.kind, [kind, kind + 1]))
         breaks[slips] &= ~breaks[trial.original[slips]]
-    return targets, Candidates.joined(parts), breaks
+    return targets, Proposals.joined(parts), breaks
 
 
 def _choose(
-    found: Candidates, breaks: Flags, trial: Trial, terms: Terms, evidence: Evidence
+    found: Proposals, breaks: Flags, trial: Trial, terms: Terms, evidence: Evidence
 ) -> tuple[dict[int, float], Flags]:
     """The rules to adopt, with their certainty, and the cases that break none of them."""
     passing = np.ones(len(breaks), bool)

@@ -22,7 +22,7 @@ _MOST_DUPLICATES = 4
 
 
 @dataclass(frozen=True)
-class Rule:
+class WitnessRule:
     family: str
     source: int
     target: int
@@ -36,7 +36,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Scope:
+class Places:
     """The places that the rules of one family and target look at, one column each.
 
     A rule is broken where its source's `demand` exceeds the `supply` of each of its witnesses.
@@ -77,9 +77,9 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Model:
+class LearntRules:
     terms: Terms
-    rules: list[Rule]
+    rules: list[WitnessRule]
 
 
 def targets(cases: Cases, terms: Terms) -> list[tuple[str, int]]:
@@ -88,22 +88,22 @@ def targets(cases: Cases, terms: Terms) -> list[tuple[str, int]]:
     return [(family, at) for family, stop in ranges.items() for at in (END, *range(FIRST, stop))]
 
 
-def scope(cases: Cases, terms: Terms, family: str, target: int) -> Scope:
+def places_of(cases: Cases, terms: Terms, family: str, target: int) -> Places:
     if family == "between":
         rows = np.flatnonzero(cases.activity == target)
         latest_start, latest_end = cases.latest_before(rows)
         # A witness must start after the source's end: an equal rank is an overlap.
-        return Scope(cases.case[rows], latest_end, np.maximum(latest_start, 1) - 1)
+        return Places(cases.case[rows], latest_end, np.maximum(latest_start, 1) - 1)
     if family == "together":
         holding = np.flatnonzero(cases.counts[terms.activity[target]] >= terms.times[target])
         present = terms.present(cases.counts.take(holding, axis=1)).view(np.uint8)
-        return Scope(holding, present, present)
-    return Scope(np.arange(len(cases)), cases.counts, cases.counts)
+        return Places(holding, present, present)
+    return Places(np.arange(len(cases)), cases.counts, cases.counts)
 
 
-def sources(family: str, target: int, scope: Scope) -> Ints:
+def sources(family: str, target: int, places: Places) -> Ints:
     """`together` is symmetric, so its source is the lower of the two terms."""
-    stop = target if family == "together" else len(scope.demand)
+    stop = target if family == "together" else len(places.demand)
     return np.array([START, *range(FIRST, stop)])
 
 

@@ -118,9 +118,9 @@ class Trial:
     copies: Ints  # Per kind: how many were made of each real case.
 
     @classmethod
-    def of(cls, real: Cases) -> "Trial":
+    def of(cls, real: Cases, sample_size: int) -> "Trial":
         random = np.random.default_rng(0)
-        rounds = max(1, min(_ENOUGH_CASES // len(real), _ENOUGH_CELLS // real.cells))
+        rounds = max(1, min(_ENOUGH_CASES // sample_size, _ENOUGH_CELLS // real.cells))
         copies = np.array([slip.copies for slip in SLIPS]) * rounds
         parts = [real]
         for slip, count in zip(SLIPS, copies, strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from infixdb.classifier.cases import END, FIRST, START
-from infixdb.classifier.rules import Rule, Terms
+from infixdb.classifier.rules import Terms, WitnessRule
 from infixdb.skeleton.sentences import sentence
 from infixdb.skeleton.settings import Settings
 
@@ -22,7 +22,7 @@ class Wording(NamedTuple):
     weight: float
 
 
-def wording(rule: Rule, terms: Terms, activities: Sequence[str]) -> Wording:
+def wording(rule: WitnessRule, terms: Terms, activities: Sequence[str]) -> Wording:
     def name(term: int) -> str:
         return activities[int(terms.activity[term]) - FIRST]
 
@@ -37,7 +37,7 @@ def wording(rule: Rule, terms: Terms, activities: Sequence[str]) -> Wording:
     return Wording(relation, source, target, text, f"{text}, but here {breach}.", rule.certainty)
 
 
-def _say(rule: Rule, parts: list[str], witnesses: list[str]) -> tuple[str, str, str]:
+def _say(rule: WitnessRule, parts: list[str], witnesses: list[str]) -> tuple[str, str, str]:
     """The relation, the rule, and what a case that breaks it does."""
     some = " or ".join(witnesses)
 

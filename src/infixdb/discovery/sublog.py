@@ -7,8 +7,8 @@ from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import gammaln
 
+from infixdb.analysis.statistics import log_hypergeometric
 from infixdb.trees.ranges import Array, starts_of
 
 Trace: TypeAlias = tuple[str, ...]
@@ -102,10 +102,9 @@ class Sublog:
 
     def ruled(self, one: Array, other: Array) -> Array:
         """As `tables`: whether no trace is in the cell, and chance does not explain that."""
-        cells = self.tables(one, other)
+        both, only_one, only_other, _ = cells = self.tables(one, other)
         # No table is more extreme than one with an empty cell, so its own chance is Fisher's test.
-        terms = gammaln(_margins(cells) + 1) - gammaln(cells + 1)
-        log_chance = terms.sum(axis=0) - gammaln(self.weights.sum() + 1)
+        log_chance = log_hypergeometric(both, both + only_one, cells.sum(axis=0), both + only_other)
         found: Array = (cells == 0) & (-log_chance > _SURPRISE + np.log(max(cells[0].size, 1)))
         return found
 

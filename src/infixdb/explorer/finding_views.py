@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 
 from infixdb.analysis import contrast as contrasts
+from infixdb.analysis.case_rules import WORDS
 from infixdb.analysis.changes import described
-from infixdb.analysis.compare import Rules
 from infixdb.analysis.findings import Contrast
 from infixdb.analysis.options import CompareOptions, ContrastOptions
 from infixdb.analysis.outcomes import closed_cases
@@ -21,7 +21,7 @@ from infixdb.steps import analysis
 from infixdb.steps.current import run_step
 from infixdb.storage.store import Store
 
-KEPT_RULES = dict(zip(("followed", "preceded", "without"), Rules.WORDS, strict=True))
+KEPT_RULES = dict(zip(("followed", "preceded", "without"), WORDS, strict=True))
 _FINDINGS = Query.of("FROM findings ORDER BY finding")
 
 
@@ -108,7 +108,8 @@ def behind(kind: str, item: str, *sides: Workspace) -> dict[str, str]:
     if kind == "pattern":
         return {"of": "containing", "search": item}
     names = {name for side in sides for name in side.activities}
-    wordings = {"wait": {"wait": "{} -> {}"}, "rule": KEPT_RULES}.get(kind, {})
+    rules = {of: WORDS[relation] for of, relation in KEPT_RULES.items()}
+    wordings = {"wait": {"wait": "{} -> {}"}, "rule": rules}.get(kind, {})
     for of, words in wordings.items():
         for source in sorted(names):
             target = item.removeprefix(words.format(source, ""))

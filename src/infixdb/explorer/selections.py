@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from infixdb.analysis.case_rules import WORDS
 from infixdb.analysis.members import members
 from infixdb.analysis.options import ContrastOptions
 from infixdb.arguments import require_known
@@ -35,17 +36,6 @@ _WORKING = """SELECT case_id, sum(epoch(end_time) - epoch(start_time)) AS workin
 FROM activity_instances WHERE activity = $activity AND end_time > start_time GROUP BY case_id"""
 _CONTAINING = """SELECT case_id FROM cases
 WHERE variant_id IN (SELECT variant_id FROM variants WHERE contains_infix(variant, $search))"""
-_KEEPING = """WITH footprints AS (FROM ({}) WHERE activity IN ($source, $target))
-SELECT case_id FROM cases WHERE order_id IN (
-    SELECT order_id FROM (FROM footprints WHERE activity = $source) AS source
-    LEFT JOIN (FROM footprints WHERE activity = $target) AS target USING (order_id)
-    WHERE {}
-)"""
-_KEPT_IF = {
-    "followed": "source.last_end < target.last_start",
-    "preceded": "target.first_end < source.first_start",
-    "without": "target.activity IS NULL",
-}
 _WAITING = """SELECT case_id, sum(seconds) AS waiting_seconds
 FROM waits WHERE source = $source AND target = $target GROUP BY case_id"""
 _LISTED = Sql("FROM listed")
@@ -153,9 +143,9 @@ def _containing(workspace: Workspace) -> Selection:
 
 
 def _keeping(rule: str, workspace: Workspace) -> Selection:
-    footprints = render("analysis/footprints").text
-    query = Query.of(_KEEPING.format(footprints, _KEPT_IF[rule]), **_ends())
-    words = KEPT_RULES[rule].format(*_ends().values())
+    relation = KEPT_RULES[rule]
+    query = Query.of(render("explorer/keeping").text, relation=relation, **_ends())
+    words = WORDS[relation].format(*_ends().values())
     return Selection(f"Cases in which {words}", workspace.store, query)
 
 

@@ -118,7 +118,10 @@ def _learnt(workspace: Workspace, asked: Settings) -> Skeleton:
     stored = workspace.settings.get("skeleton")
     with workspace.store.session() as session:
         is_stored = stored and asked == Settings.taken_from(stored)
-        return discover.stored(session) if is_stored else discover.learn(session, asked)
+        if is_stored:
+            return discover.stored(session)
+        discover.prepare(session, asked)
+        return discover.learn(session, asked)
 
 
 @job("Drawing the rules", is_leased=False)

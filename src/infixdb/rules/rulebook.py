@@ -14,9 +14,22 @@ from infixdb.skeleton import sentences
 from infixdb.skeleton.settings import Settings
 
 _PAIR = ("source", "target")
+_MEANINGS = {
+    "responded_existence": "A case with {source} has {target}",
+    "alternate_response": "{source} is always followed by {target} before it occurs again",
+    "alternate_precedence": "{source} is always preceded by {target} since it last occurred",
+    "chain_response": "{source} is always directly followed by {target}",
+    "chain_precedence": "{source} is always directly preceded by {target}",
+    "deadline": "{source} is followed by {target} within {within}",
+    "separation": "{source} and {target} never have the same {attribute}",
+    "binding": "{source} and {target} always have the same {attribute}",
+    "always": "{pattern} always occurs",
+    "never": "{pattern} never occurs",
+    "unknown_activity": sentences.ONLY_KNOWN,
+}
 # The keys that each relation needs. A count also needs one of its bounds.
 _NEEDED = {
-    **dict.fromkeys(sentences.BINARY, _PAIR),
+    **dict.fromkeys((*sentences.BINARY, *_MEANINGS), _PAIR),
     "count": ("source",),
     "deadline": (*_PAIR, "within"),
     "separation": (*_PAIR, "attribute"),
@@ -25,26 +38,21 @@ _NEEDED = {
     "never": ("pattern",),
     "unknown_activity": (),
 }
+UNORDERED = ("equivalence", "not_coexistence", "responded_existence")
 _BOUNDS = ("min", "max")
 _SETTINGS = ("required", "forbidden", "split", "boundary")
-_MEANINGS = {
-    "deadline": "{source} is followed by {target} within {within}",
-    "separation": "{source} and {target} never have the same {attribute}",
-    "binding": "{source} and {target} always have the same {attribute}",
-    "always": "{pattern} always occurs",
-    "never": "{pattern} never occurs",
-    "unknown_activity": sentences.ONLY_KNOWN,
-}
 _MOST = 2**31 - 1
 
 
 @dataclass(frozen=True)
 class Rule:
+    """Its source and its target stand for any of their activities."""
+
     relation: str
     name: str = ""
     where: str | None = None
-    source: str = ""
-    target: str = ""
+    source: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()
     min: int = 0
     max: int | None = None
     within: str = ""
@@ -52,11 +60,13 @@ class Rule:
     pattern: str = ""
 
     def meaning(self, settings: Settings) -> str:
+        source, target = " or ".join(self.source), " or ".join(self.target)
         if self.relation == "count":
-            return sentences.count_sentence(self.source, self.min, self.max)
+            return sentences.count_sentence(source, self.min, self.max)
         if self.relation in _MEANINGS:
-            return _MEANINGS[self.relation].format(**vars(self))
-        return sentences.sentence(self.relation, self.source, self.target, 1, settings)
+            words = vars(self) | {"source": source, "target": target}
+            return _MEANINGS[self.relation].format(**words)
+        return sentences.sentence(self.relation, source, target, 1, settings)
 
 
 @dataclass(frozen=True)
@@ -118,8 +128,9 @@ def _rule(entry: dict[str, Any]) -> Rule:
     for key, value in entry.items():
         if key in _BOUNDS and not (type(value) is int and 0 <= value < _MOST):
             raise OptionError(f"{key} must be a whole number from 0 up, not {value!r}.")
-        if key not in _BOUNDS and not (isinstance(value, str) and value):
-            example = ', such as "90 min"' * (key == "within")
+        texts = value if key in _PAIR and isinstance(value, list | tuple) else [value]
+        if key not in _BOUNDS and not (texts and all(isinstance(it, str) and it for it in texts)):
+            example = ', such as "90 min"' * (key == "within") + ", or a list" * (key in _PAIR)
             raise OptionError(f"{key} must be one text in quotes{example}, not {value!r}.")
     if (relation := entry.get("relation")) not in _NEEDED:
         fault = f"there is no relation {relation!r}" if relation else "relation is missing"
@@ -131,13 +142,18 @@ def _rule(entry: dict[str, Any]) -> Rule:
         )
     if missing := [key for key in _NEEDED[relation] if key not in entry]:
         raise OptionError(f"{relation} needs {' and '.join(missing)}.")
-    rule = Rule(**entry)
+    source, target = (tuple(dict.fromkeys(names(entry.get(key)))) for key in _PAIR)
+    rule = replace(Rule(**entry), source=source, target=target)
     if relation == "count" and not entry.keys() & _BOUNDS:
         raise OptionError("count needs min or max.")
     if rule.max is not None and rule.min > rule.max:
         raise OptionError("min must not be above max.")
-    if relation in sentences.BINARY and rule.source == rule.target:
+    if _NEEDED[relation] == _PAIR and set(rule.source) == set(rule.target):
         raise OptionError("source and target must differ. To limit repeats, use count.")
+    if relation in UNORDERED and (shared := sorted({*rule.source} & {*rule.target})):
+        raise OptionError(f"{shared[0]!r} is in source and in target. Take it out of one.")
+    if len(rule.source) > 1 and sentences.END in rule.source:
+        raise OptionError(f"as a source, {sentences.END} stands alone. Give it a rule of its own.")
     if rule.within:
         duration_seconds("within", rule.within)
     return rule

@@ -11,30 +11,32 @@ import polars as pl
 from infixdb.skeleton.model import Skeleton
 from infixdb.skeleton.sentences import BINARY
 from infixdb.skeleton.settings import Settings
-from infixdb.skeleton.statements import suited
+from infixdb.skeleton.traces import make_traces
 from infixdb.storage import runs
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, render
 
 logger = logging.getLogger(__name__)
 
-_FAULTLESS = Sql("""
-    SELECT relation, source_id, target_id, 1::DOUBLE AS confidence
-    FROM faults JOIN kinds ON bits & kind = 0
-""")
 _RELATION = pl.Enum(sorted(BINARY))
 # A wide log has millions of rules, which are never all in memory as text.
 _BATCH_ROWS = 200_000
 
 
+def prepare(session: Session, settings: Settings) -> int:
+    """Make what `learn` reads, or refuse the settings or the log. Returns the alphabet's size."""
+    make_traces(session, settings)
+    if settings != Settings(noise=settings.noise):
+        session.rows("skeleton/learning_options")
+    return int(session.column("skeleton/number")[0])
+
+
 def learn(session: Session, settings: Settings) -> Skeleton:
+    """After `prepare`."""
     logger.info("Discovering the log skeleton")
-    counted = render("skeleton/rules") if settings.noise or settings.boundary else _FAULTLESS
-    query = suited(
-        "skeleton/discover", settings, rules=counted, relations=[*map(literal, sorted(BINARY))]
-    )
+    query = render("skeleton/discover", relations=[*map(literal, sorted(BINARY))])
     found, keys, unsure = [], [], []
-    for rows in _batches(session.query(query, options=vars(settings))):
+    for rows in _batches(session.query(query)):
         is_activity = rows["rule"].is_null()
         found.append(rows.drop("rule", "confidence").filter(is_activity))
         keys.append(rows["rule"].drop_nulls().to_numpy(writable=True))
@@ -45,15 +47,15 @@ def learn(session: Session, settings: Settings) -> Skeleton:
     rule.sort()
     confidence, exceptions = np.ones(len(rule)), pl.concat(unsure)
     confidence[rule.searchsorted(exceptions["rule"].to_numpy())] = exceptions["confidence"]
-    name = pl.Enum(activities["activity"])
+    name, base = pl.Enum(activities["activity"]), len(activities)
 
-    def field(shift: int, kind: pl.Enum) -> pl.Series:
-        return pl.Series((rule >> shift).astype(np.uint16) & 2047).cat.to(kind)
+    def digit(place: int, kind: pl.Enum, below: int) -> pl.Series:
+        return pl.Series((rule // base**place % below).astype(np.uint16)).cat.to(kind)
 
     coded = {
-        "relation": field(22, _RELATION),
-        "source": field(11, name),
-        "target": field(0, name),
+        "relation": digit(2, _RELATION, len(BINARY)),
+        "source": digit(1, name, base),
+        "target": digit(0, name, base),
         "confidence": confidence,
     }
     return Skeleton(activities, pl.DataFrame(coded), settings)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from infixdb.pictures import graphs, svg
 from infixdb.pictures.graphs import Layout, Point
-from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line, Mark
+from infixdb.skeleton.graph import COLOURS, Activity, Graph, Mark, RuleLine
 from infixdb.skeleton.sentences import END, START
 
 DASHES = {"not_response": "dashed", "not_precedence": "dashed", "not_coexistence": "dotted"}
@@ -79,14 +79,14 @@ def _source(graph: Graph, style: str, nodes: list[str], lines: list[str]) -> str
     return "digraph skeleton {\n" + "".join(f"  {statement}\n" for statement in statements) + "}\n"
 
 
-def _marked(line: Line) -> str:
+def _marked(line: RuleLine) -> str:
     ends = f"dir=both arrowtail={_arrow(line.tail_mark)} arrowhead={_arrow(line.head_mark)}"
     stroke = f'color="{COLOURS[line.relation]}" style={DASHES.get(line.relation, "solid")}'
     label = f' label="{line.label}"' if line.label else ""
     return f"{ends} {stroke}{label}" + (" constraint=false" if line.excludes else "")
 
 
-def _pull(line: Line) -> str:
+def _pull(line: RuleLine) -> str:
     if line.excludes:
         # Alternatives may stand side by side, unless a label has to fit between them.
         return "" if line.label else "minlen=0"

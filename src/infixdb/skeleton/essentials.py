@@ -3,11 +3,19 @@
 The view leaves out more, since a picture need not say everything.
 """
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from scipy.cluster.hierarchy import DisjointSet
 
-from infixdb.skeleton.reduction import Relation, acyclic_part, transitive_reduction
+from infixdb.skeleton.reduction import (
+    Relation,
+    acyclic_part,
+    matrix_of,
+    rules_in,
+    transitive_reduction,
+)
 from infixdb.skeleton.rules import Rules
 from infixdb.skeleton.sentences import END, START
 
@@ -26,16 +34,7 @@ def essential_rules(skeleton: Rules) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _order_rules(skeleton: Rules, activities: pl.DataFrame) -> list[pl.DataFrame]:
     names, rules = activities["activity"], skeleton.rules
-    numbers = pl.col("source", "target").cast(pl.Enum(names)).to_physical()
-
-    def cells(relation: str) -> tuple[np.ndarray, ...]:
-        return tuple(rules.filter(relation=relation).select(numbers).to_numpy().T)
-
-    def holds(relation: str) -> Relation:
-        matrix = np.zeros((len(names), len(names)), bool)
-        matrix[cells(relation)] = True
-        return matrix
-
+    holds = partial(matrix_of, rules, names=names)
     response, precedence, apart = map(holds, ("response", "precedence", "not_coexistence"))
     # "a is never followed by b" is "b is never preceded by a".
     never_before = holds("not_response") | holds("not_precedence").T
@@ -57,7 +56,7 @@ def _order_rules(skeleton: Rules, activities: pl.DataFrame) -> list[pl.DataFrame
         "not_response": never_before,
         "not_precedence": (never_before & ~holds("not_response")).T,
     }
-    return [rules.filter(relation=name).filter(it[cells(name)]) for name, it in kept.items()]
+    return [rules_in(rules, name, names, it) for name, it in kept.items()]
 
 
 def _chained(first: Relation, second: Relation) -> Relation:

@@ -15,13 +15,15 @@ from infixdb.skeleton.ranking import ranked_by
 from infixdb.skeleton.rules import Rules
 from infixdb.skeleton.sentences import END, START, sentence
 from infixdb.skeleton.settings import GraphOptions
-from infixdb.skeleton.view import View
+from infixdb.skeleton.view import SkeletonView
 
+# A picture with more cannot be read.
 MAX_ACTIVITIES = 60
 MAX_RULES = 300
 USUAL_RELATIONS = ("response", "precedence", "not_coexistence")
 # Past so many per activity, exclusions bury the flow, and are drawn only on request.
 _EXCLUSIONS_PER_ACTIVITY = 0.5
+# For fewer lines, a junction's legs are more lines than it saves.
 _SMALLEST_HYPER_ARC = 4
 
 BLUE, RED, OCHRE = "#34559c", "#b23b3b", "#a87a12"
@@ -51,7 +53,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class RuleLine:
     """From what comes earlier to what comes later. An end is a node's place in `activities`, or,
     past those, the junction of a hyper-arc."""
 
@@ -75,7 +77,7 @@ class Graph:
     title: str
     activities: list[Activity]
     junctions: list[str]  # the relation of each
-    lines: list[Line]
+    lines: list[RuleLine]
     notes: list[str]  # what was left out
 
     @property
@@ -105,7 +107,7 @@ def graph_of(skeleton: Rules, options: GraphOptions, beside: Rules | None = None
     return Graph(str(skeleton), nodes, junctions, lines, notes)
 
 
-def _legible_view(skeleton: Rules, options: GraphOptions) -> tuple[View, list[str]]:
+def _legible_view(skeleton: Rules, options: GraphOptions) -> tuple[SkeletonView, list[str]]:
     """The view, cut down to what a picture can hold, and a note on each cut."""
     activities, relations = options.activities, options.relations
     notes, shown = [], relations or USUAL_RELATIONS
@@ -130,12 +132,12 @@ def _legible_view(skeleton: Rules, options: GraphOptions) -> tuple[View, list[st
         ranked = ranked_by(edges, skeleton.activities)
         is_given = pl.col("target").is_in([START, END]) & (not skeleton.settings.boundary)
         edges = ranked.sort(is_given, maintain_order=True).head(MAX_RULES).select(edges.columns)
-    return View(view.nodes, edges), notes
+    return SkeletonView(view.nodes, edges), notes
 
 
 def _without_loose_neighbours(
-    nodes: pl.DataFrame, lines: list[Line]
-) -> tuple[pl.DataFrame, list[Line]]:
+    nodes: pl.DataFrame, lines: list[RuleLine]
+) -> tuple[pl.DataFrame, list[RuleLine]]:
     """A neighbour is there for its lines, and all of those may have been left out."""
     tied = {end for line in lines for end in (line.tail, line.head)}
     kept = [n for n, is_added in enumerate(nodes["is_neighbour"]) if n in tied or not is_added]
@@ -172,8 +174,8 @@ def _classes(nodes: pl.DataFrame) -> set[str]:
 
 
 def _lines(
-    view: View, skeleton: Rules, highlighted: Collection[tuple[str, str, str]]
-) -> list[Line]:
+    view: SkeletonView, skeleton: Rules, highlighted: Collection[tuple[str, str, str]]
+) -> list[RuleLine]:
     """Two rules that put the same activities in the same order share a line."""
     place = {name: number for number, name in enumerate(view.nodes["activity"])}
     marks: dict[tuple[int, int, bool], list[Mark | None]] = defaultdict(lambda: [None, None])
@@ -203,11 +205,13 @@ def _lines(
         relation = min((mark.relation for mark in present), key=list(COLOURS).index)
         held, said = tuple(rules[key]), tuple(words[key])
         is_faint = all(mark.is_given for mark in present)
-        lines.append(Line(*key[:2], tail_mark, head_mark, relation, label, held, said, is_faint))
+        lines.append(
+            RuleLine(*key[:2], tail_mark, head_mark, relation, label, held, said, is_faint)
+        )
     return lines
 
 
-def _informative(lines: list[Line], names: list[str]) -> list[Line]:
+def _informative(lines: list[RuleLine], names: list[str]) -> list[RuleLine]:
     """A faint line stays only if it is all that must come before an activity."""
     # A line that only says what follows may be the way back of a loop.
     reached = {
@@ -220,13 +224,15 @@ def _informative(lines: list[Line], names: list[str]) -> list[Line]:
     ]
 
 
-def _with_hyper_arcs(lines: list[Line], first_junction: int) -> tuple[list[Line], list[str]]:
+def _with_hyper_arcs(
+    lines: list[RuleLine], first_junction: int
+) -> tuple[list[RuleLine], list[str]]:
     """Where like lines join each of some nodes to each of some others, they meet in a junction.
 
     Exclusions stay apart: they have no direction to tell the two sides of a junction by.
     """
-    alike: dict[object, dict[tuple[int, int], Line]] = defaultdict(dict)
-    drawn: list[Line] = []
+    alike: dict[object, dict[tuple[int, int], RuleLine]] = defaultdict(dict)
+    drawn: list[RuleLine] = []
     for line in lines:
         if line.excludes:
             drawn.append(line)
@@ -242,8 +248,10 @@ def _with_hyper_arcs(lines: list[Line], first_junction: int) -> tuple[list[Line]
     return drawn, junctions
 
 
-def _legs(members: list[Line], tails: list[int], heads: list[int], junction: int) -> list[Line]:
-    legs: list[Line] = []
+def _legs(
+    members: list[RuleLine], tails: list[int], heads: list[int], junction: int
+) -> list[RuleLine]:
+    legs: list[RuleLine] = []
     rules = tuple(rule for line in members for rule in line.rules)
     for end in tails + heads:
         said = [

@@ -9,7 +9,7 @@ from infixdb.pictures.colours import LINE, MUTED, activity_colour
 from infixdb.pictures.graphs import Point
 from infixdb.pictures.svg import Picture, element
 from infixdb.skeleton.dot import DASHES, laid_out
-from infixdb.skeleton.graph import COLOURS, Activity, Graph, Line
+from infixdb.skeleton.graph import COLOURS, Activity, Graph, RuleLine
 from infixdb.skeleton.sentences import END, START
 
 _NODE_HEIGHT, _SMALL, _LEGEND_WIDTH, _LEGEND_ROW = 44, 11, 430, 19
@@ -104,7 +104,7 @@ def _swatch(name: str, x: float, y: float) -> Markup:
     return element("circle", cx=x, cy=y, r=4, fill=activity_colour(name), stroke=rim)
 
 
-def _line(line: Line, curve: list[Point]) -> Markup:
+def _line(line: RuleLine, curve: list[Point]) -> Markup:
     marks = [
         _halo(points) * mark.is_highlighted + _mark(mark.relation, points)
         for mark, points in ((line.tail_mark, curve), (line.head_mark, curve[::-1]))

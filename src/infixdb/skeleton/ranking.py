@@ -14,11 +14,15 @@ _TELLING = {
     "unknown_activity": 0.8,
     "min_count": 0.5,
 }
-_OTHER_KINDS, _ON_ARTIFICIAL, _WITH_EXCEPTIONS = 0.4, 0.1, 1.25
+_OTHER_KINDS = 0.4
+# A rule about [start] or [end] mostly restates how the process begins and ends.
+_ON_ARTIFICIAL = 0.1
+# A rule with exceptions points to cases that are worth a look.
+_WITH_EXCEPTIONS = 1.25
 # It is less of a feat to meet what is in every case anyway.
 _FOR_COMMON_TARGET = 0.3
 # Every rule is granted so many exceptions, so that a few real ones hardly shake it.
-_DOUBT = 10
+_GRANTED_EXCEPTIONS = 10
 
 
 def ranked_by(rules: pl.DataFrame, activities: pl.DataFrame) -> pl.DataFrame:
@@ -47,7 +51,7 @@ def with_interest(rules: pl.DataFrame, holding: Mapping[str, int], case_count: i
         .then(case_count)
         .otherwise(source)
     )
-    odds = evidence * confidence / (evidence * (1 - confidence) + _DOUBT)
+    odds = evidence * confidence / (evidence * (1 - confidence) + _GRANTED_EXCEPTIONS)
     is_artificial = pl.any_horizontal(pl.col("source", "target").is_in([START, END]))
     interest = (
         odds.log1p()

@@ -10,7 +10,7 @@ from infixdb.phrases import counted
 from infixdb.skeleton.ranking import ranked_by
 from infixdb.skeleton.sentences import END, START, sentence
 from infixdb.skeleton.settings import Settings, ViewOptions
-from infixdb.skeleton.view import View, coded_view
+from infixdb.skeleton.view import SkeletonView, coded_view
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,10 +35,10 @@ class Rules:
         return int(self.activities.filter(activity=START)["total"].sum())
 
     @taking(ViewOptions)
-    def view(self, *, options: ViewOptions) -> View:
+    def view(self, *, options: ViewOptions) -> SkeletonView:
         """What is worth showing: the rules that no other outranks or implies."""
         view = coded_view(self.activities, self.coded, options)
-        return View(view.nodes, as_text(view.edges))
+        return SkeletonView(view.nodes, as_text(view.edges))
 
     @taking(ViewOptions)
     def ranked(self, *, options: ViewOptions) -> pl.DataFrame:

@@ -13,7 +13,7 @@ START, END = "[start]", "[end]"
 # and {1} say how often the source and the target occur. The most telling kinds of rule come first.
 _FORMS = {
     "unknown_activity": ("{0} is not an activity of the skeleton", "it occurs {0}"),
-    "min_count": ("{0} occurs at least {3}", "it occurs {0}"),
+    "min_count": ("{0} occurs at least {3}", "it occurs {1}"),
     "max_count": ("{0} occurs at most {3}", "it occurs {0}"),
     "not_coexistence": ("{0} and {1} <never> occur together", "they do"),
     "response": ("{0} is <always> followed by {1}<between>", "it is not"),
@@ -30,6 +30,10 @@ def sentence(relation: str, source: str, target: str, confidence: float, setting
     """A rule in words, without a full stop."""
     form = _rule_form(relation, confidence == 1, bool(settings.boundary))
     return form.format(source, target, " or ".join(settings.boundary))
+
+
+def breach_form(relation: str) -> str:
+    return _FORMS[relation][1]
 
 
 def count_sentence(activity: str, least: int, most: int | None) -> str:

@@ -6,11 +6,10 @@ Unlike in the paper's tool, rules are reduced over the activities shown, as its 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from infixdb.arguments import require_choice, require_known
-from infixdb.skeleton.reduction import transitive_reduction
+from infixdb.skeleton.reduction import matrix_of, rules_in, transitive_reduction
 from infixdb.skeleton.settings import ViewOptions
 
 # Of the rules from one activity to another, only those with the first priority are shown.
@@ -25,7 +24,7 @@ _PAIR = ["source", "target"]
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class SkeletonView:
     """A graph to draw, or to read out.
 
     `nodes` has the columns of `skeleton_activities`, where equal representatives mark equivalent
@@ -37,7 +36,7 @@ class View:
     edges: pl.DataFrame
 
 
-def coded_view(nodes: pl.DataFrame, rules: pl.DataFrame, options: ViewOptions) -> View:
+def coded_view(nodes: pl.DataFrame, rules: pl.DataFrame, options: ViewOptions) -> SkeletonView:
     chosen = tuple(nodes["activity"]) if options.activities is None else options.activities
     require_known("activities", chosen, set(nodes["activity"]))
     relations = tuple(PRIORITY) if options.relations is None else options.relations
@@ -53,20 +52,13 @@ def coded_view(nodes: pl.DataFrame, rules: pl.DataFrame, options: ViewOptions) -
     if options.activities is not None:
         nodes = nodes.filter(pl.col("activity").is_in(shown))
         rules = rules.filter(touches_chosen, pl.all_horizontal(pl.col(_PAIR).is_in(shown)))
-    return View(nodes, _reduced(nodes, rules, relations))
+    return SkeletonView(nodes, _reduced(nodes, rules, relations))
 
 
 def _reduced(nodes: pl.DataFrame, rules: pl.DataFrame, relations: Sequence[str]) -> pl.DataFrame:
     """The rules that no other outranks or implies. Each relation is a matrix of its pairs."""
-    numbers = pl.col(_PAIR).cast(pl.Enum(nodes["activity"])).to_physical()
-
-    def cells(relation: str) -> tuple[np.ndarray, ...]:
-        return tuple(rules.lazy().filter(relation=relation).select(numbers).collect().to_numpy().T)
-
-    holds = {relation: np.zeros((len(nodes), len(nodes)), bool) for relation in PRIORITY}
-    for relation, matrix in holds.items():
-        matrix[cells(relation)] = True
-
+    names = nodes["activity"]
+    holds = {relation: matrix_of(rules, relation, names) for relation in PRIORITY}
     edges = [rules.clear()]
     for relation in (relation for relation in PRIORITY if relation in relations):
         # Activities that exclude each other are in no order, so no chain may lead through them.
@@ -75,7 +67,7 @@ def _reduced(nodes: pl.DataFrame, rules: pl.DataFrame, relations: Sequence[str])
         for other in relations:
             if PRIORITY[other] < PRIORITY[relation]:
                 is_shown &= ~holds[other]
-        kept = rules.filter(relation=relation).filter(is_shown[cells(relation)])
+        kept = rules_in(rules, relation, names, is_shown)
         edges.append(_between_classes(kept, nodes) if relation == "not_coexistence" else kept)
     return pl.concat(edges)
 

@@ -79,7 +79,7 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
         with run.reading(options.against) as source:
             other = Sample.of(source, activities, memory)
         own = Sample.of(run.session, activities, memory)
-        found = differences(own, other, activities, options.top)
+        found = differences(run.session, own, other, activities, options.top)
     run.settled.update(against=against, totals=[own.totals(), other.totals()])
     run.session.insert("differences", found)
     return found

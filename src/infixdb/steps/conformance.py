@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 # Two activities have up to three rules.
-_BYTES_PER_PAIR, _MOST_ACTIVITIES = 75, 2_000
+_BYTES_PER_PAIR = 75
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,10 @@ def skeleton(run: "Run", options: Settings) -> "Skeleton":
 
     Fills skeleton_activities and skeleton_relations.
     """
-    from infixdb.skeleton.discover import learn
+    from infixdb.skeleton.discover import learn, prepare
     from infixdb.storage.memory import room_for
-    from infixdb.variants.stored import activities_of
 
-    # Past its limit, `learn` refuses a log with a better reason.
-    pairs = min(len(activities_of(run.session)), _MOST_ACTIVITIES) ** 2
+    pairs = prepare(run.session, options) ** 2
     with room_for(run.session, _BYTES_PER_PAIR * pairs, "`skeleton`"):
         found = learn(run.session, options)
         run.session.insert("skeleton_activities", found.activities)
@@ -101,7 +99,7 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
 
 def _check_skeleton(run: "Run", options: CheckOptions) -> None:
     from infixdb.skeleton import sentences
-    from infixdb.skeleton.statements import suited
+    from infixdb.skeleton.traces import make_traces
     from infixdb.storage import runs
 
     session = run.session
@@ -113,12 +111,9 @@ def _check_skeleton(run: "Run", options: CheckOptions) -> None:
     require_same_order(run, order, "The rules")
     logger.info("Checking the cases against the skeleton")
     run.settled.update(against=run.name_of(options.against), skeleton=vars(settings))
-    every_case = replace(settings, closed_only=False)
-    session.run(suited("skeleton/unmet", every_case), options=vars(every_case), named=None)
-    if session.column(Sql("SELECT 1 FROM unmet LIMIT 1")):
-        session.register(wording=sentences.wording(settings))
-        session.run("skeleton/check", boundary=settings.boundary)
-    session.run(suited("skeleton/scores", every_case), options=vars(every_case))
+    make_traces(session, replace(settings, noise=0, closed_only=False))
+    session.register(wording=sentences.wording(settings))
+    session.run("skeleton/check")
 
 
 def _borrow(session: "Session", name: str, source: "Session", table: str) -> None:
@@ -144,10 +139,7 @@ def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
         classifier, order = Classifier.learnt_from(source), ordering_of(source)
     require_same_order(run, order, "The rules")
     run.settled.update(against=run.name_of(options.against), classifier=classifier.summary())
-    run.session.register(**classifier.judge(run.session))
-    run.session.run("classifier/violations")
-    run.session.register(distances=classifier.distances(run.session))
-    run.session.run("classifier/verdicts")
+    classifier.judge(run.session)
     return _verdicts(run)
 
 

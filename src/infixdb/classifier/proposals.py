@@ -1,4 +1,4 @@
-"""Proposing rules for one scope. A set of places is a row of bits here, 64 to a word."""
+"""Proposing the rules of one family and target. A set of places is a row of bits here."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import numpy as np
 
 from infixdb.classifier.cases import FIRST, NOTHING, Flags, Floats, Ints
 from infixdb.classifier.evidence import MOST_WITNESSES, Evidence
-from infixdb.classifier.rules import Scope
+from infixdb.classifier.rules import Places
 from infixdb.classifier.slips import Trial
 
 # No noise breaks a rule in a larger share of the places where it applies.
@@ -22,17 +22,17 @@ _FLAGS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Proposals:
     source: Ints
     witnesses: Ints  # [rule, MOST_WITNESSES], padded with NOTHING.
     chance: Floats  # How often each would be broken if its parts had nothing to do with each other.
 
     @classmethod
-    def joined(cls, parts: list["Candidates"]) -> "Candidates":
+    def joined(cls, parts: list["Proposals"]) -> "Proposals":
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
-    def __getitem__(self, rules: Ints | Flags) -> "Candidates":
-        return Candidates(self.source[rules], self.witnesses[rules], self.chance[rules])
+    def __getitem__(self, rules: Ints | Flags) -> "Proposals":
+        return Proposals(self.source[rules], self.witnesses[rules], self.chance[rules])
 
     @property
     def size(self) -> Ints:
@@ -41,22 +41,22 @@ class Candidates:
 
 
 def shortlist(
-    scope: Scope, sources: Ints, meetings: Floats, most: int, trial: Trial, evidence: Evidence
-) -> Candidates:
+    places: Places, sources: Ints, meetings: Floats, most: int, trial: Trial, evidence: Evidence
+) -> Proposals:
     """Of the rules with at most so many witnesses, those that are the best to catch some slip."""
-    kind = trial.kind[scope.case]
+    kind = trial.kind[places.case]
     kinds = _packed(kind == np.arange(len(trial.copies))[:, None])
-    sources = sources[scope.demand[sources].any(axis=1)]
+    sources = sources[places.demand[sources].any(axis=1)]
     # [source, witness, word]: where the witness fails the source. NOTHING always does.
-    supply = scope.supply if most else scope.supply[:1]
+    supply = places.supply if most else places.supply[:1]
     parts = np.array_split(sources, 1 + len(sources) * supply.size // _FLAGS_AT_ONCE)
-    fails = np.concatenate([_packed(scope.demand[part, None] > supply) for part in parts])
+    fails = np.concatenate([_packed(places.demand[part, None] > supply) for part in parts])
     real_words = np.count_nonzero(kinds[0])
     real_fails = fails[..., :real_words] & kinds[0, :real_words]
 
     # Here a rule's source is its place in `sources`.
-    forbidding = Candidates(np.arange(len(sources)), _padded(len(sources)), meetings[sources])
-    found = Candidates.joined([forbidding, *_with_witnesses(real_fails, most)])
+    forbidding = Proposals(np.arange(len(sources)), _padded(len(sources)), meetings[sources])
+    found = Proposals.joined([forbidding, *_with_witnesses(real_fails, most)])
     broken = np.bitwise_and.reduce(fails[found.source[:, None], found.witnesses[:, : most or 1]], 1)
     tally = _count(broken[:, None] & kinds)
     # A slip mostly breaks what its original breaks, which says nothing for the rule.
@@ -68,10 +68,10 @@ def shortlist(
     ranked = ranked[(worth[ranked] > _LEAST_WORTH) & tally[ranked, 1:].any(axis=1)]
     caught = _count(np.bitwise_or.accumulate(broken[ranked] & ~kinds[0]))
     best = found[ranked[np.diff(caught, prepend=0) > 0]]
-    return Candidates(sources[best.source], best.witnesses, best.chance)
+    return Proposals(sources[best.source], best.witnesses, best.chance)
 
 
-def _with_witnesses(fails: Ints, most: int) -> Iterator[Candidates]:
+def _with_witnesses(fails: Ints, most: int) -> Iterator[Proposals]:
     """Rules that few real cases break: first with one witness, then with one more at a time."""
     if not most:
         return
@@ -86,7 +86,7 @@ def _with_witnesses(fails: Ints, most: int) -> Iterator[Candidates]:
     broken = fails[source, first]
     left = failures[source, first]
     chance = applies[source].astype(float)
-    yield Candidates(source, witnesses, chance)[left <= _MOST_BROKEN * chance + 1]
+    yield Proposals(source, witnesses, chance)[left <= _MOST_BROKEN * chance + 1]
 
     chance = left.astype(float)
     for size in range(1, most):
@@ -104,7 +104,7 @@ def _with_witnesses(fails: Ints, most: int) -> Iterator[Candidates]:
         chance[_repeats(np.column_stack([source, witnesses]))] = 0
         left = _count(broken)
         is_telling = (chance >= _LEAST_CHANCE + 2 * left) & (left <= _MOST_BROKEN * applies[source])
-        yield Candidates(source, witnesses, chance)[is_telling]
+        yield Proposals(source, witnesses, chance)[is_telling]
 
 
 def _padded(count: int) -> Ints:

@@ -1,0 +1,15 @@
+-- The cases that hold $source and keep the rule of $relation towards $target.
+--
+-- Reads `cases` and `order_instances`.
+WITH
+set_rules AS (
+    SELECT
+        1 AS rule_id, $relation AS relation, NULL::INTEGER AS bound,
+        [$source] AS sources, [$target] AS targets, NULL::VARCHAR[] AS boundary
+),
+traces AS NOT MATERIALIZED (FROM order_instances),
+barriers AS NOT MATERIALIZED (FROM order_instances)
+SELECT case_id
+FROM cases
+SEMI JOIN (FROM order_instances WHERE activity = $source) USING (order_id)
+ANTI JOIN ({{include skeleton/set_breaches}}) USING (order_id)

@@ -1,0 +1,2 @@
+-- Numbers the activities of `traces` in the table `alphabet`.
+CREATE OR REPLACE TEMP TABLE alphabet AS {{include skeleton/alphabet}}
