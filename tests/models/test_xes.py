@@ -84,7 +84,7 @@ def test_suspended_time_loads_back(reloaded):
     assert rows(reloaded(log), "SELECT active_seconds FROM activity_instances") == [(300,), (1200,)]
 
 
-@pytest.mark.parametrize("options", [{}, {"back_to_back": "concurrent"}])
+@pytest.mark.parametrize("options", ORDERINGS)
 def test_bare_dates_keep_their_order(tmp_path, options):
     random = pl.int_range(0, 10**6, eager=True).sample(1000, seed=2, shuffle=True)
     clocks = pl.Series(["", " 00:00", " 09:00", " 23:59"]).gather(random // 800 % 4)
