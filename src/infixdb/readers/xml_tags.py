@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from infixdb.errors import SourceError
@@ -15,7 +16,7 @@ from infixdb.readers.staging import ArrowStream
 from infixdb.readers.xml_text import ASIDE_MARK, XmlText
 
 # Taking tags apart and staging them has a fixed cost, which several chunks share.
-_CHUNKS_AT_ONCE = 10
+_CHUNKS_AT_ONCE = int(__import__("os").environ.get("K", 10))
 
 _SPACE = r"[ \t\n]"
 _NAME = r"[A-Za-z_:[^\x00-\xbf]][-.0-9A-Za-z_:\xb7[^\x00-\xbf]]*"
@@ -46,6 +47,12 @@ class Fields(NamedTuple):
     typed: list[pl.Expr]
 
 
+class Coded(NamedTuple):
+    distinct: pl.Series
+    # For each tag in document order, its place among the distinct ones.
+    codes: pl.Series
+
+
 def attribute(name: str, markup: pl.Expr = MARKUP) -> pl.Expr:
     """An XML attribute, as it is written between its quotes."""
     pattern = rf"\A[^\s>]+(?:\s+[^\s=>]+\s*=\s*{_QUOTED})*?\s+{name}\s*=\s*({_QUOTED})"
@@ -60,34 +67,29 @@ def text() -> pl.Expr:
     return pl.when(~_IS_EMPTY).then(kept)
 
 
-def coded_tags(xml: XmlText) -> Iterator[pl.Series]:
-    """The tags of a few chunks at a time, each with the text after it, as categories."""
-    chunks = iter(xml)
-    while True:
-        kind = pl.Categorical(pl.Categories.random())
-        if not (coded := [_split(chunk).cast(kind) for chunk in islice(chunks, _CHUNKS_AT_ONCE)]):
-            return
-        yield pl.concat(coded)
+def coded_tags(xml: XmlText) -> Iterator[Coded]:
+    """The tags of a few chunks at a time, each with the text after it."""
+    chunks = map(_split, xml)
+    while some := list(islice(chunks, _CHUNKS_AT_ONCE)):
+        coded = pc.dictionary_encode(
+            pa.chunked_array(some), memory_pool=pa.system_memory_pool()
+        ).chunks
+        distinct, codes = [coded[0].dictionary], [chunk.indices for chunk in coded]
+        yield Coded(*(pl.Series(ArrowStream(pa.chunked_array(it))) for it in (distinct, codes)))
 
 
-def _split(chunk: str) -> pl.Series:
+def _split(chunk: str) -> pa.Array:
     data = chunk.encode()
     bounds = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord("<")), len(data))
-    buffers = map(pa.py_buffer, (bounds, data))
-    tags = pa.LargeStringArray.from_buffers(len(bounds) - 1, *buffers)
-    return pl.Series(ArrowStream(pa.chunked_array([tags])))
+    return pa.LargeStringArray.from_buffers(len(bounds) - 1, *map(pa.py_buffer, (bounds, data)))
 
 
-def tags_of(
-    coded: pl.Series, fields: Fields, xml: XmlText
-) -> tuple[pl.DataFrame, NDArray[np.intp]]:
+def tags_of(coded: Coded, fields: Fields, xml: XmlText) -> tuple[pl.DataFrame, NDArray[np.intp]]:
     """The distinct tags, and for each tag in document order its row among them.
 
     `step` is a tag's change of depth, and `pairing` is equal for a start tag and its end tag.
     """
-    codes = coded.to_physical().to_numpy()
-    distinct = pl.select(code=pl.int_range(codes.max() + 1, dtype=pl.UInt32))
-    distinct = distinct.with_columns(markup=pl.col("code").cat.to(coded.dtype).cast(pl.String))
+    distinct = coded.distinct.to_frame("markup").with_row_index("code")
     is_plain = distinct["markup"].str.contains(_PLAIN)
     parts = [_plain(distinct.filter(is_plain)), _other(distinct.filter(~is_plain), fields, xml)]
     tags = pl.concat(parts, how="diagonal").with_columns(pl.col("name", "key").cast(pl.Categorical))
@@ -96,7 +98,7 @@ def tags_of(
         pl.col("step", "pairing", "is_malformed").fill_null(strategy="zero"),
         breaks=MARKUP.str.count_matches("\n", literal=True),
     )
-    return tags.rechunk(), tags["code"].arg_sort().to_numpy().astype(np.intp).take(codes)
+    return tags.rechunk(), tags["code"].arg_sort().to_numpy().astype(np.intp).take(coded.codes)
 
 
 def _plain(tags: pl.DataFrame) -> pl.DataFrame:
