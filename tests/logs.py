@@ -20,9 +20,7 @@ def frame_of(cases):
 
 
 def log_of(cases, **options):
-    """The cases are complete unless the options say how to tell open ones."""
-    complete = {} if "end_activity" in options else {"open_cases": "none"}
-    return infixdb.load(frame_of(cases), **complete | options)
+    return infixdb.load(frame_of(cases), **options)
 
 
 def trace(text):

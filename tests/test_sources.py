@@ -86,7 +86,9 @@ def test_violations_equal_the_stored_check(back_to_back, options):
         log = log_of(random_cases(1, 12), database=connection, back_to_back=back_to_back)
         log.skeleton(**options)
         cases = random_cases(2, 40, "abcde")
-        other = log_of(cases, database=connection, name="other", back_to_back=back_to_back)
+        other = log_of(
+            cases, database=connection, name="other", back_to_back=back_to_back, open_cases="none"
+        )
         other.check(against="main")
         stored = """
             SELECT case_id, relation, source, target, start_time, weight, rule, explanation

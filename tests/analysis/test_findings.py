@@ -203,7 +203,8 @@ def test_compare_agrees_with_scipy_and_sql(before):
 
 def test_a_rule_that_is_kept_less_often_is_listed():
     kept, broken = trace("a check pay"), trace("a pay check")
-    found = log_of([kept] * 30 + [broken] * 20).compare(against=log_of([kept] * 50))
+    log = log_of([kept] * 30 + [broken] * 20, open_cases="none")
+    found = log.compare(against=log_of([kept] * 50))
     rule = found.filter(item="pay is preceded by check")
     assert rule.select("kind", "value", "value_against", "group_id").rows() == [("rule", 0.6, 1, 1)]
 

@@ -47,7 +47,7 @@ def macro_rows(log, options):
 def test_rules_counts_and_violations():
     examples = drawn(logs_with_options(), 15)
     judged = [case for learnt, _ in examples for case in learnt] + drawn(cases, 50)
-    checked = log_of(judged)
+    checked = log_of(judged, open_cases="none")
     for learnt, options in examples:
         assert_agree(learnt, options, judged, checked)
 

@@ -39,7 +39,7 @@ def arrivals(count, now):
 
 def test_the_estimate_finds_the_running_cases_however_the_events_arrive():
     cases, running = arrivals(100, now=900)
-    whole = log_of(cases, open_cases="estimate")
+    whole = log_of(cases)
     assert open_ids(whole) == running
     rows = frame_of(cases).sample(fraction=1, shuffle=True, seed=0)
     grown = infixdb.load(rows.head(100))
@@ -53,8 +53,37 @@ def test_the_estimate_finds_the_running_cases_however_the_events_arrive():
     assert open_ids(whole) == []
 
 
+def daily(texts):
+    return [
+        [(name, at + 1440 * day, at + 1440 * day) for name, at, _ in trace(text)]
+        for day, text in enumerate(texts)
+    ]
+
+
+def test_recent_cases_that_lack_the_usual_endings_are_open_however_long_they_are_silent():
+    texts = ["a b", *["a b pay", "a reject"] * 45, "a", "a b", "a reject", "a b", "a", "a", "a"]
+    assert open_ids(log_of(daily(texts))) == ["c92", "c93", "c95", "c96", "c97", "c98"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["a b z", "a b z", "a b z", "a b z", "a b"] * 20,
+        ["a b z"] * 50 + ["a b"] * 50,
+        ["a b z"] * 90 + ["a b y"] * 10,
+    ],
+    ids=["some always stop early", "the last step was given up", "it was renamed"],
+)
+def test_another_way_of_ending_is_not_a_broken_off_export(texts):
+    assert set(open_ids(log_of(daily(texts)))) <= {"c100"}
+
+
+def test_the_sample_log_is_complete():
+    assert open_ids(infixdb.load("datasets/loans.csv")) == []
+
+
 def test_a_small_log_has_only_the_cases_with_running_work_open():
-    assert open_ids(log_of(CASES, open_cases="estimate")) == []
+    assert open_ids(log_of(CASES)) == []
     is_running = (pl.col("case_id") == "c4") & (pl.col("activity") == "c")
     rows = frame_of(CASES).with_columns(pl.when(~is_running).then("end_time"))
     assert open_ids(infixdb.load(rows)) == ["c4"]
@@ -135,7 +164,7 @@ def test_an_obligation_is_a_rule_that_some_continuation_satisfies(options):
 
 def test_classify_judges_the_open_and_closed_cases_of_an_order_apart():
     cases, running = arrivals(100, now=900)
-    log = log_of([*cases, cases[0][:2]], open_cases="estimate")
+    log = log_of([*cases, cases[0][:2]])
     rejected = log.classify(against="main").filter(~pl.col("fits"))["case_id"]
     assert rejected.to_list() == ["c101"]
     assert column(log, "SELECT DISTINCT case_id FROM obligations") == running
@@ -149,9 +178,11 @@ def test_the_summaries_tell_of_open_cases(cli, tmp_path):
     assert "2 open cases may yet meet" in cli("check", "log.duckdb").output
 
 
-@pytest.mark.parametrize("name", ["bpi2012", "bpi2020_prepaid"])
-def test_the_estimate_on_public_logs_that_are_cut_off(public_log, name):
-    assert mean(f_scores(public_log(name), (0.3, 0.5, 0.7))) >= 0.88
+@pytest.mark.parametrize(
+    ("name", "least"), [("bpi2012", 0.95), ("bpi2020_prepaid", 0.9), ("sepsis", 0.4)]
+)
+def test_the_estimate_on_public_logs_that_are_cut_off(public_log, name, least):
+    assert mean(f_scores(public_log(name), (0.3, 0.5, 0.7))) >= least
 
 
 def test_a_whole_log_has_hardly_any_open_cases(public_log):

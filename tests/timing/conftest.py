@@ -20,4 +20,4 @@ def cases():
 
 @pytest.fixture(scope="package")
 def log(cases):
-    return log_of(cases)
+    return log_of(cases, open_cases="none")

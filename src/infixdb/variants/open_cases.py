@@ -13,7 +13,15 @@ from infixdb.storage.templates import Sql, quote, render
 from infixdb.variants.mirrors import mirror
 from infixdb.variants.stored import activities_of
 
-_LAST_TIME = Sql('SELECT greatest(max("timestamp"), max(start_timestamp))::VARCHAR FROM events')
+# Fewer cases cannot show what is usual.
+_LEAST_CASES = 30
+
+_FACTS = Sql("""
+    SELECT
+        (SELECT greatest(max("timestamp"), max(start_timestamp))::VARCHAR FROM events) AS now,
+        (SELECT count(end_time) FROM cases) AS timed_cases,
+        (SELECT bool_or(is_unfinished) FROM infixdb_slots) AS has_unfinished
+""")
 _WITHOUT_AN_END = Sql(
     "SELECT case_id FROM cases ANTI JOIN "
     "(FROM order_instances WHERE list_contains($end_activity, activity)) USING (order_id)"
@@ -22,14 +30,19 @@ _WITHOUT_AN_END = Sql(
 
 def find_open_cases(session: Session, loaded: Mapping[str, Any]) -> dict[str, Any]:
     """By the `end_activity` and `open_cases` of a load's settings. Returns those, with `now`."""
-    now = loaded.get("now") if "parent" in loaded else None
-    now = now or session.column(_LAST_TIME)[0]
+    facts = session.row(_FACTS)
+    now = (loaded.get("now") if "parent" in loaded else None) or facts["now"]
     session.run(Sql("TRUNCATE open_case_ids"))
     if ends := list(loaded.get("end_activity", ())):
         require_known("end_activity", ends, activities_of(session))
         _insert(session, _WITHOUT_AN_END, end_activity=ends)
     elif now and loaded.get("open_cases") != "none":
-        _insert(session, render("variants/open_cases", now=Sql("$now::TIMESTAMPTZ")), now=now)
+        shows_the_usual = facts["timed_cases"] >= _LEAST_CASES
+        if shows_the_usual:
+            _insert(session, render("variants/open_cases"), now=now)
+        if facts["has_unfinished"]:
+            running = render("variants/running_cases")
+            _insert(session, running, now=now, shows_the_usual=shows_the_usual)
     mirror(session, IS_OPEN)
     return {**loaded, "now": now}
 
@@ -46,4 +59,5 @@ def inherit_open_cases(session: Session, parent: str, *, have_ended: bool) -> No
 
 
 def _insert(session: Session, cases: Sql, **values: object) -> None:
-    session.run(Sql(f"INSERT INTO open_case_ids FROM ({cases.text}) ORDER BY case_id"), **values)
+    new = f"FROM ({cases.text}) ANTI JOIN open_case_ids USING (case_id) ORDER BY case_id"
+    session.run(Sql(f"INSERT INTO open_case_ids {new}"), **values)
