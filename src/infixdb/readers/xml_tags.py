@@ -16,7 +16,7 @@ from infixdb.readers.staging import ArrowStream
 from infixdb.readers.xml_text import ASIDE_MARK, XmlText
 
 # Taking tags apart and staging them has a fixed cost, which several chunks share.
-_CHUNKS_AT_ONCE = int(__import__("os").environ.get("K", 10))
+_CHUNKS_AT_ONCE = 8
 
 _SPACE = r"[ \t\n]"
 _NAME = r"[A-Za-z_:[^\x00-\xbf]][-.0-9A-Za-z_:\xb7[^\x00-\xbf]]*"
@@ -71,9 +71,9 @@ def coded_tags(xml: XmlText) -> Iterator[Coded]:
     """The tags of a few chunks at a time, each with the text after it."""
     chunks = map(_split, xml)
     while some := list(islice(chunks, _CHUNKS_AT_ONCE)):
-        coded = pc.dictionary_encode(
-            pa.chunked_array(some), memory_pool=pa.system_memory_pool()
-        ).chunks
+        # Arrow's own pool was slower here, since it takes more fresh memory from the system.
+        pool = pa.system_memory_pool()
+        coded = pc.dictionary_encode(pa.chunked_array(some), memory_pool=pool).chunks
         distinct, codes = [coded[0].dictionary], [chunk.indices for chunk in coded]
         yield Coded(*(pl.Series(ArrowStream(pa.chunked_array(it))) for it in (distinct, codes)))
 
