@@ -65,28 +65,19 @@ LEFT JOIN (
     SELECT case_id COLLATE C AS case_id, count(*) AS broken FROM case_findings WHERE state = 'broken' GROUP BY 1
 ) AS own ON own.case_id = cases.case_id COLLATE C;
 
--- One row per rule that a case breaks. An open case breaks only what no later event can mend.
+-- One row per rule that a case breaks in the last check. An open case breaks only what no later event can mend.
 CREATE VIEW violations AS
-WITH broken AS (
-    SELECT case_id, relation, source, target, "position", weight, rule, explanation
-    FROM order_violations JOIN ({{include variants/grouped_cases}}) USING (order_id, is_open)
-    UNION ALL
-    SELECT case_id, relation, source, target, "position", 1, rule, explanation
-    FROM case_findings JOIN checked_rules USING (rule_id)
-    WHERE state = 'broken'
-)
+WITH broken_rules AS ({{include checks/broken}})
 SELECT
     broken.case_id AS case_id,  -- The case; joins to cases.
     broken.relation AS relation,  -- The kind of rule, such as response or max_count.
     broken.source AS source,  -- The activity that the rule is about.
     broken.target AS target,  -- The rule's other activity, if it has one.
-    offender.instance_id AS instance_id,  -- The offending instance. NULL if one is missing.
+    broken.instance_id AS instance_id,  -- The offending instance. NULL if one is missing.
     broken.weight AS weight,  -- How much it counts: 0 if another row counts for it.
     broken.rule AS rule,  -- The rule in words, which are the same for every case, or the name of your own.
     broken.explanation AS explanation  -- A sentence on how this case breaks it.
-FROM broken
-LEFT JOIN activity_instances AS offender
-    ON offender.case_id = broken.case_id COLLATE C AND offender."position" = broken."position";
+FROM ({{include checks/violations}}) AS broken;
 
 -- One row per rule that an open case has yet to meet, and that later events could satisfy.
 CREATE VIEW IF NOT EXISTS obligations AS

@@ -137,7 +137,7 @@ class Log(Steps):
         return self.stale()
 
     def forget(self, step: str) -> None:
-        """Remove a step's results, and its recipe, so that it does not run again."""
+        """Remove the results and the recipe of a step, or of the check with this name."""
         forget(self.store, step)
 
     def drop(self) -> None:

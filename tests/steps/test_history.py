@@ -17,6 +17,7 @@ from hypothesis import settings
 import infixdb
 from infixdb.errors import InfixError, SourceError
 from infixdb.options import declared
+from infixdb.steps import checks
 from infixdb.steps.registry import registered
 from tests.examples import DEFAULT_EXAMPLES
 
@@ -33,7 +34,12 @@ OPTIONS = {
     "calendar": [{"hours": "Sat-Tue 22:00-06:00", "holiday": "2024-03-04", "country": "NL"}],
     "mine": [{"min_count": 4, "max_gaps": 1}, {"top": 5, "closed_only": True}],
     "skeleton": [{"noise": 0.2}, {"required": "Appeal"}],
-    "check": [{"against": "other"}, {"rules": RULES[:1]}, {"rules": RULES[1:3]}, {"rules": RULES}],
+    "check": [
+        {"against": "other"},
+        {"rules": RULES[:1]},
+        {"rules": RULES[1:3], "name": "policy"},
+        {"rules": RULES, "name": "policy"},
+    ],
     "contrast": [
         {"where": "amount > 15"},
         {"among": "case_id IN (SELECT case_id FROM violations)"},
@@ -138,15 +144,22 @@ class History:
                 other.drop()
         self.other = None
 
-    def run(self, name):
+    def run(self, name, options=None):
         step = registered()[name]
         required = {
             it.name: REQUIRED[it.name] for it in declared(step.options) if it.default is MISSING
         }
-        options = required | self.chance.choice([{}, *OPTIONS.get(name, [])])
+        options = options or required | self.chance.choice([{}, *OPTIONS.get(name, [])])
         with infixdb.open(self.file) as log, suppress(InfixError):
             getattr(log, name)(**options)
+            if step.fills == checks.LAST:
+                self.make_way_for(checks.name_of(name, options))
             self.recipes[step.fills] = name, options
+
+    def make_way_for(self, name):
+        if last := self.recipes.pop(checks.LAST, None):
+            self.recipes[checks.OTHER + checks.name_of(*last)] = last
+        self.recipes.pop(checks.OTHER + name, None)
 
     def at_once(self):
         """Returns the log, and the steps that cannot run on it."""
@@ -164,6 +177,10 @@ class History:
                 with suppress(InfixError):
                     getattr(log, name)(**options)
                     del left[fills]
+        if checks.LAST in self.recipes:
+            name, options = self.recipes[checks.LAST]
+            getattr(log, name)(**options)
+            log.refresh()
         return log, set(left)
 
 
@@ -177,6 +194,8 @@ def tables(log):
             and step != "models"
         ):
             queries[name] = f"FROM {name}"
+    # A check that cannot run is still listed.
+    queries["checks"] = "SELECT * EXCLUDE is_last FROM checks WHERE NOT is_stale"
     for name, query in queries.items():
         rows = log.sql(query).pl().drop(cs.starts_with("instance_id"), cs.ends_with("run_at"))
         # Once `contrast` has run, its column stays.
@@ -192,13 +211,17 @@ def test_any_history_gives_the_tables_of_one_load(seed, tmp_path):
     changes.append(history.chance.choice([history.reload, history.drop, history.filter]))
     # Every step runs, some before what they need, and a few run twice.
     later = sorted(
-        steps + history.chance.sample(steps, 3),
+        [*steps, *history.chance.sample(steps, 2), "check"],
         key=lambda it: steps.index(it) * history.chance.random(),
     )
     for change in history.chance.sample(changes, len(changes)):
         for name in (later.pop(0) for _ in range(min(-(-len(steps) // 5), len(later)))):
             history.run(name)
         change()
+    with infixdb.open(history.file) as log:
+        is_last_stale = checks.LAST in log.refresh()
+    if is_last_stale:  # In one go, a check that cannot run would not become the last.
+        history.run("check", {"rules": [{"relation": "count", "source": "Open", "min": 1}]})
     expected, failing = history.at_once()
     with infixdb.open(history.file) as log:
         assert set(log.refresh()) == failing

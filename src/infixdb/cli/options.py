@@ -17,9 +17,11 @@ Decorator: TypeAlias = Callable[[Command], Command]
 
 database_argument = click.argument("database", metavar="DB", type=click.Path(dir_okay=False))
 sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-log_option = click.option(
-    "--log", "name", default="main", show_default=True, help="The log's name in DB."
-)
+
+
+def log_option(parameter: str = "name") -> Decorator:
+    text = "The log's name in DB."
+    return click.option("--log", parameter, default="main", show_default=True, help=text)
 
 
 def options_of(options: type[Options], without: Collection[str] = ()) -> Decorator:
@@ -42,16 +44,20 @@ def opens_log(*, read_only: bool = False) -> Decorator:
 
     def decorate(command: Command) -> Command:
         @database_argument
-        @log_option
+        @log_option("log_name")
         @options_of(Limits)
         @wraps(command)
         def with_log(
-            database: str, name: str, memory_limit: str | None, threads: int | None, **options: Any
+            database: str,
+            log_name: str,
+            memory_limit: str | None,
+            threads: int | None,
+            **options: Any,
         ) -> None:
             from infixdb.storage.faults import storage_faults
 
             log = infixdb.open(
-                database, name, read_only=read_only, memory_limit=memory_limit, threads=threads
+                database, log_name, read_only=read_only, memory_limit=memory_limit, threads=threads
             )
             with log, storage_faults(database):
                 command(log, **options)

@@ -10,6 +10,8 @@ logger = logging.getLogger(__name__)
 # What the views are built on. Those hold the same facts in a form that is easier to use.
 WORKING_TABLES = (
     "open_case_ids",
+    "case_outcomes",
+    "case_findings",
     "orders",
     "order_instances",
     "order_conformance",
@@ -30,9 +32,6 @@ WORKING_TABLES = (
     "rewritten_nodes",
 )
 
-# It has a row per instance, or many where times tie, and activity_relations holds its sums.
-_ON_REQUEST = ("waits",)
-
 # Views that can dwarf the log: the figure in view_sizes.sql that they grow with, and its limit.
 _LIMITS = {
     "pattern_variants": ("pattern_variant_count", 10_000_000),
@@ -41,20 +40,23 @@ _LIMITS = {
     "pattern_timings": ("matched_instance_count", 5_000_000),
     "pattern_extensions": ("pattern_count", 5_000),
 }
+# Where many times tie, each gap is shared among many pairs. This is how many more waits than
+# instances there may be.
+_MORE_WAITS = 10_000_000
 
 
 def default_tables(store: Store) -> list[str]:
     """The results of each step that has run, less the working tables and views that are huge."""
     filled = described_tables(store).filter("is_filled")["name"]
-    huge = []
-    if "patterns" in filled:
-        with store.session() as session:
+    with store.session() as session:
+        huge = ["waits"] if session.row("exports/more_waits")["more_waits"] > _MORE_WAITS else []
+        if "patterns" in filled:
             sizes = session.row("exports/view_sizes")
-        huge = [view for view, (size, limit) in _LIMITS.items() if sizes[size] > limit]
+            huge += [view for view, (size, limit) in _LIMITS.items() if sizes[size] > limit]
     if huge:
         logger.warning(
-            "Left out for their size: %s. Mine fewer patterns, or ask for them with --tables.",
+            "Left out for their size: %s. Ask for them with --tables.",
             ", ".join(huge),
         )
-    left_out = (*WORKING_TABLES, *_ON_REQUEST, *huge)
+    left_out = (*WORKING_TABLES, *huge)
     return [name for name in filled if name not in left_out and not name.startswith("infixdb_")]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from infixdb.errors import OptionError
 from infixdb.options import LogName, Option, Options
 from infixdb.skeleton.settings import Settings
+from infixdb.steps import checks
 from infixdb.steps.step import step
 from infixdb.storage.templates import Sql, quote
 
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 # Two activities have up to three rules.
 _BYTES_PER_PAIR = 75
+_NAME = "The name of this check. It replaces only the check of that name."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class CheckOptions(Options):
             withheld_as="(your own rules)",
         ),
     ] = None
+    name: Annotated[
+        str | None,
+        Option(_NAME, "NAME", "the stem of the rules' file, or else rules or skeleton"),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,6 +50,7 @@ class CheckOptions(Options):
 @dataclass(frozen=True)
 class ClassifyOptions(Options):
     against: Annotated[LogName, Option("The log to learn the process from.", "LOG")]
+    name: Annotated[str | None, Option(_NAME, "NAME", "classify")] = None
 
 
 @step(Settings, reads=["variants"], tables="skeleton")
@@ -81,7 +88,8 @@ def _conditions(options: CheckOptions) -> list[str | None]:
 def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
     """Find the cases that break a stored skeleton, or rules of your own.
 
-    Fills conformance, violations and obligations and, for your own rules, checked_rules.
+    Fills conformance, violations and obligations and, for your own rules, checked_rules. It
+    joins the earlier checks in checks and check_violations.
     """
     if options.rules is None:
         _check_skeleton(run, options)
@@ -94,7 +102,7 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
         run.options["rules"] = book.document
         logger.info("Checking the cases against the rules")
         check_rules(run.session, book)
-    return _verdicts(run)
+    return _kept(run, checks.name_of("check", vars(options)))
 
 
 def _check_skeleton(run: "Run", options: CheckOptions) -> None:
@@ -130,8 +138,7 @@ def _borrow(session: "Session", name: str, source: "Session", table: str) -> Non
 def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
     """Judge whether the process behind another log could have produced each case.
 
-    That log may be noisy, and needs no skeleton. Fills conformance, violations and
-    obligations.
+    That log may be noisy, and needs no skeleton. Fills the tables that `check` does.
     """
     from infixdb.classifier.classify import Classifier
 
@@ -140,7 +147,7 @@ def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
     require_same_order(run, order, "The rules")
     run.settled.update(against=run.name_of(options.against), classifier=classifier.summary())
     classifier.judge(run.session)
-    return _verdicts(run)
+    return _kept(run, checks.name_of("classify", vars(options)))
 
 
 def ordering_of(session: "Session") -> str:
@@ -161,6 +168,9 @@ def require_same_order(run: "Run", other: str, what: str) -> None:
         )
 
 
-def _verdicts(run: "Run") -> "pl.DataFrame":
+def _kept(run: "Run", name: str) -> "pl.DataFrame":
+    """Store the check under its name, and return its verdicts."""
+    checks.keep_violations(run.session, name)
     verdicts: pl.DataFrame = run.session.query(Sql("FROM conformance ORDER BY case_id")).pl()
+    run.options["name"], run.settled["unfit_count"] = name, verdicts["fits"].not_().sum()
     return verdicts

@@ -7,6 +7,7 @@ from dataclasses import replace
 from infixdb.arguments import nearest
 from infixdb.errors import InfixError, OptionError
 from infixdb.options import Options, Result
+from infixdb.steps import checks
 from infixdb.steps.functions import store_macros
 from infixdb.steps.inputs import require_read_by
 from infixdb.steps.recipes import Recipe, building_on, in_order, recipes_in, stale_for
@@ -33,9 +34,11 @@ def run_step(store: Store, step: Step[..., Result], options: Options) -> Result:
         with store.session() as session:
             return _called(step, Run(store, session, dict(vars(options))), options)
     with store.transaction() as session:
+        if step.fills == checks.LAST:
+            checks.make_way_for(session, checks.name_of(step.name, vars(options)))
         result = f"{step.fills}/{name}" if name else step.fills
         outdated = _expire(session, result, f"It built on an earlier `{name or step.name}`.")
-        found = _perform(store, session, step, options)
+        found = _perform(store, session, step, options, step.fills)
     if outdated:
         logger.warning(
             "Emptied what built on the earlier `%s`: %s. It runs again with `refresh`, or when "
@@ -93,18 +96,29 @@ def stale_steps(store: Store) -> dict[str, str]:
 
 
 def forget(store: Store, name: str) -> None:
-    """Remove a step's recipe and its results."""
+    """Remove the recipe and the results of a step, or else of the check with this name."""
     with store.transaction() as session:
         own = [it for it in recipes_in(session) if it.log == store.name]
-        recipe = next((it for it in own if name in (it.fills, it.command)), None)
-        if recipe is None:
-            known = nearest(name, [it.fills for it in own])
-            raise OptionError(f"The log {store.name!r} has no recorded step {name!r}. {known}")
+        known = {it.command: it for it in own}
+        for it in (it for it in own if it.check_name):
+            known |= {str(it.check_name): it, f"{checks.OTHER}{it.check_name}": it}
+        known |= {it.fills: it for it in own}
+        if (recipe := known.get(name)) is None:
+            raise OptionError(
+                f"The log {store.name!r} has no recorded step {name!r}. {nearest(name, known)}"
+            )
         outdated = _expire(session, recipe.fills, f"It built on `{name}`, which was forgotten.")
         _empty(session, recipe)
         runs.forget(session, recipe.fills)
+        others = [it for it in own if it.fills.startswith(checks.OTHER)]
+        if recipe.fills == checks.LAST and others:
+            last = replace(others[-1], fills=checks.LAST)
+            runs.rename(session, others[-1].fills, last.fills)
+            _mark_stale(session, last, "It has become the last check.")
     if outdated:
         logger.warning("Emptied what built on it: %s.", _names(outdated, store))
+    if recipe.fills == checks.LAST and others:
+        change_log(store)
 
 
 def release(store: Store) -> None:
@@ -122,19 +136,21 @@ def release(store: Store) -> None:
 def _try(store: Store, session: Session, recipe: Recipe, failed: dict[Recipe, InfixError]) -> None:
     if recipe in failed:
         return
-    try:
-        with session.using(recipe.log):
+    with session.using(recipe.log), checks.sparing_the_last(session, recipe.fills):
+        try:
             options = recipe.step.options.as_written(**recipe.options)
-            _perform(replace(store, name=recipe.log), session, recipe.step, options)
-    except InfixError as error:
-        failed[recipe] = error
-        if session.is_aborted():
-            raise _AbortedError from error
-        _empty(session, recipe)
+            _perform(replace(store, name=recipe.log), session, recipe.step, options, recipe.fills)
+        except InfixError as error:
+            failed[recipe] = error
+            if session.is_aborted():
+                raise _AbortedError from error
+            _empty(session, recipe)
     session.clear_scratch()
 
 
-def _perform(store: Store, session: Session, step: Step[..., Result], options: Options) -> Result:
+def _perform(
+    store: Store, session: Session, step: Step[..., Result], options: Options, fills: str
+) -> Result:
     run = Run(store, session, dict(vars(options)))
     with session.explaining():
         for log, result in step.inputs(options):
@@ -144,7 +160,7 @@ def _perform(store: Store, session: Session, step: Step[..., Result], options: O
         # Doing without what is only stale would silently give another result.
         for used in {it.step for it in runs.records(session)}.intersection(step.uses):
             runs.require(session, used)
-        require_read_by(session, *step.conditions(options), but=step.fills)
+        require_read_by(session, *step.conditions(options), but=fills)
         schema = Schema(session)
         schema.require_free(step.tables)
         schema.empty(() if step.keeps else step.tables)
@@ -153,7 +169,7 @@ def _perform(store: Store, session: Session, step: Step[..., Result], options: O
     given = {
         key: run.name_of(it) if hasattr(it, "store") else it for key, it in run.options.items()
     }
-    runs.record(session, step.fills, given | run.settled, step.name, given)
+    runs.record(session, fills, given | run.settled, step.name, given)
     return found
 
 
@@ -179,8 +195,11 @@ def _mark_stale(session: Session, recipe: Recipe, reason: str) -> None:
 
 def _empty(session: Session, recipe: Recipe) -> None:
     with session.using(recipe.log):
-        Schema(session).empty(recipe.step.tables)
-        empty_mirrors(session, recipe.step.tables)
+        if recipe.check_name:
+            checks.remove_violations(session, recipe.check_name)
+        if not recipe.fills.startswith(checks.OTHER):
+            Schema(session).empty(recipe.step.tables)
+            empty_mirrors(session, recipe.step.tables)
 
 
 def _names(recipes: list[Recipe], store: Store) -> str:

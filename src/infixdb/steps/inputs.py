@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import duckdb
 
+from infixdb.steps import checks
 from infixdb.steps.layout import tables_by_step
 from infixdb.storage import runs
 from infixdb.storage.schema import OUTCOME, Schema, columns_of, logs_in
@@ -38,6 +39,8 @@ def read_by(session: Session, conditions: Iterable[str | None]) -> set[tuple[str
                     continue
                 elif name in steps and name in Schema(session).ours():
                     found.add((session.log, steps[name]))
+                    if name == "check_violations":
+                        found |= {(session.log, it.step) for it in checks.stored(session).values()}
                 elif name in views:
                     texts.append(views.pop(name))
     return found

@@ -6,6 +6,7 @@ from typing import Any
 
 from infixdb.readers.decisions import Decisions
 from infixdb.readers.names import resource_columns
+from infixdb.steps import checks
 from infixdb.steps.functions import store_macros
 from infixdb.steps.registry import registered
 from infixdb.storage import runs
@@ -15,6 +16,7 @@ from infixdb.storage.session import Session
 from infixdb.storage.stand_in import stand_in
 from infixdb.storage.store import Store
 from infixdb.storage.tables import Table, tables_in
+from infixdb.storage.templates import Sql
 from infixdb.variants.open_cases import find_open_cases
 
 logger = logging.getLogger(__name__)
@@ -22,7 +24,9 @@ logger = logging.getLogger(__name__)
 
 def tables_by_step() -> dict[str, tuple[Table, ...]]:
     own = {step: tables_in(step) for step in ("load", "variants")}
-    return own | {step.fills: step.tables for step in registered().values()}
+    found = own | {step.fills: step.tables for step in registered().values()}
+    found[checks.LAST] += tables_in("checks")
+    return found
 
 
 def declared() -> dict[str, Table]:
@@ -71,6 +75,7 @@ def migrate_logs(store: Store) -> None:
             create_tables(schema)
             runs.amend(session, "load", _completed(session, runs.require(session, "load")))
             show_resources(session)
+            _name_the_check(session)
             store_macros(session)
 
 
@@ -79,3 +84,12 @@ def _completed(session: Session, loaded: dict[str, Any]) -> dict[str, Any]:
     if people := resource_columns(loaded["attributes"]):
         loaded["columns"]["resource"] = people[:1]
     return loaded if "now" in loaded else find_open_cases(session, loaded)
+
+
+def _name_the_check(session: Session) -> None:
+    for name, it in checks.stored(session).items():
+        runs.amend(session, it.step, {**(it.options or {}), "name": name}, "options")
+        if not Schema(session).taken(tables_by_step()[checks.LAST]):
+            unfit = session.column(Sql("SELECT count(*) FROM conformance WHERE NOT fits"))
+            runs.amend(session, it.step, it.settings | {"name": name, "unfit_count": unfit[0]})
+            checks.keep_violations(session, name)

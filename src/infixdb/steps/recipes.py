@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from infixdb.options import declared
+from infixdb.steps import checks
 from infixdb.steps.inputs import read_by
 from infixdb.steps.registry import registered
 from infixdb.steps.step import Step
@@ -32,16 +33,21 @@ class Recipe:
 
     @classmethod
     def of(
-        cls, session: Session, command: str, options: Mapping[str, Any], reason: str | None = None
+        cls,
+        session: Session,
+        command: str,
+        options: Mapping[str, Any],
+        record: runs.Record | None = None,
     ) -> "Recipe":
         step = registered()[command]
+        fills, reason = (record.step, record.stale_reason) if record else (step.fills, None)
         defaults = {option.name: option.default for option in declared(step.options)}
         given = SimpleNamespace(**{**defaults, **options})
         found = [*step.inputs(given), *((None, it) for it in step.uses)]
         found += read_by(session, step.conditions(given))
         inputs = {((log or session.log).lower(), result) for log, result in found}
-        own = (session.log.lower(), step.fills)
-        return cls(session.log, step.fills, command, options, inputs - {own}, reason)
+        own = (session.log.lower(), fills)
+        return cls(session.log, fills, command, options, inputs - {own}, reason)
 
     @property
     def step(self) -> Step[..., Any]:
@@ -51,8 +57,14 @@ class Recipe:
     def result(self) -> Result:
         return self.log.lower(), self.fills
 
+    @property
+    def check_name(self) -> str | None:
+        is_check = self.step.fills == checks.LAST
+        return checks.name_of(self.command, self.options) if is_check else None
+
     def name_in(self, log: str) -> str:
-        return f"`{self.command}`" + ("" if self.log == log else f" of {self.log!r}")
+        named = f" ({self.check_name})" if self.check_name not in (None, self.command) else ""
+        return f"`{self.command}`{named}" + ("" if self.log == log else f" of {self.log!r}")
 
 
 def recipes_in(session: Session) -> list[Recipe]:
@@ -61,7 +73,7 @@ def recipes_in(session: Session) -> list[Recipe]:
     for log in logs_in(session, session.catalog):
         with session.using(log):
             found += [
-                Recipe.of(session, it.command, it.options or {}, it.stale_reason)
+                Recipe.of(session, it.command, it.options or {}, it)
                 for it in runs.records(session)
                 if it.command in steps and not steps[it.command].keeps
             ]

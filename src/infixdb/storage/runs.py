@@ -84,10 +84,14 @@ def record(
     )
 
 
-def amend(session: Session, step: str, settings: Mapping[str, Any]) -> None:
-    """Change the settings of a step that has not run again."""
-    update = Sql("UPDATE runs SET settings = $settings WHERE step = $step")
-    session.run(update, step=step, settings=json.dumps(settings, default=str))
+def amend(session: Session, step: str, values: Mapping[str, Any], column: str = "settings") -> None:
+    """Change the settings or the options of a step that has not run again."""
+    update = Sql(f"UPDATE runs SET {column} = $values WHERE step = $step")
+    session.run(update, step=step, values=json.dumps(values, default=str))
+
+
+def rename(session: Session, step: str, new: str) -> None:
+    session.run(Sql("UPDATE runs SET step = $new WHERE step = $step"), step=step, new=new)
 
 
 def forget(session: Session, step: str) -> None:

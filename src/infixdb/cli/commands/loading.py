@@ -34,7 +34,7 @@ from infixdb.steps.load_options import (
 @click.command()
 @sources_argument
 @click.option("--db", "database", metavar="FILE", help="[default: <SOURCE's stem>.duckdb]")
-@log_option
+@log_option()
 @options_of(AnalyzeOptions, without=["readable"])
 def analyze(sources: tuple[str, ...], database: str | None, **options: Any) -> None:
     """Load a log, mine it, sum it up and write a report.
@@ -57,7 +57,7 @@ def analyze(sources: tuple[str, ...], database: str | None, **options: Any) -> N
 @click.command()
 @database_argument
 @sources_argument
-@log_option
+@log_option()
 @options_of(LoadOptions)
 def load(database: str, sources: tuple[str, ...], **options: Any) -> None:
     """Load an event log, and work out its variants.
@@ -72,7 +72,7 @@ def load(database: str, sources: tuple[str, ...], **options: Any) -> None:
 @click.command()
 @database_argument
 @sources_argument
-@log_option
+@log_option()
 @options_of(DaskOptions)
 def distribute(database: str, sources: tuple[str, ...], **options: Any) -> None:
     """Load Parquet files on a Dask cluster.
@@ -131,7 +131,7 @@ def refresh(log: "infixdb.Log") -> None:
 @opens_log()
 @click.argument("step")
 def forget(log: "infixdb.Log", step: str) -> None:
-    """Remove a step's results, and never run it again."""
+    """Remove the results of a step or a named check, and never run it again."""
     log.forget(step)
     click.echo(f"Forgot {output.printable(step)}.")
 

@@ -50,7 +50,7 @@ def tables(log: "infixdb.Log") -> None:
     show_default=True,
     help="csv and json give every row, and table the first 200.",
 )
-@log_option
+@log_option()
 @options_of(Limits)
 def sql(database: str, query: str | None, format: str, **options: Any) -> None:
     """Run SQL, with all of infixdb's functions loaded.
