@@ -70,19 +70,19 @@ def run_sql(script):
     return result
 
 
-def run_console(block):
+def run_console(block, compares_output):
     """What stands under a command is a part of its output, with `...` for what is left out."""
     for command, shown in re.findall(
         r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block.replace("\\\n", ""), re.M
     ):
         printed = " ".join(run_command(command).split())
-        parts = re.split(r"^ *\.\.\.$", shown, flags=re.MULTILINE)
+        parts = re.split(r"^ *\.\.\.$", shown * compares_output, flags=re.MULTILINE)
         assert re.search(".*".join(re.escape(" ".join(it.split())) for it in parts), printed), (
             f"{command}\n{printed}"
         )
 
 
-def run_page(page, until=None):
+def run_page(page, until=None, compares_output=True):
     """The result of each SQL block, paired with the `answer` that the next Python block leaves."""
     text, names, pairs, queried = page.read_text("utf-8"), {"__name__": "__main__"}, [], None
     try:
@@ -98,7 +98,7 @@ def run_page(page, until=None):
                     pairs.append((queried, names.get("answer")))
                 queried = None
             else:
-                run_console(code)
+                run_console(code, compares_output)
     finally:
         for value in names.values():
             if isinstance(value, infixdb.Log | duckdb.DuckDBPyConnection):
@@ -118,7 +118,10 @@ def test_examples_run(page, analyzed, tmp_path):
 
 
 def test_the_examples_of_the_release_still_run(release, analyzed, tmp_path):
-    """A page runs up to its last block that today's page lacks. The test above runs the rest."""
+    """A page runs up to its last block that today's page lacks. The test above runs the rest.
+
+    What a command prints for people to read may change.
+    """
     release = release()
     pages = [release / "README.md", *(release / "docs").rglob("*.md")]
     assert len(pages) > 10
@@ -129,7 +132,7 @@ def test_the_examples_of_the_release_still_run(release, analyzed, tmp_path):
             it.end() for it in BLOCK.finditer(page.read_text("utf-8")) if it[0] not in kept
         ]:
             with fresh_folder(analyzed, tmp_path):
-                run_page(page, until=ends[-1])
+                run_page(page, until=ends[-1], compares_output=False)
 
 
 def test_every_table_and_column_has_a_comment():
