@@ -40,9 +40,9 @@ class Settings:
             )
         return self.reference.absolute()
 
-    def public_log(self, name: str) -> Path:
+    def public_log(self, name: str, suffix: str = ".xes.gz") -> Path:
         """In a tiny run, the sample stands in for every public log."""
-        return SAMPLE if self.is_tiny else self.public_logs() / "logs" / f"{name}.xes.gz"
+        return SAMPLE if self.is_tiny else self.public_logs() / "logs" / f"{name}{suffix}"
 
     def peer_result(self, name: str, measure: Callable[[], Any]) -> Any:
         """A peer's raw result, which is saved, and measured again unless told to reuse it."""

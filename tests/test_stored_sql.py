@@ -42,6 +42,7 @@ def lookalikes(tmp_path_factory):
         log.skeleton(noise=0.3)
         log.check()
         log.calendar(hours="Mon 00:03-00:09")
+        log.causes()
         log.align(Path(__file__).parents[1] / "datasets" / "loans.ptml")
     return path
 

@@ -11,10 +11,11 @@ from infixdb.skeleton.settings import Settings
 from infixdb.steps import loading
 from infixdb.steps.load_options import AnalyzeOptions
 from infixdb.storage.store import Store
+from infixdb.timing.options import CausesOptions
 
 logger = logging.getLogger(__name__)
 
-_RESULTS = {"mine": "patterns", "contrast": "findings", "skeleton": "rules"}
+_RESULTS = {"mine": "patterns", "contrast": "findings", "skeleton": "rules", "causes": "causes"}
 
 
 class Analysis:
@@ -29,6 +30,9 @@ class Analysis:
             "contrast": ContrastOptions(),
             "skeleton": replace(Settings.taken_from(vars(self.options)), closed_only=True),
         }
+        # If the user has run it, it runs again with their options.
+        if not (store.exists() and store.settings("causes")):
+            wanted["causes"] = CausesOptions()
         self.failures = loading.load(store, self.source, self.options, wanted)
 
     def finish(self, log: Log) -> None:
@@ -42,7 +46,7 @@ class Analysis:
                 logger.warning("There are no rules, since no case is closed.")
             elif is_past_limit and (step != "mine" or self.mining == MiningOptions()):
                 logger.warning("There are no %s. %s", _RESULTS[step], error)
-            elif step != "contrast":
+            elif step not in ("contrast", "causes"):
                 raise error
         if output := self.options.output or report_beside(log.store):
             write_report(log.store, output)

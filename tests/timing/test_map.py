@@ -117,7 +117,7 @@ def test_too_many_pairs_are_refused_and_the_report_says_so(log, monkeypatch, tmp
 
 def test_the_commands(cli, tmp_path):
     frame_of([[("a", 0, 1), ("b", 4, 5), ("c", 6, 6)]]).write_csv("x.csv")
-    assert "3.0 min         75.0%  a -> b" in cli("analyze", "x.csv").stdout
+    assert "a to b: 75.0% of all waiting, 3.0 min." in cli("analyze", "x.csv").stdout
     assert 'data-source="a"' in (tmp_path / "x.html").read_text()
     assert cli("map", "x.duckdb", "--show", "waiting").stdout == "Wrote x-map.svg\n"
     assert "3.0 min" in (tmp_path / "x-map.svg").read_text()

@@ -1,6 +1,7 @@
 """What the commands say about a log, and about the results that it holds."""
 
 from contextlib import suppress
+from itertools import groupby
 
 import click
 
@@ -74,12 +75,20 @@ def print_variants(log: "infixdb.Log", limit: int) -> None:
 
 
 def print_waits(log: "infixdb.Log", limit: int) -> None:
-    from infixdb.timing.waiting import costliest_waits
+    from infixdb.timing.reasons import explained_waits
 
     with log.store.session() as session, suppress(LimitError):
-        rows = costliest_waits(session).head(limit).rows()
-        shown = [(duration(total), percent(share), f"{a} -> {b}") for a, b, total, share in rows]
-        output.section("Waits that cost most", ["in all", "of idle time", "between"], shown)
+        waits = explained_waits(session, limit)
+        for is_planned, listed in groupby(waits, lambda wait: wait["is_planned"]):
+            output.heading(
+                "Planned waits, which are no bottlenecks" if is_planned else "Waits that cost most"
+            )
+            for number, wait in enumerate(listed, 1):
+                cost = f"{percent(wait['share'])} of all waiting, {duration(wait['seconds'])}."
+                output.paragraph(
+                    f"{number:>3}. ", f"{wait['source']} to {wait['target']}: {cost}", bold=True
+                )
+                output.paragraph(" " * 5, wait["reason"])
 
 
 def print_patterns(log: "infixdb.Log", limit: int) -> None:

@@ -13,7 +13,7 @@ from infixdb.phrases import open_summary
 from infixdb.storage import runs
 from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
-from infixdb.timing.waiting import costliest_waits
+from infixdb.timing.reasons import explained_waits
 from infixdb.variants.stored import totals
 
 MOST_WAITS = 5
@@ -65,7 +65,7 @@ def overview(store: Store, *, variants: int, with_case_data: bool = False) -> di
 def longest_waits(store: Store) -> list[dict[str, Any]]:
     """A log past the limit of the map has none, and the map says why."""
     with store.session() as session, suppress(LimitError):
-        return costliest_waits(session).head(MOST_WAITS).to_dicts()
+        return explained_waits(session, MOST_WAITS)
     return []
 
 

@@ -13,6 +13,7 @@ class Steps:
     """
 
     calendar = timing.calendar.method()
+    causes = timing.causes.method()
     mine = mining.mine.method()
     skeleton = conformance.skeleton.method()
     check = conformance.check.method()

@@ -1,4 +1,4 @@
-"""The options of `calendar`, `map` and `between`."""
+"""The options of `calendar`, `causes`, `map` and `between`."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -21,6 +21,13 @@ class CalendarOptions(Options):
     country: Annotated[
         str | None, Option("Add its public holidays: NL, or DE-BY for a region.", "CODE")
     ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CausesOptions(Options):
+    planned: Annotated[
+        Names, Option("An activity that has a date of its own, such as a journey.", "ACTIVITY")
+    ] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,16 +1,20 @@
 """The commands that say where the time goes."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import infixdb
 from infixdb.cli.options import limit_option, opens_log, options_of, step_command
 from infixdb.cli.output import paragraph, printable, section
+from infixdb.cli.summaries import print_waits
 from infixdb.phrases import counted, duration, percent
 from infixdb.steps import timing
 from infixdb.timing.options import BetweenOptions, MapOptions
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @step_command(timing.calendar)
@@ -20,6 +24,19 @@ def calendar(log: "infixdb.Log", _: object) -> None:
     holidays = [f"those of {stored['country']}"] * bool(stored["country"])
     holidays += [f"{counted(len(stored['holiday']), 'day')} of your own"] * bool(stored["holiday"])
     paragraph("", f"Holidays: {', and '.join(holidays) or 'none'}.")
+
+
+@step_command(timing.causes)
+@limit_option(10, "waits")
+def causes(log: "infixdb.Log", paths: "pl.DataFrame", limit: int) -> None:
+    from infixdb.timing.reasons import CAUSES
+
+    totals = [(float(paths[f"{cause}_seconds"].sum()), cause) for cause in CAUSES]
+    whole = sum(seconds for seconds, _ in totals)
+    rows = [(duration(it), percent(it / whole), cause) for it, cause in totals if it]
+    section("All waiting, by cause", ["in all", "share", "cause"], rows)
+    paragraph("", "" if rows else "No case ever waits.")
+    print_waits(log, limit)
 
 
 @click.command("map")
