@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 
 import infixdb
+from benchmarks.settings import SAMPLE
 from infixdb.errors import OptionError
 from tests import caller_settings
 from tests.logs import frame_of, log_of, trace
@@ -80,9 +81,28 @@ def test_a_filter_on_the_pattern_reaches_the_scan(lookalikes, view):
         ((_, plan),) = connection.sql(
             f"EXPLAIN (FORMAT json) FROM {view} WHERE pattern_id = 7"
         ).fetchall()
-    (step,) = steps_that_mention("pattern_id = 7", json.loads(plan))
+    step = next(steps_that_mention("pattern_id = 7", json.loads(plan)))
     (scan,) = step["children"] or [step]
     assert scan["extra_info"]["Table"].endswith(".patterns")
+
+
+@pytest.fixture(scope="module")
+def mined_sample(tmp_path_factory):
+    file = tmp_path_factory.mktemp("mined") / "log.duckdb"
+    with infixdb.load(SAMPLE, file) as log:
+        log.mine(max_gaps=1, min_support=0.3)
+    return file
+
+
+@pytest.mark.parametrize("view", ["pattern_occurrences", "pattern_timings"])
+@pytest.mark.parametrize("choice", ["pattern_id = 7", "pattern = 'Submit -> Screen'"])
+def test_a_join_that_picks_a_pattern_works_out_no_other(mined_sample, view, choice):
+    query = f"EXPLAIN (FORMAT json) FROM {view} JOIN patterns USING (pattern_id) WHERE {choice}"
+    with duckdb.connect(mined_sample, read_only=True) as connection:
+        ((_, plan),) = connection.sql(query).fetchall()
+    # The first named step holds the patterns for which the view is worked out.
+    wanted, _ = next(steps_that_mention("CTE Name", json.loads(plan)))["children"]
+    assert any(steps_that_mention("Filters", [wanted]))
 
 
 def steps_that_mention(text, steps):

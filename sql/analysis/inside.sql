@@ -12,18 +12,9 @@ timed AS MATERIALIZED (
     FROM timed_cases JOIN (SELECT case_id, variant_id, order_id FROM cases) USING (case_id)
 ),
 chosen AS MATERIALIZED (FROM matches SEMI JOIN timed USING (pattern_id, variant_id)),
-occurrences AS (
-    SELECT
-        pattern_id,
-        variant_id,
-        min(last_node_id) AS occurrence,
-        min_by(node_ids, last_node_id) AS node_ids
-    FROM ({{include mining/matched_leaves}})
-    GROUP BY pattern_id, variant_id, CASE WHEN root_is_sequence THEN last_node_id ELSE root_id END
-),
 durations AS (
     SELECT pattern_id, (epoch_us(max(end_time)) - epoch_us(min(start_time))) / 1e6 AS seconds
-    FROM (SELECT pattern_id, variant_id, occurrence, unnest(node_ids) AS node_id FROM occurrences)
+    FROM ({{include mining/matched_leaves}})
     JOIN timed USING (pattern_id, variant_id)
     JOIN order_instances USING (order_id, node_id)
     JOIN activity_instances USING (case_id, "position")

@@ -1,52 +1,48 @@
--- The positions in each case of one row of `patterns`, for a lateral join.
+-- The positions in each case of one row of `patterns`, in a lateral join as own_leaves.sql describes it.
 --
 -- Reads `orders`, `order_instances`, `cases` and `activity_instances`.
 WITH
-placed AS (
-    SELECT variant_id, occurrence, unnest(list_reverse(node_ids)) AS node_id, unnest(later_parts) AS later_part, later_parts[1] AS last_part
-    FROM ({{include mining/variant_occurrences}})
-),
--- An instance that was suspended ran in several stretches.
-stretches AS (
+instances AS (
     SELECT
-        cases.case_id,
-        placed.occurrence,
-        instance.instance_id,
-        coalesce(later_part, 1) AS part,
-        coalesce(last_part, 1) AS last_part,
-        unnest(range(coalesce(len(instance.pauses), 0) // 2 + 1)) AS stretch,
-        instance.start_time,
-        instance.end_time,
-        instance.pauses
-    FROM placed
+        cases.case_id, occurrence, part_number, patterns.gap_count AS gaps, instance_id, instance.pauses,
+        epoch_us(instance.start_time) AS started,
+        epoch_us(instance.end_time) AS ended,
+        coalesce(instance.pauses IS NOT NULL OR is_in_block AND ended > started, false) AS is_listed
+    FROM ({{include mining/own_leaves}})
     JOIN orders USING (variant_id)
     JOIN order_instances USING (order_id, node_id)
     JOIN (SELECT case_id COLLATE C AS case_id, order_id FROM cases) AS cases USING (order_id)
     JOIN activity_instances AS instance USING (case_id, "position")
 ),
-instances AS (
-    SELECT
-        case_id, occurrence, instance_id, stretch, part, last_part,
-        epoch_us(coalesce(pauses[2 * stretch], start_time)) AS started,
-        epoch_us(coalesce(pauses[2 * stretch + 1], end_time)) AS ended,
-        max(ended) OVER (
-            PARTITION BY case_id, occurrence
-            ORDER BY started ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-        ) AS busy_until
-    FROM stretches
-),
-totals AS (
+-- The time of most instances just adds up. Only those that may overlap or were suspended are listed.
+listed AS (
     SELECT
         case_id,
         occurrence,
+        list_sort(list(instance_id), 'ASC') AS instance_ids,
         min(started) AS started,
         max(ended) AS ended,
-        sum(greatest(ended, busy_until) - greatest(started, busy_until))::BIGINT AS busy,
-        list_sort(list(instance_id) FILTER (stretch = 0), 'ASC') AS instance_ids,
-        max(last_part) AS last_part,
-        list({'part': part, 'started': started, 'ended': ended}) FILTER (last_part > 1) AS by_part
+        sum((ended - started) * (NOT is_listed)::INTEGER)::BIGINT AS plain,
+        list(started) FILTER (is_listed) AS starts,
+        list(ended) FILTER (is_listed) AS ends,
+        [epoch_us(it) FOR it IN flatten(list(pauses) FILTER (pauses IS NOT NULL))] AS pauses,
+        list({'part': part_number, 'started': started, 'ended': ended}) FILTER (gaps > 0) AS by_part,
+        min(gaps) AS gaps
     FROM instances
     GROUP BY case_id, occurrence
+),
+-- Work stops at each end and suspension, and begins at each start and resumption.
+stretches AS (
+    SELECT
+        *,
+        list_sort(CASE WHEN pauses IS NULL THEN starts ELSE starts || pauses[2:-1:2] END, 'ASC') AS begins,
+        list_sort(CASE WHEN pauses IS NULL THEN ends ELSE ends || pauses[1:-1:2] END, 'ASC') AS stops
+    FROM listed
+),
+totals AS (
+    -- Work goes on from the n-th begin to the n-th stop. From the next begin on, it counts for that one.
+    SELECT *, plain + coalesce(list_sum([least(it, begins[n + 1]) - begins[n] FOR it, n IN stops]), 0)::BIGINT AS busy
+    FROM stretches
 )
 SELECT
     -- Without the collation, which would refuse a join to a column that has another.
@@ -63,6 +59,6 @@ SELECT
             list_min([it.started FOR it IN by_part IF it.part = gap + 1])
             - list_max([it.ended FOR it IN by_part IF it.part = gap])
         ) / 1e6
-        FOR gap IN range(1, last_part)
+        FOR gap IN range(1, gaps + 1)
     ] AS gap_seconds
 FROM totals

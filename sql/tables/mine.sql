@@ -113,8 +113,8 @@ FROM (
     SELECT pattern_id, variant_id, last_node_id FROM pattern_match_sets JOIN match_sets USING (match_set_id)
     UNION ALL
     SELECT pattern_id, variant_id, NULL
-    FROM (SELECT pattern_id, variant_bits::BIT AS bits FROM pattern_variant_bits)
-    JOIN variants ON get_bit(bits, variant_id::INTEGER - 1) = 1
+    FROM (SELECT pattern_id, variant_bits::BIT AS bits FROM pattern_variant_bits), variants
+    WHERE get_bit(bits, variant_id::INTEGER - 1) = 1
 );
 
 -- The variants' trees as fold_loops or start_end changed them for mining. Empty without these.
@@ -169,7 +169,11 @@ SELECT
     found.variant_id AS variant_id,  -- Joins to variants.
     found.occurrence AS occurrence,  -- Counts from 1 within the variant.
     found.node_ids AS node_ids  -- Its leaves in variant_nodes.
-FROM patterns, LATERAL ({{include mining/variant_occurrences}}) AS found;
+FROM patterns, LATERAL (
+    SELECT variant_id, occurrence, list_sort(list(node_id), 'ASC') AS node_ids
+    FROM ({{include mining/own_leaves}})
+    GROUP BY variant_id, occurrence
+) AS found;
 
 -- One row per position of a pattern in a case, with the time spent inside it.
 CREATE VIEW pattern_occurrences AS
