@@ -1,6 +1,10 @@
 """The function behind `mine_infixes()`: from a log's variants to its list of patterns."""
 
+from math import inf
+
 import pyarrow as pa
+
+from infixdb.storage.memory import DUCKDB_SHARE
 
 
 def mine(variants: pa.ChunkedArray, options: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -14,6 +18,14 @@ def mine(variants: pa.ChunkedArray, options: pa.ChunkedArray) -> pa.ChunkedArray
     results = []
     for row, given in enumerate(options.to_pylist()):
         chosen = MiningOptions(**given)
-        _, mined = mined_with(Variants.of(logs[row], closed_only=chosen.closed_only), chosen)
+        nodes, open_ids = (
+            logs[row][name].explode(empty_as_null=False, keep_nulls=False)
+            for name in ("nodes", "open_ids")
+        )
+        summary = logs[row].drop("nodes", "open_ids").row(0, named=True)
+        memory = (summary["memory"] or inf) / DUCKDB_SHARE
+        left_out = open_ids if chosen.closed_only else None
+        read = Variants.of(summary, nodes.struct.unnest(), left_out, memory)
+        _, mined = mined_with(read, chosen)
         results.append(mined.patterns.to_struct())
     return pa.chunked_array([result.implode().to_arrow() for result in results])

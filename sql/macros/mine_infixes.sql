@@ -47,6 +47,11 @@ FROM query(
         -- Only an open case is asked for its variant.
         cases AS (SELECT case_id::VARCHAR AS case_id, NULL::INTEGER AS variant_id FROM source_cases)
     $$ END || $$
+        SELECT
+            *,
+            (SELECT list(node) FROM ({{include mining/nodes}}) AS node) AS nodes,
+            (SELECT list(variant_id) FROM ({{include mining/open_variants}})) AS open_ids,
+            try(parse_formatted_bytes(current_setting('memory_limit'))) AS memory
         FROM ({{include mining/variants}})
     $$
 ) AS mined_log

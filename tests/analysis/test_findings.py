@@ -242,7 +242,7 @@ def test_a_hospital_gets_patterns_of_care_and_a_refusal_a_remedy_that_works():
         for _ in range(80)
     ]
     log = log_of([trace(" ".join(days)) for days in stays])
-    with pytest.raises(LimitError, match="skip_activity, or give no threshold but readable"):
+    with pytest.raises(LimitError, match="skip_activity, or give no threshold but `readable`"):
         log.mine(max_patterns=500)
     patterns = log.mine(readable=True)
     assert len(set(patterns["activities"].explode()) & set(tests)) == 1

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from infixdb.errors import LimitError, OptionError
-from infixdb.mining import automaton, gaps
+from infixdb.mining import budget
 from infixdb.mining.miner import Miner
 from infixdb.mining.options import MiningOptions
 from infixdb.mining.search import Finder
@@ -48,8 +48,8 @@ def test_every_option_agrees_with_brute_force(seed, monkeypatch):
         "max_size": dice.choice([None, None, dice.randint(3, 7)]),
         **dice.choice(REWRITINGS),
     }
-    for module in (automaton, gaps) if seed % 10 == 0 else ():
-        monkeypatch.setattr(module, "BATCH", 64)
+    if seed % 10 == 0:
+        monkeypatch.setattr(budget, "BATCH", 64)
     counts = Counter(trees)
     nodes = nodes_of_texts(list(map(text_of, counts)))
     variants = Variants(nodes, nodes.activities, pl.Series(counts.values()), len(trees))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import infixdb
 from infixdb.errors import LimitError, OptionError
-from infixdb.mining import closure, extension
+from infixdb.mining import budget, closure, extension
 from infixdb.mining.miner import Miner
 from infixdb.mining.options import MiningOptions
 from infixdb.mining.variants import Variants
@@ -61,7 +61,7 @@ def test_nested_trees_agree_with_brute_force(trees, options, short_walk):
 @pytest.mark.parametrize("keep", ["closed", "all"])
 def test_batches_do_not_change_the_result(keep, monkeypatch):
     cases = [trace(text) for text in ("a|b|c d a|b", "a|b d a|b|c", "a|c d b|c", "d a|b|c d")]
-    monkeypatch.setattr(extension, "BATCH", 4)
+    monkeypatch.setattr(budget, "BATCH", 4)
     found = summary(log_of(cases).mine(min_count=2, keep=keep))
     assert found == naive.mine(map(tree_of, cases), min_count=2, keep=keep)
 
@@ -138,6 +138,6 @@ def test_a_memory_limit_refuses_only_what_does_not_fit():
 def test_a_frequent_stretch_that_is_too_long_is_refused_before_any_search(monkeypatch):
     log = log_of([trace(f"{start} {'a b|c ' * 1100}") for start in "xy"] + [trace("x y")] * 3)
     assert log.mine(min_count=3)["pattern"].to_list() == ["x -> y"]
-    monkeypatch.delattr(extension.Extender, "begin")
+    monkeypatch.delattr(extension.Extender, "first_steps")
     with pytest.raises(LimitError, match="2,000 steps"):
         log.mine(min_count=2)

@@ -11,7 +11,7 @@ from infixdb.mining.variants import Variants
 def test_published_counts(public_log, expected_rows, name):
     published = expected_rows("published_counts").filter(log=name)
     with public_log(name).store.session() as session:
-        variants = Variants.of(session.query("mining/variants").pl())
+        variants = Variants.read(session)
     assert len(published) == 44
     for _, weight, count, min_count, *counts in published.rows():
         options = MiningOptions(min_count=min_count, weight=weight, count=count, keep="all")

@@ -47,16 +47,15 @@ class Sample:
     order_count: int
 
     @classmethod
-    def of(cls, session: Session, activities: Sequence[str], memory: float) -> "Sample":
-        """The `activities` are those of both logs. `memory` is DuckDB's usual share."""
+    def of(cls, session: Session, activities: Sequence[str]) -> "Sample":
+        """The `activities` are those of both logs."""
         cases = closed_cases(session).with_row_index("place")
         if not cases["variant_id"].sum():
             raise OptionError(
                 f"The log {session.log!r} has no closed case with an activity. `derive` it with "
                 "another --end-activity, or with --open-cases none."
             )
-        row = session.query("mining/variants").pl().with_columns(memory=memory)
-        variants = Variants.of(row, closed_only=True)
+        variants = Variants.read(session, closed_only=True)
         footprints = session.query("analysis/footprints").pl()
         orders = session.column(Sql("SELECT max(order_id) FROM orders"))[0]
         spent = time_spent(session, activities, cases)

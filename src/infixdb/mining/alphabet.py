@@ -1,64 +1,27 @@
 """The labels that a frequent pattern's steps can carry, and the forms that each one fits."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from infixdb.mining.budget import BYTES_PER_CANDIDATE, Budget
+from infixdb.mining.budget import BITS_PER_MATCH, BYTES_PER_CANDIDATE, BYTES_PER_FIT, Budget
 from infixdb.mining.multisets import Bags
 from infixdb.mining.supersets import bit_set
 from infixdb.mining.support import Support
 from infixdb.trees.nodes import LEAF, operator
-from infixdb.trees.ranges import Array, ranges_of, starts_of
 from infixdb.trees.tree import Operator
-
-NO_LABEL = -1
-# The memory that a label's bit set takes counts against the budget too.
-_BITS_PER_MATCH = 128
-_BYTES_PER_FIT = 64
 
 
 class OversizeError(Exception):
     """A closed pattern is larger than max_size, so patterns with fewer leaves are closed too."""
 
 
-class Fitting:
-    """For each form, the range of `labels` that fit it."""
-
-    def __init__(self, forms: Array, labels: Array, form_count: int) -> None:
-        self._pairs = forms, labels
-        self.labels = labels[forms.argsort()]
-        self.counts = np.bincount(forms, minlength=form_count)
-        self.starts = starts_of(self.counts)
-        self._has_several = self.counts > 1
-        self._first = np.where(self.counts, np.append(self.labels, 0)[self.starts], NO_LABEL)
-
-    def labelled(self, numbers: Array, forms: Array, shift: int) -> Array:
-        """Each number plus each label that fits its form, shifted. With none, plus NO_LABEL."""
-        # Most forms have one label, which needs no unrolling.
-        several = np.flatnonzero(self._has_several.take(forms))
-        wide = forms.take(several)
-        owner, fit = ranges_of(self.starts.take(wide) + 1, self.counts.take(wide) - 1)
-        others = numbers.take(several).take(owner) + (self.labels.take(fit) << shift)
-        return np.concatenate([numbers + (self._first.take(forms) << shift), others])
-
-    def split(self, parts: int) -> Iterator["Fitting"]:
-        forms, labels = self._pairs
-        if parts == 1:
-            yield self
-            return
-        part_of = labels % parts
-        for part in range(parts):
-            chosen = part_of == part
-            yield Fitting(forms[chosen], labels[chosen], len(self.counts))
-
-
 @dataclass(frozen=True)
 class Alphabet:
-    labels: pl.DataFrame  # operator, leaves, and what `growth` needs of them, by label
-    fitting: Fitting
+    labels: pl.DataFrame  # operator, leaves, and what follows from them, by label
+    fits: pl.DataFrame  # each `form` with each `label` that fits it
+    only_closed: bool
 
 
 def alphabet_of(
@@ -91,14 +54,14 @@ def alphabet_of(
             multisets.append(leaves)
             fits += fitted[-1].bit_count()
             budget.check_candidates(len(multisets) - len(single))
-            budget.check_matches(fits + len(fitted) * len(form) // _BITS_PER_MATCH)
-            budget.check_bytes(_BYTES_PER_FIT * fits + BYTES_PER_CANDIDATE * len(multisets))
+            budget.check_matches(fits + len(fitted) * len(form) // BITS_PER_MATCH)
+            budget.check_bytes(BYTES_PER_FIT * fits + BYTES_PER_CANDIDATE * len(multisets))
         label, member = bags.members(fitted)
         forms.append(form[member])
         labels.append(label + len(operators))
         operators += [block] * len(fitted)
-    fitting = Fitting(np.concatenate(forms), np.concatenate(labels), len(forest.forms))
-    return Alphabet(_labels(operators, multisets), fitting)
+    pairs = pl.DataFrame({"form": np.concatenate(forms), "label": np.concatenate(labels)})
+    return Alphabet(_labels(operators, multisets), pairs.cast(pl.UInt32), only_closed)
 
 
 def _labels(operators: list[int], multisets: list[list[int]]) -> pl.DataFrame:

@@ -1,202 +1,113 @@
 """The frequent patterns with gaps, as the paths of an automaton that reads parts.
 
-What can follow a pattern depends only on its earliest end in each variant. Those ends are its
-*state*. A state has a *move* for each part that keeps it frequent, worked out when first needed.
+Patterns with the same earliest ends have one *state*. It has a *move* for each part that keeps it
+frequent: from the state `before`, by a `part` of some `part_size`, to a `state` with its `support`.
 """
 
-from collections import defaultdict
-from functools import lru_cache
-from itertools import count, islice
+from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
+import polars as pl
+from polars import col
 
+from infixdb.mining import budget as limits
+from infixdb.mining.alphabet import OversizeError
 from infixdb.mining.budget import Budget
-from infixdb.mining.extension import BATCH
-from infixdb.mining.parts import NO_PART, Parts
+from infixdb.mining.ends import Ends
+from infixdb.mining.lookup import Lookup
+from infixdb.mining.parts import Parts
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, ranges_of, runs_of, starts_of, starts_run
+from infixdb.trees.ranges import Array, batches
 
-NO_STATE = -1
-# What the budget takes for one match and one try, in bytes of states and in comparisons of ends.
-_BYTES_PER_MATCH, _ENDS_PER_TRY = 8, 24
-_CACHED_POSITIONS = 2**26
-_WORD = 64
+_MOVE = "before", "part", "part_size", "state", "support"
+_SMALLEST_WAY = col("before").first(), (col("size") + col("part_size")).min()
 
 
 class Automaton:
-    """State 0 is that of the empty pattern.
-
-    A variant of n units has the positions 0 to n, and n + 1 for a pattern that does not match.
-    """
-
     def __init__(self, parts: Parts, support: Support, budget: Budget) -> None:
-        self._parts, self._budget, self._min_count = parts, budget, support.min_count
-        self._tree = tree = support.forest.tree
-        # Empty variants fill the last word of a bit set.
-        self._width = -(-len(support.weights) // _WORD) * _WORD
-        lengths = np.bincount(tree, minlength=self._width)
-        self._type = np.min_scalar_type(lengths.max() + 1)
-        self._nowhere = (lengths + 1).astype(self._type)
-        self._offsets = starts_of(lengths + 2)
-        self._weights = Weights(support.weights)
+        self.ends, self._part_count = Ends(parts, support.forest, budget), len(parts)
+        self._weights, self._min_count = VariantWeights(support.weights), support.min_count
+        self._budget = budget
+        first = parts.frame.select("part", before=pl.lit(0, pl.UInt32), part_size="size")
+        states = self.ends.alone(first["part"])
+        supports = self._weights.totals(self.ends.matched(states))
+        self._set_moves(first.with_columns(state=states, support=supports)[_MOVE])
 
-        self._hold(2 * len(parts))
-        # A part can follow the ends that are below `_too_late`. Alone, it has the `_first_ends`.
-        self._too_late = np.zeros((len(parts), self._width), self._type)
-        self._first_ends = self._too_late + self._nowhere
-        for batch in batches(parts.match_counts, BATCH // 16):
-            part, variant, first, end = self._positions(np.arange(batch.start, batch.stop))
-            rows = np.flatnonzero(starts_run(part) | starts_run(variant))
-            cell, offset = (part[rows], variant[rows]), self._offsets[variant[rows]]
-            self._too_late[cell] = np.maximum.reduceat(first, rows) - offset + 1
-            self._first_ends[cell] = np.minimum.reduceat(end, rows) - offset
-        cached = _CACHED_POSITIONS // (len(tree) + 2 * self._width)
-        self._next_ends = lru_cache(cached)(self._ends_by_position)
-
-        self._states = [np.zeros(self._width, self._type).tobytes()]
-        self._numbers: dict[bytes, int] = defaultdict(count(1).__next__)
-        self.support = np.zeros(1, np.int64)
-        # Moves are sorted by the row of their state, then by part. Row 0 offers every part.
-        # A state tries only the parts in the row of the state that it was first reached from.
-        self._row, self._tried_row = np.full(1, NO_STATE), np.zeros(1, np.int64)
-        self._row_starts = np.array([0, len(parts)])
-        self._moves, self._targets = np.arange(len(parts)), np.full(len(parts), NO_STATE)
-
-    def explore(self, depth: int) -> None:
-        """Work out the moves of all paths up to that length."""
-        for length in range(depth):
-            if not len(waiting := np.flatnonzero(self._row == NO_STATE)):
+    def explore(self, max_length: int, max_size: int, *, only_closed: bool) -> None:
+        """Find the moves of all patterns within the bounds, breadth first."""
+        # The search for closed patterns has to see whether any goes on past max_size.
+        too_large = max_size + only_closed
+        # For each state that has its moves, the size of the smallest pattern that leads to it.
+        sizes, reached = np.zeros(1, np.int32), self.moves.with_columns(size=0)
+        for length in range(1, max_length):
+            states = reached.group_by("state", maintain_order=True).agg(_SMALLEST_WAY)
+            if only_closed and (states["size"] > max_size).any():
+                raise OversizeError
+            sizes = np.append(sizes, np.full(len(self.ends) - len(sizes), too_large, np.int32))
+            known = pl.Series("known_size", sizes)[states["state"]]
+            if (states := states.hstack([known]).filter(states["size"] < known)).is_empty():
                 return
             self._budget.check_steps(length)
-            self._rows(waiting)
+            sizes[states["state"].to_numpy()] = states["size"].to_numpy()
+            self._add_moves(states.filter(states["known_size"] == too_large))
+            reached = self.moves_by_state.join(states.select_seq("size", before="state"))
 
-    def moves(self, states: Array) -> tuple[Array, Array, Array]:
-        """Each move from one of `states`: the place of that one, the part, and the next state."""
-        place, move = self._moves_in(self._rows(states))
-        return place, self._moves[move] % len(self._parts), self._targets[move]
+    def taken(self, tried: pl.DataFrame) -> pl.DataFrame:
+        """The inner join with the moves on `before` and `part`, without a pass over all of them."""
+        (moves, keys), wanted = self._sorted, self._keys(tried)
+        rows = keys[:-1].searchsorted(wanted)
+        is_move = keys.take(rows) == wanted
+        return tried.filter(pl.Series(is_move)).hstack(moves[rows[is_move]])
 
-    def after(self, states: Array, parts: Array) -> Array:
-        """The state that each part leads to, or NO_STATE."""
-        wanted = self._rows(states) * len(self._parts) + parts
-        move = self._moves[:-1].searchsorted(wanted)
-        return np.where(self._moves[move] == wanted, self._targets[move], NO_STATE)
+    def _add_moves(self, states: pl.DataFrame) -> None:
+        """A state tries only the parts that can follow the state `before` it (apriori)."""
+        width, counts = self.ends.width, self.moves_by_state.counts(states)
+        self._budget.spend_tries(int(counts.sum()) * width // limits.ENDS_PER_TRY)
+        found = [self.moves]
+        for rows in batches(counts + width, 4 * limits.BATCH):
+            sources, ends = states["state"][rows], self.ends.of(states["state"][rows])
+            tried = self.moves_by_state.join(states["before",][rows].with_row_index("row"))
+            # A part can follow in the variants where it starts after the state's end.
+            by_row, too_late = pl.Series(ends), self.ends.too_late
+            supports = self._weights.totals(
+                by_row[some["row"]].reshape((-1,)) < too_late[some["part"]].reshape((-1,))
+                for some in tried["row", "part"].iter_slices(4 * limits.BATCH // width + 1)
+            )
+            moves = tried["row", "part", "part_size"].hstack([supports])
+            moves = moves.filter(supports >= self._min_count)
+            self._budget.check_formed(sum(map(len, found)) + len(moves))
+            reached = self.ends.after(ends, moves["row"], moves["part"])
+            found.append(moves.hstack([sources[moves["row"]].alias("before"), reached])[_MOVE])
+        self._set_moves(pl.concat(found, rechunk=True))
 
-    def largest_parts(self, states: Array, targets: Array) -> Array:
-        """The last of the parts that lead from each state to its target, or NO_PART."""
-        distinct, inverse = np.unique(states, return_inverse=True)
-        place, part, reached = self.moves(distinct)
-        ways = np.append(-1, place * len(self.support) + reached)
-        order, wanted = ways.argsort(kind="stable"), inverse * len(self.support) + targets
-        last = order[ways[order].searchsorted(wanted, "right") - 1]
-        return np.where(ways[last] == wanted, np.append(NO_PART, part)[last], NO_PART)
+    def _set_moves(self, moves: pl.DataFrame) -> None:
+        self.moves, self.moves_by_state = moves, Lookup(moves, "before", len(self.ends))
 
-    def variants(self, states: Array) -> Array:
-        """For each state, a bit for each variant in which it matches."""
-        found = np.empty((len(states), self._width // 8), np.uint8)
-        for batch in batches(np.full(len(states), self._width), BATCH):
-            found[batch] = np.packbits(self._ends_of(states[batch]) != self._nowhere, axis=1)
-        return found
+    @cached_property
+    def _sorted(self) -> tuple[pl.DataFrame, Array]:
+        order = (keys := self._keys(self.moves)).argsort()
+        return self.moves["part_size", "state", "support"][order], keys[order]
 
-    def _rows(self, states: Array) -> Array:
-        if len(waiting := np.unique(states[self._row[states] == NO_STATE])):
-            tries = np.diff(self._row_starts)[self._tried_row[waiting]]
-            self._budget.spend_tries(int(tries.sum()) * self._width // _ENDS_PER_TRY)
-            for batch in batches(tries + self._width, 4 * BATCH):
-                self._add_moves(waiting[batch])
-        return np.asarray(self._row[states])
-
-    def _moves_in(self, rows: Array) -> tuple[Array, Array]:
-        starts = self._row_starts[rows]
-        return ranges_of(starts, self._row_starts[rows + 1] - starts)
-
-    def _add_moves(self, states: Array) -> None:
-        ends = self._ends_of(states)
-        source, move = self._moves_in(self._tried_row[states])
-        part, support = self._moves[move] % len(self._parts), np.empty_like(move)
-        for batch in batches(np.full(len(move), self._width), BATCH // 2):
-            follows = ends.take(source[batch], 0) < self._too_late.take(part[batch], 0)
-            support[batch] = self._weights.totals(np.packbits(follows).reshape(len(follows), -1))
-        is_frequent = support >= self._min_count
-        source, part, support = source[is_frequent], part[is_frequent], support[is_frequent]
-        self._budget.check_formed(len(self._moves) + len(part))
-
-        if states[0]:
-            targets = self._reached(ends, source, part)
-        else:  # The empty pattern gets its moves before there is any other state.
-            targets = np.array(self._numbered(self._first_ends[part]))
-
-        self._row[states] = len(self._row_starts) - 1 + np.arange(len(states))
-        row = self._row[states][source]
-        counts = np.bincount(source, minlength=len(states))
-        self._row_starts = np.append(self._row_starts, len(self._moves) + counts.cumsum())
-        self._moves = np.append(self._moves, row * len(self._parts) + part)
-        self._targets = np.append(self._targets, targets)
-        numbers, first = np.unique(targets, return_index=True)
-        first = first[numbers >= len(self.support)]
-        self.support = np.append(self.support, support[first])
-        self._tried_row = np.append(self._tried_row, row[first])
-        self._row = np.append(self._row, np.full(len(first), NO_STATE))
-
-    def _reached(self, ends: Array, source: Array, part: Array) -> Array:
-        """The state after each part, from that row of `ends`."""
-        targets, order = np.empty_like(part), part.argsort(kind="stable")
-        for same in (order[run] for run in runs_of(part[order])):
-            next_ends = self._next_ends(int(part[same[0]]))
-            for batch in batches(np.full(len(same), self._width), BATCH // 8):
-                positions = ends.take(source[same[batch]], 0) + self._offsets
-                targets[same[batch]] = self._numbered(next_ends.take(positions))
-        return targets
-
-    def _numbered(self, ends: Array) -> list[int]:
-        states = ends.view(f"V{ends[0].nbytes}").ravel().tolist()
-        numbers = list(map(self._numbers.__getitem__, states))
-        added = len(self._numbers) + 1 - len(self._states)
-        self._states += reversed([*islice(reversed(self._numbers), added)])
-        self._hold(added)
-        self._budget.check_candidates(len(self._states))
-        return numbers
-
-    def _hold(self, states: int) -> None:
-        matches = states * self._width * self._type.itemsize // _BYTES_PER_MATCH
-        self._budget.check_matches(matches)
-        self._budget.hold(matches=matches)
-
-    def _ends_of(self, states: Array) -> Array:
-        joined = b"".join(map(self._states.__getitem__, states.tolist()))
-        return np.frombuffer(joined, self._type).reshape(-1, self._width)
-
-    def _positions(self, parts: Array) -> tuple[Array, Array, Array, Array]:
-        """Of each of their occurrences: the part, the variant, and where it starts and ends."""
-        part, first, end, _ = self._parts.occurrences(parts)
-        variant = self._tree.take(first)
-        return part, variant, first + 2 * variant, end + 2 * variant
-
-    def _ends_by_position(self, part: int) -> Array:
-        """For each position of each variant, the earliest end of the part from there on."""
-        *_, own, ends = self._positions(np.array([part]))
-        nowhere = self._offsets + self._nowhere
-        firsts, ends = np.append(own, nowhere), np.append(ends, nowhere)
-        order = firsts.argsort(kind="stable")
-        is_last = order >= len(own)
-        ends = np.minimum.accumulate(ends[order[::-1]])[::-1]
-        ends = ends - self._offsets[starts_of(is_last)]
-        return np.asarray(ends.astype(self._type).repeat(np.diff(firsts[order], prepend=-1)))
+    def _keys(self, moves: pl.DataFrame) -> Array:
+        before, part = (column.to_numpy() for column in moves["before", "part"])
+        return np.asarray(before.astype(np.int64) * self._part_count + part)
 
 
-class Weights:
-    """Sums the weights of the variants in bit sets, one binary digit at a time."""
-
+class VariantWeights:
     def __init__(self, weights: Array) -> None:
-        weights = np.pad(weights, (0, -len(weights) % _WORD))
-        # The heavy variants come first, so the high digits take few words.
-        self._digits = [
-            np.trim_zeros(np.packbits(weights >> digit & 1).view(np.uint64), "b")
-            for digit in range(int(weights.max()).bit_length())
-        ]
+        # Most variants have one case, and come last. Counting them is far quicker than weighing.
+        extra = np.trim_zeros(weights - 1, "b").astype(np.int32)
+        self._width, self._heavy, self._extra = len(weights), len(extra), pl.Series(extra[None])
 
-    def totals(self, bit_sets: Array) -> Array:
-        words, totals = bit_sets.view(np.uint64), np.zeros(len(bit_sets), np.int64)
-        for digit, marked in enumerate(self._digits):
-            counts = np.bitwise_count(words[:, : len(marked)] & marked)
-            totals += counts.sum(axis=1, dtype=np.int64) << digit
-        return totals
+    def totals(self, batches: Iterable[pl.Series | Array]) -> pl.Series:
+        """The `support` of some patterns, given a flag per variant for each of them in turn."""
+        totals = pl.Series("support", dtype=pl.Int64)
+        for is_matched in batches:
+            flags = pl.Series(is_matched).reshape((-1, self._width)).arr
+            total = flags.sum().cast(pl.Int64)
+            if self._heavy:
+                heavy = flags.head(self._heavy, as_array=True).cast(self._extra.dtype)
+                total += heavy.arr.dot(self._extra)
+            totals.append(total)
+        return totals.rechunk()

@@ -1,161 +1,149 @@
-"""From sets of matches to the frequent steps that can follow them, and the matches after each.
+"""The rightmost extensions of sets of matches, with the matches and the support of each.
 
-Only steps that occur are ever formed, which subsumes the paper's pruning by activity relations.
-This is the inner loop, so it indexes plain arrays: a frame costs more per call than these do.
+A match is known by where it ends, as in the paper's rightmost occurrences (Definition 3.5).
+Only extensions that occur are formed, so none has to be pruned by the relations of activities.
+The expressions stand outside the functions, since those may run thousands of times.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from itertools import chain
 
-import numpy as np
+import polars as pl
+from polars import col
 
-from infixdb.mining.alphabet import NO_LABEL, Alphabet
+from infixdb.mining import budget as limits
+from infixdb.mining.alphabet import Alphabet
 from infixdb.mining.budget import Budget
-from infixdb.mining.forest import NO_UNIT
-from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, run_starts, starts_of
+from infixdb.mining.lookup import Lookup
+from infixdb.mining.support import Support, matches_of
+from infixdb.trees.ranges import batches
 
-# How many extended matches are in memory at once.
-BATCH = 2**20
+# Where a walk stands before its first step. Walks that share a set of matches stand alike.
+_BEGINNING = pl.select(
+    length=0,  # in steps
+    shape=0,  # a number that is equal for walks of one length with the same depths
+    size=0,  # in nodes
+    depth=0,  # of the last unit, below the first
+    breadth=0,  # how many units are at depth 0
+    starts_flat=True,  # whether the first unit has no operator child
+    incomplete_depth=pl.lit(None, pl.Int32),  # of the first inner sequence that has one child
+    least_depth=0,  # of the next unit
+)
+_STANDING = tuple(_BEGINNING.columns)
 
-Columns: TypeAlias = dict[str, Array]
+depth, change, incomplete = col("depth"), col("depth_change"), col("incomplete_depth")
 
+_STEP = col("origin"), change, col("label")
+_MATCHES = col("target").sort().alias("prefix"), pl.len().cast(pl.Int64).alias("match_count")
+_HAS_ONE_FORM_BEFORE = (
+    (col("before").min() == col("before").max()) & (col("before").min() >= 0)
+).alias("has_one_form_before")
 
-class Matches(NamedTuple):
-    """Some sets of matches, one after the other, as the units at which the matches end."""
-
-    sizes: Array
-    units: Array
-
-    def only(self, is_kept: Array) -> "Matches":
-        return Matches(self.sizes[is_kept], self.units[is_kept.repeat(self.sizes)])
-
-    @property
-    def starts(self) -> Array:
-        return starts_of(self.sizes)
-
-    @classmethod
-    def joined(cls, parts: list["Matches"]) -> "Matches":
-        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-class Origins(NamedTuple):
-    """Where the walks behind each set of matches stand."""
-
-    depth: Array
-    breadth: Array
-    is_free: Array
-    least_change: Array
+_REACHED = depth + change
+_opens_sequence = change == 2
+_is_free = depth == 2 * col("length")  # Every move so far was down or in.
+_incomplete = pl.when(incomplete < depth).then(incomplete).when(_opens_sequence).then(depth)
+_added_size = col("label_size") + (_opens_sequence | (depth == 0) & (col("breadth") == 1))
+# Where it stands after a step, from where it stood and the depth that it reached.
+_AFTER_STEP = {
+    "length": col("length") + 1,
+    "size": col("size") + _added_size,
+    "added_size": _added_size,
+    "breadth": col("breadth") + (depth == 0),
+    "starts_flat": col("starts_flat") & ((col("length") != 1) | (depth == 0)),
+    "incomplete_depth": _incomplete,
+    "is_free": _is_free,
+    # A sequence that is entered at its left end is left at its right end, with all its children.
+    # One that is entered freely has to get its second child first.
+    "least_depth": pl.when(_is_free)
+    .then(depth)
+    .when(change <= 0)
+    .then(pl.min_horizontal("least_depth", (depth - 2).clip(0)))
+    .otherwise("least_depth"),
+    # Tree pruning (Algorithm 2): no step leaves an operator that has only one child.
+    "is_feasible": (depth >= col("least_depth")) & ((change > 0) | ~col("must_descend")),
+    # Definition 4.2. A single leaf is no pattern either.
+    "is_valid": _incomplete.is_null()
+    & ~col("needs_child")
+    & (col("length") + col("label_size") > 1),
+}
 
 
 class Extender:
-    """Its results are some steps, and for each of them a set of matches.
+    """Finds frequent *steps*: one more unit, by a `depth_change`, with a `label`.
 
-    A step has `origin`, `depth_change`, `label`, the totals of `Support`, and in `low` and `high`
-    the 128-bit sum of its units' random numbers, by which equal sets of matches are known.
+    A step's row has the step that it follows (`parent`), where it leaves a walk, each `prefix` at
+    which it matches, and the support of those.
     """
 
-    def __init__(self, support: Support, alphabet: Alphabet, budget: Budget) -> None:
-        self.forest, self.support, self.budget = support.forest, support, budget
-        self.fitting = alphabet.fitting
-        self.random = np.random.default_rng(0).integers(
-            2**64, size=(2, len(self.forest)), dtype="u8"
+    def __init__(
+        self, support: Support, alphabet: Alphabet, budget: Budget, *, drops_tails: bool
+    ) -> None:
+        self._forest, self._prefixes = forest, prefixes = support.forest, support.prefixes
+        self._support, self._budget, self._drops_tails = support, budget, drops_tails
+        self._labels = alphabet.labels["label_size", "needs_child"]
+        self._figures = [*_MATCHES, _HAS_ONE_FORM_BEFORE] if drops_tails else _MATCHES
+
+        self._fits, self._fitting = alphabet.fits, Lookup(alphabet.fits, "form", len(forest.forms))
+        # Each prefix as the `target` of a move, and each move from one prefix to another.
+        self._targets = pl.DataFrame({"form": forest.form[prefixes.example]}).with_row_index(
+            "target"
         )
-        # Origin, depth change, label and unit are packed in one integer, so one sort groups them.
-        self.steepest = int(self.forest.depth.max(initial=0))
-        self.unit_bits, self.label_bits, self.change_bits = (
-            count.bit_length()
-            for count in (len(self.forest), len(alphabet.labels), self.steepest + 2)
+        moves = forest.moves_to(prefixes.example)
+        moves = moves.with_columns(
+            self._targets["form"][moves["target"]], prefix=prefixes.of_unit[moves["source"]]
         )
-        self.origin_shift = self.unit_bits + self.label_bits + self.change_bits
-        forest, depth = self.forest, self.forest.depth
-        # With a last 0, for NO_UNIT.
-        fits = np.append(self.fitting.counts.take(forest.form), 0)
-        self.tries = 1 + fits.take(forest.on) + fits.take(forest.down)
-        moves_on = self._packed(depth.take(forest.on) - depth, forest.on)
-        self.moves_on = np.where(fits.take(forest.on), moves_on, NO_UNIT)
+        self._moves = Lookup(moves.drop("source"), "prefix", len(prefixes))
 
-    def begin(self) -> tuple[Columns, Matches]:
-        """The first steps, which may stand anywhere."""
-        origins = Origins(*[np.zeros(1, np.int64)] * 4)
-        return self._steps(origins, [(0, self._packed(0, np.arange(len(self.forest))))])
+    def first_steps(self) -> pl.DataFrame:
+        moves = self._targets.with_columns(origin=pl.lit(0, pl.UInt32), depth_change=0)
+        start = _BEGINNING.with_columns(parent=pl.lit(None, pl.UInt32), must_descend=False)
+        return self._frequent(start, [moves])
 
-    def extend(self, origins: Origins, matches: Matches) -> tuple[Columns, Matches]:
-        return self._steps(origins, self._moves(origins, matches))
+    def next_steps(self, origins: pl.DataFrame) -> pl.DataFrame:
+        """Those that follow some steps. Their `origin` is a row of these."""
+        last = [origins["step"].alias("parent"), origins["needs_child"].alias("must_descend")]
+        return self._frequent(origins[_STANDING].hstack(last), self._moves_from(origins))
 
-    def _packed(self, depth_change: Array | int, unit: Array | int) -> Array:
-        change = depth_change + self.steepest << self.label_bits
-        return np.asarray((change - NO_LABEL << self.unit_bits) + unit)
+    def _moves_from(self, origins: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Each match with each move from it, in batches of origins."""
+        matches, counts = matches_of(origins, "origin"), origins["match_count"].to_numpy()
+        for rows in batches(counts, limits.BATCH):
+            moves = self._moves.join(matches.slice(counts[: rows.start].sum(), counts[rows].sum()))
+            # Only a walk that is free may move in.
+            is_allowed = origins["is_free"][moves["origin"]] | ~moves["skips_units"]
+            moves = moves["origin", "depth_change", "target", "form"]
+            yield moves if is_allowed.all() else moves.filter(is_allowed)
 
-    def _moves(self, origins: Origins, matches: Matches) -> Iterator[tuple[int, Array]]:
-        """In batches of origins: the first of those, and the packed moves of their matches."""
-        starts, depth = matches.starts, self.forest.depth
-        tries = np.add.reduceat(self.tries.take(matches.units), starts)
-        # Counting each origin as this many tries keeps a batch's origins within the spare bits.
-        for sets in batches(tries + (BATCH >> 62 - self.origin_shift), BATCH):
-            sizes = matches.sizes[sets]
-            units = matches.units[starts[sets.start] :][: sizes.sum()].astype(np.int64)
-            origin = (np.arange(len(sizes)) << self.origin_shift).repeat(sizes)
-            on = self.moves_on.take(units)
-            allowed = on >= self._packed(origins.least_change[sets], 0).repeat(sizes)
-            source, inner = self.forest.moves_inward(units, origins.is_free[sets].repeat(sizes))
-            inward = self._packed(depth.take(inner) - depth.take(units.take(source)), inner)
-            yield sets.start, np.concatenate([(origin + on)[allowed], origin.take(source) + inward])
+    def _labelled(self, moves: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Each move with each label that fits its target, in batches of labels."""
+        self._budget.spend_tries(tries := int(self._fitting.counts(moves).sum()))
+        if tries <= limits.BATCH:
+            yield self._fitting.join(moves)
+            return
+        batch = col("label") % (tries // limits.BATCH + 1)
+        for _, fits in self._fits.group_by(batch, maintain_order=True):
+            yield Lookup(fits, "form", len(self._forest.forms)).join(moves)
 
-    def _steps(
-        self, origins: Origins, moves: Iterable[tuple[int, Array]]
-    ) -> tuple[Columns, Matches]:
-        steps, matches = [], []
-        for first_origin, batch in moves:
-            forms = self.forest.form.take(batch & 2**self.unit_bits - 1)
-            self.budget.spend_tries(tries := int(self.fitting.counts.take(forms).sum()))
-            # The work of one large origin is split by labels.
-            for fitting in self.fitting.split(tries // (2 * BATCH) + 1):
-                tried = fitting.labelled(batch, forms, self.unit_bits)
-                frequent, after = self._frequent(origins, first_origin, tried)
-                steps.append(frequent)
-                matches.append(after)
-                self.budget.check_formed(sum(len(sizes) for sizes, _ in matches))
-                self.budget.check_matches(sum(len(units) for _, units in matches))
-        columns = {name: np.concatenate([part[name] for part in steps]) for name in steps[0]}
-        return columns, Matches.joined(matches)
+    def _frequent(self, origins: pl.DataFrame, moves: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        found, step_count, match_count = [], 0, 0
+        for tried in chain.from_iterable(map(self._labelled, moves)):
+            if self._drops_tails:
+                tried = tried.hstack([self._forms_before(origins, tried)])
+            steps = tried.group_by(_STEP, maintain_order=True).agg(self._figures)
+            steps = self._support.frequent(steps, origins)
+            steps = steps.hstack(origins[steps["origin"]]).hstack(self._labels[steps["label"]])
+            steps = steps.with_columns_seq(_REACHED).with_columns_seq(**_AFTER_STEP)
+            is_feasible = steps["is_feasible"]
+            found.append(steps := steps if is_feasible.all() else steps.filter(is_feasible))
+            step_count += len(steps)
+            match_count += int(steps["match_count"].sum())
+            self._budget.check_formed(step_count)
+            self._budget.check_matches(match_count)
+        return pl.concat(found, rechunk=True)
 
-    def _frequent(
-        self, origins: Origins, first_origin: int, tried: Array
-    ) -> tuple[Columns, Matches]:
-        tried.sort()
-        code, units = _split(tried, self.unit_bits)
-        starts = run_starts(code)
-        matches = Matches(np.diff(starts, append=len(units)), units)
-        move, label = _split(code[starts], self.label_bits)
-        origin, depth_change = _split(move, self.change_bits)
-        origin, depth_change, label = (
-            origin + first_origin,
-            depth_change - self.steepest,
-            label + NO_LABEL,
-        )
-        roots = None
-        if self.support.counts_roots:
-            depth = origins.depth[origin] + depth_change
-            has_root_sequence = origins.breadth[origin] + (depth == 0) > 1
-            roots = self.forest.ancestors(units, (depth + has_root_sequence).repeat(matches.sizes))
-        steps = {
-            "origin": origin,
-            "depth_change": depth_change,
-            "label": label,
-        }
-        steps |= self.support.totals(starts, units, roots)
-
-        is_frequent = (steps["support"] >= self.support.min_count) & (label != NO_LABEL)
-        matches = matches.only(is_frequent)
-        low, high = (
-            np.add.reduceat(half.take(matches.units), matches.starts) for half in self.random
-        )
-        columns = {name: column[is_frequent] for name, column in steps.items()}
-        return columns | {"low": low, "high": high}, Matches(
-            matches.sizes, matches.units.astype(np.int32)
-        )
-
-
-def _split(numbers: Array, low_bits: int) -> tuple[Array, Array]:
-    return numbers >> low_bits, numbers & (2**low_bits - 1)
+    def _forms_before(self, origins: pl.DataFrame, tried: pl.DataFrame) -> pl.Series:
+        """Before each match, supposing that the move adds a child to its root sequence."""
+        units = self._prefixes.example.take(tried["target"].to_numpy())
+        breadths = origins["breadth"][tried["origin"]].to_numpy()
+        return pl.Series("before", self._forest.forms_before(units, breadths))

@@ -19,7 +19,7 @@ import numpy as np
 import polars as pl
 
 from infixdb.trees.nodes import FIRST_CODE, LEAF, Nodes, by_depth, in_block, subtree_ends
-from infixdb.trees.ranges import Array, numbers_in, starts_run
+from infixdb.trees.ranges import Array, starts_run
 from infixdb.trees.tree import Operator
 
 NO_UNIT = -1
@@ -49,26 +49,32 @@ class Forest:
     def __len__(self) -> int:
         return len(self.row)
 
-    def moves_inward(self, units: Array, is_free: Array) -> tuple[Array, Array]:
-        """Each move down or in from one of `units`: the place of that one, and the unit reached."""
-        source = np.flatnonzero(self._has_child.take(units))
-        inner, is_free = units.take(source) + 1, is_free.take(source)
-        if not is_free.any():
-            return source, inner
+    def moves_to(self, units: Array) -> pl.DataFrame:
+        """Each move from a `source` to one of these, whose place among them is the `target`."""
         listed, place, has_elder = self._siblings
-        eldest = np.append(np.flatnonzero(~has_elder), len(self))
-        starts = place[inner]
-        counts = np.where(is_free, eldest[eldest.searchsorted(starts, "right")] - starts, 1)
-        return source.repeat(counts), listed[numbers_in(starts, counts)]
+        places = np.full(len(self) + 1, -1)
+        places[units] = np.arange(len(units))
+        goes_on = np.flatnonzero(places.take(self.on) >= 0)
+        # An eldest child comes right after its block.
+        blocks = listed[~has_elder].take((~has_elder).cumsum().take(place.take(units)) - 1) - 1
+        is_inner = (blocks >= 0) & self._has_child.take(blocks)
+        sources = np.append(goes_on, blocks[is_inner])
+        targets = np.append(self.on.take(goes_on), units[is_inner])
+        columns = {
+            "source": sources,
+            "target": places.take(targets).astype(np.uint32),
+            "depth_change": (self.depth.take(targets) - self.depth.take(sources)).astype(np.int32),
+            "skips_units": (targets != sources + 1) & (targets != self.on.take(sources)),
+        }
+        return pl.DataFrame(columns)
 
     def forms_before(self, units: Array, distances: Array) -> Array:
-        """The form of the sibling so many places before each unit.
+        """The form of the sibling that is one more than so many places before each unit.
 
         It is -1 if there is none, or if it would not be valid in a pattern without its child.
         """
         _, place, _ = self._siblings
-        forms: Array = self._elder_forms[place[units] + 1 - distances]
-        return forms
+        return self._elder_forms.take(place.take(units) - distances)
 
     def spans(self, units: Array, depths: Array, breadths: Array) -> tuple[Array, Array]:
         """For matches that end at `units`: the first unit, and the first that is wholly after.
@@ -81,10 +87,11 @@ class Forest:
         top[nested] = self._siblings_by_depth.searchsorted(wanted) - 1
         return listed.take(top + 1 - breadths), self.end.take(listed.take(top))
 
-    def ancestors(self, units: Array, generations: Array) -> Array:
-        """A number for the node so many levels above each unit, equal where the nodes are."""
+    def ancestor_ids(self, units: Array, generations: Array) -> Array:
+        """The node_id of the node so many levels above each unit."""
         wanted = ((self.depth[units] - generations) << 32) + self.row[units]
-        return np.asarray(self._by_depth.searchsorted(wanted, "right"))
+        rows = self._by_depth[self._by_depth.searchsorted(wanted, "right") - 1] % 2**32
+        return np.asarray(rows - self.row[units] + self.node_id[units])
 
     def _forms(self, is_inner: Array) -> tuple[pl.DataFrame, Array]:
         """The distinct forms, and the form of each unit. That of a single leaf is its code."""
@@ -106,8 +113,9 @@ class Forest:
         members = distinct["unit"].explode(empty_as_null=False).to_numpy()
         form[members] = np.repeat(codes + np.arange(len(distinct)), distinct["unit"].list.len())
         forms = distinct.drop("unit")
-        singles = [(LEAF, [code], False) for code in range(codes)]
-        return pl.DataFrame(singles, forms.schema, orient="row").vstack(forms), form
+        singles = pl.Series("leaves", np.arange(codes, dtype=np.uint32)[:, None]).arr.to_list()
+        leaves = singles.to_frame().select(operator=LEAF, leaves="leaves", has_child=False)
+        return leaves.cast(forms.schema).vstack(forms), form
 
     @cached_property
     def _siblings(self) -> tuple[Array, Array, Array]:

@@ -8,211 +8,153 @@ If an enlargement has the pattern's own state, nothing that starts with the patt
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 import polars as pl
+from polars import col
 
+from infixdb.mining import budget as limits
 from infixdb.mining.alphabet import OversizeError
-from infixdb.mining.automaton import NO_STATE, Automaton
-from infixdb.mining.budget import Budget
+from infixdb.mining.automaton import Automaton
 from infixdb.mining.containment import Containment
-from infixdb.mining.extension import BATCH
-from infixdb.mining.parts import NO_PART, Parts
-from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, batches, ranges_of, starts_of
+from infixdb.mining.gapped import FrequentWithGaps
+from infixdb.mining.infixes import FrequentInfixes
+from infixdb.mining.lookup import Lookup
+from infixdb.mining.parts import Parts
+from infixdb.trees.ranges import batches
 
 logger = logging.getLogger(__name__)
 
 _UNBOUNDED = 2**30
-# What the budget takes for a look-up in the automaton.
-_TRIES_PER_LOOK_UP = 2
 
+# A pattern is its `parent` and one more `part`, which is a move from the state `before`.
+_EMPTY_PATTERN = pl.select(
+    *(pl.lit(0, pl.UInt32).alias(name) for name in ("row", "parent", "before", "part", "state")),
+    size=0,
+    length=0,
+    support=pl.lit(0, pl.Int64),
+)
+_LISTED = "parent", "part", "state", "length", "size", "support"
+# An enlargement belongs to the pattern of its `row` in a batch. If its last part is a host, the
+# units of that from `free` to before `stop` are left for the pattern's next part.
+_ENLARGEMENT = "row", "state", "support", "length", "size", "free", "stop"
+_NO_HOST = pl.lit(0, pl.Int64).alias("free"), pl.lit(0, pl.Int64).alias("stop")
 
-@dataclass(frozen=True)
-class GapSearch:
-    walks: pl.DataFrame  # a pattern is a walk in the automaton: its `parent`, and one more `part`
-    parts: Parts
-    automaton: Automaton
-    budget: Budget
-
-    @property
-    def larger_supports(self) -> Array:
-        return self.walks["larger_support"].to_numpy()
-
-
-class _Patterns(NamedTuple):
-    parent: Array
-    part: Array
-    before: Array  # the state of the parent
-    state: Array
-    size: Array
-
-    def only(self, chosen: Array | slice) -> "_Patterns":
-        return _Patterns(*(column[chosen] for column in self))
-
-
-class _Enlargements(NamedTuple):
-    owner: Array  # the place of the pattern that it enlarges
-    state: Array
-    length: Array
-    size: Array
-    # If the change is to its last part, these units of that host are free for the owner's next.
-    free: Array
-    stop: Array
-
-    def only(self, chosen: Array) -> "_Enlargements":
-        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return _Enlargements(*(column.take(rows) for column in self))
-
-    @classmethod
-    def joined(cls, *some: "_Enlargements") -> "_Enlargements":
-        return cls(*map(np.concatenate, zip(*some, strict=True)))
-
-    @classmethod
-    def of(cls, owner: Array, state: Array, length: Array | int, size: Array) -> "_Enlargements":
-        """Without a host that has room."""
-        zeros = np.zeros_like(owner)
-        return cls(owner, state, zeros + length, size, zeros, zeros)
+_GROWN, _LONGER = col("size") + col("part_size"), col("length") + 1
+_AS_PARENT = {
+    "row": col("row"),
+    "parent": col("walk"),
+    "before": col("state"),
+    "length": _LONGER,
+    "size": col("size"),
+    "last_before": col("before"),
+    "last_part": col("part"),
+}
+# Two ways to enlarge a pattern, each as a move to try.
+_FOLLOWED = "row", "part", col("state").alias("before"), _LONGER, "size", *_NO_HOST
+_HOSTED = (
+    *("row", col("host").alias("part"), "before", "length"),
+    *(col("size") - col("part_size"), "free", "stop"),
+)
 
 
 class GapGrowth:
-    """With `only_closed`, a pattern is left out if nothing that starts with it can be closed."""
+    """For closed patterns, one is left out if nothing that starts with it can be closed."""
 
     def __init__(
-        self,
-        parts: Parts,
-        support: Support,
-        budget: Budget,
-        *,
-        only_closed: bool,
-        max_size: int | None,
-        max_gaps: int | str,
+        self, infixes: FrequentInfixes, parts: Parts, max_size: int | None, max_gaps: int | str
     ) -> None:
-        self.parts, self.budget, self.only_closed = parts, budget, only_closed
+        self.parts, self.support, self.budget = parts, infixes.support, infixes.budget
+        self.only_closed, self.max_size = infixes.alphabet.only_closed, max_size or _UNBOUNDED
         self.max_length = max_gaps + 1 if isinstance(max_gaps, int) else _UNBOUNDED
-        self.allowed_size = max_size or _UNBOUNDED
-        # The closed patterns are sought at any size, and serve if none turns out too large.
-        self.max_size = _UNBOUNDED if only_closed else self.allowed_size
-        self.automaton = Automaton(parts, support, budget)
-        # A search that is too large is refused soonest here.
-        self.automaton.explore(2 if max_size else self.max_length)
-        self.containment = Containment(parts, budget)
+        self.automaton = Automaton(parts, self.support, self.budget)
+        self.automaton.explore(self.max_length, self.max_size, only_closed=self.only_closed)
+        self.containment = Containment(parts, self.budget)
 
-    def grow(self) -> GapSearch:
-        zero = np.zeros(1, np.int64)
-        empty = _Patterns(zero, zero, zero, zero, zero)
-        waiting = [(0, empty, _Enlargements.of(zero[:0], zero[:0], 0, zero[:0]))]
-        found: list[pl.DataFrame] = []
-        listed, formed = 0, 0
+    def grow(self) -> FrequentWithGaps:
+        """Depth first and in batches, since enlargements are far more numerous than patterns."""
+        waiting = [(_EMPTY_PATTERN, _EMPTY_PATTERN.clear().with_columns(_NO_HOST)[_ENLARGEMENT])]
+        found, listed, formed = [], 0, 0
         while waiting:
-            length, patterns, enlargements = waiting.pop()
-            longer = self._longer(length, patterns)
-            added = longer.only(self.parts.size[longer.part] == 1)
-            appended = _Enlargements.of(added.parent, added.state, length + 1, added.size)
-            enlargements = _Enlargements.joined(enlargements, appended)
-            found.append(self._judged(length, patterns, enlargements))
-            for batch, inherited in self._next(length + 1, patterns, longer, enlargements):
-                if (batch.size > self.allowed_size).any():
-                    raise OversizeError
-                formed += len(batch.part)
-                self.budget.hold(walks=len(batch.part) + len(inherited.owner) // 4)
+            patterns, larger = waiting.pop()
+            longer = self._longer(patterns.with_row_index("walk", listed))
+            appended = longer.with_columns_seq(_NO_HOST)[_ENLARGEMENT]
+            larger = larger.vstack(appended.filter(longer["part_size"] == 1))
+            highest = np.zeros(patterns["row"][-1] + 1, np.int64)
+            np.maximum.at(highest, larger["row"].to_numpy(), larger["support"].to_numpy())
+            judged = pl.Series("larger_support", highest)[patterns["row"]]
+            found.append(patterns[_LISTED].hstack([judged]))
+            for batch, own in self._next(longer, Lookup(larger, "row", len(highest))):
+                formed += len(batch)
+                self.budget.hold(walks=len(batch) + len(own) // limits.ENLARGEMENTS_PER_WALK)
                 self.budget.check_candidates(formed)
-                waiting.append(
-                    (length + 1, batch._replace(parent=batch.parent + listed), inherited)
-                )
-            listed += len(patterns.part)
+                waiting.append((batch, own))
+            listed += len(patterns)
             logger.info("Mining: %d patterns with gaps", listed)
         walks = pl.concat(found, rechunk=True).with_row_index("walk")
-        walks = walks.cast({"size": pl.Int32})
-        walks = walks.with_columns(is_valid=pl.col("size") > 1)
-        return GapSearch(walks, self.parts, self.automaton, self.budget)
+        walks = walks.with_columns(is_valid=col("size") > 1)
+        return FrequentWithGaps(walks, self.parts, self.automaton, self.support, self.budget)
 
-    def _longer(self, length: int, patterns: _Patterns) -> _Patterns:
-        """Each pattern, by its place, with each part that can follow."""
-        growing = np.flatnonzero((patterns.size < self.max_size) & (length < self.max_length))
-        place, part, state = self.automaton.moves(patterns.state[growing])
-        parent = growing[place]
-        size = patterns.size[parent] + self.parts.size[part]
-        return _Patterns(parent, part, patterns.state[parent], state, size).only(
-            size <= self.max_size
-        )
-
-    def _judged(self, length: int, patterns: _Patterns, larger: _Enlargements) -> pl.DataFrame:
-        supports, highest = self.automaton.support, np.zeros_like(patterns.state)
-        np.maximum.at(highest, larger.owner, supports[larger.state])
-        figures = {"support": supports[patterns.state], "larger_support": highest}
-        lengths = np.full(len(highest), length)
-        return pl.DataFrame(patterns._asdict() | figures | {"length": lengths})
+    def _longer(self, patterns: pl.DataFrame) -> pl.DataFrame:
+        """Each pattern with each part that can follow."""
+        parents = patterns if patterns["length"][0] < self.max_length else patterns.clear()
+        longer = self.automaton.moves_by_state.join(parents.select_seq(**_AS_PARENT))
+        longer = longer.with_columns_seq(_GROWN)
+        if self.only_closed and (longer["size"] > self.max_size).any():
+            raise OversizeError
+        return self._within_bounds(longer)
 
     def _next(
-        self, length: int, parents: _Patterns, patterns: _Patterns, larger: _Enlargements
-    ) -> Iterator[tuple[_Patterns, _Enlargements]]:
+        self, patterns: pl.DataFrame, inherited: Lookup
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """The patterns that are worth listing, in batches, with their enlargements."""
-        if self.only_closed:
-            patterns = patterns.only(
-                ~self._gives_way(patterns.before, patterns.state, patterns.part)
-            )
-        if self.only_closed and length > 1:
-            last = parents.only(patterns.parent)
-            patterns = patterns.only(
-                ~self._gives_way(last.before, patterns.state, last.part, patterns.part)
-            )
-        larger = larger.only(larger.owner.argsort(kind="stable"))
-        counts = np.bincount(larger.owner, minlength=len(parents.part))
-        starts = starts_of(counts)
-        tries = 1 + counts[patterns.parent] + self.containment.host_counts[patterns.part]
-        self.budget.spend_tries(_TRIES_PER_LOOK_UP * int(tries.sum()))
-        for rows in batches(tries, BATCH // 4):
-            batch = patterns.only(rows)
-            owner, row = ranges_of(starts[batch.parent], counts[batch.parent])
-            inherited = larger.only(row)._replace(owner=owner)
-            found = _Enlargements.joined(
-                self._followed(inherited, batch.part[owner]),
-                self._absorbing(inherited, batch.part[owner]),
-                self._hosting(length, batch),
-            )
+        if self.only_closed and len(patterns):
+            patterns = self._unless_hosted(patterns, "before", "part")
+            if (patterns["length"] > 1).any():
+                patterns = self._unless_hosted(patterns, "last_before", "last_part", "part")
+        tries = 1 + inherited.counts(patterns) + self.containment.hosts.counts(patterns)
+        self.budget.spend_tries(limits.TRIES_PER_ENLARGEMENT * int(tries.sum()))
+        for rows in batches(tries, limits.BATCH // 4):
+            parents_own = inherited.join(patterns["row", "part"][rows].with_row_index("child"))
+            batch = patterns[rows].select_seq(pl.exclude("row")).with_row_index("row")
+            found = self._enlargements(batch, parents_own.with_columns_seq(row="child"))
             if self.only_closed:
                 # Under a bound, one with more gaps cannot go on as far as the pattern can.
-                goes_as_far = (found.length <= length) | (self.max_length == _UNBOUNDED)
-                is_kept = np.ones(len(batch.part), bool)
-                is_kept[found.owner[goes_as_far & (found.state == batch.state[found.owner])]] = (
-                    False
-                )
-                batch, found = batch.only(is_kept), found.only(is_kept[found.owner])
-                found = found._replace(owner=is_kept.cumsum()[found.owner] - 1)
-            yield batch, found
+                own = batch["state", "length"][found["row"]]
+                goes_as_far = (found["length"] <= own["length"]) | (self.max_length == _UNBOUNDED)
+                beaten = found["row"].filter(goes_as_far & (found["state"] == own["state"]))
+                is_kept = ~col("row").is_in(beaten.implode())
+                batch, found = batch.filter(is_kept), found.filter(is_kept)
+            if len(batch):
+                yield batch, found
 
-    def _gives_way(self, before: Array, state: Array, *parts: Array) -> Array:
-        """A quick first test: the largest part that leads from `before` to `state` holds these."""
-        largest = self.automaton.largest_parts(before, state)
-        is_other = (largest != NO_PART) & (largest != parts[-1])
-        return np.asarray(is_other & self.containment.holds(largest, *parts))
-
-    def _followed(self, larger: _Enlargements, part: Array) -> _Enlargements:
-        """The new part comes after the enlargement too."""
-        size = larger.size + self.parts.size[part]
-        rows = np.flatnonzero((size <= self.max_size) & (larger.length < self.max_length))
-        state = self.automaton.after(larger.state[rows], part[rows])
-        rows, state = rows[state != NO_STATE], state[state != NO_STATE]
-        return _Enlargements.of(larger.owner[rows], state, larger.length[rows] + 1, size[rows])
-
-    def _absorbing(self, larger: _Enlargements, part: Array) -> _Enlargements:
-        """The new part occurs in what is left of the enlargement's last one."""
-        rows = np.flatnonzero(larger.free < larger.stop)
-        end = self.containment.earliest_end(part[rows], larger.free[rows])
-        fits = end <= larger.stop[rows]
-        return larger.only(rows[fits])._replace(free=end[fits])
-
-    def _hosting(self, length: int, patterns: _Patterns) -> _Enlargements:
-        """A larger part takes the place of the new one."""
-        owner, host = self.containment.hosts(patterns.part)
-        state = self.automaton.after(patterns.before[owner], host)
-        size = (patterns.size - self.parts.size[patterns.part])[owner] + self.parts.size[host]
-        rows = np.flatnonzero((state != NO_STATE) & (size <= self.max_size))
-        owner, host = owner[rows], host[rows]
-        return _Enlargements.of(owner, state[rows], length, size[rows])._replace(
-            free=self.containment.earliest_end(patterns.part[owner], self.containment.start[host]),
-            stop=self.containment.stop[host],
+    def _enlargements(self, patterns: pl.DataFrame, inherited: pl.DataFrame) -> pl.DataFrame:
+        """The new part follows an inherited one or is in its host, or a host takes its place."""
+        hosted = self.containment.hosts.join(
+            patterns["row", "before", "length", "size", "part", "part_size"]
         )
+        tried = inherited.select_seq(_FOLLOWED).vstack(hosted.select_seq(_HOSTED))
+        found = self._within_bounds(self.automaton.taken(tried).with_columns_seq(_GROWN))
+        if not (has_room := inherited["free"] < inherited["stop"]).any():
+            return found[_ENLARGEMENT]
+        roomy = inherited.filter(has_room)
+        free = self.containment.earliest_end(roomy["part"].to_numpy(), roomy["free"].to_numpy())
+        absorbing = roomy.with_columns_seq(free=free).filter(col("free") <= col("stop"))
+        return found[_ENLARGEMENT].vstack(absorbing[_ENLARGEMENT])
+
+    def _within_bounds(self, patterns: pl.DataFrame) -> pl.DataFrame:
+        fits = (patterns["size"] <= self.max_size) & (patterns["length"] <= self.max_length)
+        return patterns if fits.all() else patterns.filter(fits)
+
+    def _unless_hosted(self, patterns: pl.DataFrame, before: str, *parts: str) -> pl.DataFrame:
+        """A quick first test: the largest part that leads to the same state holds these parts."""
+        ways = patterns.select(before=before, state="state")
+        hosts = ways.join(self._largest_parts, ways.columns, "left", maintain_order="left")["part"]
+        is_other = (hosts != patterns["part"]).fill_null(False)
+        holds = self.containment.holds(hosts.fill_null(0), *patterns[parts])
+        return patterns.filter(~(is_other & holds))
+
+    @cached_property
+    def _largest_parts(self) -> pl.DataFrame:
+        return self.automaton.moves.group_by("before", "state").agg(col("part").max())

@@ -1,201 +1,113 @@
-"""Growing all frequent walks, a step at a time.
+"""The Valid Tree Miner (Algorithm 1): all frequent walks grow a step at a time.
 
-A walk is known by its parent and its last step, and a match by the unit at which it ends. Walks
-that differ only in the leaves of blocks have one *shape*. If they also match in the same places,
-they are *equivalent*: they share one set of matches, and only the widest of them can be closed.
+A walk is known by its parent and its last step. Walks of one shape that match in the same places
+have the same future, so they share a *match set*, which is extended only once. They differ only in
+the leaves of blocks, so only the widest of them can be closed.
 """
 
 import logging
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
 
-import numpy as np
 import polars as pl
+from polars import col
 
 from infixdb.mining.alphabet import Alphabet, OversizeError
 from infixdb.mining.budget import Budget
-from infixdb.mining.extension import Columns, Extender, Matches, Origins
+from infixdb.mining.extension import Extender
+from infixdb.mining.infixes import FrequentInfixes
+from infixdb.mining.lookup import Lookup
 from infixdb.mining.support import Support
-from infixdb.trees.ranges import Array, numbers_in, ranges_of, ranks, starts_of
 
 logger = logging.getLogger(__name__)
 
-NOWHERE = 2**30
-NO_WALK = -1
+step, size = col("step"), col("size")
 
-# What equivalent walks have in common, before the first step.
-_BEGINNING = {
-    "shape": 0,
-    "depth": 0,  # of the last unit, below the first
-    "breadth": 0,  # the number of units at depth 0
-    "free_depth": 0,  # down to here, each sequence has only its first child
-    "incomplete_depth": NOWHERE,  # of the first inner sequence with one child
-    "starts_flat": True,  # the first unit has no operator child
-}
-_EMPTY_WALK = {
-    "walk": NO_WALK,
-    "base": NO_WALK,  # the longest valid pattern that the walk extends
-    "head": NO_WALK,  # the walk before its last unit at depth 0
-    "subtree": 0,  # a number for what follows the head; walks of one length share it
-    "size": 0,
-    "is_valid": False,
-}
-_OF_LAST_STEP = ("label", "depth", "depth_change", "breadth", "is_valid")
-_TOTALS = ("support", "case_count", "variant_count")
+_SAME_SHAPE = col("shape"), col("depth_change")
+_SAME_MATCHES = *_SAME_SHAPE, col("needs_child"), col("prefix")
+_IS_FLAT_SEQUENCE = col("is_valid") & col("starts_flat") & (col("depth") == 0) & (col("length") > 1)
+_GROWN = size + col("added_size")
+_EMPTY_WALK = pl.select(parent=pl.lit(None, pl.UInt32), origin=pl.lit(0, pl.UInt32), size=0)
+_OF_LAST_STEP = (
+    *("step", "parent", "match_set", "label", "depth", "depth_change", "size"),
+    *("length", "breadth", "is_valid", "support", "case_count", "variant_count"),
+)
 
 
-class Grown(NamedTuple):
-    walks: pl.DataFrame  # a walk's row is its number, and `match_set` is one of `matches`
-    matches: Matches
+@dataclass(frozen=True)
+class InfixGrowth:
+    support: Support
+    alphabet: Alphabet
+    budget: Budget
+    max_size: int | None
 
+    def all_walks(self) -> FrequentInfixes:
+        """Each walk of a match set takes each step that follows that set."""
+        parents, origin_count, walk_count, pattern_count = _EMPTY_WALK, 1, 0, 0
+        found, listed, matches = [], [], []
+        # The narrowest walk of a set can go on the longest within max_size.
+        for steps, origins in self._levels(step.min_by(size), drops_tails=False):
+            taken = steps["origin", "step", "match_set", "added_size", "is_valid"]
+            following = Lookup(taken, "origin", origin_count)
+            self.budget.check_formed(int(following.counts(parents).sum()))
+            walks = following.join(parents).with_columns_seq(_GROWN)
+            walks = walks.filter(size <= self.max_size) if self.max_size else walks
+            walks = walks.with_row_index("walk", walk_count)
+            walk_count, origin_count = walk_count + len(walks), len(origins)
+            pattern_count += int(walks["is_valid"].sum())
+            self.budget.hold(walks=len(walks))
+            self.budget.check_candidates(pattern_count)
+            found.append(steps[_OF_LAST_STEP])
+            listed.append(walks["step", "parent", "size"])
+            matches.append(origins["match_set", "match_count", "prefix"])
+            origin = origins["step"].to_numpy().searchsorted(walks["match_set"].to_numpy())
+            parents = walks.select_seq("size", parent="walk", origin=origin)
+        paths = pl.concat(listed)
+        walks = pl.concat(found, rechunk=True)[paths["step"]].with_columns(*paths, is_extended=True)
+        walks = walks.drop("step").with_row_index("walk").with_columns(successor="walk")
+        return FrequentInfixes(walks, pl.concat(matches), self.support, self.alphabet, self.budget)
 
-class Growth:
-    """With `only_closed`, a walk is not extended if nothing that starts with it can be closed."""
+    def widest_walks(self, *, drops_tails: bool) -> FrequentInfixes:
+        """For closed patterns. One walk of each match set is extended, so each step is one walk.
 
-    def __init__(
-        self,
-        support: Support,
-        alphabet: Alphabet,
-        budget: Budget,
-        *,
-        only_closed: bool,
-        max_size: int | None,
-        has_gaps: bool,
-    ) -> None:
-        self.forest, self.extender = support.forest, Extender(support, alphabet, budget)
-        needed = alphabet.labels.select("label_size", "label_shape", "needs_child")
-        self.labels = {column.name: column.to_numpy() for column in needed}
-        self.budget, self.only_closed, self.max_size = budget, only_closed, max_size
-        # Then the unit before a sequence may be no part of its pattern.
-        self.keeps_tails = has_gaps or bool(support.skipped)
+        A *tail* is a flat sequence that has the same unit before it wherever it matches. Putting
+        that unit in front enlarges it, and all that extends it, at no loss.
+        """
+        found, matches, pattern_count = [], [], 0
+        for steps, origins in self._levels(step.max_by(size), drops_tails=drops_tails):
+            pattern_count += int(origins["is_valid"].sum())
+            self.budget.hold(walks=len(steps))
+            self.budget.check_candidates(pattern_count)
+            found.append(steps[_OF_LAST_STEP])
+            matches.append(origins["match_set", "match_count", "prefix"])
+        walks, sets = pl.concat(found, rechunk=True).rename({"step": "walk"}), pl.concat(matches)
+        is_extended = col("walk").is_in(sets["match_set"].implode())
+        walks = walks.with_columns(is_extended=is_extended, successor="match_set")
+        return FrequentInfixes(walks, sets, self.support, self.alphabet, self.budget)
 
-    def grow(self) -> Grown:
-        levels: list[Columns] = []
-        found: list[Matches] = []
-        listed = match_sets = patterns = 0
-        origins, parents = (
-            {name: np.array([value]) for name, value in it.items()}
-            for it in (_BEGINNING, _EMPTY_WALK)
-        )
-        origin, (steps, matches) = np.zeros(1, np.int64), self.extender.begin()
-        while True:
-            steps |= self._standing(_rows(origins, steps["origin"]), steps)
-            step, walks = self._longer(parents, origin, steps, listed)
-            is_extended = self._is_extended(step, walks, steps, matches)
-            # One step stands for all that lead to the same matches, and can go on alike.
-            kind = 2 * steps["equivalence"] + steps["needs_child"]
-            leaders = np.empty(2 * len(kind), np.int64)
-            leaders[kind] = np.arange(len(kind))
-            leader, is_used = leaders[kind][step], np.zeros(len(kind), bool)
-            is_used[leader[is_extended]] = True
-            origin, matches = (is_used.cumsum() - 1)[leader], matches.only(is_used)
-
-            walks |= {"match_set": origin + match_sets, "is_extended": is_extended}
-            walks["length"] = np.full(len(step), len(levels) + 1)
-            levels.append(
-                {n: it if it.dtype == bool else it.astype(np.int32) for n, it in walks.items()}
-                | {name: steps[name][step] for name in _TOTALS}
-            )
-            found.append(matches)
-            listed, match_sets = listed + len(step), match_sets + len(matches.sizes)
-            patterns += int((walks["is_valid"] & is_extended).sum())
-            self.budget.hold(matches=len(matches.units), walks=len(step))
-            self.budget.check_candidates(patterns)
-            if not is_extended.any():
-                names = list(levels[0])
-                columns = {name: np.concatenate([it.pop(name) for it in levels]) for name in names}
-                return Grown(pl.DataFrame(columns), Matches.joined(found))
-            self.budget.check_steps(len(levels))
-            logger.info("Mining: %d patterns of up to %d steps", patterns, len(levels))
-            parents = {name: walks[name][is_extended] for name in _EMPTY_WALK}
-            origin, origins = origin[is_extended], _rows(steps, np.flatnonzero(is_used))
-            steps, matches = self.extender.extend(
-                Origins(*(origins[name] for name in Origins._fields)), matches
-            )
-
-    def _standing(self, before: Columns, steps: Columns) -> Columns:
-        """Where each step leaves the walks that take it."""
-        change, label = steps["depth_change"], _rows(self.labels, steps["label"])
-        depth, free, incomplete = (before[it] for it in ("depth", "free_depth", "incomplete_depth"))
-        reached, needs_child = depth + change, label["needs_child"]
-        breadth = before["breadth"] + (reached == 0)
-        moves_on, enters = (change <= 0) & (before["breadth"] > 0), change == 2
-        free = np.where(enters & (free == depth), reached, free)
-        free = np.where(moves_on, np.minimum(free, reached - 2), free)
-        incomplete = np.where(enters, np.minimum(incomplete, reached), incomplete)
-        incomplete[moves_on & (incomplete >= reached)] = NOWHERE
-        is_leaf = (before["breadth"] == 0) & (label["label_size"] == 1)
-        shape = ranks((before["shape"] * 2**10 + change) * 2**28 + label["label_shape"])
-        return {
-            "shape": shape,
-            "depth": reached,
-            "breadth": breadth,
-            "free_depth": free,
-            "incomplete_depth": incomplete,
-            "starts_flat": before["starts_flat"] & ((before["breadth"] != 1) | (change <= 0)),
-            "added": label["label_size"] + (enters | (reached == 0) & (breadth == 2)),
-            "needs_child": needs_child,
-            "is_valid": (incomplete == NOWHERE) & ~needs_child & ~is_leaf,
-            "equivalence": ranks(shape, steps["low"], steps["high"]),
-            "is_free": free == reached,
-            # The paper's tree pruning: a walk never leaves an operator that has just one child.
-            "least_change": np.where(needs_child, 1, np.maximum(free, 0) - reached),
-        }
-
-    def _longer(
-        self, parents: Columns, origin: Array, steps: Columns, listed: int
-    ) -> tuple[Array, Columns]:
-        """Each parent with each step that can follow its matches: that step, and the new walk."""
-        walks_per_origin = np.bincount(origin)
-        counts = walks_per_origin[steps["origin"]]
-        self.budget.check_formed(int(counts.sum()))
-        starts = starts_of(walks_per_origin)
-        step, place = ranges_of(starts[steps["origin"]], counts)
-        place = origin.argsort()[place]
-        size = parents["size"][place] + steps["added"][step]
-        if self.max_size and (size > self.max_size).any():
-            if self.only_closed:
-                raise OversizeError
-            step, place, size = (column[size <= self.max_size] for column in (step, place, size))
-        parent, walks = _rows(parents, place), {name: steps[name][step] for name in _OF_LAST_STEP}
-        base = np.where(parent["is_valid"], parent["walk"], parent["base"])
-
-        # Unfinished walks compete only if they extend one pattern: `closure` must see it extended.
-        classes = ranks((steps["equivalence"][step] << 32) + (base + 1) * ~walks["is_valid"])
-        widest = np.zeros_like(size)
-        np.maximum.at(widest, classes, size)
-
-        subtree, nested = walks["label"].copy(), np.flatnonzero(walks["depth"])
-        last = ranks((steps["depth"] << 32) + steps["label"], steps["depth_change"])[step[nested]]
-        first_number = len(self.labels["label_size"]) + listed
-        subtree[nested] = first_number + ranks((parent["subtree"][nested] << 32) + last)
-        return step, walks | {
-            "walk": np.arange(listed, listed + len(step)),
-            "parent": parent["walk"],
-            "base": base,
-            "head": np.where(walks["depth"], parent["head"], parent["walk"]),
-            "subtree": subtree,
-            "size": size,
-            "is_widest": size == widest[classes],
-        }
-
-    def _is_extended(self, step: Array, walks: Columns, steps: Columns, matches: Matches) -> Array:
-        if not self.only_closed:
-            return np.ones(len(step), bool)
-        if self.keeps_tails:
-            return walks["is_widest"]
-        # If a sequence has the same unit before it wherever it matches, putting that unit in front
-        # enlarges it, and all that extends it, at no loss. Before a gap, another part may need it.
-        is_tail = steps["is_valid"] & steps["starts_flat"] & (steps["depth"] == 0)
-        is_tail &= (steps["breadth"] > 1) & (
-            np.bincount(step, walks["is_widest"], len(is_tail)) > 0
-        )
-        sizes = matches.sizes[is_tail]
-        units = matches.units[numbers_in(matches.starts[is_tail], sizes)]
-        before = self.forest.forms_before(units, steps["breadth"][is_tail].repeat(sizes))
-        least, most = (end.reduceat(before, starts_of(sizes)) for end in (np.minimum, np.maximum))
-        is_tail[is_tail.copy()] = (least == most) & (least >= 0)
-        return np.asarray(walks["is_widest"] & ~is_tail[step])
-
-
-def _rows(columns: Columns, rows: Array) -> Columns:
-    return {name: column.take(rows) for name, column in columns.items()}
+    def _levels(
+        self, leader: pl.Expr, *, drops_tails: bool
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """For each length: the frequent steps, and the `leader` of each set that is extended."""
+        equal = {"shape": step.first().over(_SAME_SHAPE), "match_set": leader.over(_SAME_MATCHES)}
+        extender = Extender(self.support, self.alphabet, self.budget, drops_tails=drops_tails)
+        is_origin = step == col("match_set")
+        if drops_tails:
+            is_origin &= ~(_IS_FLAT_SEQUENCE & col("has_one_form_before"))
+        steps, step_count = extender.first_steps(), 0
+        for length in count(1):
+            if self.max_size and (steps["size"] > self.max_size).any():
+                if self.alphabet.only_closed:
+                    raise OversizeError
+                steps = steps.filter(size <= self.max_size)
+            steps = steps.with_row_index("step", step_count).with_columns_seq(**equal)
+            origins = steps.filter(is_origin)
+            self.budget.hold(matches=int(origins["match_count"].sum()))
+            yield steps, origins
+            if origins.is_empty():
+                return
+            self.budget.check_steps(length)
+            step_count += len(steps)
+            logger.info("Mining: patterns of %d steps", length + 1)
+            steps = extender.next_steps(origins)

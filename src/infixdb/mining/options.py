@@ -61,10 +61,10 @@ class MiningOptions(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         if len(self.thresholds) > 1:
-            raise OptionError(f"Give only one of {' and '.join(self.thresholds)}.")
+            raise OptionError("Give only one of --min-support, --min-count and --top.")
         if self.max_gaps and self.count == "root":
             raise OptionError(
-                "A pattern with gaps has no one root to count. Leave out count or max_gaps."
+                "A pattern with gaps has no one root to count. Leave out --count or --max-gaps."
             )
         self.share()
 
@@ -80,8 +80,8 @@ class MiningOptions(Options):
         found = share(self.min_support)
         if found is None:
             raise OptionError(
-                f"min_support is a share such as 0.05 or 5%, not {self.min_support}. "
-                "For a number of cases or variants, use min_count."
+                f"--min-support is a share such as 0.05 or 5%, not {self.min_support}. "
+                "For a number of cases or variants, use --min-count."
             )
         return found
 

@@ -9,9 +9,11 @@ import polars as pl
 from infixdb.mining.variants import Variants
 from infixdb.trees.nodes import FIRST_CODE, with_parents
 
+# Fewer activities have too few subsets to crowd out other patterns.
 _LEAST_MEMBERS = 6
 # Two activities belong together if each has the other beside it this often.
 _TOGETHER = 0.4
+# A panel shows among the commonest activities and variants, and this bounds the matrix of pairs.
 _MOST_ACTIVITIES = 500
 _MOST_VARIANTS = 2_000
 

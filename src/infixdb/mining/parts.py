@@ -1,95 +1,102 @@
 """The parts of patterns with gaps, which are the frequent activities and infixes."""
 
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
+from polars import col
 
-from infixdb.mining.alphabet import Alphabet
-from infixdb.mining.growth import Grown
-from infixdb.mining.spelling import Subtrees
+from infixdb.mining.forest import Forest
+from infixdb.mining.infixes import FrequentInfixes
+from infixdb.mining.lookup import Lookup
 from infixdb.mining.support import Support
-from infixdb.mining.walks import Steps
+from infixdb.mining.walks import heads_of, nodes_of, steps_of
 from infixdb.trees.nodes import FIRST_CODE
-from infixdb.trees.ranges import Array, ranges_of, run_starts, starts_of, starts_run
+from infixdb.trees.ranges import starts_run
 
-NO_PART = -1
-
-
-class Occurrences(NamedTuple):
-    """Sorted by part and first unit. What is wholly after one starts from `end` on."""
-
-    part: Array
-    first: Array
-    end: Array
-    last_node_id: Array
+_MATCH = "place", "first", "end", "last_node_id"
 
 
 class Parts:
-    """They are numbered by rising size, so the activities come first."""
+    """They are numbered by rising size, so the activities come first.
 
-    def __init__(
-        self, grown: Grown, support: Support, alphabet: Alphabet, leaves: pl.DataFrame
-    ) -> None:
-        self._forest, self._alphabet, self._leaves = support.forest, alphabet, leaves
-        codes, counts, units, self._leaf_ids = _activities(support)
-        infixes = grown.walks.filter("is_valid", "is_extended").sort("size", maintain_order=True)
-        sets = infixes["match_set"].to_numpy()
-        self._units = np.concatenate([units, grown.matches.units], dtype=np.int32)
-        self._starts = np.append(starts_of(counts), len(units) + grown.matches.starts[sets])
-        self.match_counts = np.append(counts, grown.matches.sizes[sets])
-        self._depth = np.append(np.zeros_like(codes), infixes["depth"].to_numpy())
-        self._breadth = np.append(np.ones_like(codes), infixes["breadth"].to_numpy())
-        self.size = np.append(np.ones_like(codes), infixes["size"].to_numpy())
-        self.length = np.append(np.ones_like(codes), infixes["length"].to_numpy())  # in units
-        of_walks = np.full(len(grown.walks) + 1, NO_PART)
-        of_walks[infixes["walk"].to_numpy()] = np.arange(len(codes), len(self))
-        # The infix that is left without the last child of the root sequence.
-        self.head = np.append(np.full(len(codes), NO_PART), of_walks[infixes["head"].to_numpy()])
+    `frame` has the `walk`, `size`, `length` and `place` of each, and its `head`: the part that is
+    left without the last child of its root sequence. Parts of one place share their matches. A
+    match goes from the unit `first` to before the unit `end`.
+    """
+
+    def __init__(self, infixes: FrequentInfixes) -> None:
+        forest, self._labels = infixes.support.forest, infixes.alphabet.labels
+        self.activities = forest.nodes.activities
+        walks = infixes.walks.with_columns(head=heads_of(infixes.walks))
+        whole = walks.filter("is_valid", "is_extended").sort("size", maintain_order=True)
+        whole = whole.with_columns(place=col("match_set").rank("dense") - 1)
+        sets = whole.unique("place").sort("place")["depth", "breadth"]
+        infixes.budget.hold_bytes(infixes.match_bytes(whole))
+        found = [_spanned(matches, sets, forest) for matches in infixes.matches(whole)]
 
         # An activity is spelled as a walk of one step, whose label is its code.
+        codes = _frequent_activities(infixes.support)
         single = pl.DataFrame({"label": codes}).with_columns(
-            parent=0, length=1, breadth=1, depth=0, depth_change=0
+            walk=pl.int_range(pl.len(), dtype=pl.UInt32) + len(walks),
+            place=pl.int_range(pl.len(), dtype=pl.UInt32) + len(sets),
+            **dict.fromkeys(("size", "length"), 1),
+            **dict.fromkeys(("depth", "depth_change"), 0),
         )
-        self._walks = pl.concat([grown.walks.select(single.columns), single.cast(pl.Int32)])
-        self._walk = np.append(np.arange(len(grown.walks), len(self._walks)), infixes["walk"])
+        leaves = leaf_matches(forest).join(single.select("place", leaf="label"), "leaf")
+        self._walks = pl.concat([walks, single], how="diagonal")
+        frame = pl.concat([single, whole], how="diagonal").with_row_index("part")
+        head = col("head").replace_strict(frame["walk"], frame["part"], default=None)
+        self.frame = frame.select("part", "walk", "size", "length", "place", head)
+        self.place_count = len(sets) + len(single)
+        found.append(leaves[_MATCH].cast(pl.Int32).sort("place"))
+        self.all_matches = pl.concat(found, rechunk=False)
+        self.matches = Lookup(self.all_matches, "place", self.place_count)
 
     def __len__(self) -> int:
-        return len(self.size)
+        return len(self.frame)
 
-    def subtrees(self, parts: Array) -> Subtrees:
-        return Subtrees.of(Steps.of(self._walks, self._walk[parts]), self._alphabet, self._leaves)
-
-    def occurrences(self, parts: Array) -> Occurrences:
-        """In the variants. Loops have too many to keep."""
-        place, row = ranges_of(self._starts[parts], self.match_counts[parts])
-        part, last = parts.take(place), self._units.take(row).astype(np.int64)
-        first, end = self._forest.spans(last, self._depth.take(part), self._breadth.take(part))
-        node_id, is_leaf = self._forest.node_id.take(last), row < len(self._leaf_ids)
-        node_id[is_leaf] = self._leaf_ids[row[is_leaf]]
-        found = Occurrences(part, first, end, node_id)
-        place = place * len(self._forest) + first
-        if (place[1:] > place[:-1]).all():
-            return found
-        order = place.argsort(kind="stable")
-        # Of the matches that start at one unit, the earliest is the occurrence.
-        order = order[starts_run(place.take(order))]
-        return Occurrences(*(column.take(order) for column in found))
+    def nodes(self, parts: pl.Series) -> pl.DataFrame:
+        chosen = self.frame[parts]
+        return nodes_of(steps_of(self._walks, chosen["walk"], chosen["length"]), self._labels)
 
 
-def _activities(support: Support) -> tuple[Array, Array, Array, Array]:
-    """The codes of the frequent ones, how many leaves each has, and those leaves' units and ids."""
-    forest = support.forest
-    leaves = forest.nodes.frame.select("leaf").with_row_index("row")
-    leaves = leaves.filter(pl.col("leaf") >= FIRST_CODE).sort("leaf", maintain_order=True)
-    row, code = (leaves[name].to_numpy().astype(np.int64) for name in ("row", "leaf"))
+def leaf_matches(forest: Forest) -> pl.DataFrame:
+    """Each `leaf` of the variants as a match, which spans the whole of its unit."""
     is_unit = np.zeros(len(forest.nodes.frame), bool)
     is_unit[forest.row] = True
-    unit = is_unit.cumsum()[row] - 1
-    starts = run_starts(code)
-    codes = code[starts][support.totals(starts, unit, None)["support"] >= support.min_count]
-    codes = codes[~np.isin(codes, list(support.skipped))]
-    is_frequent = np.isin(code, codes)
-    row, code, unit = row[is_frequent], code[is_frequent], unit[is_frequent]
-    node_id = forest.node_id[unit] + row - forest.row[unit]
-    return codes, np.bincount(code)[codes], unit, node_id
+    codes = forest.nodes.frame["leaf"]
+    rows = codes.is_not_null().arg_true().to_numpy()
+    units = is_unit.cumsum().take(rows) - 1
+    node_ids = (forest.node_id - forest.row).take(units) + rows
+    columns = {"first": units, "end": forest.end.take(units), "last_node_id": node_ids}
+    is_first_copy = starts_run(units) | starts_run(codes.drop_nulls().to_numpy())
+    return pl.DataFrame(columns).with_columns(codes.drop_nulls()).filter(is_first_copy)
+
+
+def part_matches(matches: pl.DataFrame, forest: Forest) -> pl.DataFrame:
+    """The rows of that table."""
+    return matches.select(
+        "part_id",
+        "last_node_id",
+        variant_id=forest.tree[matches["first"]] + 1,
+        start_rank="first",
+        end_rank=col("end") - 1,
+    ).cast(pl.Int32)
+
+
+def _spanned(matches: pl.DataFrame, sets: pl.DataFrame, forest: Forest) -> pl.DataFrame:
+    units = matches["unit"].to_numpy()
+    depths, breadths = (column.to_numpy() for column in sets[matches["place"]])
+    first, end = forest.spans(units, depths, breadths)
+    matches = matches.with_columns(first=first, end=end, last_node_id=forest.node_id.take(units))
+    # Only a root block with a child can match several times from one unit. The earliest counts.
+    is_kept = (breadths > 1) | (depths == 0)
+    is_kept[~is_kept] = matches["place", "first"].filter(~is_kept).to_struct().is_first_distinct()
+    return matches[_MATCH].filter(is_kept).cast(pl.Int32)
+
+
+def _frequent_activities(support: Support) -> pl.Series:
+    leaves = support.forest.nodes.frame["leaf", "tree"].filter(col("leaf") >= FIRST_CODE).unique()
+    weighed = leaves.with_columns(weight=support.weights[leaves["tree"]])
+    supports = weighed.group_by("leaf").agg(col("weight").sum())
+    is_kept = (col("weight") >= support.min_count) & ~col("leaf").is_in(list(support.skipped))
+    return supports.filter(is_kept)["leaf"].sort()

@@ -22,7 +22,7 @@ Bag: TypeAlias = frozenset[tuple[Leaf, int]]
 Match: TypeAlias = tuple[int, int, int]
 
 
-class Step(NamedTuple):
+class WalkStep(NamedTuple):
     depth: int
     operator: int
     bag: Bag
@@ -63,8 +63,8 @@ class Walker:
     """A forest as plain lists. One pattern is too little work to share out over a frame."""
 
     def __init__(self, forest: Forest) -> None:
-        self._openings: dict[tuple[Step, ...], list[Match]] = {}
-        self._latest: tuple[tuple[Step, ...], list[Match]] = (), []
+        self._openings: dict[tuple[WalkStep, ...], list[Match]] = {}
+        self._latest: tuple[tuple[WalkStep, ...], list[Match]] = (), []
         columns = (forest.tree, forest.depth, forest.form, forest.on, forest.down, forest.end)
         self.tree, self.depth, self.form, self.on, self.down, self.end = (
             c.tolist() for c in columns
@@ -76,7 +76,7 @@ class Walker:
         for unit, form in enumerate(self.form):
             self.forms[form][2].append(unit)
 
-    def matches(self, steps: tuple[Step, ...]) -> list[Match]:
+    def matches(self, steps: tuple[WalkStep, ...]) -> list[Match]:
         # Searches often start alike, and the first steps have by far the most matches.
         opening = steps[:2]
         if opening not in self._openings:
@@ -88,12 +88,12 @@ class Walker:
         self._latest = latest = steps, self._walk(walks, steps, len(taken))
         return latest[1]
 
-    def occurrences(self, steps: tuple[Step, ...]) -> Array:
+    def occurrences(self, steps: tuple[WalkStep, ...]) -> Array:
         """The three rows of its matches. Of those that start at one unit, the earliest counts."""
         found = np.fromiter(chain(*sorted(self.matches(steps))), np.int64).reshape(-1, 3)
         return np.asarray(found[starts_run(found[:, 0])].T)
 
-    def beginnings(self, parts: Sequence[tuple[Step, ...]]) -> dict[int, int]:
+    def beginnings(self, parts: Sequence[tuple[WalkStep, ...]]) -> dict[int, int]:
         """The tree of each unit at which the first part occurs, with the others after it."""
         tree = self.tree
         starts = {first: tree[first] for first, _, _ in self.matches(parts[-1])}
@@ -107,7 +107,14 @@ class Walker:
             }
         return starts
 
-    def _starts(self, steps: tuple[Step, ...]) -> list[Match]:
+    def steps(self, start: int, stop: int) -> tuple[WalkStep, ...]:
+        """Those that spell a tree of the forest, given its units."""
+        return tuple(
+            WalkStep(self.depth[unit] - self.depth[start], *self.forms[self.form[unit]][:2])
+            for unit in range(start, stop)
+        )
+
+    def _starts(self, steps: tuple[WalkStep, ...]) -> list[Match]:
         # A single activity is found inside blocks too.
         is_single = len(steps) == 1 and steps[0].operator == LEAF
         return [
@@ -117,7 +124,7 @@ class Walker:
             for unit in units
         ]
 
-    def _walk(self, walks: list[Match], steps: tuple[Step, ...], taken: int) -> list[Match]:
+    def _walk(self, walks: list[Match], steps: tuple[WalkStep, ...], taken: int) -> list[Match]:
         for index in range(taken, len(steps)):
             if not walks:
                 break
@@ -142,7 +149,7 @@ class Walker:
 
 
 @lru_cache(maxsize=2**16)
-def _compiled(search: str | Node) -> tuple[list[tuple[Step, ...]], bool, bool]:
+def _compiled(search: str | Node) -> tuple[list[tuple[WalkStep, ...]], bool, bool]:
     """The steps of each pattern, and whether the search names a loop, and [start] or [end]."""
     patterns = [search] if isinstance(search, Node) else parse_search(search)
     named = [leaf for pattern in patterns for leaf in leaves(pattern)]
@@ -153,17 +160,19 @@ def _compiled(search: str | Node) -> tuple[list[tuple[Step, ...]], bool, bool]:
     return list(map(steps_of, patterns)), has_loop, has_marker
 
 
-def steps_of(pattern: Tree) -> tuple[Step, ...]:
+def steps_of(pattern: Tree) -> tuple[WalkStep, ...]:
     is_sequence = isinstance(pattern, Node) and pattern.operator is Operator.SEQUENCE
     steps, stack = [], [(-is_sequence, pattern)]
     while stack:
         depth, node = stack.pop()
         if isinstance(node, Leaf):
-            steps.append(Step(depth, LEAF, _bag([node])))
+            steps.append(WalkStep(depth, LEAF, _bag([node])))
             continue
         inner = node.children
         if node.operator is not Operator.SEQUENCE:
-            steps.append(Step(depth, node.operator, _bag(c for c in inner if isinstance(c, Leaf))))
+            steps.append(
+                WalkStep(depth, node.operator, _bag(c for c in inner if isinstance(c, Leaf)))
+            )
             inner = tuple(child for child in inner if isinstance(child, Node))
         stack += [(depth + 1, child) for child in reversed(inner)]
     return tuple(steps)

@@ -1,20 +1,46 @@
-"""From the steps of walks to the texts, figures and nodes of patterns."""
+"""The texts and the figures of patterns, from the subtrees that they are put together from.
+
+A subtree is a child of a pattern's root sequence, a whole pattern with another root, or a part.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from polars import col
 
-from infixdb.mining.alphabet import Alphabet
-from infixdb.mining.walks import Paths, Steps, lists_of
-from infixdb.trees.nodes import END_CODE, FIRST_CODE, LEAF, START_CODE
-from infixdb.trees.ranges import Array, ranges_of, starts_of, starts_run
+from infixdb.mining.lookup import Lookup
+from infixdb.mining.walks import lists_of
+from infixdb.trees.nodes import END_CODE, FIRST_CODE, LEAF, START_CODE, with_parents
+from infixdb.trees.ranges import Array, starts_of
 from infixdb.trees.tree import END, START, Operator
 
-KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
-# What stands before a step: at the start, then by its change in depth.
-_JOINTS = ["", " -> ", " || ", " || ("]
+_KINDS = pl.Series("kind", ["infix", "prefix", "suffix", "variant"])
+# By operator.
+_OPENERS = pl.Series([None, "(", "(", "{"])
+_JOINTS = pl.Series([None, " -> ", " || ", ", "])
+
+depth, leaf, operator, text = col("depth"), col("leaf"), col("operator"), col("text")
+
+# A node adds a joint to the text, then its name or its opening bracket, then closing brackets.
+_parent = operator.gather(pl.int_range(pl.len()) - col("node_id") + col("parent_id"))
+_joint = pl.when(col("position") > 1).then(pl.lit(_JOINTS).gather(_parent)).otherwise(pl.lit(""))
+_closed = ((depth - depth.shift(-1, fill_value=0)) * (operator == LEAF)).cast(pl.UInt32)
+# A fall-through has only leaves, so it is the first to close.
+_brace = (
+    pl.when(_parent == Operator.FALL_THROUGH, _closed > 0).then(pl.lit("}")).otherwise(pl.lit(""))
+)
+_OF_NODE = (
+    (_joint + col("spelling") + _brace.str.pad_end(_closed, ")")).alias("text"),
+    (leaf >= FIRST_CODE).cast(pl.Int32).alias("activity_count"),
+    ((leaf == START_CODE) + 2 * (leaf == END_CODE)).alias("kind"),
+)
+_OF_SUBTREE = (
+    *(text.str.join(), operator.first(), col("activity_count", "kind").sum()),
+    pl.len().cast(pl.Int32).alias("size"),
+)
+_has_parentheses = operator.is_between(Operator.SEQUENCE, Operator.CONCURRENT)
+_AS_ROOT = pl.when(_has_parentheses).then(text.str.slice(1).str.head(-1)).otherwise(text)
 
 
 def leaf_table(activities: Sequence[str], spellings: Sequence[str]) -> pl.DataFrame:
@@ -27,104 +53,64 @@ def leaf_table(activities: Sequence[str], spellings: Sequence[str]) -> pl.DataFr
     return pl.DataFrame(rows, ["activity", "spelling", "is_loop", "is_artificial"], orient="row")
 
 
-class Subtrees(NamedTuple):
-    """What patterns are put together from: the children of their root sequences, or their parts."""
+class Subtrees:
+    """Its methods take `lists` of subtrees, one for each of some patterns."""
 
-    texts: pl.Series
-    nodes: pl.DataFrame  # in preorder: `tree`, `depth`, `operator` and `leaf`
+    def __init__(self, nodes: pl.DataFrame, leaves: pl.DataFrame) -> None:
+        self.nodes, self._leaves = with_parents(nodes), leaves
+        own = leaves["spelling"][nodes["leaf"]].fill_null(_OPENERS[nodes["operator"]])
+        pieces = self.nodes.hstack([own]).select_seq("tree", "operator", *_OF_NODE)
+        self._frame = pieces.group_by("tree", maintain_order=True).agg(_OF_SUBTREE)
 
-    @classmethod
-    def of(cls, steps: Steps, alphabet: Alphabet, leaves: pl.DataFrame) -> "Subtrees":
-        return cls(_texts(steps, alphabet, leaves["spelling"]), _nodes(steps, alphabet))
+    def texts(self, lists: pl.Series, *, are_parts: bool) -> pl.Series:
+        counts, members = _flat(lists)
+        texts, is_root = self._frame["text"], pl.Series((are_parts | (counts == 1)).repeat(counts))
+        both = pl.concat([texts, self._frame.select(_AS_ROOT).to_series()], rechunk=True)
+        chosen = both[members + is_root.cast(pl.UInt32) * len(texts)]
+        return lists_of(counts, chosen).list.join(" ... " if are_parts else " -> ").alias("pattern")
 
-    def joined(self, paths: Paths, joint: str) -> pl.Series:
-        """The text of each path of subtrees. In a sequence, a concurrent one takes parentheses."""
-        texts, members = self.texts, paths.members
-        if joint == " -> ":
-            is_concurrent = self.nodes.filter(depth=0)["operator"] == Operator.CONCURRENT
-            members = members + len(texts) * (paths.lengths > 1).repeat(paths.lengths)
-            texts = pl.concat(
-                [texts, ("(" + texts + ")").zip_with(is_concurrent, texts)], rechunk=True
-            )
-        return lists_of(paths.lengths, texts[members]).list.join(joint)
-
-    def described(self, paths: Paths, leaves: pl.DataFrame) -> dict[str, pl.Series]:
-        """Of each path of subtrees: `activities`, `activity_count` and `kind`."""
-        tree, code = self.nodes["tree"].to_numpy(), self.nodes["leaf"].fill_null(-1).to_numpy()
-        is_real = code >= FIRST_CODE
-        counts, starts, ends = (
-            np.bincount(tree[it], minlength=len(self.texts))
-            for it in (is_real, code == START_CODE, code == END_CODE)
-        )
-        # A loop has the code of its activity plus one.
-        sizes, codes = _distinct(tree[is_real], code[is_real] & ~1, len(self.texts))
-        member, row = ranges_of(starts_of(sizes)[paths.members], sizes[paths.members])
-        sizes, codes = _distinct(paths.owners.take(member), codes.take(row), len(paths.lengths))
+    def figures(self, lists: pl.Series) -> list[pl.Series]:
+        """`activities`, `activity_count` and `kind`."""
+        counts, members = _flat(lists)
         count, kind = (
-            np.add.reduceat(it.take(paths.members), paths.starts)
-            for it in (counts, starts + 2 * ends)
+            lists_of(counts, self._frame[name][members]).list.sum().alias(name)
+            for name in ("activity_count", "kind")
         )
-        return {
-            "activities": lists_of(sizes, leaves["activity"][codes]),
-            "activity_count": pl.Series(count, dtype=pl.Int32),
-            "kind": KINDS[kind],
-        }
+        return [self._activities(lists).alias("activities"), count, _KINDS[kind]]
+
+    def placed(self, lists: pl.Series, patterns: pl.DataFrame) -> pl.DataFrame:
+        """The rows of `pattern_subtrees`, given the `pattern_id` and `has_parent` of each list."""
+        counts, members = _flat(lists)
+        rows = patterns[pl.Series(np.arange(len(lists), dtype=np.uint32).repeat(counts))]
+        sizes, first = self._frame["size"][members].to_numpy(), starts_of(counts).repeat(counts)
+        before = starts_of(sizes)
+        return rows.with_columns_seq(
+            position=np.arange(1, len(rows) + 1) - first,
+            subtree_id=members + 1,
+            nodes_before=before - before.take(first) + rows["has_parent"].to_numpy(),
+        )
+
+    def _activities(self, lists: pl.Series) -> pl.Series:
+        real = self.nodes["tree", "leaf"].filter(self.nodes["leaf"] >= FIRST_CODE)
+        # A loop has the code of its activity plus one.
+        codes, activity = np.unique(real["leaf"].to_numpy() // 2 * 2, return_inverse=True)
+        if len(codes) <= 64:
+            # With few activities, very many patterns have the same. One word tells which do.
+            words, (counts, members) = np.zeros(len(self._frame), np.int64), _flat(lists)
+            np.bitwise_or.at(words, real["tree"].to_numpy(), 1 << activity)
+            sets = np.bitwise_or.reduceat(words.take(members.to_numpy()), starts_of(counts))
+            _, examples, numbers = np.unique(sets, return_index=True, return_inverse=True)
+        else:
+            examples = numbers = np.arange(len(lists))
+        counts, members = _flat(lists[examples])
+        held = pl.DataFrame({"tree": members, "list": np.arange(len(counts)).repeat(counts)})
+        held = Lookup(real.with_columns(leaf=activity), "tree", len(self._frame)).join(held)
+        pairs = (
+            (held["list"] * len(codes) + held["leaf"]).sort().unique(maintain_order=True).to_numpy()
+        )
+        example, activity = np.divmod(pairs, max(len(codes), 1))
+        return lists_of(np.bincount(example), self._leaves["activity"][codes[activity]])[numbers]
 
 
-def _nodes(steps: Steps, alphabet: Alphabet) -> pl.DataFrame:
-    operator = alphabet.labels["operator"].to_numpy()[steps.label]
-    bags = alphabet.labels["leaves"]
-    counts = bags.list.len().to_numpy().astype(np.int64)
-    is_block = operator != LEAF
-    opens = (steps.depth_change == 2) | (steps.is_first & steps.has_root)
-    # A step's leaves have the places from 0. Before them are its block, and the sequence it opens.
-    above = is_block.astype(np.int64) + opens
-    step, place = ranges_of(-above, above + counts[steps.label])
-    below = np.minimum(place, 0) + is_block[step]
-    is_leaf = place >= 0
-    rows = (starts_of(counts)[steps.label][step] + place) * is_leaf
-    columns = {
-        "tree": steps.tree[step],
-        "depth": (steps.depth + steps.has_root)[step] + below,
-        "operator": np.where(below < 0, Operator.SEQUENCE, operator[step] * ~is_leaf),
-        "leaf": bags.explode(empty_as_null=False).to_numpy()[rows],
-    }
-    nodes = pl.DataFrame({name: it.astype(np.int32) for name, it in columns.items()})
-    return nodes.with_columns(nodes["leaf"].set(pl.Series(~is_leaf), None))
-
-
-def _texts(steps: Steps, alphabet: Alphabet, spellings: pl.Series) -> pl.Series:
-    operators = alphabet.labels["operator"].to_numpy()
-    is_concurrent, is_last = (
-        operators[steps.label] == Operator.CONCURRENT,
-        np.roll(steps.is_first, -1),
-    )
-    joint = (np.maximum(steps.depth_change, 0) + 1) * ~steps.is_first
-    opens = is_concurrent & (steps.has_root | ~steps.is_first)
-    # Each level that ends is a sequence or a concurrent node. The root takes no parentheses.
-    closes = steps.depth - np.roll(steps.depth, -1) + is_concurrent - (is_last & ~steps.has_root)
-    # Steps repeat a great deal, so each is spelled once for each setting that it appears in.
-    settings = np.stack([steps.label, joint, opens, np.maximum(closes, 0)], dtype=np.int64)
-    _, first, piece = np.unique(
-        (settings << np.array([[19], [17], [16], [0]])).sum(axis=0), True, True
-    )
-    names, bags = spellings.to_list(), alphabet.labels["leaves"][steps.label[first]].to_list()
-    pieces = []
-    for bag, (label, before, opened, closed) in zip(
-        bags, settings[:, first].T.tolist(), strict=True
-    ):
-        named = map(names.__getitem__, bag)
-        is_set = operators.item(label) == Operator.FALL_THROUGH
-        text = "{" + ", ".join(named) + "}" if is_set else " || ".join(named)
-        pieces.append(_JOINTS[before] + "(" * opened + text + ")" * closed)
-    return lists_of(np.bincount(steps.tree), pl.Series(pieces, dtype=pl.String)[piece]).list.join(
-        ""
-    )
-
-
-def _distinct(owners: Array, codes: Array, count: int) -> tuple[Array, Array]:
-    """How many distinct codes each of so many owners has, and those in order."""
-    pairs = (owners.astype(np.int64, copy=False) << 32) + codes
-    pairs.sort()
-    pairs = pairs[starts_run(pairs)]
-    return np.bincount(pairs >> 32, minlength=count), pairs.astype(np.uint32)
+def _flat(lists: pl.Series) -> tuple[Array, pl.Series]:
+    return lists.list.len().to_numpy().astype(np.int64), lists.explode(empty_as_null=False)

@@ -6,16 +6,39 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from polars import col
 
 from infixdb.mining.forest import Forest
-from infixdb.trees.ranges import Array, starts_run
+from infixdb.mining.prefixes import VariantPrefixes
+from infixdb.trees.ranges import Array
 
+# Where many variants are very long, they are loops, and a few of them show that.
 _STRETCHES_TRIED = 8
+
+_COUNTS = "case_count", "variant_count"
+_SUMS = [col(name).sum() for name in _COUNTS]
+# From the last unit of a match up to its root, given where the walk stood before its last step.
+_depth = col("depth") + col("depth_change")
+_ROOT_DISTANCE = _depth + (col("breadth") + (_depth == 0) > 1)
+# A match counts unless an earlier one of its `run` is in the same variants. Each run gets a range
+# of numbers of its own, so that one running maximum serves all.
+_start = col("run").cast(pl.Int64) * 2**32
+_IS_COUNTED = _start + col("first_variant") >= (
+    (_start + col("stop_variant")).cum_max().shift(fill_value=0)
+)
+
+
+def matches_of(steps: pl.DataFrame, number: str) -> pl.DataFrame:
+    """Each `prefix` in the list of each step, with the `number` of that step's row."""
+    rows = np.arange(len(steps), dtype=np.uint32).repeat(steps["match_count"].to_numpy())
+    prefixes = steps["prefix"].explode(empty_as_null=False)
+    return pl.DataFrame([pl.Series(number, rows).set_sorted(), prefixes])
 
 
 @dataclass(frozen=True)
 class Support:
     forest: Forest
+    prefixes: VariantPrefixes
     case_counts: Array  # by tree
     weighs_cases: bool
     counts_roots: bool
@@ -26,10 +49,24 @@ class Support:
     def weights(self) -> Array:
         return self.case_counts if self.weighs_cases else np.sign(self.case_counts)
 
-    @cached_property
-    def _counts(self) -> Array:
-        """Cases and variants as the two digits of one number, so that one sum counts both."""
-        return np.asarray(self.case_counts * (len(self.case_counts) + 1) + (self.case_counts > 0))
+    def frequent(self, steps: pl.DataFrame, origins: pl.DataFrame) -> pl.DataFrame:
+        """The frequent steps, with `support`, `case_count` and `variant_count` (Definition 3.3).
+
+        The weight of a variant is added once per step, or once per step and root.
+        """
+        matches = matches_of(steps, "step")
+        matches = matches.hstack([column[matches["prefix"]] for column in self.prefixes.frame])
+        totals = weighed = _totals(matches, runs=matches["step"])
+        if self.counts_roots:
+            units = self.prefixes.example.take(matches["prefix"].to_numpy())
+            standing = steps.hstack(origins["depth", "breadth"][steps["origin"]])
+            distances = standing.select(_ROOT_DISTANCE).to_series()[matches["step"]].to_numpy()
+            matches = matches.with_columns(root=self.forest.ancestor_ids(units, distances))
+            matches = matches.sort("step", "root", maintain_order=True)
+            weighed = _totals(matches, runs=matches["step", "root"].to_struct().rle_id())
+        support = weighed["case_count" if self.weighs_cases else "variant_count"].alias("support")
+        counted = steps.hstack([support, *totals[_COUNTS]])
+        return counted.filter(support >= self.min_count)
 
     def long_stretch(self, least: int) -> int:
         """The number of units in some frequent stretch of at least so many, or else 0.
@@ -54,20 +91,6 @@ class Support:
                 return int(stop - start)
         return 0
 
-    def totals(self, starts: Array, units: Array, roots: Array | None) -> dict[str, Array]:
-        """Of walks whose matches end at `units`, each walk's in order and from one of `starts`."""
-        trees = self.forest.tree.take(units)
-        is_new = starts_run(trees)
-        is_new[starts] = True
-        sums = np.add.reduceat(self._counts.take(trees) * is_new, starts)
-        cases, variants = np.divmod(sums, len(self.case_counts) + 1)
-        support = cases if self.weighs_cases else variants
-        if roots is not None:
-            walks = np.repeat(starts, np.diff(starts, append=len(units)))
-            is_new = pl.Series((walks << 32) + roots).is_first_distinct().to_numpy()
-            support = np.add.reduceat(self.weights[trees] * is_new, starts)
-        return {"support": support, "case_count": cases, "variant_count": variants}
-
     def transactions(self, forms: Array) -> Iterable[tuple[Sequence[int], int]]:
         """Each set of these forms (by place) that is counted as one, with its total weight."""
         places = np.full(len(self.forest.forms), -1)
@@ -88,3 +111,9 @@ class Support:
             .collect(engine="in-memory")
             .iter_rows()
         )
+
+
+def _totals(matches: pl.DataFrame, runs: pl.Series) -> pl.DataFrame:
+    is_counted = matches.hstack([runs.alias("run")]).select_seq(_IS_COUNTED).to_series()
+    counted = pl.DataFrame([matches[name].filter(is_counted) for name in ("step", *_COUNTS)])
+    return counted.group_by("step", maintain_order=True).agg(_SUMS)

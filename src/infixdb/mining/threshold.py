@@ -22,14 +22,18 @@ logger = logging.getLogger(__name__)
 # The patterns, and the options that gave them.
 Found: TypeAlias = tuple[MiningOptions, Mined]
 
+# A person can scroll through so many patterns, and learns little from fewer than so many.
 READABLE_PATTERNS = 1_000
 ENOUGH_PATTERNS = 10
+# Round shares, since the user sees them and may give them again.
 _RISING_SHARES = [DEFAULT_SUPPORT, *(Fraction(tenths, 10) for tenths in range(1, 11))]
 _FALLING_SHARES = [Fraction(1, parts) for parts in (50, 100, 200, 500, 1000)]
+# More patterns than these from a panel would crowd out the others.
 _PANEL_PATTERNS = 50
+# A message stays a few lines long.
 _MOST_NAMED = 30
+# Gaps make patterns harder to read, so they are few, and have to explain this many times as much.
 _GAPS = 2
-# Gaps make patterns harder to read, so they have to explain this many times as much.
 _WORTH_GAPS = 2
 
 
@@ -92,8 +96,8 @@ def _as_asked(variants: Variants, options: MiningOptions) -> Mined:
         # The usual remedies hardly thin out the subsets of a panel.
         raise LimitError(
             f"{str(error).partition('. ')[0]}. Mining stopped, and nothing was stored. Many "
-            f"activities occur side by side: {_listed(panels)}. Name them with skip_activity, or "
-            "give no threshold but readable."
+            f"activities occur side by side: {_listed(panels)}. Name them with --skip-activity, "
+            "or give no threshold but --readable."
         ) from error
 
 

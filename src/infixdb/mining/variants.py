@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
+from polars import col
 
 from infixdb.errors import OptionError
 from infixdb.mining.budget import room_beside
 from infixdb.mining.spelling import leaf_table
-from infixdb.storage.memory import DUCKDB_SHARE
+from infixdb.storage.session import Session
 from infixdb.trees.nodes import FIRST_CODE, SCHEMA, Nodes
 from infixdb.trees.ranges import starts_of
 
@@ -51,35 +53,39 @@ class Variants:
         return Variants(nodes, spellings, pl.concat(counts), 2 * most, min(self.room, other.room))
 
     @classmethod
-    def of(cls, row: pl.DataFrame, *, closed_only: bool = False) -> "Variants":
-        """From the one row of sql/mining/variants.sql."""
-        labels, variants, open_ids = (
-            row[name].explode(empty_as_null=False, keep_nulls=False)
-            for name in ("labels", "variants", "open_variant_ids")
-        )
-        of = labels.struct.unnest()
-        nodes = of["nodes"].explode(empty_as_null=False)
-        room = room_beside(len(nodes), (row["memory"][0] or np.inf) / DUCKDB_SHARE)
-        spelt = dict(sorted(of.select("activity", "spelling").drop_nulls().rows()))
-        case_counts = variants.struct["case_count"][variants.struct["variant_id"].arg_sort()]
-        cases = row["cases"][0]
-        if closed_only:
+    def read(cls, session: Session, *, closed_only: bool = False) -> "Variants":
+        summary, nodes = session.row("mining/variants"), session.query("mining/nodes").pl()
+        open_ids = session.query("mining/open_variants").pl().to_series() if closed_only else None
+        return cls.of(summary, nodes, open_ids, session.memory_limit)
+
+    @classmethod
+    def of(
+        cls, summary: dict[str, Any], nodes: pl.DataFrame, open_ids: pl.Series | None, memory: float
+    ) -> "Variants":
+        """From the results of those queries. The cases of `open_ids` are not counted."""
+        room = room_beside(len(nodes), memory)
+        spelt = dict(sorted((it["activity"], it["spelling"]) for it in summary["spellings"]))
+        case_counts, cases = pl.Series(summary["case_counts"], dtype=pl.Int64), summary["cases"]
+        if open_ids is not None:
             # A variant of open cases alone stays, without weight, so that its matches are found.
-            open_counts = np.bincount(open_ids.to_numpy(), minlength=len(variants) + 1)
+            open_counts = np.bincount(open_ids.to_numpy(), minlength=len(case_counts) + 1)
             case_counts, cases = case_counts - pl.Series(open_counts[1:]), cases - len(open_ids)
             if not cases:
                 raise OptionError(
-                    "No case is closed. Leave out closed_only, or `derive` with another "
-                    "end_activity."
+                    "No case is closed. Leave out --closed-only, or `derive` with another "
+                    "--end-activity."
                 )
-        tree, node_id, depth = (it.to_numpy() for it in nodes.struct.unnest())
-        sizes, order = np.bincount(tree), np.empty(len(tree), np.uint32)
-        order[starts_of(sizes).take(tree) + node_id - 1] = np.arange(len(tree))
-        label = np.arange(len(of), dtype=np.uint32).repeat(of["nodes"].list.len()).take(order)
-        code = of["activity"].cast(pl.Enum(list(spelt))).to_physical().cast(pl.UInt32)
-        columns = (
-            *(it.take(order) for it in (tree - 1, node_id, depth)),
-            *(it.gather(label) for it in (of["operator"], FIRST_CODE + 2 * code)),
+        code = col("activity").cast(pl.Enum(list(spelt))).to_physical().cast(pl.UInt32)
+        frame = nodes.select(
+            (col("variant_id") - 1).alias("tree"),
+            "node_id",
+            "depth",
+            "operator",
+            leaf=FIRST_CODE + 2 * code,
+        ).cast(SCHEMA)
+        tree, node_id = frame["tree"].to_numpy(), frame["node_id"].to_numpy()
+        places = pl.Series(starts_of(np.bincount(tree)).take(tree) + node_id)
+        frame = frame if places.is_sorted() else frame[places.arg_sort()]
+        return cls(
+            Nodes(frame.rechunk(), list(spelt)), list(spelt.values()), case_counts, cases, room
         )
-        frame = pl.DataFrame(dict(zip(SCHEMA, columns, strict=True))).cast(SCHEMA)
-        return cls(Nodes(frame, list(spelt)), list(spelt.values()), case_counts, cases, room)

@@ -1,68 +1,62 @@
-"""From a walk's number to its steps."""
-
-from typing import NamedTuple
+"""From the number of a walk to its steps, and to the nodes of its tree."""
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from polars import col
 
-from infixdb.trees.ranges import Array, starts_of
+from infixdb.trees.nodes import LEAF
+from infixdb.trees.ranges import Array
+from infixdb.trees.tree import Operator
 
-
-class Paths(NamedTuple):
-    """Some lists, none of them empty, one after the other."""
-
-    lengths: Array
-    members: Array
-
-    @classmethod
-    def to(cls, chosen: Array, lengths: Array, parents: Array) -> "Paths":
-        """The last so many walks on the way to each of the chosen."""
-        members = np.empty(lengths.sum(), np.int64)
-        rows, left = lengths.cumsum() - 1, lengths
-        while len(rows):
-            members[rows] = chosen
-            goes_on = np.flatnonzero(left > 1)
-            rows, left, chosen = rows[goes_on] - 1, left[goes_on] - 1, parents[chosen[goes_on]]
-        return cls(lengths, members)
-
-    @property
-    def starts(self) -> Array:
-        return starts_of(self.lengths)
-
-    @property
-    def owners(self) -> Array:
-        """The path of each member."""
-        return np.arange(len(self.lengths)).repeat(self.lengths)
-
-    def sums_before(self, values: Array) -> Array:
-        """For each member, the sum of the values of the earlier ones on its path."""
-        sums = values.cumsum(dtype=values.dtype) - values
-        return np.asarray(sums - sums[self.starts].repeat(self.lengths))
+depth = col("depth")
+_IS_SEQUENCE = ((depth == 0).sum().over("tree") > 1).alias("is_sequence")
+_BELOW_ROOT = depth + col("is_sequence")
+_is_first = col("tree").is_first_distinct()
+_OPENS = ((col("depth_change") == 2) | col("is_sequence") & _is_first).alias("opens")
+# A step spells the sequence that it opens, if any; its block, if any; and its leaves.
+_no_leaf = pl.lit(None, pl.UInt32).alias("leaf")
+_sequence, _leaf = (pl.lit(it, pl.UInt8).alias("operator") for it in (int(Operator.SEQUENCE), LEAF))
+_SEQUENCES = "step", "tree", depth - 1, _sequence, _no_leaf
+_BLOCKS = "step", "tree", depth, "operator", _no_leaf
+_LEAVES = "step", "tree", depth + (col("operator") != LEAF), _leaf, col("leaves").alias("leaf")
 
 
-class Steps(NamedTuple):
-    """Those of some walks, each of which spells a `tree`."""
+def lineage(chosen: pl.Series, lengths: pl.Series, parents: pl.Series) -> Array:
+    """For each chosen walk in turn, the last so many walks on the way to it, itself included."""
+    walks, left, parent = chosen.to_numpy(), lengths.to_numpy(), parents.fill_null(0).to_numpy()
+    members, rows = np.empty(left.sum(), np.uint32), left.cumsum() - 1
+    while len(rows):
+        members[rows] = walks
+        goes_on = np.flatnonzero(left > 1)
+        rows, left, walks = rows[goes_on] - 1, left[goes_on] - 1, parent[walks[goes_on]]
+    return members
 
-    tree: Array
-    is_first: Array
-    has_root: Array  # the tree is a sequence
-    depth: Array
-    depth_change: Array
-    label: Array
 
-    @classmethod
-    def of(cls, walks: pl.DataFrame, chosen: Array, *, after_head: bool = False) -> "Steps":
-        """Of whole walks, or of their last unit at depth 0 with all below it."""
-        length, has_root = walks["length"].to_numpy(), walks["breadth"].to_numpy()[chosen] > 1
-        lengths = length[chosen]
-        if after_head:
-            lengths -= length[walks["head"].to_numpy()[chosen]] * has_root
-        paths = Paths.to(chosen, lengths, walks["parent"].to_numpy())
-        is_first = np.zeros(len(paths.members), bool)
-        is_first[paths.starts] = True
-        steps = (walks[name].to_numpy().take(paths.members) for name in cls._fields[3:])
-        return cls(paths.owners, is_first, (has_root & (not after_head)).repeat(lengths), *steps)
+def heads_of(walks: pl.DataFrame) -> pl.Series:
+    """For each walk, the one before its last unit at depth 0."""
+    tops = walks.select(pl.when(col("depth") > 0).then("parent").otherwise("walk")).to_series()
+    while not (farther := tops[tops]).equals(tops):
+        tops = farther
+    return walks["parent"][tops]
+
+
+def steps_of(walks: pl.DataFrame, chosen: pl.Series, lengths: pl.Series) -> pl.DataFrame:
+    """The last so many steps of each chosen walk. `tree` is its place among the chosen."""
+    steps = walks["depth", "depth_change", "label"][lineage(chosen, lengths, walks["parent"])]
+    return steps.with_columns(tree=np.arange(len(chosen), dtype=np.uint32).repeat(lengths))
+
+
+def nodes_of(steps: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+    """The trees that some steps spell, in preorder: `tree`, `depth`, `operator` and `leaf`."""
+    steps = steps.hstack(labels["operator", "leaves"][steps["label"]]).with_row_index("step")
+    steps = steps.with_columns_seq(_IS_SEQUENCE).with_columns_seq(_OPENS, _BELOW_ROOT)
+    nodes = [
+        steps.select_seq(_SEQUENCES).filter(steps["opens"]),
+        steps.select_seq(_BLOCKS).filter(steps["operator"] != LEAF),
+        steps.select_seq(_LEAVES).explode("leaf", empty_as_null=False),
+    ]
+    return pl.concat(nodes, rechunk=True).sort("step", maintain_order=True)[:, 1:]
 
 
 def lists_of(lengths: Array, values: pl.Series) -> pl.Series:

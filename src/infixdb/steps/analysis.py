@@ -61,7 +61,7 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
     Fills differences. Neither log needs stored patterns or rules.
     """
     from infixdb.analysis.compare import SAMPLE_HOLDS, Sample, differences
-    from infixdb.storage.memory import DUCKDB_SHARE, held_bytes, room_for
+    from infixdb.storage.memory import held_bytes, room_for
     from infixdb.variants.stored import activities_of
 
     against = run.name_of(options.against)
@@ -74,11 +74,10 @@ def compare(run: "Run", options: CompareOptions) -> "pl.DataFrame":
         activities = activities_of(source)
     activities = sorted({*activities, *activities_of(run.session)})
     require_same_order(run, order, "The other cases")
-    memory = DUCKDB_SHARE * run.session.memory_limit
     with room_for(run.session, needed + held_bytes(run.session, SAMPLE_HOLDS), "`compare`"):
         with run.reading(options.against) as source:
-            other = Sample.of(source, activities, memory)
-        own = Sample.of(run.session, activities, memory)
+            other = Sample.of(source, activities)
+        own = Sample.of(run.session, activities)
         found = differences(run.session, own, other, activities, options.top)
     run.settled.update(against=against, totals=[own.totals(), other.totals()])
     run.session.insert("differences", found)

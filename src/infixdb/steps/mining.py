@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+# What the variants and their index take in Python, as measured.
 _BYTES_PER_NODE = 220
 
 
@@ -38,7 +39,7 @@ def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
 def variants_to_mine(session: "Session", options: MiningOptions) -> "Variants":
     from infixdb.mining.variants import Variants
 
-    return Variants.of(session.query("mining/variants").pl(), closed_only=options.closed_only)
+    return Variants.read(session, closed_only=options.closed_only)
 
 
 def store_patterns(run: "Run", options: MiningOptions, mined: "Mined") -> "pl.DataFrame":

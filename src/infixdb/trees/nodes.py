@@ -32,13 +32,13 @@ class Nodes:
     activities: Sequence[str]
 
     @classmethod
-    def of(cls, trees: Iterable[Tree]) -> "Nodes":
+    def of(cls, trees: Iterable[Tree], activities: Sequence[str] = ()) -> "Nodes":
         found = [
             (number, node_id, level, node)
             for number, root in enumerate(trees)
             for node_id, (level, node) in enumerate(preorder(root), 1)
         ]
-        activities = sorted({node.activity for *_, node in found if isinstance(node, Leaf)})
+        activities = activities or sorted({it.activity for *_, it in found if isinstance(it, Leaf)})
         codes = {START: START_CODE, END: END_CODE} | {
             Leaf(activity, is_loop): FIRST_CODE + 2 * index + is_loop
             for index, activity in enumerate(activities)
