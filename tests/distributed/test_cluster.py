@@ -149,7 +149,7 @@ def test_later_steps_give_the_same_results(spread, write, tmp_path):
     ("first", "second", "message"),
     [
         ({"cost": [1, 2]}, {"cost": [1.5, 2.0]}, "differ in 'cost' BIGINT, 'cost' DOUBLE"),
-        ({"timestamp": ["13/01/2024"] * 2}, {"timestamp": ["01/02/2024"] * 2}, "-format"),
+        ({"timestamp": ["13/01/2024"] * 2}, {"timestamp": ["01/02/2024"] * 2}, "timestamp_format"),
         ({"timestamp": ["2024-01-13 10:00"] * 2}, {"timestamp": ["2024-01-13"] * 2}, "one machine"),
         ({}, {"timestamp": ["2024-01-13 10:00+02:00"] * 2}, "time_zone"),
         ({"status": ["start", "complete"]}, {"status": ["open", "shut"]}, "different ways"),
