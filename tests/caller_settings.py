@@ -30,6 +30,7 @@ CALLS = {
     "time_between": [
         "FROM time_between('a', 'A')",
         "FROM time_between('a', 'a', every := true)",
+        "FROM time_between(['a', 'b'], ['A', 'b'], every := true)",
         "FROM time_between('a', 'A', source := 'activity_instances')",
     ],
     "working_seconds": ["SELECT case_id, working_seconds(start_time, end_time) FROM cases"],

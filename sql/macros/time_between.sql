@@ -15,7 +15,9 @@ order_instances AS NOT MATERIALIZED (
 ),
 arguments AS (
     SELECT
-        from_activity::VARCHAR AS from_name, to_activity::VARCHAR AS to_name, every::BOOLEAN AS takes_every,
+        CASE WHEN typeof(from_activity) LIKE '%]' THEN from_activity::VARCHAR[] ELSE [from_activity::VARCHAR] END AS from_names,
+        CASE WHEN typeof(to_activity) LIKE '%]' THEN to_activity::VARCHAR[] ELSE [to_activity::VARCHAR] END AS to_names,
+        every::BOOLEAN AS takes_every,
         coalesce(back_to_back, 'sequential') AS back_to_back, {{names_database}} AS names_database
 )
 FROM query(
@@ -37,12 +39,12 @@ FROM query(
         source_rows AS MATERIALIZED ({{include macros/source_rows}}),
         known AS MATERIALIZED (SELECT DISTINCT activity FROM source_rows),
         ordering AS (SELECT back_to_back = 'concurrent' AS is_strict, false AS breaks_ties FROM arguments),
-        -- Other activities have no say in the order of these two.
+        -- Other activities have no say in the order of these.
         instances AS MATERIALIZED (
             WITH instances AS MATERIALIZED (
                 SELECT *, row_number() OVER () AS instance_key, started AS start_moment, ended AS end_moment, NULL::BIGINT AS sort_key
                 FROM source_rows
-                WHERE activity IN (SELECT unnest([from_name, to_name]) COLLATE C FROM arguments)
+                WHERE activity IN (SELECT unnest(from_names || to_names) COLLATE C FROM arguments)
             )
             SELECT
                 case_key, cast_to_type(case_key, (SELECT case_id FROM (SELECT *, '' AS case_id FROM source_table) LIMIT 0)) AS case_id,
@@ -55,6 +57,8 @@ FROM query(
         activity_pairs AS MATERIALIZED (
             SELECT 1 AS pair_id, from_name COLLATE C AS source, to_name COLLATE C AS target, takes_every
             FROM given
+            LEFT JOIN (SELECT unnest(from_names) AS from_name FROM arguments) ON true
+            LEFT JOIN (SELECT unnest(to_names) AS to_name FROM arguments) ON true
             WHERE CASE
                 WHEN NOT EXISTS (FROM known WHERE activity = from_name COLLATE C)
                     THEN error(concat('OptionError: There is no activity ''', from_name, '''.'))

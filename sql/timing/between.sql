@@ -1,16 +1,19 @@
--- The times from $source to $target, each with its case's value of the column `by`, and its state.
+-- The times from any of $sources to any of $targets, each with its case's `split`, and its state.
 -- An open case that is not there yet is `overdue` once $now is more than $within seconds on, by the $clock.
 --
--- Reads `activity_instances`, `cases`, `open_case_ids` and `infixdb_working_time`.
+-- Reads `activity_instances`, `cases`, `splits` (case_id, split), `open_case_ids` and `infixdb_working_time`.
 WITH
 instances AS (
     SELECT
         instance_id - "position" AS case_key, case_id, "position", activity,
         start_time, end_time, start_rank, end_rank
     FROM activity_instances
-    WHERE activity IN ($source, $target)
+    WHERE activity IN (SELECT unnest($sources::VARCHAR[] || $targets::VARCHAR[]))
 ),
-activity_pairs AS (SELECT 1 AS pair_id, $source AS source, $target AS target, $every AS takes_every),
+activity_pairs AS (
+    SELECT 1 AS pair_id, source, target, $every AS takes_every
+    FROM unnest($sources::VARCHAR[]) AS s (source), unnest($targets::VARCHAR[]) AS t (target)
+),
 log_end AS (SELECT coalesce($now::TIMESTAMPTZ, max(cases.end_time)) AS now FROM cases),
 spans AS (
     SELECT
@@ -31,5 +34,5 @@ SELECT
     END AS state,
     split
 FROM ({{include timing/clocked}})
-JOIN (SELECT case_id, {{by}} AS split FROM cases) USING (case_id)
+JOIN splits USING (case_id)
 ORDER BY case_key, "position"

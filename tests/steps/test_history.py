@@ -40,6 +40,7 @@ OPTIONS = {
         {"rules": RULES[:1]},
         {"rules": RULES[1:3], "name": "policy"},
         {"rules": RULES, "name": "policy"},
+        {"rules": [RULES[1] | {"within": "9h", "clock": "working"}]},
     ],
     "contrast": [
         {"where": "amount > 15"},

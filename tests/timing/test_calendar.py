@@ -216,3 +216,41 @@ def test_the_command(cli):
     assert "--time-zone" in said.stderr
     said = cli("between", "x.duckdb", "a", "b", "--clock", "working")
     assert "The median is 42.0 h of working time" in said.stdout
+
+
+def test_deadlines_and_due_times_are_in_working_time():
+    log = log_of([WEEKEND, WEEKEND[:1]], end_activity="b")
+    deadline = {"relation": "deadline", "source": "a", "target": "b", "clock": "working"}
+    rules = [deadline | {"name": it, "within": it} for it in ("1h", "9h", "3000h", "999999h")]
+    rules.append(deadline | {"name": "elapsed", "within": "3d", "clock": "elapsed"})
+    with pytest.raises(StorageError, match="Run `infixdb calendar`"):
+        log.check(rules=rules)
+    log.calendar()
+    log.check(rules=rules)
+    late, overdue = log.sql("SELECT explanation FROM violations ORDER BY case_id").fetchall()
+    assert "within 1h of working time" in late[0]
+    assert "it took 2 h of working time" in late[0]
+    assert "it has not come after 2 h of working time" in overdue[0]
+    due = "SELECT rule, strftime(due_time, '%Y-%m-%d %H:%M') FROM obligations"
+    assert dict(log.sql(due).fetchall()) == {
+        "9h": "2024-01-08 17:00",
+        "3000h": "2025-06-13 16:00",
+        "999999h": None,
+        "elapsed": "2024-01-08 16:00",
+    }
+    log.calendar(holiday="2024-01-08")
+    assert log.refresh() == {}
+    assert dict(log.sql(due).fetchall())["9h"] == "2024-01-09 17:00"
+    for wrong, remedy in [({"within": "2d"}, "in hours"), ({"clock": "work"}, "elapsed, working")]:
+        with pytest.raises(OptionError, match=remedy):
+            log.check(rules=[rules[0] | wrong])
+
+
+def test_a_bare_date_leaves_its_working_hours_in_doubt():
+    times = ["2024-01-01", "2024-01-02 12:00"]
+    log = infixdb.load(pl.DataFrame({"case_id": "1", "activity": ["a", "b"], "time": times}))
+    log.calendar()
+    deadline = {"relation": "deadline", "source": "a", "target": "b", "clock": "working"}
+    log.check(rules=[deadline | {"within": it} for it in ("2h", "4h", "11h")])
+    verdicts = "SELECT broken_count, unjudged_count FROM checked_rules ORDER BY rule_id"
+    assert log.sql(verdicts).fetchall() == [(1, 0), (0, 1), (0, 0)]

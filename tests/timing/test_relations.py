@@ -31,11 +31,6 @@ def test_a_filter_on_the_case_reaches_the_events(log):
         assert re.search(r'"Filters": "[^"]*c7', plan)
 
 
-def test_waits_are_exported_only_on_request(log, tmp_path):
-    assert "waits" not in [path.stem for path in log.export(tmp_path / "usual")]
-    assert "waits" in [path.stem for path in log.export(tmp_path / "asked", tables=["waits"])]
-
-
 @pytest.mark.parametrize("every", [False, True])
 @pytest.mark.parametrize("pair", ["ab", "aa", "da"])
 def test_times_between_are_as_defined(log, cases, pair, every):

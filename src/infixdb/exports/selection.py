@@ -49,7 +49,8 @@ def default_tables(store: Store) -> list[str]:
     """The results of each step that has run, less the working tables and views that are huge."""
     filled = described_tables(store).filter("is_filled")["name"]
     with store.session() as session:
-        huge = ["waits"] if session.row("exports/more_waits")["more_waits"] > _MORE_WAITS else []
+        has_many_waits = session.row("exports/more_waits")["more_waits"] > _MORE_WAITS
+        huge = [it for it in ("waits", "wait_causes") if has_many_waits and it in filled]
         if "patterns" in filled:
             sizes = session.row("exports/view_sizes")
             huge += [view for view, (size, limit) in _LIMITS.items() if sizes[size] > limit]

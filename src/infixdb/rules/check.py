@@ -24,6 +24,7 @@ _SCHEMA: dict[str, Any] = {
     **dict.fromkeys(("rule", "meaning", "relation", "source", "target", "attribute"), pl.String),
     **dict.fromkeys(("sources", "targets"), pl.List(pl.String)),
     "within": pl.Float64,
+    "clock": pl.String,
     "is_monotone": pl.Boolean,
 }
 _NONE_WORDS = ["", *map(str.upper, NONE_WORDS)]

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from infixdb.arguments import duration_seconds, names, nearest
+from infixdb.arguments import duration_seconds, names, nearest, require_choice
 from infixdb.errors import InfixError, OptionError, SourceError
 from infixdb.skeleton import sentences
 from infixdb.skeleton.settings import Settings
+from infixdb.timing.options import Clock
 
 _PAIR = ("source", "target")
 _MEANINGS = {
@@ -56,6 +57,7 @@ class Rule:
     min: int = 0
     max: int | None = None
     within: str = ""
+    clock: str = "elapsed"
     attribute: str = ""
     pattern: str = ""
 
@@ -65,6 +67,7 @@ class Rule:
             return sentences.count_sentence(source, self.min, self.max)
         if self.relation in _MEANINGS:
             words = vars(self) | {"source": source, "target": target}
+            words["within"] += " of working time" * (self.clock == "working")
             return _MEANINGS[self.relation].format(**words)
         return sentences.sentence(self.relation, source, target, 1, settings)
 
@@ -135,7 +138,9 @@ def _rule(entry: dict[str, Any]) -> Rule:
     if (relation := entry.get("relation")) not in _NEEDED:
         fault = f"there is no relation {relation!r}" if relation else "relation is missing"
         raise OptionError(f"{fault}. {nearest(relation or '', _NEEDED)}")
-    own = _NEEDED[relation] + _BOUNDS * (relation == "count")
+    own = (
+        _NEEDED[relation] + _BOUNDS * (relation == "count") + ("clock",) * (relation == "deadline")
+    )
     if foreign := sorted(entry.keys() - {"name", "relation", "where", *own}):
         raise OptionError(
             f"{relation} takes no {foreign[0]}. Its keys: {', '.join(own) or 'none'}."
@@ -155,7 +160,8 @@ def _rule(entry: dict[str, Any]) -> Rule:
     if len(rule.source) > 1 and sentences.END in rule.source:
         raise OptionError(f"as a source, {sentences.END} stands alone. Give it a rule of its own.")
     if rule.within:
-        duration_seconds("within", rule.within)
+        require_choice("clock", rule.clock, get_args(Clock))
+        duration_seconds("within", rule.within, rule.clock)
     return rule
 
 

@@ -8,7 +8,7 @@ from infixdb.errors import OptionError
 from infixdb.options import LogName, Option, Options
 from infixdb.skeleton.settings import Settings
 from infixdb.steps import checks
-from infixdb.steps.step import step
+from infixdb.steps.step import Input, step
 from infixdb.storage.templates import Sql, quote
 
 if TYPE_CHECKING:
@@ -70,6 +70,15 @@ def skeleton(run: "Run", options: Settings) -> "Skeleton":
     return found
 
 
+def _inputs(options: CheckOptions) -> list[Input]:
+    from infixdb.rules.rulebook import read_rulebook
+
+    if options.rules is None:
+        return ["variants", (options.against, "skeleton")]
+    clocks = {rule.clock for rule in read_rulebook(options.rules).rules}
+    return ["variants", *["calendar"] * ("working" in clocks)]
+
+
 def _conditions(options: CheckOptions) -> list[str | None]:
     from infixdb.rules.rulebook import read_rulebook
 
@@ -81,7 +90,7 @@ def _conditions(options: CheckOptions) -> list[str | None]:
 
 @step(
     CheckOptions,
-    reads=lambda it: ["variants", *([(it.against, "skeleton")] if it.rules is None else [])],
+    reads=_inputs,
     tables="check",
     conditions=_conditions,
 )

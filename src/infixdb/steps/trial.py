@@ -12,12 +12,12 @@ from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, tables_in
 from infixdb.storage.templates import Sql, quote
 
-_BORROWED_STEPS = ("load", "variants")
+_BORROWED_STEPS = ("load", "variants", "calendar")
 
 
 @contextmanager
 def trial_log(store: Store) -> Iterator[Store]:
-    """A log in memory that reads the cases and variants of `store`, and has its own results."""
+    """A log in memory with results of its own, on the cases, variants and calendar of `store`."""
     trial = replace(store, catalog=f"infixdb_trial_{uuid4().hex}", name="main", original=None)
     with store.session() as session:
         present, records = Schema(session).ours(), runs.recorded(session)
@@ -31,7 +31,7 @@ def trial_log(store: Store) -> Iterator[Store]:
                     source = quote((store.catalog, store.name, table.name))
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
-            for step in _BORROWED_STEPS:
+            for step in (it for it in _BORROWED_STEPS if it in records):
                 runs.record(session, step, records[step].settings)
         yield trial
     finally:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import duckdb
 import polars as pl
 
 from infixdb.arguments import duration_seconds, nearest, require_known
@@ -9,12 +10,13 @@ from infixdb.errors import OptionError
 from infixdb.phrases import counted, duration, percent
 from infixdb.storage import runs
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, render
+from infixdb.storage.templates import Sql, quote
 from infixdb.timing.options import BetweenOptions
 from infixdb.timing.waiting import require_times
 from infixdb.variants.stored import activities_of
 
 PERCENTILES = {"p25": 0.25, "median": 0.5, "p75": 0.75, "p90": 0.9, "p95": 0.95}
+_PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,9 +31,10 @@ class TimeBetween:
     def sentences(self) -> list[str]:
         options, row = self.options, self.summary.row(0, named=True)
         measured = counted(row["count"], "instance" if options.every else "case")
+        source, target = " or ".join(options.source), " or ".join(options.target)
         in_working_time = " of working time" * (options.clock == "working")
         said = [
-            f"From {options.source} to {options.target}: {row['reached']:,} of {measured} got "
+            f"From {source} to {target}: {row['reached']:,} of {measured} got "
             f"there, and {row['never']:,} never did."
             + f" Still open, and not there yet: {row['open']:,}."
             * bool(row["open"])
@@ -61,25 +64,30 @@ class TimeBetween:
 
 def time_between(session: Session, options: BetweenOptions) -> TimeBetween:
     require_times(session, "between", options.clock)
-    require_known("between", (options.source, options.target), activities_of(session))
-    deadline, clock = options.within, options.clock
+    if not (options.source and options.target):
+        raise OptionError("between needs a source and a target.")
+    require_known("between", (*options.source, *options.target), activities_of(session))
+    deadline, clock, loaded = options.within, options.clock, runs.require(session, "load")
     within = None if deadline is None else duration_seconds("within", deadline, clock)
-    by = None if options.by is None else _case_column(session, options.by)
+    by, period = _register_splits(session, options.by)
     times = session.query(
-        render("timing/between", by=by or Sql("NULL")),
-        source=options.source,
-        target=options.target,
+        "timing/between",
+        sources=list(options.source),
+        targets=list(options.target),
         every=options.every,
         within=within,
         clock=clock,
-        now=runs.require(session, "load").get("now"),
+        now=loaded.get("now"),
     ).pl()
     figures = _figures(has_deadline=within is not None)
     summary = times.select(**figures)
     if by is None:
         return TimeBetween(options, times.drop("split"), summary, None)
-    groups = times.group_by("split").agg(**figures)
-    groups = groups.sort("count", "split", descending=[True, False], nulls_last=True)
+    if period:
+        local = pl.col("start_time").dt.convert_time_zone(loaded["time_zone"])
+        times = times.with_columns(split=local.dt.date().dt.truncate(period))
+    groups = times.group_by("split").agg(**figures).sort("split", nulls_last=True)
+    groups = groups if period else groups.sort("count", descending=True, maintain_order=True)
     name = {"split": f"cases.{by}" if by in (*times.columns, *figures) else by}
     return TimeBetween(options, times.rename(name), summary, groups.rename(name))
 
@@ -106,9 +114,18 @@ def _figures(*, has_deadline: bool) -> dict[str, pl.Expr]:
     return figures | deadline if has_deadline else figures
 
 
-def _case_column(session: Session, name: str) -> str:
-    columns = session.query(Sql("FROM cases")).columns
-    for column in columns:
-        if column.lower() == name.lower():
-            return column
-    raise OptionError(f"by: cases has no column {name!r}. {nearest(name, columns)}")
+def _register_splits(session: Session, by: str | None) -> tuple[str | None, str | None]:
+    """Returns the name of the split, and its length if it is a period. A column comes first."""
+    cases, word = session.query(Sql("FROM cases")), (by or "").lower()
+    column = next((it for it in cases.columns if it.lower() == word), None)
+    period = None if column else _PERIODS.get(word)
+    expression = quote(column) if column else "NULL" if period or by is None else by
+    try:
+        splits = cases.select("case_id", duckdb.SQLExpression(expression).alias("split"))
+        session.register(splits=splits.to_arrow_table())
+    except (duckdb.ProgrammingError, duckdb.DataError) as error:
+        raise OptionError(
+            "--by must be day, week, month or quarter, or a column or expression of cases. "
+            f"{str(error).splitlines()[0]} {nearest(word, [*cases.columns, *_PERIODS])}"
+        ) from error
+    return column or (word if period else by), period

@@ -55,11 +55,16 @@ class MapOptions(Options):
 
 @dataclass(frozen=True)
 class BetweenOptions(Options):
-    source: Annotated[str, Option("The activity whose end starts the clock.", is_argument=True)]
-    target: Annotated[str, Option("The activity whose start stops it.", is_argument=True)]
+    source: Annotated[Names, Option("An activity whose end starts the clock.", "ACTIVITY")]
+    target: Annotated[Names, Option("An activity whose start stops it.", "ACTIVITY")]
     every: Annotated[bool, Option("Time each instance of the source, not a case's first.")] = False
     within: Annotated[
         str | timedelta | None, Option("A deadline, such as 90min, 1h or 2d.", "DURATION")
     ] = None
-    by: Annotated[str | None, Option("A column of cases to split by.", "COLUMN")] = None
+    by: Annotated[
+        str | None,
+        Option(
+            "Split by day, week, month or quarter, or by a column or expression of cases.", "TEXT"
+        ),
+    ] = None
     clock: Annotated[Clock, CLOCK] = "elapsed"

@@ -57,10 +57,20 @@ def draw_map(log: "infixdb.Log", output: str | None, **options: Any) -> None:
 
 @click.command()
 @opens_log(read_only=True)
-@options_of(BetweenOptions)
+@click.argument("ends", metavar="[SOURCE] [TARGET]", nargs=-1)
+@click.option("--source", metavar="ACTIVITY", multiple=True, help="In place of SOURCE. Repeatable.")
+@click.option("--target", metavar="ACTIVITY", multiple=True, help="In place of TARGET. Repeatable.")
+@options_of(BetweenOptions, without=("source", "target"))
 @limit_option(20, "values of --by")
-def between(log: "infixdb.Log", limit: int, **options: Any) -> None:
-    """Say how long it takes from one activity to another."""
+def between(log: "infixdb.Log", ends: tuple[str, ...], limit: int, **options: Any) -> None:
+    """Say how long it takes from the end of one activity to the start of another.
+
+    Several sources or targets stand for any of them.
+    """
+    unnamed = [side for side in ("source", "target") if not options[side]]
+    if len(ends) != len(unnamed):
+        raise click.UsageError("Give SOURCE or --source, and TARGET or --target.")
+    options.update(zip(unnamed, ends, strict=True))
     found = log.between(**options)
     for sentence in found.sentences():
         paragraph("", sentence)
