@@ -22,6 +22,8 @@ COMMANDS = {
     "--events-where 'event_id % 10 > 0'",
     "classify": "classify log.duckdb --against main",
     "contrast": "contrast log.duckdb",
+    "trend": "trend log.duckdb --output trend.svg",
+    "changes": "changes log.duckdb",
     "cluster": "cluster log.duckdb",
     "fit": "fit log.duckdb model.ptml",
     "align": "align log.duckdb model.ptml",

@@ -78,7 +78,7 @@ def contest(seed: int, noise: str = "none", training: int = 1000, test: int = 20
     random.shuffle(cases)
     for number, trace in enumerate(played):
         if NOISE[noise] and random.random() < NOISY_SHARE:
-            played[number] = _edit(trace, random.choice(NOISE[noise]), activities, random) or trace
+            played[number] = edited(trace, random.choice(NOISE[noise]), activities, random) or trace
     return Contest(played, cases, [model.accepts(trace) for trace in cases])
 
 
@@ -150,7 +150,7 @@ def _play(tree: Tree, random: Random) -> Trace:
     return tuple(merged)
 
 
-def _edit(trace: Trace, kind: str, activities: list[str], random: Random) -> Trace:
+def edited(trace: Trace, kind: str, activities: list[str], random: Random) -> Trace:
     events = list(trace)
     place = random.randrange(len(events))
     if kind == "cut_off":
@@ -176,7 +176,7 @@ def _near_miss(model: Model, activities: list[str], random: Random) -> Trace:
         return _play(model.unlinked, random)
     if draw < 0.4:
         return _play(random.choice(list(_mutants(random.choice(model.trees)))), random)
-    return _edit(model.play(random), random.choice(NEAR_MISSES), activities, random)
+    return edited(model.play(random), random.choice(NEAR_MISSES), activities, random)
 
 
 def _mutants(tree: Tree) -> Iterator[Tree]:

@@ -24,7 +24,7 @@ def test_it_stores_sums_up_and_reports(cli):
     assert sorted(path.name for path in Path().iterdir()) == ["loans.duckdb", "loans.html"]
     with infixdb.open("loans.duckdb") as log:
         steps = {step for (step,) in log.sql("SELECT step FROM runs").fetchall()}
-    assert steps == {"load", "variants", "mine", "contrast", "skeleton", "causes"}
+    assert steps == {"load", "variants", "mine", "contrast", "skeleton", "causes", "trend"}
 
 
 def test_it_raises_the_support_until_the_result_is_readable(cli):

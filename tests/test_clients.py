@@ -89,6 +89,7 @@ def stored(tmp_path_factory):
         log.check()
         log.calendar()
         log.causes()
+        log.trend()
         log.filter("other", where="channel = 'web'").mine(top=9, start_end=True, fold_loops=True)
         log.export(folder / "published.duckdb", whole_database=True)
         log.export(folder / "alone.duckdb")

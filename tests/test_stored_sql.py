@@ -44,6 +44,7 @@ def lookalikes(tmp_path_factory):
         log.check()
         log.calendar(hours="Mon 00:03-00:09")
         log.causes()
+        log.trend()
         log.align(Path(__file__).parents[1] / "datasets" / "loans.ptml")
     return path
 

@@ -1,4 +1,4 @@
--- The seconds that each of the `timed_cases` (case_id, place) spends in each wait and activity.
+-- The seconds that each of the `timed_cases` (case_id, place) spends in each wait and activity, and in how many `rounds`.
 -- `source`, `target` and `activity` give the numbers of those, from 0 to below $count.
 WITH
 first_instances AS MATERIALIZED (
@@ -12,6 +12,6 @@ spent AS (
     FROM activity_instances
     WHERE start_time < end_time
 )
-SELECT place, spent_in::UINTEGER AS spent_in, sum(seconds) AS seconds
+SELECT place, spent_in::UINTEGER AS spent_in, sum(seconds) AS seconds, count(*)::INTEGER AS rounds
 FROM spent JOIN first_instances USING (case_key)
 GROUP BY place, spent_in

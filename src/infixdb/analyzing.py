@@ -10,12 +10,19 @@ from infixdb.mining.options import MiningOptions
 from infixdb.skeleton.settings import Settings
 from infixdb.steps import loading
 from infixdb.steps.load_options import AnalyzeOptions
+from infixdb.steps.trends import TrendOptions
 from infixdb.storage.store import Store
 from infixdb.timing.options import CausesOptions
 
 logger = logging.getLogger(__name__)
 
-_RESULTS = {"mine": "patterns", "contrast": "findings", "skeleton": "rules", "causes": "causes"}
+_RESULTS = {
+    "mine": "patterns",
+    "contrast": "findings",
+    "skeleton": "rules",
+    "causes": "causes",
+    "trend": "trends",
+}
 
 
 class Analysis:
@@ -30,9 +37,10 @@ class Analysis:
             "contrast": ContrastOptions(),
             "skeleton": replace(Settings.taken_from(vars(self.options)), closed_only=True),
         }
-        # If the user has run it, it runs again with their options.
-        if not (store.exists() and store.settings("causes")):
-            wanted["causes"] = CausesOptions()
+        # If the user has run one of these, it runs again with their options.
+        for name, options in {"causes": CausesOptions(), "trend": TrendOptions()}.items():
+            if not (store.exists() and store.settings(name)):
+                wanted[name] = options
         self.failures = loading.load(store, self.source, self.options, wanted)
 
     def finish(self, log: Log) -> None:
@@ -46,7 +54,7 @@ class Analysis:
                 logger.warning("There are no rules, since no case is closed.")
             elif is_past_limit and (step != "mine" or self.mining == MiningOptions()):
                 logger.warning("There are no %s. %s", _RESULTS[step], error)
-            elif step not in ("contrast", "causes"):
+            elif step not in ("contrast", "causes", "trend"):
                 raise error
         if output := self.options.output or report_beside(log.store):
             write_report(log.store, output)

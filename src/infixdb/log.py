@@ -165,6 +165,14 @@ class Log(Steps):
             require_read_by(session, options.by)
             return time_between(session, options)
 
+    def changes(self) -> "pl.DataFrame":
+        """When the process changed, and what did. It runs `trend`, unless that is stored."""
+        from infixdb.trends.trend import stored
+
+        with self.store.session() as session:
+            found = stored(session)
+        return (found or self.trend()).changes
+
     def model(self, name: str = "main") -> "Model":
         """A model that `discover` or `grow` has stored."""
         from infixdb.discovery.stored import read_model

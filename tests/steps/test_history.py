@@ -33,6 +33,7 @@ RULES = [
 OPTIONS = {
     "causes": [{"planned": "Appeal"}],
     "calendar": [{"hours": "Sat-Tue 22:00-06:00", "holiday": "2024-03-04", "country": "NL"}],
+    "trend": [{"every": "week"}],
     "mine": [{"min_count": 4, "max_gaps": 1}, {"top": 5, "closed_only": True}],
     "skeleton": [{"noise": 0.2}, {"required": "Appeal"}],
     "check": [

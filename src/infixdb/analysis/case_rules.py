@@ -1,4 +1,4 @@
-"""Skeleton rules as things that a case keeps or breaks, for `compare`.
+"""Skeleton rules as things that a case keeps or breaks, for `compare` and `trend`.
 
 A skeleton's confidence counts instances, which are not independent, so it cannot be tested.
 """
@@ -10,7 +10,6 @@ import polars as pl
 
 from infixdb.analysis.candidates import Item
 from infixdb.storage.session import Session
-from infixdb.storage.templates import render
 from infixdb.trees.ranges import Array
 
 WORDS = {
@@ -18,21 +17,23 @@ WORDS = {
     "precedence": "{} is preceded by {}",
     "not_coexistence": "{} occurs without {}",
 }
+# A rule is one that this share of the cases keep, on some side.
+USUALLY = 0.95
 # Each pair of them has three rules, and every test makes the others less sure.
 _MOST_ACTIVITIES = 60
-# Fewer cases in either log show no difference.
+# Fewer cases on any side show no difference.
 LEAST_CASES = 5
 
 
 class CaseRules:
-    """`orders` has that of each case in both logs, and `is_own` says which log it is in."""
+    """`orders` has that of each case, and `sides` says which log or stretch it is in, from 0."""
 
     def __init__(
-        self, session: Session, footprints: pl.DataFrame, orders: Array, is_own: Array
+        self, session: Session, footprints: pl.DataFrame, orders: Array, sides: Array
     ) -> None:
-        cases = pl.DataFrame({"order_id": orders, "own": is_own, "other": ~is_own})
-        held = footprints.join(cases.group_by("order_id").sum(), "order_id")
-        totals = held.group_by("activity").agg(cases=(pl.col("own") + pl.col("other")).sum())
+        cases = pl.DataFrame({"order_id": orders, "side": sides.astype(np.int32)})
+        held = footprints.join(cases.group_by("order_id").len("cases"), "order_id")
+        totals = held.group_by("activity").agg(pl.sum("cases"))
         self._names = totals.sort(-pl.col("cases").cast(pl.Int64), "activity")["activity"][
             :_MOST_ACTIVITIES
         ]
@@ -44,13 +45,13 @@ class CaseRules:
             occurrences=1,
         ).drop_nulls("activity_id")
         self._session = session
-        session.register(spans=self._spans)
+        side_orders = cases.group_by("side", "order_id").len("case_count")
+        session.register(spans=self._spans, side_orders=side_orders)
 
-        (own, own_sizes), (other, other_sizes) = map(self._counted, ("own", "other"))
-        kept, sizes = np.stack([own, other]), np.stack([own_sizes, other_sizes])
+        kept, sizes = self._counted(sides.max() + 1)
         varies = (kept.sum(axis=0) > 0) & (kept < sizes[..., None, None]).any(axis=0)
         self._tested = np.argwhere(varies & (sizes.min(axis=0) >= LEAST_CASES)[:, None, None])
-        # Per log and rule that some cases keep and some break: the cases that keep it, and all.
+        # Per side and rule that some cases keep and some break: the cases that keep it, and all.
         self.hits, self.sizes = kept[:, *self._tested.T], sizes[:, self._tested[:, 0]]
         texts = pl.Series("item", [self._item(*rule)[0] for rule in self._tested], pl.String)
         self.items = texts.to_frame().with_columns(kind=pl.lit("rule"))
@@ -76,14 +77,15 @@ class CaseRules:
                 [Item("rule", *self._item(*rule), cases)],
             )
 
-    def _counted(self, log: str) -> tuple[Array, Array]:
-        """[source, relation, target]: the cases that keep the rule. And those with each source."""
-        tallies = self._session.query(render("analysis/kept_rules", cases=log)).pl()
-        source, target, *counts = tallies.to_numpy().T
-        both, followed, preceded = table = np.zeros((3, len(self._names), len(self._names)))
-        table[:, source, target] = counts
-        sizes = both.diagonal()
-        return np.stack([followed, preceded, sizes[:, None] - both], axis=1), sizes
+    def _counted(self, sides: int) -> tuple[Array, Array]:
+        """[side, source, relation, target]: the cases that keep a rule. And those with a source."""
+        count = len(self._names)
+        tallies = self._session.query("analysis/kept_rules", count=count).pl()
+        side, source, target, *counts = tallies.to_numpy().T
+        both, followed, preceded = table = np.zeros((3, sides, count, count))
+        table[:, side, source, target] = counts
+        sizes = both.diagonal(axis1=1, axis2=2)
+        return np.stack([followed, preceded, sizes[..., None] - both], axis=2), sizes
 
     def _item(self, source: int, relation: int, target: int) -> tuple[str, list[str]]:
         topics = [self._names[int(source)], self._names[int(target)]]

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from infixdb.analysis import candidates, statistics
 from infixdb.analysis.candidates import Candidates, Family, Item
-from infixdb.analysis.case_rules import LEAST_CASES, CaseRules
+from infixdb.analysis.case_rules import LEAST_CASES, USUALLY, CaseRules
 from infixdb.analysis.outcomes import closed_cases
 from infixdb.analysis.stories import SIGNIFICANCE, choose_findings, ranked
 from infixdb.analysis.strata import Pooled, Sides, rank_score, rank_scores
@@ -26,8 +26,6 @@ from infixdb.trees.ranges import Array
 
 logger = logging.getLogger(__name__)
 
-# A rule is one that this share of the cases keep, in either log.
-_USUALLY = 0.95
 # A time has to change by this share of a mean case to be a finding, however sure the change is.
 _NOTICEABLE = 0.001
 # Findings are chosen on so many cases, and among as many rules and times as make so many marks.
@@ -79,7 +77,7 @@ def differences(
     families = [candidates.activities(footprints, orders), _patterns(own, other)]
     held = Candidates(families)
     hits, scopes = held.sums(csr_array(np.column_stack([is_own, ~is_own]).astype(float)))
-    rules = CaseRules(session, footprints, orders, is_own)
+    rules = CaseRules(session, footprints, orders, ~is_own)
     times, long_times = _times(own, other, activities, kept)
     table = pl.concat(
         [
@@ -91,7 +89,7 @@ def differences(
     )
     q_values = statistics.benjamini_hochberg(table["p_value"].to_numpy())
     table = table.with_columns(q_value=q_values).with_row_index("row")
-    is_rule = pl.max_horizontal("value", "value_against") >= _USUALLY
+    is_rule = pl.max_horizontal("value", "value_against") >= USUALLY
     table = table.filter((pl.col("kind") != "rule") | is_rule)
 
     # Only what differs is worked out case by case.

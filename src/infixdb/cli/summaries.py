@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +12,9 @@ from infixdb.cli.spelling import spelled
 from infixdb.errors import LimitError
 from infixdb.phrases import counted, duration, mining_summary, open_summary, percent
 from infixdb.storage.templates import Sql
+
+if TYPE_CHECKING:
+    from infixdb.trends.trend import Trend
 
 _VARIANTS = Sql(
     "SELECT case_count, case_count / (SELECT count(*) FROM cases), variant "
@@ -29,8 +33,13 @@ _OWN_RULES = Sql(
 def print_analysis(log: "infixdb.Log") -> None:
     from infixdb.cli.skeleton_summary import print_skeleton
     from infixdb.skeleton.discover import stored
+    from infixdb.trends import trend
 
     print_load(log)
+    with log.store.session() as session:
+        found = trend.stored(session)
+    if found and len(found.changes):
+        print_changes(found, limit=3, lines=1)
     if log.store.settings("mine"):
         print_contrast(log, limit=3)
         print_patterns(log, limit=10)
@@ -89,6 +98,17 @@ def print_waits(log: "infixdb.Log", limit: int) -> None:
                     f"{number:>3}. ", f"{wait['source']} to {wait['target']}: {cost}", bold=True
                 )
                 output.paragraph(" " * 5, wait["reason"])
+
+
+def print_changes(trend: "Trend", limit: int, lines: int) -> None:
+    found = trend.sentences()
+    part = f"; the largest {limit} of {len(found)}" if len(found) > limit else ""
+    output.heading(f"When the process changed{part}")
+    for number, (when, sentences) in enumerate(found[:limit], 1):
+        output.paragraph(f"{number:>3}. ", f"{when}: {sentences[0]}", bold=True)
+        for sentence in sentences[1:lines]:
+            output.paragraph(" " * 5, sentence)
+    output.paragraph("  ", trend.note)
 
 
 def print_patterns(log: "infixdb.Log", limit: int) -> None:

@@ -22,6 +22,7 @@ from infixdb.storage.store import Store
 from infixdb.storage.templates import Sql
 from infixdb.timing.options import MapOptions
 from infixdb.timing.process_map import process_map
+from infixdb.trends import trend
 
 logger = logging.getLogger(__name__)
 
@@ -83,12 +84,14 @@ def _stored_results(store: Store, attributes: bool) -> dict[str, Any]:
     overview, mined = contents.overview(store, variants=MAX_VARIANTS), store.settings("mine")
     with store.session() as session:
         contrast, drawn = leading(session, with_case_data=attributes), []
+        over_time = trend.stored(session)
         if mined:
             first = session.query(Sql("FROM patterns ORDER BY pattern_id")).limit(MAX_PATTERNS)
             drawn = _drawn(contents.with_durations(store, first.pl()), "pattern")
     activities = sorted({name for row in drawn for name in row["activities"]})
     return overview | {
         "contrast": contrast,
+        "trend": over_time,
         "waits": contents.longest_waits(store),
         "variants": _drawn(overview["variants"], "variant"),
         "mining": mined and mining_summary(mined, overview["totals"]["patterns"]),

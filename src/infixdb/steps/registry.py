@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from infixdb.steps import analysis, conformance, discovery, mining, models, timing
+from infixdb.steps import analysis, conformance, discovery, mining, models, timing, trends
 from infixdb.steps.step import Step
 
 
@@ -21,6 +21,7 @@ class Steps:
     contrast = analysis.contrast.method()
     compare = analysis.compare.method()
     cluster = analysis.cluster.method()
+    trend = trends.trend.method()
     discover = discovery.discover.method()
     grow = discovery.grow.method()
     fit = models.fit.method()

@@ -1,0 +1,1 @@
+"""The process over time: its periods, and when it changed."""
