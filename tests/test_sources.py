@@ -163,8 +163,7 @@ def test_an_option_that_cannot_apply_is_refused(small, function, message):
 
 def test_an_empty_source_has_no_results(small):
     for function in FUNCTIONS:
-        if not function.startswith("time_between"):
-            assert counted(small, "*", function, where="false") == 0
+        assert counted(small, "*", function, where="false") == 0
 
 
 def test_an_infinite_end_overlaps_all_that_follows(bare):

@@ -58,7 +58,7 @@ checked_rows AS MATERIALIZED (
     FROM (
         SELECT
             case_id::VARCHAR COLLATE C AS case_text,
-            activity::VARCHAR COLLATE C AS activity,
+            nfc_normalize(activity::VARCHAR) COLLATE C AS activity,
             lower(lifecycle::VARCHAR) = 'start' AS is_start,
             coalesce(start_time, end_time) AS began,
             coalesce(end_time, start_time) AS ended,

@@ -60,6 +60,7 @@ FROM query(
             LEFT JOIN (SELECT unnest(from_names) AS from_name FROM arguments) ON true
             LEFT JOIN (SELECT unnest(to_names) AS to_name FROM arguments) ON true
             WHERE CASE
+                WHEN NOT EXISTS (FROM known) THEN false
                 WHEN NOT EXISTS (FROM known WHERE activity = from_name COLLATE C)
                     THEN error(concat('OptionError: There is no activity ''', from_name, '''.'))
                 WHEN NOT EXISTS (FROM known WHERE activity = to_name COLLATE C)

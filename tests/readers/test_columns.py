@@ -3,6 +3,7 @@ from decimal import Decimal
 import polars as pl
 import pytest
 
+import infixdb
 from infixdb.errors import LimitError, OptionError, SourceError
 
 DAY = "2024-03-05"
@@ -321,6 +322,13 @@ def test_xes_attributes_follow_the_rules_for_tables(read_text):
         ("1.250,50|7,25", [1250.5, 7.25]),
         ("1 250,5|1'250", [1250.5, 1250]),
         ("12|n/a|-|?|NULL", [12, None, None, None, None]),
+        ("3100.50|NaN|#DIV/0!|#N/A", [3100.5, None, None, None]),
+        ("3.10050E+03|1.225E+01|12.50|5e-01", [3100.5, 12.25, 12.5, 0.5]),
+        ("3,1005E+03|7,25", [3100.5, 7.25]),
+        ("$3,100.50|-$4.1|$-2|($7)|0", [3100.5, -4.1, -2, -7, 0]),
+        ("3.100,50 €|40,10- €|7", [3100.5, -40.1, 7]),
+        ("(40.10)|40.10-|\u221240.10|\uff14.\uff15", [-40.1, -40.1, -40.1, 4.5]),
+        ("(1)|2-", ["(1)", "2-"]),
         ("3,100|4,250", ["3,100", "4,250"]),
         ("1,5|2.5", ["1,5", "2.5"]),
         ("192.168.100.200", ["192.168.100.200"]),
@@ -333,3 +341,41 @@ def test_amounts_are_numbers_however_they_are_written(read_text, cells, values):
     assert log.column("amount") == values
     assert ("as none" in log.notes) == (None in values)
     assert ("could group thousands" in log.notes) == (cells == "3,100|4,250")
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        ("$5|7", "Read 'amount' as numbers, without $."),
+        ("$5|7 €", "Kept 'amount' as text, since it has amounts in $ and €."),
+        ("5|7.5|about 8", "Kept 'amount' as text, since 'about 8' is no plain number."),
+    ],
+)
+def test_a_note_says_what_became_of_amounts(read_text, cells, note):
+    rows = "".join(f"x;a;2024-03-04;{cell}\n" for cell in cells.split("|"))
+    assert note in read_text(f"case;activity;time;amount\n{rows}").notes
+
+
+def test_amounts_get_their_spelling_back_when_another_currency_comes(write):
+    first, second = (
+        write(f"case,activity,time,amount\n{it}\n") for it in (f"x,a,{DAY},$5", f"y,a,{DAY},£7")
+    )
+    log = infixdb.load(first)
+    log.append(second)
+    assert log.sql("SELECT amount FROM events ORDER BY 1").fetchall() == [("$5",), ("£7",)]
+
+
+def test_both_spellings_of_a_letter_are_one(read):
+    names = ["Pr\u00fcfung", "Pru\u0308fung"]
+    frame = pl.DataFrame({"case": names, "Ta\u0308tigkeit": names, "time": DAY})
+    log = read(frame, activity="T\u00e4tigkeit")
+    assert log.rows("SELECT DISTINCT case_id, activity FROM events") == [(names[0], names[0])]
+
+
+def test_activities_that_look_alike_are_named_until_they_are_merged():
+    names = ["Pay bill", "Pay bill", "PAY  BILL", "Ship"]
+    log = infixdb.load(pl.DataFrame({"case": [1, 2, 3, 4], "activity": names, "time": DAY}))
+    alike = "SELECT note, row_count FROM load_notes WHERE topic = 'alike_names'"
+    ((note, count),) = log.sql(alike).fetchall()
+    assert ("'PAY  BILL' and 'Pay bill'" in note, count) == (True, 1)
+    assert not log.filter("merged", rename={"PAY  BILL": "Pay bill"}).sql(alike).fetchall()

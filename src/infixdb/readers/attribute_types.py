@@ -8,12 +8,14 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from infixdb.readers.names import clarity
 from infixdb.readers.staging import UNDECLARED, Column, Source, Stage
 from infixdb.storage.templates import Sql, literal, quote, render
 
 # What people and programs write where a number, a time or a person is missing.
 NONE_WORDS = ("?", "-", "N/A", "n/a", "N/a", "NULL", "null", "Null", "\\N")
-_NONE = quote([literal(word) for word in NONE_WORDS])
+# A calculation that failed leaves these, or one of the errors in id_macros.sql.
+_NO_VALUES = (*NONE_WORDS, "NaN", "nan")
 
 # Most columns of text show within this many rows that they are text, and need no second look.
 _FIRST_ROWS = 2_048
@@ -35,13 +37,17 @@ class Typing(NamedTuple):
     point: str | None = None
     # Whether the words for none are no value.
     has_blanks: bool = False
+    # Whether some numbers have a currency, or unusual signs or digits.
+    is_dressed: bool = False
 
     def value(self, written: str) -> str:
         """SQL for the stored value, from SQL for its text."""
         if self.has_blanks:
-            written = f"CASE WHEN {written} NOT IN ({_NONE}) THEN {written} END"
+            written = f"CASE WHEN NOT {_is_none(written)} THEN {written} END"
+        if self.is_dressed:
+            written = f"bare_amount({written})"
         if self.point:
-            digits = f"regexp_replace({written}, '[^-+e0-9{self.point}]', '', 'g')"
+            digits = f"regexp_replace({written}, '[^-+eE0-9{self.point}]', '', 'g')"
             written = f"replace({digits}, ',', '.')"
         return f"({written})::{self.type}"
 
@@ -52,7 +58,7 @@ def typing_of(signs: Collection[str]) -> Typing:
     kind = _common_type(stated | {inferred.type} if inferred else stated)
     if kind == "VARCHAR":
         return Typing(kind, None, {"none", "resource"} <= {*signs})
-    return Typing(kind, inferred and inferred.point, "none" in signs)
+    return Typing(kind, inferred and inferred.point, "none" in signs, "dressed" in signs)
 
 
 def signs_of(source: Source, stage: Stage, columns: list[Column]) -> dict[Column, set[str]]:
@@ -61,8 +67,7 @@ def signs_of(source: Source, stage: Stage, columns: list[Column]) -> dict[Column
     for (column, kind), misfit in zip(claims.items(), _misfits(stage, claims), strict=True):
         signs[column].add(f"is {kind}" if misfit is None else "text")
         if misfit is not None:
-            reason = f"{misfit[:80]!r} does not fit its declared type"
-            source.note("attribute_type", f"Kept {column.name!r} as text, since {reason}.")
+            note_text(source, column, f"{misfit[:80]!r} does not fit its declared type")
     untyped = []
     for column in (it for it in columns if it not in claims):
         # XES writers often declare every attribute a string, so there it says little about numbers.
@@ -76,8 +81,11 @@ def signs_of(source: Source, stage: Stage, columns: list[Column]) -> dict[Column
     for rows in sorted({min(_FIRST_ROWS, stage.row_count), stage.row_count}):
         ids = {it.id: it for it in untyped if "text" not in signs[it]}
         query = render("readers/value_signs", stage=stage.table, columns=[*ids])
-        for id, found in source.session.rows(query, rows=rows, none=NONE_WORDS) if ids else ():
-            signs[ids[id]].update(found)
+        found = source.session.rows(query, rows=rows, none=_NO_VALUES) if ids else []
+        for id, own, stray in found:
+            signs[ids[id]].update(own)
+            if stray and clarity("resource", ids[id].name) is None:
+                note_text(source, ids[id], f"{stray[:80]!r} is no plain number")
     return signs
 
 
@@ -86,13 +94,31 @@ def has_values(stage: Stage, column: Column) -> bool:
 
 
 def count_none_words(stage: Stage, column: Column) -> int:
-    words = f"FROM {stage.table} WHERE {column.as_text.text} IN ({_NONE})"
+    words = f"FROM {stage.table} WHERE {_is_none(column.as_text.text)}"
     return int(stage.session.column(Sql(f"SELECT count(*) {words}"))[0])
 
 
-def is_ambiguous(signs: Collection[str]) -> bool:
-    """Whether only a doubt about their marks keeps these numbers text."""
-    return _kinds(signs) == {"number"} and len(_points(signs)) > 1 and ". marked" in signs
+def note_text(source: Source, column: Column, reason: str) -> None:
+    source.note("attribute_type", f"Kept {column.name!r} as text, since {reason}.")
+
+
+def doubt_of(signs: Collection[str]) -> str | None:
+    """What keeps a column text, though all its values are numbers."""
+    if _kinds(signs) != {"number"}:
+        return None
+    if len(currencies(signs)) > 1:
+        return f"it has amounts in {' and '.join(currencies(signs))}"
+    if len(_points(signs)) > 1 and ". marked" in signs:
+        return "its points or commas could group thousands or begin decimals"
+    return None
+
+
+def currencies(signs: Collection[str]) -> list[str]:
+    return sorted(it.removeprefix("currency ") for it in signs if it.startswith("currency "))
+
+
+def _is_none(text: str) -> str:
+    return f"({text} IN ({quote(list(map(literal, _NO_VALUES)))}) OR is_null_word({text}))"
 
 
 def _kinds(signs: Collection[str]) -> set[str]:
@@ -119,16 +145,16 @@ def _points(signs: Collection[str]) -> list[str]:
 
 
 def _number(signs: Collection[str]) -> Typing:
-    if not (points := _points(signs)) or is_ambiguous(signs):
+    if not (points := _points(signs)) or doubt_of(signs):
         return Typing("VARCHAR")
     own = {sign[2:] for sign in signs if sign.startswith(f"{points[0]} ")}
     decimals = [sign for sign in own if sign.startswith("decimals")]
     point = points[0] if "grouped" in own or points[0] == "," else None
-    if not decimals:
+    if not decimals and "exponent" not in own:
         return Typing("BIGINT", point)
     # 12.50 beside 3.25 is an amount, but 4.10 beside 4.1 may be another version or id.
-    is_changed = "long" in own or (len(decimals) > 1 and "padded" in own)
-    return Typing("VARCHAR") if is_changed else Typing("DOUBLE", point)
+    is_code = len(decimals) > 1 and "padded" in own and "dressed" not in signs
+    return Typing("VARCHAR") if is_code or "long" in own else Typing("DOUBLE", point)
 
 
 def _common_type(types: set[str]) -> str:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from infixdb.readers.attribute_types import (
     Typing,
     count_none_words,
+    currencies,
+    doubt_of,
     has_values,
-    is_ambiguous,
+    note_text,
     signs_of,
     typing_of,
 )
@@ -46,12 +48,12 @@ class Attributes:
             if attribute.typing != before:
                 self._retype(column.name, before)
             if attribute.typing.has_blanks and (count := count_none_words(stage, column)):
-                source.note(
-                    "no_values", f"Read ?, -, N/A and NULL in {column.name!r} as none.", count
-                )
-            if is_ambiguous(attribute.signs):
-                reason = "its points or commas could group thousands or begin decimals"
-                source.note("attribute_type", f"Kept {column.name!r} as text, since {reason}.")
+                words = "?, -, N/A, NULL, NaN and errors such as #DIV/0!"
+                source.note("no_values", f"Read {words} in {column.name!r} as none.", count)
+            if doubt := doubt_of(attribute.signs):
+                note_text(source, column, doubt)
+            for currency in currencies(attribute.signs) if attribute.typing.is_dressed else ():
+                source.note("currency", f"Read {column.name!r} as numbers, without {currency}.")
 
     def value(self, column: Column) -> Sql:
         """What is stored, from the stage's column."""

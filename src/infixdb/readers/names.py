@@ -1,6 +1,7 @@
 """The usual names of a log's columns, and new names for those that are taken."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import product
 
@@ -72,7 +73,7 @@ _HINTS = {
 
 def bare(name: str) -> str:
     """A name without letter case, spaces, punctuation, or the suffix of a repeated name."""
-    return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())
+    return re.sub(r" \(\d+\)$|[\W_]", "", unicodedata.normalize("NFC", name).casefold())
 
 
 # Where two usual names differ only in punctuation, the plainer group wins.
