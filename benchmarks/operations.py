@@ -25,6 +25,7 @@ COMMANDS = {
     "trend": "trend log.duckdb --output trend.svg",
     "changes": "changes log.duckdb",
     "cluster": "cluster log.duckdb",
+    "predict": "predict log.duckdb",
     "fit": "fit log.duckdb model.ptml",
     "align": "align log.duckdb model.ptml",
     "discover": "discover log.duckdb",

@@ -53,6 +53,15 @@ CREATE TABLE case_findings (
     explanation VARCHAR  -- As in violations.
 );
 
+-- One row per obligation with a deadline, once `predict` has run.
+CREATE TABLE infixdb_miss_chances (
+    case_id VARCHAR,  -- The case; joins to cases.
+    rule VARCHAR,  -- As in obligations.
+    miss_chance DOUBLE,  -- As in obligations.
+    seconds_left DOUBLE,  -- The time from the log's last time to the deadline.
+    reason VARCHAR  -- What does most to make the chance high or low.
+);
+
 -- One row per case, with the verdict of the last check or classification.
 CREATE VIEW conformance AS
 SELECT
@@ -96,5 +105,8 @@ SELECT
     unmet.source AS source,  -- The activity that the rule is about.
     unmet.target AS target,  -- The rule's other activity, if it has one.
     unmet.rule AS rule,  -- The rule in words, as in violations.
-    unmet.due_time AS due_time  -- By when it has to be met. NULL for a rule without a deadline.
-FROM unmet;
+    unmet.due_time AS due_time,  -- By when it has to be met. NULL for a rule without a deadline.
+    chance.miss_chance AS miss_chance  -- The chance that it is not met by then, once `predict` has run.
+FROM unmet
+LEFT JOIN (FROM infixdb_miss_chances WHERE EXISTS (FROM runs WHERE step = 'predict')) AS chance
+    ON chance.case_id = unmet.case_id COLLATE C AND chance.rule = unmet.rule COLLATE C;

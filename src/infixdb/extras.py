@@ -8,6 +8,7 @@ from infixdb.errors import InfixError
 _EXTRAS = {
     "dask": ("distributed", "Loading on a cluster needs Dask"),
     "pm4py": ("pm4py", "This needs pm4py"),
+    "predict": ("lightgbm", "Predicting needs LightGBM"),
 }
 
 

@@ -43,6 +43,7 @@ OPTIONS = {
         {"rules": RULES, "name": "policy"},
         {"rules": [RULES[1] | {"within": "9h", "clock": "working"}]},
     ],
+    "predict": [{"ignore": "clerk"}, {"outcome": "amount"}],
     "contrast": [
         {"where": "amount > 15"},
         {"among": "case_id IN (SELECT case_id FROM violations)"},

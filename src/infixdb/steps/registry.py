@@ -2,7 +2,16 @@
 
 from typing import Any
 
-from infixdb.steps import analysis, conformance, discovery, mining, models, timing, trends
+from infixdb.steps import (
+    analysis,
+    conformance,
+    discovery,
+    mining,
+    models,
+    prediction,
+    timing,
+    trends,
+)
 from infixdb.steps.step import Step
 
 
@@ -26,6 +35,7 @@ class Steps:
     grow = discovery.grow.method()
     fit = models.fit.method()
     align = models.align.method()
+    predict = prediction.predict.method()
 
 
 def registered() -> dict[str, Step[..., Any]]:
