@@ -35,7 +35,8 @@ readings AS (
             WHEN NOT is_decimal THEN try_cast(plain AS BIGINT)::VARCHAR = plain
             ELSE length(split_part(plain, 'e', 1)) <= 16 OR try_cast(plain AS DOUBLE)::VARCHAR = plain
         END IS TRUE AS fits
-    FROM (SELECT name, shape, bare_amount(shape) AS amount FROM shapes WHERE NOT is_none), marks
+    -- A pattern that is no constant is slow, so words are spared it.
+    FROM (SELECT name, shape, bare_amount(shape) AS amount FROM shapes WHERE NOT is_none AND NOT regexp_matches(shape, '[^\PLeE]')), marks
 ),
 others AS (
     SELECT

@@ -47,9 +47,11 @@ class ColumnFinder:
     def required(self, role: str) -> list[Column]:
         if found := self.optional(role):
             return self.given[role] or [found]
+        may_be_wide = role == "activity" and not self.source.traces
+        otherwise = " or, if each step has a column of times, say --milestones" * may_be_wide
         raise SourceError(
             f"{self.source.title} has no column with a usual name for the {role}. "
-            f"Name it with --{role}. {self.on_offer}"
+            f"Name it with --{role}{otherwise}. {self.on_offer}"
         )
 
     def optional(self, role: str, least_clear: int = VAGUE) -> Column | None:

@@ -45,7 +45,7 @@ def store_events(source: Source, options: ReadOptions, decisions: Decisions, las
     session.run("readers/id_macros")
     if not source.rows.row_count:
         if not decisions.layout:
-            raise SourceError(f"{source.title} holds no events.")
+            raise _no_events(source)
         if source.traces and not decisions.columns.get("case"):
             name_traces(source, _id_text(trace_name(source, [])), Sql("NULL"), is_timed=True)
         else:
@@ -62,10 +62,12 @@ def store_events(source: Source, options: ReadOptions, decisions: Decisions, las
     )
     with parquet_faults(source, source.rows.scanned) if source.rows.scanned else nullcontext():
         roles = find_roles(source, options, decisions)
-        _note_columns(source, roles, options)
         _adopt_roles(source, roles, decisions, attributes)
         roles, had_only_dates = _without_needless_traces(source, roles), decisions.has_only_dates
         end, start = read_times(source, roles, options, zone, decisions)
+        if options.milestones:
+            _drop_blank_times(source, end)
+        _note_columns(source, roles, options)
         if had_only_dates and not decisions.has_only_dates:
             _replace(attributes, "true AS is_date_only", "is_date_only")
         _define_checked_rows(source, roles, end, start, last)
@@ -79,6 +81,10 @@ def store_events(source: Source, options: ReadOptions, decisions: Decisions, las
 def trace_name(source: Source, case: list[Column]) -> list[Column]:
     name = source.trace_stage().columns.get("concept:name")
     return case or ([name] if name else [])
+
+
+def _no_events(source: Source) -> SourceError:
+    return SourceError(f"{source.title} holds no events.")
 
 
 def _adopt_roles(source: Source, roles: Roles, decisions: Decisions, stored: Attributes) -> None:
@@ -125,6 +131,12 @@ def _without_needless_traces(source: Source, roles: Roles) -> Roles:
     source.dissolve_traces()
     case = [it if it in of_events else columns[f"case:{it.name}"] for it in roles.case]
     return replace(roles, case=case)
+
+
+def _drop_blank_times(source: Source, time: TimeColumn) -> None:
+    """A milestone whose time is a word for none or a placeholder has not happened."""
+    rows = Sql(f"FROM source_rows WHERE {time.written} NOTNULL OR fault NOTNULL")
+    source.rows.refill(rows, {it: it.id for it in source.rows.columns.values()})
 
 
 def _id_text(columns: list[Column], joined: str = "") -> Sql:
@@ -184,7 +196,7 @@ def _insert_events(
 
     rejected = reject_bad_rows(source) if options.bad_rows == "skip" else 0
     if rejected == source.rows.row_count and not last:
-        raise bad_rows_error(source, rejected)
+        raise bad_rows_error(source, rejected) if rejected else _no_events(source)
     numbered = f"SELECT * REPLACE ({last} + row_number() OVER (ORDER BY number) AS event_id)"
     rows = Sql(
         f"({numbered} FROM source_checked WHERE reason IS NULL)" if rejected else "source_checked"

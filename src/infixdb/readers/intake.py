@@ -3,6 +3,7 @@
 What earlier sources decided is decided again with the new one, so both give the same log.
 """
 
+from contextlib import nullcontext
 from copy import deepcopy
 from functools import partial
 from hashlib import blake2b
@@ -13,8 +14,11 @@ from infixdb.readers.agreements import agreements, find_case_attributes
 from infixdb.readers.cases import gather_cases, read_traces, update_cases
 from infixdb.readers.decisions import Decisions
 from infixdb.readers.events import store_events
+from infixdb.readers.milestones import unfold_milestones
+from infixdb.readers.objects import flatten_objects
 from infixdb.readers.options import ReadOptions
 from infixdb.readers.overlaps import merge_overlaps, replace_by_key
+from infixdb.readers.parquet import parquet_faults
 from infixdb.readers.sort_key import rank_sort_keys
 from infixdb.readers.sources import file_stamps, read_source
 from infixdb.readers.staging import Note, Source
@@ -42,7 +46,10 @@ def take_in(
         session.run("readers/unread", stamps=list(stamps.values()))
     rejected = len(session.cursor.table("rejected_rows"))
     source = read_source(session, data, options)
-    store_events(source, options, decisions, last)
+    with parquet_faults(source, source.rows.scanned) if source.rows.scanned else nullcontext():
+        reshape = unfold_milestones if options.milestones else flatten_objects
+        of_events = reshape(source, options)
+    store_events(source, of_events, decisions, last)
     if source.traces:
         read_traces(source, decisions)
     session.run(Sql("SET SESSION TimeZone = 'UTC'"))
@@ -61,6 +68,7 @@ def take_in(
         0 if is_whole else last,
         has_several=has_several,
         has_traces=bool(source.traces),
+        has_key_per_case=options.milestones or options.object_type is not None,
     )
     changes = update_cases(session, decisions, before)
     if last:
@@ -72,12 +80,18 @@ def take_in(
 
 
 def settle_cases(
-    session: Session, decisions: Decisions, after: int, *, has_several: bool, has_traces: bool
+    session: Session,
+    decisions: Decisions,
+    after: int,
+    *,
+    has_several: bool,
+    has_traces: bool,
+    has_key_per_case: bool = False,
 ) -> None:
     """Which rows are one event, and the `source_cases`, for the cases with events `after` an id."""
     if has_key := "key" in decisions.columns:
         session.run(Sql("TRUNCATE infixdb_repeats"))
-        replace_by_key(session, decisions, after)
+        replace_by_key(session, decisions, after, is_per_case=has_key_per_case)
     session.run(render("readers/touched_rows", is_whole=Sql(str(not after))), after=after)
     if not has_key:
         merge_overlaps(session, decisions, has_several=has_several)

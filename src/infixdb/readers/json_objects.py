@@ -75,7 +75,8 @@ def _elements(path: Path, chunks: Iterable[str], opening: str) -> Iterator[pl.Da
         if rest.lstrip().startswith("]"):
             if re.search(r"\[\s*\{", rest):
                 raise SourceError(
-                    f"{path} has several arrays of objects. Save that of events alone."
+                    f"{path} has several arrays of objects. Save that of events alone or, if "
+                    "it is OCEL 2.0, give --object-type."
                 )
             return
     raise SourceError(

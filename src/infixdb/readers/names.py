@@ -27,7 +27,7 @@ _DONE = "performed executed done handled completed processed changed"
 _PEOPLE = "user employee operator agent assignee clerk worker actor staff handler machine"
 _STATUSES = _compounds("_ activity event task", "status state phase")
 
-# For each role: the XES keys, then names that say the role, then names that only suggest it.
+# For each role: standard keys, then names that say the role, then names that only suggest it.
 # An earlier group wins, and two columns in one group are ambiguous.
 _USUAL = {
     "case": (
@@ -37,12 +37,12 @@ _USUAL = {
         "trace",
     ),
     "activity": (
-        "concept:name",
+        "concept:name ocel:activity",
         "activity activity_name activity_en activity_label",
         "activity_de activity_id event event_name event_type task task_name action step",
     ),
     "timestamp": (
-        "time:timestamp",
+        "time:timestamp ocel:timestamp",
         f"timestamp event_time event_timestamp {_CLEAR_ENDS}",
         f"time datetime date event_date {_VAGUE_ENDS}",
     ),
@@ -91,7 +91,7 @@ _BARE_ENDS = set(map(bare, f"{_CLEAR_ENDS} {_VAGUE_ENDS}".split()))
 def clarity(role: str, name: str) -> int | None:
     """How plainly a column's name says that it has this role, if it does."""
     found = _CLARITY[role].get(bare(name))
-    return CLEAR if found == STANDARD and name != _USUAL[role][STANDARD] else found
+    return CLEAR if found == STANDARD and name not in _USUAL[role][STANDARD].split() else found
 
 
 def resource_columns(names: Iterable[str]) -> list[str]:

@@ -33,6 +33,12 @@ class ReadOptions(Options):
     key: Annotated[
         Names, _column("Rows that agree in these are one event, and the latest source's stands.")
     ] = ()
+    milestones: Annotated[
+        bool, Option("Each row is a case, and each column of times an activity.")
+    ] = False
+    object_type: Annotated[
+        str | None, Option("The objects of an OCEL log that are the cases.", "TYPE")
+    ] = None
     classifier: Annotated[
         str | None, Option("Take the activity from an XES classifier.", "NAME")
     ] = None
@@ -48,7 +54,7 @@ class ReadOptions(Options):
         Literal["error", "skip"], Option("Stop at bad rows, or set them aside in rejected_rows.")
     ] = "error"
     source_format: Annotated[
-        Literal["csv", "excel", "parquet", "jsonl", "xes", "mxml", "duckdb"] | None,
+        Literal["csv", "excel", "parquet", "jsonl", "xes", "mxml", "ocel", "duckdb"] | None,
         Option("If the file's name does not say."),
     ] = None
     encoding: Annotated[str | None, Option("Of a text file, as cp1252.", "NAME", "utf-8")] = None
@@ -73,6 +79,8 @@ class ReadOptions(Options):
             raise OptionError(f"separator must be one plain character, not {self.separator!r}.")
         if self.activity and self.classifier:
             raise OptionError("Give --activity or --classifier, not both.")
+        if self.object_type is not None and (self.case or self.milestones):
+            raise OptionError("--object-type names the cases, so give no --case or --milestones.")
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):

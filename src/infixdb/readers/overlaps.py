@@ -36,10 +36,15 @@ def merge_overlaps(session: Session, decisions: Decisions, *, has_several: bool)
     session.run("readers/move_repeats")
 
 
-def replace_by_key(session: Session, decisions: Decisions, after: int) -> None:
+def replace_by_key(
+    session: Session, decisions: Decisions, after: int, *, is_per_case: bool
+) -> None:
     """Of the rows that share a key with an event `after` some id, the last stays."""
     names = decisions.columns["key"]
-    key = _texts([str(decisions.column_of(name)) for name in names])
+    columns = [str(decisions.column_of(name)) for name in names]
+    if is_per_case:
+        names, columns = ["case", *names], ["case_id", *columns]
+    key = _texts(columns)
     slots: dict[str, Slot] = {"key": key, "file": str(decisions.source_column)}
     for file, values in session.rows(render("readers/repeated_key", **slots), after=after):
         raise SourceError(

@@ -31,6 +31,7 @@ _FORMATS = {
     "jsonl": ("json_objects", ".jsonl .ndjson .json"),
     "xes": ("xes", ".xes"),
     "mxml": ("mxml", ".mxml"),
+    "ocel": ("ocel", ".jsonocel .xmlocel .sqlite .sqlite3"),
     "duckdb": ("database", ".duckdb .ddb"),
 }
 # How a file starts, for those whose suffix says nothing.
@@ -38,6 +39,7 @@ _SIGNS = {
     "parquet": rb"PAR1",
     "duckdb": rb".{8}DUCK",
     "excel": rb"PK\x03\x04",
+    "ocel": rb'SQLite format 3|\W*<.*<(object|event)-types|\W*\{\s*"(object|event)Types"',
     "mxml": rb".*<WorkflowLog",
     "xes": rb"(\xef\xbb\xbf)?\s*<",
     "jsonl": rb"\s*(\[\s*)?\{",
@@ -78,7 +80,7 @@ def read_source(session: Session, data: object, options: ReadOptions) -> Source:
         return source
     files = [_unzipped(source, it) if it.suffix.lower() == ".zip" else it for it in paths]
     try:
-        formats = sorted({options.source_format or format_of(file) for file in files})
+        formats = sorted({options.source_format or format_of(file, options) for file in files})
         if len(formats) > 1:
             raise SourceError(f"The files of one log need one format, not {' and '.join(formats)}.")
         module, _ = _FORMATS[formats[0]]
@@ -160,11 +162,15 @@ def _data_set(folder: Path) -> list[Path]:
     return files
 
 
-def format_of(path: Path) -> str:
-    if named := _format_by_suffix(path.name):
+def format_of(path: Path, options: ReadOptions | None = None) -> str:
+    # A file with the suffix .json may hold either events or OCEL.
+    if (named := _format_by_suffix(path.name)) and named != "jsonl":
         return named
     start = first_bytes(path)
-    return next((name for name, sign in _SIGNS.items() if re.match(sign, start, re.S)), "csv")
+    found = next((name for name, sign in _SIGNS.items() if re.match(sign, start, re.S)), "csv")
+    # The types of OCEL need not stand at the start.
+    may_be_ocel = found in ("jsonl", "xes") and options and options.object_type
+    return "ocel" if found == "ocel" or may_be_ocel else named or found
 
 
 def _format_by_suffix(file_name: str) -> str | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from infixdb.errors import LimitError
 from infixdb.readers.names import bare
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, quote, render
+from infixdb.storage.templates import Slot, Sql, quote, render
 
 if TYPE_CHECKING:
     import polars as pl
@@ -165,6 +165,17 @@ class Stage:
         self.session.run(Sql(f"DROP TABLE {self.table}"))
         self.session.run(Sql(f"CREATE TEMP VIEW {self.table} AS {view.text}"))
         self.scanned = kind
+
+    def refill(self, rows: Sql, values: Mapping[Column, str]) -> None:
+        """Take other rows, with a column like each of these. Those that stay get new ids."""
+        self.columns = {column.name: column for column in values}
+        for number, column in enumerate(values):
+            column.id = f"{self.prefix}{number}"
+        columns: list[Slot] = [Sql(f"{value} AS {it.id}") for it, value in values.items()]
+        self.session.run(render("readers/refill_stage", rows=rows, columns=columns))
+        self.drop()
+        self.session.run(Sql(f"ALTER TABLE refilled_rows RENAME TO {self.table}"))
+        self.row_count, self.scanned = len(self.session.cursor.table(self.table)), None
 
     def drop(self) -> None:
         self.session.run(Sql(f"DROP {'VIEW' if self.scanned else 'TABLE'} {quote(self.table)}"))

@@ -34,7 +34,7 @@ def read_times(
 ) -> tuple[TimeColumn, TimeColumn]:
     """How to read the timestamp, and how to read the start."""
     if options.timestamp_format is not None:
-        _check_format(source.session, options.timestamp_format)
+        check_format(source.session, options.timestamp_format)
     found = [TimeColumn(), TimeColumn()]
     texts: dict[int, TextColumn] = {}
     for edge, columns in enumerate((roles.timestamp, roles.start)):
@@ -94,7 +94,7 @@ def note_repeated_hour(source: Source, zone: str, last_before: int) -> None:
         )
 
 
-def _check_format(session: Session, form: str) -> None:
+def check_format(session: Session, form: str) -> None:
     with suppress(duckdb.Error):
         session.row(Sql(f"SELECT try_strptime('', {literal(form).text}) IS NULL"))
         if re.search("%[^zZ]", form) or form in COUNTS:

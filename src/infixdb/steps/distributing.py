@@ -26,6 +26,8 @@ def distribute(store: Store, source: object, options: DaskOptions, file: Path | 
 
     if options.key:
         raise OptionError("A cluster cannot compare keys across cases. Give --key to `append`.")
+    if options.milestones or options.object_type:
+        raise OptionError("A cluster needs a row for each event and case. Use `infixdb load`.")
     reading, ordering = ReadOptions.taken_from(vars(options)), ordering_of(options)
     given, owner = _parquet_files(source, reading), file or store.file()
     paths, origin = [path.absolute() for path in given], checked_origin(store, source, options)

@@ -59,6 +59,8 @@ def append(store: Store, source: object, given: ReadOptions) -> bool:
         )
     if given.order_by is not None:
         raise OptionError("order_by holds for a whole log. To change it, load the log again.")
+    if given.object_type not in (None, store.require("load").get("object_type")):
+        raise OptionError("object_type holds for a whole log. To change it, load the log again.")
     has_changed = False
 
     def change(session: Session) -> bool:
@@ -73,7 +75,9 @@ def append(store: Store, source: object, given: ReadOptions) -> bool:
         has_changed = take_in(session, files or source, options, decisions, orders_all=is_outdated)
         loaded |= decisions.settings() | {"appended": _appended(loaded, source)}
         for name in chosen.keys() & _LASTING:
-            if list(options.names_for(name)) == decisions.columns.get(name):
+            # The key of milestones is their activity, whichever column was named.
+            is_taken = name == "key" and options.milestones
+            if is_taken or list(options.names_for(name)) == decisions.columns.get(name):
                 loaded[name] = chosen[name]
         if has_changed:
             session.run("variants/unorder")
