@@ -83,9 +83,24 @@ class Shares:
             one, later = found[at - 1 : at + 1]
             ramps = sum(it.end - it.begin for it in (one, later) if it.is_gradual)
             is_growth = one[3:] == later[3:] and later.begin - one.end < ramps
-            if is_growth or self.weeks[later.begin] - self.weeks[one.end] < close:
-                found[at - 1 : at + 1] = [one._replace(end=later.end, is_gradual=True)]
+            is_step = not ramps and self._is_same_day(one, later)
+            if is_step or is_growth or self.weeks[later.begin] - self.weeks[one.end] < close:
+                found[at - 1 : at + 1] = [one._replace(end=later.end, is_gradual=not is_step)]
         return found
+
+    def _is_same_day(self, one: Shift, later: Shift) -> bool:
+        """What changes on one day meets earlier cases at their end, and later ones at their start.
+
+        So two steps within a usual case's time are one, unless the later undoes the earlier.
+        """
+        apart = self.weeks[later.begin] - self.weeks[one.end]
+        if (self.durations > apart).sum() <= len(self.durations) / 2:
+            return False
+        length = later.end - one.begin
+        edges = np.array([one.begin - length, one.end, later.end, later.end + length])
+        sums = (it[one.series].take(edges, mode="clip") for it in (self.hits, self.tries))
+        before, between, after = ratio(*map(np.diff, sums))
+        return bool(abs(after - between) < abs(after - before))
 
     def _within(self, first: int, last: int) -> list[Shift]:
         if not len(self.hits) or (shift := self._clearest(self._windows(first, last))) is None:
