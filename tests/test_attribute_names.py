@@ -32,6 +32,7 @@ def results(names):
     log.skeleton(noise=0.4)
     log.check()
     log.contrast()
+    log.trend()
     log.cluster(clusters=2)
     return log
 

@@ -3,7 +3,7 @@
 -- Reads `dated_cases`.
 WITH
 spans AS NOT MATERIALIZED (
-    SELECT date_trunc($every, first_day) AS "first", date_trunc($every, last_day) AS "last", seconds, is_open, is_recent FROM dated_cases
+    SELECT date_trunc($every, first_day) AS "first", date_trunc($every, last_day) AS "last", age AS seconds, is_open, is_recent FROM dated_cases
 ),
 -- At equal durations, cases end before open ones are lost from sight.
 risks AS (

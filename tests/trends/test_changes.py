@@ -57,6 +57,17 @@ def test_a_change_and_its_undoing_are_two_with_the_shares_between_them():
     assert found["value_after"].to_list() == pytest.approx([150 / 299, 0])
 
 
+def test_what_changes_on_one_day_early_and_late_in_long_cases_is_one_change():
+    def case(number):
+        early, late = (f"{it} {'new' if number + it >= 600 else 'old'}" for it in (1, 150))
+        steps = {0: "first", 1: early, 75: "middle", 150: late, 151: "last"}
+        return [(name, 60 * (number + at), 60 * (number + at)) for at, name in steps.items()]
+
+    found = log_of([*map(case, range(1200))]).changes()
+    assert found["case_id"].unique().to_list() == ["c600"]
+    assert {"1 new", "150 new"} <= set(found["item"])
+
+
 def test_overlap_that_turns_into_sequence_is_a_change():
     found = changes_in(office(100, overlaps=lambda t: t < 0.5))
     (overlap,) = found.filter(item="Check damage || Check policy").to_dicts()
@@ -71,6 +82,15 @@ def test_a_longer_wait_is_named_with_its_medians():
     assert change["begin"] == change["end"] == pytest.approx(0.4, abs=0.02)
     hours = change["value_before"] / 3600, change["value_after"] / 3600
     assert hours == pytest.approx((1 + 24, 1 + 72), rel=0.1)
+
+
+def test_cases_that_never_end_neither_hide_a_change_nor_make_one():
+    events = office(100, wait=lambda t: 1 + 2 * (t > 0.6))
+    events = events.filter(pl.col("activity") != "Reject")
+    with infixdb.load(events, end_activity=["Pay", "Expire"]) as log:
+        trend = log.trend()
+    assert trend.changes.filter(position=1)["item"].to_list() == ["Check damage -> Pay"]
+    assert trend.periods["is_recent"].mean() < 0.15
 
 
 def test_more_rounds_of_a_loop_make_no_wait_longer():

@@ -16,6 +16,8 @@ _MOST_BLOCKS = 2048
 _BRIEF = 0.1
 # Growth may have no level before or after it. Then one of so many parts of it stands in.
 _RAMP_ENDS = 6
+# These stand for all the durations of cases.
+_QUANTILES = (np.arange(20) + 0.5) / 20
 
 
 class Changed(NamedTuple):
@@ -46,13 +48,11 @@ class Blocks:
         """Cases by blocks."""
         return csr_array((is_counted.astype(float), self.of_case, np.arange(len(self.cases) + 1)))
 
-    def shifts(
-        self, hits: Array, tries: Array, lasting: Lasting, quantiles: int = 0
-    ) -> list[Shift]:
-        """Of series by blocks. With `quantiles` of the durations, a step may be blurred by them."""
+    def shifts(self, hits: Array, tries: Array, lasting: Lasting, is_blurred: bool) -> list[Shift]:
+        """Of series by blocks. A step may be blurred by the cases that were under way."""
         hits, tries = (np.pad(it, ((0, 0), (1, 0))).cumsum(axis=1) for it in (hits, tries))
         weeks = self.weeks.take(self.edges, mode="clip")
-        durations = np.quantile(self.cases["seconds"], (np.arange(quantiles) + 0.5) / quantiles)
+        durations = np.quantile(self.cases["seconds"], _QUANTILES) if is_blurred else np.empty(0)
         return Shares(hits, tries, weeks, lasting, durations / (7 * 86400)).shifts()
 
     def sides(self, shifts: list[Shift]) -> Iterator[tuple[int, int, float, slice, slice]]:
@@ -63,10 +63,5 @@ class Blocks:
             least = (end - begin) // _RAMP_ENDS
             before, after = max(begin, first + least), min(end, last - least)
             weight = min(min(end - first, last - begin) / len(self.cases) / _BRIEF, 1)
-            yield (
-                begin if shift.is_gradual else end,
-                end,
-                weight,
-                slice(first, before),
-                slice(after, last),
-            )
+            begin = begin if shift.is_gradual else end
+            yield begin, end, weight, slice(first, before), slice(after, last)

@@ -45,16 +45,12 @@ def _groups(session: Session, cases: pl.DataFrame) -> list[list[Changed]]:
     require_few_pairs(session)
     blocks, near = Blocks(cases), _NEAR * len(cases)
     filling = min(_filling(cases, 0.9), _MOST_FILLING * len(cases))
+    # Cases that were under way when the log began seem to start in the middle, until all are over.
+    under_way = _filling(cases, 0.99)
     groups = [
         group
         for group in changes_of_behaviour(session, blocks)
-        # Cases that were under way when the log began seem to start in the middle.
-        if _middle(group[0])
-        > (
-            _filling(cases, 0.99)
-            if any(it.item.startswith("[start] -> ") for it in group)
-            else filling
-        )
+        if _middle(group[0]) > (under_way if any(map(_is_of_start, group)) else filling)
     ]
     paces = [
         *changes_of_times(session, blocks),
@@ -73,6 +69,10 @@ def _groups(session: Session, cases: pl.DataFrame) -> list[list[Changed]]:
 
 def _middle(change: Changed) -> float:
     return (change.begin + change.end) / 2
+
+
+def _is_of_start(change: Changed) -> bool:
+    return change.item.startswith("[start] -> ")
 
 
 def _filling(cases: pl.DataFrame, quantile: float) -> int:

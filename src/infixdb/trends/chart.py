@@ -31,10 +31,11 @@ def chart(periods: pl.DataFrame, changes: pl.DataFrame, every: str) -> Picture:
         "Cases that were active": ("active",),
         "Median duration of the cases that started": ("median_duration_seconds",),
     }
-    parts = []
+    parts: list[Markup] = []
+    titles = []
     for number, (title, columns) in enumerate(plots.items(), 1):
         base = _TOP + number * (_PLOT + _GAP)
-        parts += [svg.text(title, _LEFT, base - _PLOT - 14, font_weight="bold")]
+        titles.append(svg.text(title, _LEFT + 6, base - _PLOT - 14, font_weight="bold"))
         parts += _plot(periods.select(days, "is_recent", *columns), edges, base)
     for at in range(0, len(days), len(days) // _MOST_TICKS + 1):
         parts.append(element("path", d=f"M{svg.points((edges[at], bottom))}v5", stroke=MUTED))
@@ -45,6 +46,7 @@ def chart(periods: pl.DataFrame, changes: pl.DataFrame, every: str) -> Picture:
         course = f"M{svg.points((place(end), y + 8))}H{x:.1f}V{bottom}"
         parts.append(element("path", d=course, fill="none", stroke=DEVIATION, stroke_dasharray=3))
         parts.append(svg.text(str(number), x - 3, y + 4, "end", fill=DEVIATION, font_weight="bold"))
+    parts.append(element("g", *titles, stroke="#fff", stroke_width=6, paint_order="stroke"))
     notes = ["Dashed lines are the largest changes."] * bool(len(leads))
     notes += ["Pale bars are recent: their slow cases may be missing."] * periods["is_recent"].any()
     parts.append(svg.text(" ".join(notes), _LEFT, bottom + 36, fill=MUTED))

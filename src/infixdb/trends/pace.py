@@ -47,7 +47,8 @@ def changes_of_times(session: Session, blocks: Blocks) -> Iterator[Changed]:
             3 * np.bincount(blocks.of_case[places], it, len(blocks.edges) - 1)[None]
             for it in (scores, None)
         )
-        for begin, end, weight, *sides in blocks.sides(blocks.shifts(hits, tries, _LASTING)):
+        shifts = blocks.shifts(hits, tries, _LASTING, is_blurred=False)
+        for begin, end, weight, *sides in blocks.sides(shifts):
             before, after = (seconds[(it.start <= places) & (places < it.stop)] for it in sides)
             if len(before) and len(after):
                 medians = float(np.median(before)), float(np.median(after))
@@ -66,9 +67,8 @@ def changes_of_volume(blocks: Blocks) -> Iterator[Changed]:
     cases, passed = np.diff(blocks.edges), np.diff(clock[blocks.edges])
     # With so many tries, hits are as rare as Poisson's.
     tries = passed * 1000 * cases.sum() / passed.sum()
-    for begin, end, weight, *sides in blocks.sides(
-        blocks.shifts(cases[None], tries[None], _LASTING)
-    ):
+    shifts = blocks.shifts(cases[None], tries[None], _LASTING, is_blurred=False)
+    for begin, end, weight, *sides in blocks.sides(shifts):
         rates = [(it.stop - it.start) / (clock[it.stop] - clock[it.start]) for it in sides]
         if _differ(*rates):
             size = _VOLUME * weight * np.ptp(rates) / max(rates)
