@@ -6,7 +6,7 @@ WITH
 starts AS MATERIALIZED (SELECT date_trunc($every, first_day) AS "first", variant_id, count(*) AS cases FROM dated_cases GROUP BY ALL),
 matches AS (
     SELECT pattern_id, "first", sum(cases)::BIGINT AS cases
-    FROM (SELECT DISTINCT pattern_id, variant_id FROM pattern_matches) JOIN starts USING (variant_id)
+    FROM pattern_variants JOIN starts USING (variant_id)
     GROUP BY ALL
 )
 SELECT pattern_id, period_start, coalesce(cases, 0) AS case_count, coalesce(cases, 0) / started AS share

@@ -95,6 +95,14 @@ def test_too_many_periods_and_logs_without_times_are_refused():
         untimed.trend()
 
 
+def test_too_many_patterns_for_their_periods_are_refused():
+    long = [(f"a{at}", at, at) for at in range(80)]
+    log = log_of([long, [("b", 19_000 * DAY, 19_000 * DAY)]])
+    log.mine(min_count=1, keep="all")
+    with pytest.raises(LimitError, match="pattern_periods"):
+        log.trend(every="day")
+
+
 def test_the_commands_the_report_and_the_export_tell_a_change(cli):
     events = office(1, 600, wait=lambda t: 1 + 4 * (t > 0.5))
     events.with_columns(pl.col("activity").cast(str).replace("Pay", "<b>Pay")).write_csv("a.csv")

@@ -19,12 +19,13 @@ from infixdb.trends.changes import changes
 from infixdb.trends.chart import chart
 from infixdb.trends.pace import WHOLE_CASE
 
-MAX_PERIODS = 20_000
+MAX_PERIODS, MAX_PATTERN_PERIODS = 20_000, 50_000_000
 _DAYS = {"day": 1, "week": 7, "month": 30, "quarter": 91}
 # A chart has room for so many periods. A median needs so many cases, unless that leaves too few.
 _MOST_PERIODS, _LEAST_CASES, _LEAST_PERIODS = 70, 20, 15
 
 _JUDGED = Sql("FROM dated_cases WHERE NOT is_recent ORDER BY start_time, case_id")
+_PATTERNS = Sql("SELECT count(*) FROM patterns")
 _EXTENT = Sql("""
     SELECT count(*), max(last_day) - min(first_day) + 1, (min(first_day) FILTER (is_recent))::TEXT
     FROM dated_cases
@@ -88,12 +89,18 @@ def store_trend(session: Session, every: str | None) -> Trend:
             f"The log spans {days:,} days, which is over {MAX_PERIODS:,} periods. Choose a longer "
             "--every, or leave out the cases with stray dates with `filter`."
         )
+    has_patterns = "pattern_periods" in ours and runs.settings_of(session, "mine")
+    if has_patterns and session.column(_PATTERNS)[0] * days > MAX_PATTERN_PERIODS * _DAYS[every]:
+        raise LimitError(
+            f"The patterns would have over {MAX_PATTERN_PERIODS:,} rows in pattern_periods. "
+            "Choose a longer --every, or `mine` fewer."
+        )
     judged = session.query(_JUDGED).pl()
     frames = session.query("trends/periods", every=every, zone=zone).pl(), changes(session, judged)
     found = Trend(*_local(zone, *frames), every, recent_from)
     for table in ours.keys() & {"periods", "changes"}:
         session.insert(table, getattr(found, table))
-    if "pattern_periods" in ours and runs.settings_of(session, "mine"):
+    if has_patterns:
         session.run("trends/pattern_periods", every=every, zone=zone)
     return found
 
