@@ -87,7 +87,7 @@ totals AS (
 batch_sizes AS (SELECT code, median(size) AS batch_size FROM (SELECT DISTINCT code, began, size FROM batched) GROUP BY code),
 usual AS (
     SELECT code, quarter // 96 % 7 AS weekday, quarter % 96 AS of_day, sum(instances) AS done
-    FROM quarters SEMI JOIN open_quarters USING (code)
+    FROM quarters SEMI JOIN open_quarters AS open ON open.code = quarters.code AND open.quarter = quarters.quarter % 672
     GROUP BY GROUPING SETS ((code, weekday), (code, of_day))
     WINDOW cycle AS (PARTITION BY code, weekday IS NULL)
     QUALIFY sum(done) OVER (cycle ORDER BY done) > $exceptions * sum(done) OVER cycle

@@ -62,12 +62,10 @@ def _reason(path: dict[str, Any], zone: str, *, has_calendar: bool) -> str:
         "queue": _QUEUES[path["queue_sign"]].format(target),
         "other": "The log does not say why",
     }
-    return " ".join(
-        words[it]
-        + f" ({shares[it]:.0%}{' of this wait' * (it == said[0])})" * (len(said) > 1)
-        + "."
-        for it in said
-    )
+    if len(said) == 1:
+        return f"{words[said[0]]}."
+    labels = {said[0]: " of this wait", "off_hours": " of this wait is in off hours"}
+    return " ".join(f"{words[it]} ({shares[it]:.0%}{labels.get(it, '')})." for it in said)
 
 
 def _days(days: list[int] | None) -> str:
