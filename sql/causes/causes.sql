@@ -1,28 +1,6 @@
--- Fills `path_causes` and `infixdb_wait_causes`. Moments and lengths are microseconds. The thresholds
--- are in timing/causes.py.
-CREATE OR REPLACE TEMP TABLE activity_codes AS
-SELECT activity, row_number() OVER (ORDER BY activity)::INTEGER AS code FROM infixdb_slots GROUP BY activity;
-
--- Each slot that ends a wait, with its share of the gap.
-CREATE OR REPLACE TEMP TABLE slot_paths AS
-WITH infixdb_instances AS (SELECT slot_id, 1::DOUBLE AS gap_seconds FROM infixdb_slots)
-SELECT slot_id, source, target, sum(seconds) AS share, dense_rank() OVER (ORDER BY source, target)::INTEGER AS path_id
-FROM ({{include variants/waits}})
-GROUP BY slot_id, source, target;
-
-CREATE OR REPLACE TEMP TABLE starts AS
-SELECT
-    event_id, slot_id, code, CASE WHEN resource IS NOT NULL THEN hash(resource) END AS resource,
-    epoch_us(start_time) AS started, epoch_us(end_time) AS ended, started - coalesce(gap_seconds * 1e6, 0)::BIGINT AS ready
-FROM activity_instances
-JOIN (SELECT instance_id, event_id, slot_id, gap_seconds FROM infixdb_instances) USING (instance_id)
-JOIN (SELECT slot_id, code FROM infixdb_slots JOIN activity_codes USING (activity)) USING (slot_id);
-
-CREATE OR REPLACE TEMP TABLE quarters AS {{include causes/quarters}};
-CREATE OR REPLACE TEMP TABLE targets AS {{include causes/targets}};
+-- Fills `path_causes` and `infixdb_wait_causes`, from what paths.sql makes.
 CREATE OR REPLACE TEMP TABLE open_quarters AS {{include causes/open_quarters}};
 CREATE OR REPLACE TEMP TABLE batched AS {{include causes/batches}};
-CREATE OR REPLACE TEMP TABLE timers AS {{include causes/timers}};
 
 -- The calendar is one schedule for all. Without it, each activity that has off hours has its own.
 CREATE OR REPLACE TEMP TABLE open_time AS
@@ -103,9 +81,8 @@ SELECT
     path_id, source, target, planned + timer + batch + off_hours + queue + other, totals.* EXCLUDE (path_id),
     CASE WHEN timer > 0 THEN length / 1e6 END, batch_size, queue_sign, weekdays, quarter_hours
 FROM totals
-JOIN (SELECT DISTINCT path_id, source, target, code FROM slot_paths JOIN activity_codes ON activity = target) USING (path_id)
+JOIN waiting_paths USING (path_id)
 JOIN queues USING (path_id)
-LEFT JOIN timers USING (path_id)
 LEFT JOIN batch_sizes USING (code)
 LEFT JOIN hours USING (code)
 ORDER BY path_id;

@@ -3,19 +3,19 @@
 -- `busy` for some. `overtaking` is how far it gets ahead of the case before it, and `by_chance` how far it
 -- would if that had the wait of a case from far off.
 --
--- Reads `starts`, `slot_paths`, `targets`, `timers`, `batched`, `busy` and `open_time`.
+-- Reads `starts`, `slot_paths`, `targets`, `waiting_paths`, `batched`, `busy` and `open_time`.
 WITH
 cut AS (
     SELECT
         event_id, path_id, share, schedule, ready, started, ended,
-        CASE WHEN is_planned OR has_own_dates AND length IS NULL THEN started - ready ELSE 0 END AS planned,
+        CASE WHEN path.is_planned THEN started - ready ELSE 0 END AS planned,
         CASE WHEN planned = 0 AND started - ready BETWEEN at_least AND at_most THEN least(length, started - ready) ELSE 0 END AS timer,
         least(started, greatest(ready + planned, all_ready) + timer) AS due,
         greatest(due, coalesce(busy_since, started)) AS held
     FROM starts
     JOIN slot_paths USING (slot_id)
     JOIN targets USING (code)
-    LEFT JOIN timers USING (path_id)
+    JOIN waiting_paths AS path USING (path_id, code)
     LEFT JOIN (SELECT event_id, all_ready FROM batched) USING (event_id)
     LEFT JOIN busy USING (resource, started)
     WHERE ready < started

@@ -46,6 +46,7 @@ OPTIONS = {
     "predict": [{"ignore": "clerk"}, {"outcome": "amount"}],
     "contrast": [
         {"where": "amount > 15"},
+        {"end_at": "Appeal", "clock": "working"},
         {"among": "case_id IN (SELECT case_id FROM violations)"},
     ],
 }

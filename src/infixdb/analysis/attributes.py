@@ -16,6 +16,8 @@ from infixdb.storage.templates import Slot, Sql, quote, render
 from infixdb.trees.ranges import Array, runs_of
 from infixdb.variants.stored import activities_of, coded
 
+# A resource's last topic is its activity, after this.
+BY = "by whom: "
 _RESOURCE = re.compile(
     r"(org.)?(resource|group|role|team|department|user|agent|performer|operator|employee|worker"
     r"|assignee|originator|(performed|handled|done).?by).?(id|name)?",
@@ -31,7 +33,10 @@ _SAME_RANKS = 0.95
 _TABLES = {table.name: table for file in ("load", "variants") for table in tables_in(file)}
 
 
-def attributes(session: Session, cases: pl.DataFrame, is_ignored: Callable[[str], bool]) -> Family:
+def attributes(
+    session: Session, cases: pl.DataFrame, is_ignored: Callable[[str], bool], done: set[str]
+) -> Family:
+    """Resources count for the activities that are `done`."""
     of_cases = [it for it in added_columns(session, _TABLES["cases"]) if it not in MIRRORS]
     types = {it.name: it.type.partition("(")[0] for it in of_cases if not is_ignored(it.name)}
     types = {name: it for name, it in types.items() if it.endswith((*NUMERIC, "VARCHAR", "ENUM"))}
@@ -43,7 +48,7 @@ def attributes(session: Session, cases: pl.DataFrame, is_ignored: Callable[[str]
         if _RESOURCE.fullmatch(it.name) and it.name not in types and not is_ignored(it.name)
     ]
     session.register(compared_cases=cases.select("case_id", "order_id").with_row_index("place"))
-    scoped = [*_of_cases(session, types, cases["value"]), *_of_resources(session, resources)]
+    scoped = [*_of_cases(session, types, cases["value"]), *_of_resources(session, resources, done)]
     return Family.of_cases(scoped, len(cases))
 
 
@@ -82,7 +87,9 @@ def _cuts(name: str, places: Array, values: Array) -> list[Item]:
     return [Item("attribute", text, [f"{name} ="], places[held]) for text, held in cuts.items()]
 
 
-def _of_resources(session: Session, columns: list[str]) -> Iterator[tuple[Array, list[Item]]]:
+def _of_resources(
+    session: Session, columns: list[str], wanted: set[str]
+) -> Iterator[tuple[Array, list[Item]]]:
     """Each is compared with the others who did the activity, or it would only stand for that."""
     if not columns:
         return
@@ -91,10 +98,14 @@ def _of_resources(session: Session, columns: list[str]) -> Iterator[tuple[Array,
     query = render("analysis/performers", resources=resources, code=coded(activities))
     for done in _by_key(session, query):
         activity = activities[done["key"][0]]
-        for number, name in enumerate(columns if len(done) > _LEAST_CASES else ()):
+        for number, name in enumerate(
+            columns if len(done) > _LEAST_CASES and activity in wanted else ()
+        ):
             known = done.select("place", value=f"column_{number}").drop_nulls()
             texts = ((f"{activity} by {who} ({name})", held) for who, held in _by_value(known))
-            items = [Item("resource", text, [text], held) for text, held in texts]
+            items = [
+                Item("resource", text, [text, f"{BY}{activity}"], held) for text, held in texts
+            ]
             yield known["place"].to_numpy(), items
 
 

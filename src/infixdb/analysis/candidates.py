@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from infixdb.trees.ranges import Array, batches
 
+REPEATED = ", more than once"
 _MARKS_AT_ONCE = 1_000_000
 
 # Items whose `topics` include each other's are forms of one thing, such as the rounds of a loop.
@@ -54,6 +55,13 @@ class Family:
             _matrix([item.cases for item in items], cases),
             _matrix([scope for scope, _ in scopes], cases),
             np.repeat(np.arange(len(scopes)), [len(its) for _, its in scopes]),
+        )
+
+    @property
+    def groups(self) -> Array:
+        """That of each case."""
+        return (
+            np.arange(self.marks.shape[1]) if self.members is None else self.members.tocsc().indices
         )
 
     def among(self, cases: Array) -> "Family":
@@ -106,20 +114,39 @@ class Candidates:
 
 
 def patterns(rows: pl.DataFrame, incidence: csr_array, variants: Array) -> Family:
-    items = rows.select("size", kind=pl.lit("pattern"), item="pattern", topics="activities")
+    items = rows.select(
+        *("pattern_id", "size"),
+        kind=pl.lit("pattern"),
+        item="pattern",
+        topics="activities",
+        has_repeat=pl.col("activity_count") > pl.col("activities").list.len(),
+    )
     return Family.of_groups(items, incidence, variants)
 
 
 def activities(footprints: pl.DataFrame, orders: Array) -> Family:
     names = footprints["activity"].unique().sort()
-    places = (
-        footprints["activity"].cast(pl.Enum(names)).to_physical().to_numpy(),
-        footprints["order_id"].to_numpy(),
-    )
-    shape = len(names), max(places[1].max(initial=0), orders.max()) + 1
     rows = [("activity", name, 1, [name]) for name in names]
-    marks = csr_array((np.ones(len(footprints)), places), shape)
+    marks = _by_order(footprints, names, orders)
     return Family.of_groups(pl.DataFrame(rows, ITEMS, orient="row"), marks, orders)
+
+
+def repeats(footprints: pl.DataFrame, orders: Array) -> Family:
+    """Each is compared with the cases that have its activity once."""
+    again = footprints.filter(pl.col("occurrences") > 1)
+    names = again["activity"].unique().sort()
+    rows = [("repeat", f"{name}{REPEATED}", 1, [name]) for name in names]
+    items, marks = pl.DataFrame(rows, ITEMS, orient="row"), _by_order(again, names, orders)
+    scopes = _by_order(footprints.join(again, "activity", "semi"), names, orders)
+    family = Family.of_groups(items, marks, orders)
+    return replace(family, scopes=scopes, scope_of=np.arange(len(names)))
+
+
+def _by_order(footprints: pl.DataFrame, names: pl.Series, orders: Array) -> csr_array:
+    rows = footprints.filter(pl.col("order_id") <= orders.max())
+    places = rows["activity"].cast(pl.Enum(names)).to_physical(), rows["order_id"]
+    shape = len(names), orders.max() + 1
+    return csr_array((np.ones(len(rows)), tuple(it.to_numpy() for it in places)), shape)
 
 
 def _product(marks: csr_array, by_group: csr_array) -> Array:

@@ -4,7 +4,6 @@ from typing import Any
 
 import polars as pl
 
-from infixdb.analysis.findings import certainty
 from infixdb.analysis.stories import SIGNIFICANCE
 from infixdb.phrases import counted, duration, percent
 
@@ -39,7 +38,9 @@ def _headline(row: dict[str, Any]) -> str:
 
 
 def _evidence(row: dict[str, Any]) -> str:
+    chance = "q < 0.001" if row["q_value"] < 0.001 else f"q = {row['q_value']:.3f}"
+    similar = f", {row['similar']:,} similar" if row["similar"] else ""
     return (
         f"Effect {row['effect']:+.2f} (95% interval {row['effect_low']:+.2f} to "
-        f"{row['effect_high']:+.2f}); {certainty(row['q_value'], row['similar'])}"
+        f"{row['effect_high']:+.2f}); {chance}{similar}."
     )

@@ -39,7 +39,8 @@ def features(
     if mined is session and values == "presence":
         found = read_incidence(session)
     else:
-        found = _occurrences(patterns["pattern"], variant_texts(session), fold_loops=fold_loops)
+        finder = Finder(variant_texts(session))
+        found = occurrences(finder, patterns["pattern"], fold_loops=fold_loops)
     found = (found.sign() if values == "presence" else found).astype(VALUE_TYPES[values])
     rows = cases["variant_id"].to_numpy()
     # A pattern's text has characters that several libraries refuse in a name.
@@ -52,16 +53,15 @@ def features(
     return pl.DataFrame({"case_id": cases["case_id"], **dense})
 
 
-def _occurrences(patterns: pl.Series, variants: list[str], *, fold_loops: bool) -> csr_array:
+def occurrences(finder: Finder, patterns: pl.Series, *, fold_loops: bool) -> csr_array:
     """How often each pattern occurs in each variant, laid out as by `read_incidence`."""
-    finder = Finder(variants)
     counts, variant_ids, ends = array("i"), array("i"), array("i", [0])
     for pattern in patterns:
         found = finder.occurrences(pattern, fold_loops=fold_loops)
         counts.extend(found.values())
         variant_ids.extend(place + 1 for place in found)
         ends.append(len(counts))
-    return csr_array((counts, variant_ids, ends), (len(patterns), len(variants) + 1))
+    return csr_array((counts, variant_ids, ends), (len(patterns), finder.count + 1))
 
 
 def _limit(cells: int, remedy: str) -> None:

@@ -7,24 +7,31 @@ import polars as pl
 
 from infixdb.analysis.options import WITHHELD, ContrastOptions
 from infixdb.analysis.outcomes import THEN
-from infixdb.analysis.stories import SIGNIFICANCE
 from infixdb.phrases import counted, duration, percent
 
 DURATION = "duration_seconds"
 _OF_CASE_DATA = ["attribute", "resource"]
 _MOST_OUTCOMES = 8
 _MOST_NAMED = 3
+# A place that holds less of a difference is one among many.
+_NOTABLE_SHARE = 0.25
+_OTHERS = {"resource": "with someone else", "repeat": "with one round"}
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """`table` has the rows of `findings`, and `summary` those of `outcomes`."""
+    """`table` has the rows of `findings`, and `summary` those of `outcomes`.
+
+    The waits for the `planned` activities are no part of a duration.
+    """
 
     table: pl.DataFrame
     summary: pl.DataFrame
+    symptoms: pl.DataFrame
     options: ContrastOptions
     is_rate: bool
     tested: int
+    planned: list[str]
     withheld: int = 0
 
     @property
@@ -55,29 +62,41 @@ class Contrast:
         )
         if self.is_duration:
             title = "What sets slow and fast cases apart"
+        ends = {"from": self.options.start_at, "up to": self.options.end_at}
+        if self.options.has_stretch:
+            title += ", " + " ".join(f"{word} {it}" for word, it in ends.items() if it)
         return f"{title}, among {label or f'those where {among}'}" if among else title
 
     @property
     def note(self) -> str:
         """To stand below the findings, or in their place."""
-        left_out = ""
+        said = [f"No difference is beyond chance, among {self.tested:,} that were tested."]
+        if len(self.table) or self.withheld:
+            ending = "end the same way and " * bool(self.table["outcomes"].count())
+            said = [
+                f"Cases are compared with others that {ending}started in the same period.",
+                "Findings overlap, so their totals do not add up, and none is a proven cause.",
+            ]
+        if self.is_duration:
+            is_inferred = not (self.options.outcome or self.options.has_stretch)
+            if is_inferred and self.summary["outcome"].str.contains(THEN).any():
+                said.append("The time after the usual end is left out.")
+            if self.planned:
+                said.append(f"Planned waits are left out: for {_some(self.planned)}.")
+            if self.options.clock == "working":
+                said.append("Times are working time.")
         if self.withheld:
-            left_out = (
-                f" Left out: {counted(self.withheld, 'finding')} on attributes or resources, "
+            said.append(
+                f"Left out: {counted(self.withheld, 'finding')} on attributes or resources, "
                 "which `infixdb report --attributes` shows."
             )
-        if len(self.table) or self.withheld:
-            alike = "Cases are compared with others that end the same way. "
-            has_sequels = (
-                not self.options.outcome and self.summary["outcome"].str.contains(THEN).any()
-            )
-            if self.is_duration and has_sequels:
-                alike += "The time after the usual end is left out. "
-            return (
-                f"{alike if self.table['outcomes'].count() else ''}These are associations, not "
-                f"causes, and their totals overlap.{left_out}"
-            )
-        return f"No difference is beyond chance (q < {SIGNIFICANCE}; {self.tested:,} tested)."
+        return " ".join([*self._symptoms(), *said])
+
+    def _symptoms(self) -> list[str]:
+        names = [f"{name} ({counted(cases, 'case')})" for name, cases in self.symptoms.rows()]
+        marks, it = ("marks", "it") if len(names) == 1 else ("mark", "them")
+        sentence = f"{_some(names)} {marks} cases that are already late, so no finding blames {it}."
+        return [sentence] if names else []
 
     def outcomes(self) -> tuple[list[str], list[list[str]]]:
         """The heading and the rows of a table. It has no rows if all cases end alike."""
@@ -98,8 +117,9 @@ class Contrast:
 
     def findings(self) -> list[dict[str, Any]]:
         """The rows as plain data, with the sentences `headline`, `spent` and `evidence`."""
+        sentences = {"headline": self._headline, "spent": _spent, "evidence": self._evidence}
         return [
-            dict(row, headline=self._headline(row), spent=_spent(row), evidence=self._evidence(row))
+            row | {name: say(row) for name, say in sentences.items()}
             for row in self.table.to_dicts()
         ]
 
@@ -108,7 +128,7 @@ class Contrast:
         if self.is_rate:
             return f"{value:.1%}"
         if self.is_duration:
-            return duration(value)
+            return duration(value, self.options.clock)
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
     def _headline(self, row: dict[str, Any]) -> str:
@@ -118,7 +138,7 @@ class Contrast:
             each, low, high = (f"{100 * amount:.1f}" for amount in amounts)
             often, more = ("More", "more") if is_more else ("Less", "fewer")
             return (
-                f"{often} often: by {each} points (95% interval {low} to {high}), "
+                f"{often} often: by {each} points (likely {low} to {high}), "
                 f"or {counted(round(total), 'case')} {more}."
             )
         each, low, high = map(self.spell, amounts)
@@ -126,29 +146,33 @@ class Contrast:
             change = f"Slower: adds {each}" if is_more else f"Faster: saves {each}"
         else:
             change = f"{'Higher' if is_more else 'Lower'} {self.options.measure}: by {each}"
-        return f"{change} per case (95% interval {low} to {high}), {self.spell(total)} in all."
+        said = f"{change} per case (likely {low} to {high}), {self.spell(total)} in all."
+        if row["added_per_round"] is not None:
+            said += f" That is {self.spell(abs(row['added_per_round']))} for each further round."
+        return said
 
     def _evidence(self, row: dict[str, Any]) -> str:
         names = row["outcomes"].split("; ") if row["outcomes"] else []
-        is_some = 0 < len(names) <= min(_MOST_NAMED, len(self.summary) - 1)
-        ending = f" that end in {' or '.join(names)}" if is_some else ""
-        others = "done by others" if row["kind"] == "resource" else "without"
-        others += ", at the same mix of outcomes" if len(names) > 1 else ""
+        ending = f" with the outcome “{names[0]}”" if len(names) == 1 else ""
+        others = _OTHERS.get(row["kind"], "without it")
+        own, like = self.spell(row["value_with"]), self.spell(row["value_without"])
+        # The second is weighted, so it is not the figure of any list of cases.
         return (
-            f"A {'rate' if self.is_rate else 'median'} of {self.spell(row['value_with'])} in "
-            f"{counted(row['cases_with'], 'case')}{ending}, against "
-            f"{self.spell(row['value_without'])} in {row['cases_without']:,} {others}; "
-            f"{certainty(row['q_value'], row['similar_count'])}"
+            f"Its {counted(row['cases_with'], 'case')}{ending} have a "
+            f"{'rate' if self.is_rate else 'median'} of {own}. Going by like cases, they would "
+            f"have {like} {others}."
         )
 
 
-def certainty(q_value: float, similar: int) -> str:
-    chance = "q < 0.001" if q_value < 0.001 else f"q = {q_value:.3f}"
-    return f"{chance}, {similar:,} similar." if similar else f"{chance}."
+def _some(names: list[str]) -> str:
+    more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
+    *first, last = [*names[:_MOST_NAMED], *more] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _spent(row: dict[str, Any]) -> str:
-    if not row["place"] or row["place_seconds"] * row["added"] <= 0:
+    share = row["place_seconds"] / row["added"] if row["place"] else 0
+    if share < _NOTABLE_SHARE:
         return ""
-    more = "more" if row["added"] > 0 else "less"
-    return f"Above all, {duration(abs(row['place_seconds']))} {more} goes into {row['place']}."
+    part = "All of that" if share > 0.95 else f"{share:.0%} of that"
+    return f"{part} {'arises' if row['added'] > 0 else 'is saved'} in {row['place']}."

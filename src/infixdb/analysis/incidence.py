@@ -16,7 +16,7 @@ _MATCHES = Sql(
 
 
 def read_patterns(session: Session) -> pl.DataFrame:
-    columns = "pattern_id, pattern, size, activities"
+    columns = "pattern_id, pattern, size, activities, activity_count"
     found: pl.DataFrame = session.query(Sql(f"SELECT {columns} FROM patterns ORDER BY 1")).pl()
     return found
 

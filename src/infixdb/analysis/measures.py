@@ -13,16 +13,6 @@ from infixdb.storage.templates import Sql, quote
 
 NUMERIC = ("INT", "INTEGER", "FLOAT", "DOUBLE", "DECIMAL", "BOOLEAN")
 _IDS = ("variant_id", "order_id")
-# What follows the usual end, such as a return after months, would drown every other difference.
-_UP_TO_THE_END = Sql("""
-    SELECT
-        case_id,
-        (epoch_us(max(end_time) FILTER (list_contains($endings, activity)))
-            - epoch_us(min(start_time))) / 1e6 AS value
-    FROM activity_instances
-    GROUP BY case_id
-    HAVING bool_or(list_contains($sequels, activity))
-""")
 
 
 class NoDifferenceError(OptionError):
@@ -30,10 +20,20 @@ class NoDifferenceError(OptionError):
 
 
 def measured(
-    session: Session, outcomes: Outcomes, options: ContrastOptions
+    session: Session, outcomes: Outcomes, options: ContrastOptions, planned: pl.DataFrame
 ) -> tuple[str | None, pl.DataFrame]:
-    """The measure's own name, and the cases that have a `value`, from the lowest to the highest."""
+    """The measure's own name, and the cases that have a `value`, from the lowest to the highest.
+
+    It reads `stretch`. The waits on the `planned` paths are no part of a duration.
+    """
     table, measure, cases = session.cursor.table("cases"), None, outcomes.cases
+    if options.has_stretch:
+        reached = session.column(Sql("SELECT DISTINCT order_id FROM stretch"))
+        cases = cases.filter(pl.col("order_id").is_in(reached))
+        if cases.is_empty():
+            raise NoDifferenceError(
+                "No closed case has that stretch. Check --start-at and --end-at."
+            )
     if options.among is not None:
         chosen = cases_where(table, options.among, "among")
         cases = cases.join(chosen, "case_id", "semi", maintain_order="left")
@@ -44,11 +44,13 @@ def measured(
         cases = cases.with_columns(value=pl.col("case_id").is_in(chosen["case_id"].implode()))
     elif (measure := _measure_named(table, options.measure or DURATION)) == DURATION:
         cases = cases.with_columns(value=DURATION)
-        if outcomes.sequels:
-            ended = session.query(
-                _UP_TO_THE_END, endings=outcomes.endings, sequels=outcomes.sequels
-            )
-            cases = cases.update(ended.pl(), on="case_id")
+        # What follows the usual end, such as a return after months, would drown all else.
+        sequels = [] if options.has_stretch else outcomes.sequels
+        if sequels or len(planned) or options.has_stretch or options.clock != "elapsed":
+            session.register(planned_paths=planned)
+            asked = {"endings": outcomes.endings, "sequels": sequels, "clock": options.clock}
+            times = session.query("analysis/measured_times", **asked).pl()
+            cases = cases.update(times, on="case_id")
     else:
         values = Sql(f"SELECT case_id, {quote(measure)}::DOUBLE AS value FROM cases")
         cases = cases.join(session.query(values).pl(), "case_id", maintain_order="left")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from infixdb.errors import OptionError
 from infixdb.options import LogName, Names, Option, Options
+from infixdb.timing.options import CLOCK, Clock
 
 # In bytes per row.
 CONTRAST_HOLDS = {"cases": 300, "activity_instances": 20, "order_instances": 150}
@@ -26,11 +27,18 @@ class ContrastOptions(Options):
         str | None,
         Option("The column that says how a case ended, or none.", "COLUMN", "from the log"),
     ] = None
+    start_at: Annotated[str | None, Option("Ask only about what follows the first A.", "A")] = None
+    end_at: Annotated[str | None, Option("Ask only about what precedes the last B.", "B")] = None
+    clock: Annotated[Clock, CLOCK] = "elapsed"
     label: Annotated[
         str | None, Option("What readers call the cases of where, or else of among.", "TEXT")
     ] = None
     ignore: Annotated[Names, Option("An attribute that is to be no finding.", "COLUMN")] = ()
     top: Annotated[int, Option("The most findings to look for.", most=100)] = 10
+
+    @property
+    def has_stretch(self) -> bool:
+        return self.start_at is not None or self.end_at is not None
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,6 +11,7 @@ from infixdb.storage.templates import Sql, quote
 
 OTHER = "(other)"
 THEN = ", then "
+_STOPS = "stops at {}"
 MAX_OUTCOMES = 50
 _MOST_ENDINGS = 30
 _LEAST_CASES = 3
@@ -24,7 +25,7 @@ activity, weight = pl.col("activity"), pl.col("weight")
 
 
 class Outcomes(NamedTuple):
-    # case_id, variant_id, order_id, duration_seconds and outcome of the closed cases, by case_id.
+    # Those of `closed_cases`, with their outcomes.
     cases: pl.DataFrame
     footprints: pl.DataFrame
     endings: list[str]
@@ -36,7 +37,8 @@ def closed_cases(session: Session, outcome: str | None = None) -> pl.DataFrame:
     """An id of 0 stands for none."""
     query = f"""
         SELECT case_id, coalesce(variant_id, 0) AS variant_id, coalesce(order_id, 0) AS order_id,
-            duration_seconds, {quote(outcome) if outcome else "NULL"}::VARCHAR AS outcome
+            duration_seconds, coalesce(epoch_us(start_time), 0) AS started,
+            {quote(outcome) if outcome else "NULL"}::VARCHAR AS outcome
         FROM cases ANTI JOIN open_case_ids USING (case_id) ORDER BY 1
     """
     cases: pl.DataFrame = session.query(Sql(query)).pl()
@@ -65,9 +67,14 @@ def outcomes_of(session: Session, column: str | None) -> Outcomes:
     later = later.filter(pl.col("after") >= _NEARLY_ALL * pl.col("cases"))
     sequels = later.sort(-pl.col("after").cast(pl.Int64), "activity")["activity"].to_list()
     sequel = activity.filter("is_after").cast(pl.Enum(sequels), strict=False).min().cast(pl.String)
-    names = held.group_by("order_id").agg(pl.first("ending"), sequel=sequel)
+    last = activity.sort_by("last_end", "last_start", "activity").last()
+    names = held.group_by("order_id").agg(pl.first("ending", "weight"), sequel=sequel, last=last)
+    stops = names.filter(pl.col("ending").is_null()).group_by("last").agg(weight.sum())
+    stops = stops.filter(weight >= _LEAST_CASES).top_k(_MOST_ENDINGS, by=["weight", "last"])
+    is_named = pl.col("last").is_in(stops["last"].to_list() if endings else [])
     with_sequel = pl.format("{}{}{}", "ending", pl.lit(THEN), "sequel")
-    names = names.select("order_id", outcome=pl.coalesce(with_sequel, "ending"))
+    outcome = pl.coalesce(with_sequel, "ending", pl.when(is_named).then(pl.format(_STOPS, "last")))
+    names = names.select("order_id", outcome=outcome)
     cases = cases.join(names, "order_id", "left", maintain_order="left")
     unnamed = pl.lit(OTHER if endings else None, pl.String)
     return Outcomes(
@@ -112,6 +119,8 @@ def _endings(held: pl.DataFrame, cases: int) -> tuple[list[str], list[str]]:
 def _exclusive(held: pl.DataFrame) -> tuple[list[str], int]:
     """The last activities that exclude each other and end most cases, and the cases with one."""
     is_last = pl.col("last_end") >= pl.max("last_start").over("order_id")
+    # A case that stops at what it began with has not got anywhere.
+    is_last &= pl.col("first_start") > pl.min("first_end").over("order_id")
     counts = held.with_columns(ends=weight * is_last).group_by("activity")
     often = (
         counts.agg(pl.sum("ends", "weight"))

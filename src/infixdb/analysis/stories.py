@@ -21,7 +21,18 @@ _MOST_STRATA = 500
 _LEAST_OTHERS = 10
 _TIED = 0.99
 _MAJORITY = 0.6
-_PLAINEST_FIRST = ["attribute", "activity", "pattern", "wait", "duration", "rule", "resource"]
+# The size of a pattern of two activities. A larger one has to say more than any smaller item.
+_PAIR = 3
+_PLAINEST_FIRST = [
+    "attribute",
+    "activity",
+    "repeat",
+    "pattern",
+    "wait",
+    "duration",
+    "rule",
+    "resource",
+]
 
 
 def choose_findings(
@@ -38,17 +49,19 @@ def choose_findings(
     places, runners = np.flatnonzero(running), candidates.only(running)
     strength, cells, outcome_of = alone.explained[places], strata, np.arange(strata.max() + 1)
     while strength.any() and len(findings) < top:
-        best = _plainest(runners.items, strength, alone.sizes[:, places], alone.added[places])
-        stages = (runners.items["kind"] == "activity").to_numpy() & (strength > 0)
+        sizes = alone.sizes[:, places]
+        best = _plainest(runners.items, strength, sizes, alone.added[places])
         has, scope = runners.cases(best)
-        if stages.any() and scope.all():
-            within = Sides(runners.only(stages), values, scores, 2 * strata + has)
-            is_explained = _explains(
-                within, alone.used[places[best]], alone.added[places[best]], has.sum()
-            )
-            if is_explained.any():
-                strength[best] = 0
-                continue
+        while scope.all() and (rivals := _rivals(runners.items, best) & (strength > 0)).any():
+            within = Sides(runners.only(rivals), values, scores, 2 * strata + has)
+            used, added = alone.used[places[best]], alone.added[places[best]]
+            is_long = runners.items["size"][best] > _PAIR
+            rivals[rivals] = _explains(within, used, added, has.sum(), is_long=is_long)
+            if not rivals.any():
+                break
+            strength[best] = 0
+            best = _plainest(runners.items, strength * rivals, sizes, alone.added[places])
+            has, scope = runners.cases(best)
         findings.append(int(places[best]))
         if len(outcome_of) < _MOST_STRATA:
             halves = 2 * cells + has
@@ -87,20 +100,30 @@ def choose_findings(
     return findings, groups
 
 
-def _explains(stages: Sides, used: Array, added: float, cases: int) -> Array:
-    """Whether an item's cases all reach each stage, and hardly differ from the others that do.
+def _rivals(items: pl.DataFrame, best: int) -> Array:
+    """What might say the same more plainly: a stage that its cases reach, or a smaller item."""
+    size, kind = items["size"][best], pl.col("kind")
+    is_smaller = kind.is_in(["repeat", "pattern"]) & (pl.col("size") < size) & (size > _PAIR)
+    is_rival = ((kind == "activity") | is_smaller) & (pl.row_index() != best)
+    return items.select(is_rival).to_series().to_numpy()
 
-    The strata of `stages` are split in those without the item (even) and with it (odd).
+
+def _explains(rivals: Sides, used: Array, added: float, cases: int, *, is_long: bool) -> Array:
+    """Whether an item's cases all have each rival, and hardly differ from the others that do.
+
+    A long pattern is also explained by what its cases all lack, and where there are hardly any
+    others. The strata of `rivals` are split in those without the item (even) and with it (odd).
     """
-    missing = ((0, 0), (0, 2 * len(used) - stages.total.shape[1]))
+    missing = ((0, 0), (0, 0), (0, 2 * len(used) - rivals.total.shape[1]))
     sizes, means = (
-        np.pad(it[0], missing).reshape(len(it[0]), -1, 2) for it in (stages.sizes, stages.means)
+        np.pad(it, missing).reshape(*it.shape[:2], -1, 2) for it in (rivals.sizes, rivals.means)
     )
     weights = sizes[..., 1] * (sizes[..., 0] > 0) * used
-    left = ratio((weights * (means[..., 1] - means[..., 0])).sum(axis=1), weights.sum(axis=1))
-    others = (sizes[..., 0] * (weights > 0)).sum(axis=1)
-    is_stage = (sizes[..., 1].sum(axis=1) >= _TIED * cases) & (others >= _LEAST_OTHERS)
-    return np.asarray(is_stage & (left / added < _OWN_SHARE))
+    left = ratio((weights * (means[..., 1] - means[..., 0])).sum(axis=2), weights.sum(axis=2))
+    others = (sizes[..., 0] * (weights > 0)).sum(axis=2)
+    has_faded = np.where(others >= _LEAST_OTHERS, left / added < _OWN_SHARE, is_long)
+    by_having, by_lacking = has_faded & (sizes[..., 1].sum(axis=2) >= _TIED * cases)
+    return np.asarray(by_having | (by_lacking & is_long))
 
 
 def _has_faded(left: Pooled, added: Array) -> Array:
@@ -116,17 +139,18 @@ def ranked(findings: list[int], groups: Array) -> dict[str, pl.Series]:
 
 
 def _plainest(items: pl.DataFrame, strength: Array, sizes: Array, added: Array) -> int:
-    """Of equally telling items, the exception and not the rule, then the plainest and smallest."""
+    """Of equally telling items, a short one, the exception and not the rule, then the plainest."""
     tied = np.flatnonzero(strength >= _TIED * strength.max())
     kinds = np.array([_PLAINEST_FIRST.index(kind) for kind in items["kind"][tied]])
     is_usual = sizes[0, tied] > _MAJORITY * sizes[:, tied].sum(axis=0)
-    order = np.lexsort((items["size"].to_numpy()[tied], added[tied] < 0, kinds, is_usual))
+    size = items["size"].to_numpy()[tied]
+    order = np.lexsort((size, added[tied] < 0, kinds, is_usual, size > _PAIR))
     best, *others = map(int, tied[order])
     if items["kind"][best] == "activity":
         # A pattern with the same cases also says where the activity occurs.
         for other in others:
             is_same = sizes[0, other] == sizes[0, best] and np.isclose(added[other], added[best])
-            if is_same and items["kind"][other] == "pattern":
+            if is_same and items["size"][other] == _PAIR:
                 return other
     return best
 

@@ -16,6 +16,9 @@ from infixdb.analysis.candidates import Candidates
 from infixdb.analysis.statistics import delta_variance, mann_whitney, ratio
 from infixdb.trees.ranges import Array
 
+# What more of a stratum's cases have than this is part of what makes them alike.
+PART_OF_STRATUM = 0.95
+
 
 def rank_score(value: pl.Expr) -> pl.Expr:
     """Ranks from 0 to 1. Twice a difference of their means is Cliff's delta."""
@@ -47,6 +50,11 @@ class Sides:
         # One case shows no spread, so it borrows that of its stratum.
         spread = _variance(self.sizes, sums, squares), _variance(scope[0], scope[3], scope[4])
         self.mean_variances = ratio(np.where(self.sizes > 1, *spread), self.sizes)
+
+    def comparable(self) -> Array:
+        """Whether each stratum can say something of each item."""
+        is_part = self.sizes[0] > PART_OF_STRATUM * self.total
+        return np.asarray((self.pairs > 0) & ~(is_part & (self.total.shape[1] > 1)))
 
 
 @dataclass(frozen=True)
@@ -84,9 +92,32 @@ class Pooled:
     @cached_property
     def margin(self) -> Array:
         """Half of Welch's 95% interval for `added`."""
-        variances = self.average(self.sides.mean_variances, 2)
-        freedom = ratio(variances.sum(axis=0) ** 2, ratio(variances**2, self.sizes - 1).sum(axis=0))
-        return np.asarray(stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variances.sum(axis=0)))
+        return np.asarray(self._quantile * np.sqrt(self._variances.sum(axis=0)))
+
+    def skewed_interval(self) -> tuple[Array, Array]:
+        """That interval for a measure with a long tail, which is never negative.
+
+        A few cases seldom hold the rare long one, so the smaller side varies at least as much for
+        its mean as the larger. A mean is more often too low than too high, so each has its interval
+        on a log scale. The two are joined as by Zou and Donner (2008).
+        """
+        means = self.average(self.sides.means)
+        sizes = np.stack([self.sizes[0], self.effective_without])
+        spreads = ratio(self._variances * sizes, means**2)
+        spreads = np.where(sizes < sizes[::-1], spreads.max(axis=0), spreads)
+        reach = self._quantile * np.sqrt(ratio(spreads, sizes))
+        below, above = (means * np.expm1(it.clip(max=10)) for it in (-reach, reach))
+        return self.added - np.hypot(below[0], above[1]), self.added + np.hypot(above[0], below[1])
+
+    @cached_property
+    def _variances(self) -> Array:
+        return self.average(self.sides.mean_variances, 2)
+
+    @cached_property
+    def _quantile(self) -> Array:
+        parts = ratio(self._variances**2, self.sizes - 1).sum(axis=0)
+        freedom = ratio(self._variances.sum(axis=0) ** 2, parts)
+        return np.asarray(stdtrit(np.maximum(freedom, 1), 0.975))
 
     @cached_property
     def explained(self) -> Array:

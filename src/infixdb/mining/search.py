@@ -37,7 +37,8 @@ class Finder:
     """Answers many searches about the same variants. Each rewriting of them is made only once."""
 
     def __init__(self, variants: Iterable[str]) -> None:
-        self.nodes = nodes_of_texts(list(variants))
+        texts = list(variants)
+        self.nodes, self.count = nodes_of_texts(texts), len(texts)
         self._walkers: dict[tuple[bool, bool], Walker] = {}
 
     def containing(self, search: str | Node, *, fold_loops: bool = False) -> set[int]:

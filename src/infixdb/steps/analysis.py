@@ -24,15 +24,16 @@ class ClusterOptions(Options):
 
 @step(
     ContrastOptions,
-    reads=["mine"],
+    reads=lambda it: ["mine", *["calendar"] * (it.clock == "working")],
+    uses=["causes"],
     tables="contrast",
     holds=CONTRAST_HOLDS,
     conditions=lambda it: (it.where, it.among),
 )
 def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
-    """Find what sets slow cases, or any others, apart from those that end the same way.
+    """Find what sets slow cases, or any others, apart from those that are like them.
 
-    Fills findings, pattern_contrast, outcomes, case_outcomes and cases.outcome.
+    Fills findings, symptoms, pattern_contrast, outcomes, case_outcomes and cases.outcome.
     """
     from infixdb.analysis.contrast import compute
     from infixdb.analysis.outcomes import outcomes_of
@@ -46,9 +47,11 @@ def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
     mirror(session, OUTCOME)
     found, patterns = compute(session, options, outcomes)
     run.settled.update(measure=found.options.measure, is_rate=found.is_rate, tested=found.tested)
+    run.settled.update(planned=found.planned)
     session.insert("pattern_contrast", patterns.drop("pattern"))
     ours = Schema(session).ours()
-    for table, rows in {"findings": found.table, "outcomes": found.summary}.items():
+    tables = {"findings": found.table, "outcomes": found.summary, "symptoms": found.symptoms}
+    for table, rows in tables.items():
         if table in ours:
             session.insert(table, rows)
     return patterns

@@ -102,6 +102,8 @@ def _to_format_2(session: Session) -> None:
 
 def _to_format_3(session: Session) -> None:
     _add_columns(session, "load", "runs", stale_reason="VARCHAR")
+    if "findings" in Schema(session).ours():
+        _add_columns(session, "contrast", "findings", added_per_round="DOUBLE")
     to_format_3(session)
 
 

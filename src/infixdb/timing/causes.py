@@ -10,6 +10,7 @@ from infixdb.timing.options import CausesOptions
 from infixdb.timing.waiting import require_few_pairs, require_times
 from infixdb.variants.stored import activities_of
 
+DATED_PATHS = pl.Schema({"source": str, "target": str, "is_planned": bool, "has_timer": bool})
 _MINUTE = 60_000_000
 _THRESHOLDS = {
     # Chance gives a sign that is so many standard deviations strong about once in a thousand tries.
@@ -56,15 +57,30 @@ def store_causes(session: Session, options: CausesOptions) -> pl.DataFrame:
     """Returns `path_causes`, the costliest first."""
     require_times(session, "causes")
     require_known("planned", options.planned, activities_of(session))
-    require_few_pairs(session)
-    done = runs.recorded(session)
-    session.run(
-        "causes/causes",
-        zone=done["load"].settings["time_zone"],
-        has_calendar="calendar" in done,
-        planned=list(options.planned),
-        holidays=[],
-        **_THRESHOLDS,
-    )
+    _run(session, options, "causes/paths", "causes/causes")
     paths: pl.DataFrame = session.query(Sql("FROM path_causes ORDER BY seconds DESC, path_id")).pl()
     return paths
+
+
+def dated_paths(session: Session) -> pl.DataFrame:
+    """The `source` and `target` of each path with waits, and `is_planned` and `has_timer`."""
+    if runs.settings_of(session, "causes") is None:
+        _run(session, CausesOptions(), "causes/paths")
+        query = "SELECT source, target, is_planned, length IS NOT NULL FROM waiting_paths"
+    else:
+        query = "SELECT source, target, planned_seconds > 0, timer_seconds > 0 FROM path_causes"
+    return pl.DataFrame(session.rows(Sql(query)), DATED_PATHS, orient="row")
+
+
+def _run(session: Session, options: CausesOptions, *files: str) -> None:
+    require_few_pairs(session)
+    done = runs.recorded(session)
+    for file in files:
+        session.run(
+            file,
+            zone=done["load"].settings["time_zone"],
+            has_calendar="calendar" in done,
+            planned=list(options.planned),
+            holidays=[],
+            **_THRESHOLDS,
+        )

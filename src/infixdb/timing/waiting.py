@@ -53,10 +53,14 @@ def costliest_waits(session: Session) -> pl.DataFrame:
 def time_spent(session: Session, activities: Sequence[str], cases: pl.DataFrame) -> pl.DataFrame:
     """The `seconds` of each of some cases, by its `place`, in each wait and activity.
 
-    `spent_in` says which, and `ends_of` spells that out.
+    `spent_in` says which, and `ends_of` spells that out. Cases may have a `first_position` and a
+    `last_position`, between which their time counts.
     """
     require_few_pairs(session)
-    session.register(timed_cases=cases.select("case_id", "place"))
+    if "first_position" not in cases.columns:
+        cases = cases.with_columns(first_position=1, last_position=pl.Int32.max())
+    timed = cases.select("case_id", "place", "first_position", "last_position")
+    session.register(timed_cases=timed)
     codes = {end: coded(activities, end) for end in ("activity", "source", "target")}
     found: pl.DataFrame = session.query(
         render("timing/time_spent", **codes), count=len(activities)
