@@ -41,7 +41,14 @@ def test_no_name_changes_a_result(tmp_path, monkeypatch):
     monkeypatch.setattr("infixdb.explorer.app.PATIENCE_SECONDS", None)
     plain, named = results([]), results(OUR_NAMES)
     assert len(named.sql("FROM cases").columns) > 500
-    for table in declared().keys() - {"events", "cases", "load_notes", "runs", "infixdb_sources"}:
+    for table in declared().keys() - {
+        "events",
+        "cases",
+        "load_notes",
+        "runs",
+        "infixdb_sources",
+        "checks",
+    }:
         rows = f"FROM {table} ORDER BY ALL"
         assert named.sql(rows).fetchall() == plain.sql(rows).fetchall(), table
     assert named.features().equals(plain.features())

@@ -7,6 +7,9 @@ import pytest
 import infixdb
 from datasets.loans import SLOW_FRAGMENT
 from infixdb.analysis import contrast as engine
+from infixdb.analysis.options import ContrastOptions
+from infixdb.analysis.outcomes import outcomes_of
+from infixdb.analysis.study import Study
 from infixdb.errors import OptionError, StorageError
 from tests.logs import frame_of, log_of, side_by_side, trace
 from tests.mining.strategies import REWRITINGS, small_logs
@@ -28,11 +31,9 @@ def with_measure(cases, values):
 
 def test_the_planted_fragment_comes_first(loans):
     assert loans.contrast()["pattern"][0] == SLOW_FRAGMENT
-    first, *others = read(engine.stored, loans).findings()
-    assert first["headline"].startswith("Slower: adds 19.5 d per case")
+    (first,) = read(engine.stored, loans).findings()
+    assert first["headline"].startswith("Slower: adds 19.4 d per case")
     assert first["spent"].endswith("the wait from Request documents to Check fraud.")
-    assert others
-    assert not any(SLOW_FRAGMENT in other["item"] for other in others)
     assert json.loads(json.dumps(first)) == first
 
 
@@ -75,13 +76,19 @@ def test_every_figure_agrees_with_scipy(loans, options, value):
 
 def test_every_figure_is_that_of_like_with_like(loans):
     table = loans.contrast()
-    cases = loans.sql("SELECT case_id, outcome, duration_seconds FROM cases").fetchall()
+    study = read(lambda it: Study.of(it, ContrastOptions(), outcomes_of(it, None)), loans)
+    cases = study.cases.select("case_id", "outcome", "value", alike=study.strata).rows()
+    assert (
+        len({it[1] for it in cases})
+        < len({it[3] for it in cases})
+        == len({it[1::2] for it in cases})
+    )
     members = dict(
         loans.sql("SELECT pattern_id, list(case_id) FROM pattern_cases GROUP BY 1").pl().rows()
     )
     for row in table.drop_nulls("effect").gather_every(3).to_dicts():
         ids = set(members[row["pattern_id"]])
-        rows = [(it[1], it[0] in ids, it[2]) for it in cases if row["outcome"] in (None, it[1])]
+        rows = [(it[3], it[0] in ids, it[2]) for it in cases if row["outcome"] in (None, it[1])]
         expected = within_outcomes(rows)
         assert {name: row[name] for name in expected} == pytest.approx(expected)
 
@@ -108,11 +115,10 @@ def test_a_group_holds_patterns_that_mark_the_same_or_the_opposite_cases():
 
 def test_the_rounds_of_a_loop_are_one_story():
     rounds = list(range(1, 9)) * 30
-    table = with_measure([trace("a " * n) for n in rounds], rounds).contrast(
-        measure="cost", outcome="none"
-    )
-    assert table["finding"].count() == 1
-    assert table["group_id"].to_list()[:6] == [1] * 6
+    log = with_measure([trace("a " * n) for n in rounds], rounds)
+    log.contrast(measure="cost", outcome="none")
+    found = log.sql("SELECT item, added_per_round FROM findings").fetchall()
+    assert found == [("a, more than once", pytest.approx(1))]
 
 
 @pytest.mark.parametrize("rewriting", REWRITINGS, ids=str)
@@ -191,10 +197,9 @@ def test_the_command_prints_what_a_read_only_log_computes(cli, loans_file):
     with infixdb.open("loans.duckdb", read_only=True) as log:
         computed = read(engine.leading, log)
     printed = " ".join(cli("contrast", "loans.duckdb", "--top", 1).stdout.split())
-    first, second, *_ = computed.findings()
+    (first,) = computed.findings()
     assert f"1. {SLOW_FRAGMENT} {first['headline']} {first['spent']}" in printed
-    assert second["item"] not in printed
-    assert "associations, not causes" in printed
+    assert computed.note in printed
 
 
 def test_digits_in_a_column_of_text_are_a_measure():

@@ -54,11 +54,12 @@ def test_a_delay_or_saving_within_the_slow_outcome_is_the_only_finding(delay):
     log = contrasted(frame_of(applications(1, detour=0.3, delay=delay)))
     assert outcomes(log).keys() == {"Approve", "Decline"}
     (found,) = findings(log)
-    assert (found["kind"], found["outcomes"]) == ("pattern", "Approve")
-    assert "Detour" in found["item"]
+    assert (found["kind"], found["outcomes"]) == ("activity", "Approve")
+    assert found["item"] == "Detour"
     assert found["added_low"] < delay * 86400 < found["added_high"]
     assert (found["value_with"] - found["value_without"]) * delay > 0
-    row = log.sql("FROM pattern_contrast WHERE finding = 1").pl().row(0, named=True)
+    same = f"FROM pattern_contrast WHERE group_id = 1 AND cases_with = {found['cases_with']}"
+    row = log.sql(same).pl().row(0, named=True)
     assert row["effect"] * delay > 0
     assert all(row[name] == found[name] for name in ("value_with", "value_without", "added_total"))
     assert ("Slower: adds" if delay > 0 else "Faster: saves") in report_html(log.store)

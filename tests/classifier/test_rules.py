@@ -70,7 +70,7 @@ def test_learning_and_judging_agree_with_the_definition(monkeypatch):
     monkeypatch.setattr(classify, "wording", by_number)
     learnt = classify.Classifier([([*"abc"], LearntRules(TERMS, rules))], [*"abc"], 1, [])
     monkeypatch.setattr(classify.Classifier, "learnt_from", lambda _: learnt)
-    log = log_of(cases, back_to_back="concurrent")
+    log = log_of(cases, back_to_back="concurrent", open_cases="none")
     log.classify(log)
     found = log.sql("SELECT case_id[2:]::INTEGER - 1, rule::INTEGER FROM violations").fetchall()
     assert set(found) == expected

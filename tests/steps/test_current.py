@@ -136,7 +136,7 @@ def test_analyze_does_the_main_job(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame_of(NEW).write_csv("orders.csv")
     with infixdb.analyze("orders.csv", noise=0.25) as log:
-        assert steps(log) == {"mine", "contrast", "skeleton"}
+        assert steps(log) == {"mine", "contrast", "skeleton", "causes", "trend"}
     assert {path.suffix for path in tmp_path.iterdir()} == {".csv", ".duckdb", ".html"}
     assert infixdb.analyze(frame_of(NEW)).totals()["patterns"] > 0
     assert len(list(tmp_path.iterdir())) == 3

@@ -50,7 +50,7 @@ class Scorer:
             for is_open, traces in sample.items()
             for trace, count in traces.items()
         )
-        self.estimate = FootprintEstimate(sample[False], sample[True]).of
+        self._footprint = FootprintEstimate(sample[False], sample[True])
         cases, total = case_counts(sample[False] + sample[True]), self._sample.case_counts.sum()
         self._common = {it: n / total for it, n in cases.items() if n >= _COMMON_SHARE * total}
         self.work = 0
@@ -58,6 +58,14 @@ class Scorer:
 
     def score(self, tree: ProcessTree) -> float:
         return self.rating(tree).score
+
+    def estimate(self, tree: ProcessTree) -> float:
+        """Of the score, without an alignment."""
+        return self._footprint.of(tree) - self._cost_of_leaving_out(alphabet(tree))
+
+    def _cost_of_leaving_out(self, modelled: Set[str]) -> float:
+        shares = (share for name, share in self._common.items() if name not in modelled)
+        return _LEFT_OUT_PENALTY * sum(shares)
 
     def _aligned(self, tree: ProcessTree) -> Alignments:
         self.work += 1 + marking_count(tree) // _MARKINGS_PER_WORK
@@ -67,8 +75,7 @@ class Scorer:
         if (markings := marking_count(tree)) > MOST_MARKINGS:
             return Rating(-markings, -markings)
         found, modelled = self.aligned(tree), alphabet(tree)
-        left_out = sum(share for name, share in self._common.items() if name not in modelled)
-        score = _score(found, modelled) - _LEFT_OUT_PENALTY * left_out
+        score = _score(found, modelled) - self._cost_of_leaving_out(modelled)
         shortfall = max(_PROMISING_FITNESS - (found.fitness or 0), 0)
         return Rating(score, score - _UNPROMISING_PENALTY * shortfall)
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from infixdb.errors import OptionError
 from infixdb.options import LogName, Option, Options
 from infixdb.skeleton.settings import Settings
-from infixdb.steps import checks
 from infixdb.steps.step import Input, step
 from infixdb.storage.templates import Sql, quote
 
@@ -111,7 +110,7 @@ def check(run: "Run", options: CheckOptions) -> "pl.DataFrame":
         run.options["rules"] = book.document
         logger.info("Checking the cases against the rules")
         check_rules(run.session, book)
-    return _kept(run, checks.name_of("check", vars(options)))
+    return _kept(run, "check", options)
 
 
 def _check_skeleton(run: "Run", options: CheckOptions) -> None:
@@ -156,7 +155,7 @@ def classify(run: "Run", options: ClassifyOptions) -> "pl.DataFrame":
     require_same_order(run, order, "The rules")
     run.settled.update(against=run.name_of(options.against), classifier=classifier.summary())
     classifier.judge(run.session)
-    return _kept(run, checks.name_of("classify", vars(options)))
+    return _kept(run, "classify", options)
 
 
 def ordering_of(session: "Session") -> str:
@@ -177,8 +176,11 @@ def require_same_order(run: "Run", other: str, what: str) -> None:
         )
 
 
-def _kept(run: "Run", name: str) -> "pl.DataFrame":
+def _kept(run: "Run", command: str, options: Options) -> "pl.DataFrame":
     """Store the check under its name, and return its verdicts."""
+    from infixdb.steps import checks
+
+    name = checks.name_of(command, vars(options))
     checks.keep_violations(run.session, name)
     verdicts: pl.DataFrame = run.session.query(Sql("FROM conformance ORDER BY case_id")).pl()
     run.options["name"], run.settled["unfit_count"] = name, verdicts["fits"].not_().sum()

@@ -1,7 +1,7 @@
 """Keeping results current: a change runs again what builds on it, or else marks that as stale."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 
 from infixdb.arguments import nearest
@@ -28,7 +28,10 @@ class _AbortedError(Exception):
 
 
 def run_step(store: Store, step: Step[..., Result], options: Options) -> Result:
-    """One transaction. What built on the step's earlier results becomes stale."""
+    """One transaction. What needs the step's earlier results becomes stale.
+
+    What merely uses them runs again, since a calendar is no reason to lose the findings.
+    """
     name = step.keeps and step.keeps(options)
     if step.keeps and name is None:
         with store.session() as session:
@@ -39,6 +42,7 @@ def run_step(store: Store, step: Step[..., Result], options: Options) -> Result:
         result = f"{step.fills}/{name}" if name else step.fills
         outdated = _expire(session, result, f"It built on an earlier `{name or step.name}`.")
         found = _perform(store, session, step, options, step.fills)
+    outdated = _rerun_users(store, outdated, (store.name.lower(), result))
     if outdated:
         logger.warning(
             "Emptied what built on the earlier `%s`: %s. It runs again with `refresh`, or when "
@@ -53,6 +57,7 @@ def change_log(
     store: Store,
     change: Callable[[Session], bool] = lambda _: False,
     wanted: Mapping[str, Options] | None = None,
+    only: Container[Recipe] | None = None,
 ) -> dict[str, InfixError]:
     """Change a log's cases, and run the steps that are then stale, all in one transaction.
 
@@ -69,6 +74,7 @@ def change_log(
                     _expire(session, "variants", "The log has changed.")
                     store_macros(session)
                 stale = stale_for(recipes_in(session), store.name)
+                stale = [it for it in stale if only is None or it in only]
                 extra = [Recipe.of(session, name, vars(it)) for name, it in (wanted or {}).items()]
                 for recipe in in_order(list(dict.fromkeys(extra + stale))):
                     _try(store, session, recipe, failed)
@@ -115,7 +121,7 @@ def forget(store: Store, name: str) -> None:
             last = replace(others[-1], fills=checks.LAST)
             runs.rename(session, others[-1].fills, last.fills)
             _mark_stale(session, last, "It has become the last check.")
-    if outdated:
+    if outdated := _rerun_users(store, outdated, recipe.result):
         logger.warning("Emptied what built on it: %s.", _names(outdated, store))
     if recipe.fills == checks.LAST and others:
         change_log(store)
@@ -131,6 +137,19 @@ def release(store: Store) -> None:
             _mark_stale(session, recipe, f"It read the log {store.name!r}, which was dropped.")
     if outdated:
         logger.warning("Emptied what read it: %s.", _names(outdated, store))
+
+
+def _rerun_users(store: Store, outdated: list[Recipe], changed: tuple[str, str]) -> list[Recipe]:
+    """Run those again that could do without the changed result. Returns the others."""
+    strict = [
+        replace(it, inputs=it.inputs - {(it.log.lower(), used) for used in it.step.uses})
+        for it in outdated
+    ]
+    needing = {it.result for it in building_on(strict, {changed})}
+    needing |= {it.result for it in building_on(outdated, needing)}
+    if users := [it for it in outdated if it.result not in needing]:
+        change_log(store, only=users)
+    return [it for it in outdated if it.result in needing]
 
 
 def _try(store: Store, session: Session, recipe: Recipe, failed: dict[Recipe, InfixError]) -> None:
