@@ -101,8 +101,6 @@ def test_a_calendar_gives_the_off_hours():
     frame, _ = simulate([replace(SCENARIOS["other"][0], hours=OFFICE)], cases=40)
     log = explained(frame)
     log.calendar(holiday="2024-01-02")
-    assert list(log.stale()) == ["causes"]
-    log.refresh()
     ((found, expected),) = log.sql("""
         SELECT (SELECT sum(seconds) FROM wait_causes WHERE cause = 'off_hours'),
             sum(seconds - working_seconds(start_time, end_time)) FROM waits""").fetchall()
