@@ -367,9 +367,9 @@ def test_amounts_get_their_spelling_back_when_another_currency_comes(write):
 
 def test_both_spellings_of_a_letter_are_one(read):
     names = ["Pr\u00fcfung", "Pru\u0308fung"]
-    frame = pl.DataFrame({"case": names, "Ta\u0308tigkeit": names, "time": DAY})
+    frame = pl.DataFrame({"case": names, "Ta\u0308tigkeit": names, "user": names, "time": DAY})
     log = read(frame, activity="T\u00e4tigkeit")
-    assert log.rows("SELECT DISTINCT case_id, activity FROM events") == [(names[0], names[0])]
+    assert log.rows("SELECT DISTINCT case_id, activity, user FROM events") == [(names[0],) * 3]
 
 
 def test_activities_that_look_alike_are_named_until_they_are_merged():

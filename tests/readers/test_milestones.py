@@ -25,7 +25,9 @@ def test_each_time_is_an_event_and_the_rest_describes_the_case(write):
     ]
     cases = log.sql("SELECT case_id, instance_count, amount FROM cases ORDER BY 1").fetchall()
     assert cases == [("1", 2, 1250000), ("2", 2, 2500000), ("3", 0, 3000000)]
-    assert not log.sql("FROM load_notes WHERE topic = 'overlap_rows'").fetchall()
+    notes = dict(log.sql("SELECT topic, note FROM load_notes").fetchall())
+    assert "line 4" in notes["no_milestones"]
+    assert "overlap_rows" not in notes
 
 
 def test_the_columns_can_be_named_and_typed(read):

@@ -57,8 +57,11 @@ class Attributes:
 
     def value(self, column: Column) -> Sql:
         """What is stored, from the stage's column."""
-        typing = self.known[column.name].typing
-        is_stated = f"is {typing.type}" in self.known[column.name].signs and not typing.has_blanks
+        typing, signs = self.known[column.name].typing, self.known[column.name].signs
+        # People are compared by their names, as activities are.
+        if typing.type == "VARCHAR" and "resource" in signs:
+            return Sql(typing.value(f"nfc_normalize({column.as_text.text})"))
+        is_stated = f"is {typing.type}" in signs and not typing.has_blanks
         if is_stated and column.type.replace(" WITH TIME ZONE", "TZ").startswith(typing.type):
             return Sql(f"{column.id}::{typing.type}")
         return Sql(typing.value(column.as_text.text))

@@ -137,6 +137,12 @@ def _drop_blank_times(source: Source, time: TimeColumn) -> None:
     """A milestone whose time is a word for none or a placeholder has not happened."""
     rows = Sql(f"FROM source_rows WHERE {time.written} NOTNULL OR fault NOTNULL")
     source.rows.refill(rows, {it: it.id for it in source.rows.columns.values()})
+    # Such a row may also be one of totals or units.
+    idle = "source_traces ANTI JOIN source_rows ON source_rows.trace = source_traces.number"
+    ((count, line),) = source.session.rows(Sql(f"SELECT count(*), min(line) FROM {idle}"))
+    if count:
+        sentence = f"Rows without any time, as in {source.unit} {line}, are cases with no variant."
+        source.note("no_milestones", sentence, count)
 
 
 def _id_text(columns: list[Column], joined: str = "") -> Sql:
