@@ -18,6 +18,7 @@ from polars.testing import assert_frame_equal
 import infixdb
 from docs import generate
 from infixdb.cli import main
+from infixdb.exports.selection import WORKING_TABLES
 from infixdb.steps.layout import declared
 
 ROOT = Path(__file__).parents[1]
@@ -163,3 +164,10 @@ def test_the_architecture_page_leads_to_each_definition_of_the_papers():
     numbers = re.findall(r"^\| Definitions? ([\d., ]+) \|.*\]\(\.\./\S+\) \|$", text, re.MULTILINE)
     infix_paper = [f"{section}.{number}" for section in (3, 4) for number in range(1, 8)]
     assert sorted(", ".join(numbers).split(", ")) == sorted([*infix_paper, "1", "2", "3"])
+
+
+def test_the_star_schema_has_every_table_of_the_default_export():
+    page = (ROOT / "docs/bi.md").read_text(encoding="utf-8")
+    named = re.findall(r"`(\w+)`", page.split("## The star schema")[1].split("\n## ")[0])
+    exported = {it for it in declared() if not it.startswith("infixdb_")} - {*WORKING_TABLES}
+    assert exported - {*named} == set()
