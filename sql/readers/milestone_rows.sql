@@ -2,6 +2,6 @@
 -- not be split into cells stays one row, and is no trace.
 FROM (
     SELECT *, unnest([{{times}}]) AS moment, unnest([{{names}}]) AS milestone, generate_subscripts([{{names}}], 1) AS part
-    FROM (SELECT count(*) FILTER (fault IS NULL) OVER (ORDER BY number) AS trace, COLUMNS(lambda name: name <> 'trace') FROM source_rows)
+    FROM (SELECT number - count(fault) OVER (ORDER BY number) AS trace, COLUMNS(lambda name: name <> 'trace') FROM source_rows)
 )
 WHERE CASE WHEN fault IS NULL THEN moment NOTNULL ELSE part = 1 END

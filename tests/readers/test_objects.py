@@ -171,6 +171,7 @@ def test_appending_gives_what_one_load_gives(tmp_path_factory):
         ("log.jsonocel", '{"ocel:events": {}, "ocel:objects": {}}', "layout of OCEL 2.0"),
         ("log.json", json.dumps({"objects": [{"id": 1, "type": "item"}] * 2}), "several have '1'"),
         ("log.json", json.dumps({"objects": [{"id": 1, "type": "box"}]}), r"'item'.*'box' \(1\)"),
+        ("log.xes", "<log><trace><event/></trace></log>", "is not OCEL"),
         ("log.xmlocel", "<log><objects>", "well-formed OCEL"),
         ("log.sqlite", "SQLite format 3\0" + "x" * 999, "not a whole OCEL 2.0 database"),
         ("log.csv", "case,activity,time\nx,a,2024-03-04", "no column such as 'ocel:type:item'"),
@@ -184,6 +185,13 @@ def test_appending_gives_what_one_load_gives(tmp_path_factory):
 def test_a_faulty_log_is_refused(read_text, name, content, cause):
     with pytest.raises(InfixError, match=cause):
         read_text(content, name, object_type="item")
+
+
+def test_another_type_does_not_replace_the_log(tmp_path):
+    source, file = as_json(random_log(3), tmp_path), tmp_path / "log.duckdb"
+    infixdb.load(source, file, object_type="item").close()
+    with pytest.raises(InfixError, match="another name"):
+        infixdb.load(source, file, object_type="sales order")
 
 
 def test_an_event_without_a_time_is_a_bad_row(read, tmp_path):

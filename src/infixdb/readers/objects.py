@@ -24,11 +24,12 @@ def flatten_objects(source: Source, options: ReadOptions) -> ReadOptions:
     # A table that was flattened elsewhere has a case of its own, and may still have the lists.
     cases = options.names_for("case") or columns.keys() & {"case:concept:name"}
     has_case = cases and not any(bare(it).startswith(bare(_TYPE_MARK)) for it in cases)
-    if (source.traces and wanted) or (not wanted and (has_case or not lists)):
+    if source.is_flattened or (not wanted and (has_case or not lists)):
         return options
     if not lists:
         raise OptionError(
-            f"{source.title} has no column such as '{_TYPE_MARK}{wanted}'. Leave --object-type out."
+            f"{source.title} is not OCEL, and has no column such as '{_TYPE_MARK}{wanted}'. "
+            "Leave --object-type out."
         )
     if wanted not in lists:
         counts = {

@@ -37,7 +37,7 @@ _PAIRS = Sql(
 
 
 def read(source: Source, paths: list[Path], options: ReadOptions) -> None:
-    source.unit = "event"
+    source.unit, source.is_flattened = "event", True
     session, types, counts = source.session, Counter[str](), Counter[str]()
     for file, path in enumerate(paths):
         session.run("readers/ocel_tables")

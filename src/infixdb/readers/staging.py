@@ -206,6 +206,8 @@ class Source:
         # The columns of each file, in formats that list them.
         self.headers: list[list[str]] = []
         self.traces: Stage | None = None
+        # Whether the traces are the objects of one type.
+        self.is_flattened = False
         self.classifiers: dict[str, list[str]] = {}
         self.notes: list[Note] = []
 

@@ -139,7 +139,8 @@ def checked_origin(store: Store, source: object, options: LoadOptions) -> dict[s
         stamps = set(session.column(Sql("SELECT stamp FROM infixdb_sources")))
     if stored.get("appended") and stamps and stamps <= {*file_stamps(source, reading).values()}:
         return given
-    if not given["source"] or any(given[it] != stored[it] for it in ("source", "table", "sheet")):
+    parts = ("source", "table", "sheet", "object_type")
+    if not given["source"] or any(given[it] != stored.get(it) for it in parts):
         cause = f"was loaded from {stored['source'] or 'another source'}"
     elif stored.get("appended"):
         cause = "has appended events, which this would lose. To add to it, use `append`"
