@@ -74,7 +74,7 @@ QUERIES = {
 }
 PAGES = [
     *("/", "/map", "/findings", "/compare", "/patterns", "/variants", "/skeleton", "/model"),
-    "/cases",
+    *("/cases", "/time", "/resources", "/running"),
 ]
 METHODS: dict[str, Callable[["infixdb.Log", Any], object]] = {
     "log.features": lambda log, _: log.features(sparse=True),

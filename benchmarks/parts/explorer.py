@@ -14,11 +14,15 @@ from benchmarks import page
 from benchmarks.generated import generated
 from benchmarks.measure import alone
 from benchmarks.settings import Settings, progress
+from infixdb.explorer.address import SECTIONS
 
 COLUMNS = ["First answer", "Content", "Whole", "Repeated"]
 PAGES = {
     "Overview": "/?",
     "Map": "/map?",
+    "Time": "/time?",
+    "Resources": "/resources?",
+    "Running cases": "/running?",
     "Findings": "/findings?",
     "Compare, half with half": "/compare?log=late&against=early",
     "Patterns": "/patterns?",
@@ -33,6 +37,11 @@ PAGES = {
     "Rules": "/skeleton?",
     "Rules at 5% noise": "/skeleton?noise=0.05",
     "Model, none stored": "/model?",
+    **{
+        f"{name}, of the later half": f"{path}?{{half}}"
+        for path, name in SECTIONS.items()
+        if path != "/model"
+    },
 }
 
 Get = Callable[[str], str]
@@ -60,7 +69,7 @@ def run(settings: Settings) -> str:
 
 
 def _prepare(source: Path, database: Path) -> dict[str, str]:
-    """Returns the path with the most waiting, and a case, for the addresses."""
+    """Returns the path with the most waiting, a case and a choice, for the addresses."""
     database.unlink(missing_ok=True)
     with infixdb.analyze(source, database) as log:
         halves = "SELECT median(start_time)::VARCHAR, min(case_id) FROM cases"
@@ -68,7 +77,12 @@ def _prepare(source: Path, database: Path) -> dict[str, str]:
         log.filter("early", where=f"start_time < '{middle}'")
         log.filter("late", where=f"start_time >= '{middle}'")
         path = log.map().paths.top_k(1, by="total_waiting_seconds").select("source", "target")
-    return {"path": urlencode(path.row(0, named=True)), "case": urlencode({"id": case})}
+    chosen = {
+        "path": path.row(0, named=True),
+        "case": {"id": case},
+        "half": {"only_from": middle[:10]},
+    }
+    return {name: urlencode(state) for name, state in chosen.items()}
 
 
 def _visit_all(database: Path, chosen: dict[str, str]) -> dict[str, list[float]]:

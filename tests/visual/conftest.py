@@ -1,6 +1,7 @@
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import infixdb
@@ -9,6 +10,7 @@ from infixdb.explorer.server import serving
 from tests.logs import log_of, trace
 from tests.visual.samples import HOSTILE_CASES
 
+LOANS = Path(__file__).parents[2] / "datasets" / "loans.csv"
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",
@@ -39,18 +41,40 @@ def patient(monkeypatch):
 @pytest.fixture(scope="package")
 def loans_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("visual") / "loans.duckdb"
-    with infixdb.load(Path(__file__).parents[2] / "datasets" / "loans.csv", path) as log:
+    with infixdb.load(LOANS, path) as log:
         log.mine()
         log.contrast()
         log.skeleton()
         log.filter("approved", containing="Approve")
         log.discover(top_variants=1)
+        log.discover(model="wider", top_variants=2)
     return path
 
 
 @pytest.fixture(scope="package")
 def loans(loans_file):
     with infixdb.open(loans_file, read_only=True) as log:
+        yield log
+
+
+@pytest.fixture(scope="package")
+def running_file(tmp_path_factory):
+    """The loans while many are still open, with a deadline, and with no other results."""
+    events = pl.read_csv(LOANS, try_parse_dates=True)
+    events = events.filter(pl.col("end_time") < pl.col("end_time").quantile(0.8))
+    path, ends = (
+        tmp_path_factory.mktemp("running") / "running.duckdb",
+        ["Pay out", "Reject", "Cancel"],
+    )
+    rule = {"relation": "deadline", "source": "Submit", "target": ends, "within": "10d"}
+    with infixdb.load(events, path, end_activity=ends) as log:
+        log.check(rules=[{"name": "Decided", **rule}])
+    return path
+
+
+@pytest.fixture(scope="package")
+def running(running_file):
+    with infixdb.open(running_file, read_only=True) as log:
         yield log
 
 
@@ -84,7 +108,9 @@ def explorer_of(log_fixture):
     return address
 
 
-url, small_url, hostile_url = map(explorer_of, ("loans", "small", "hostile"))
+url, small_url, hostile_url, running_url = map(
+    explorer_of, ("loans", "small", "hostile", "running")
+)
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])

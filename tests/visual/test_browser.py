@@ -23,7 +23,7 @@ expect.set_options(timeout=30_000)
 PATTERN_ROWS = "#pattern-table tbody tr"
 PAGES = [
     *("", "map", "findings", "compare", "patterns", "patterns/1", "variants", "variants/1"),
-    *("cases", "case?id=L001", "skeleton", "model", "nowhere"),
+    *("time", "resources", "running", "cases", "case?id=L001", "skeleton", "model", "nowhere"),
 ]
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("h1, p, td, small, svg text")].map(
     (it) => parseFloat(getComputedStyle(it).fontSize) * (it.getScreenCTM?.()?.a ?? 1)
@@ -96,13 +96,13 @@ def test_the_report_filters_by_whole_names(page, reports):
 def test_a_link_uses_what_was_typed_without_enter(page, url):
     page.goto(at(url, "skeleton"))
     page.fill("#noise", "5%")
-    assert saved(page, "Save CSV")["confidence"].min() < 1
+    assert saved(page, "Save drawn rules")["confidence"].min() < 1
     page.fill("#noise", "2%")
     page.click("text=Compare two", delay=150)
     expect(page.locator("#b_noise")).to_have_value("2%")
     expect(page.locator("#differences")).to_contain_text("None")
     page.fill("#b_noise", "")
-    assert saved(page, "Save CSV >> nth=1")["confidence"].min() == 1
+    assert saved(page, "Save drawn rules >> nth=1")["confidence"].min() == 1
     expect(page.locator("#differences")).to_contain_text("usually")
 
     page.click("nav >> text=Patterns")
@@ -110,12 +110,13 @@ def test_a_link_uses_what_was_typed_without_enter(page, url):
     # In Firefox, `fill` leads to no change event.
     page.press("#least_size", "4")
     found = saved(page, "Save CSV")
-    assert found["share"].min() >= 0.5
     assert found["size"].min() >= 4
-    expect(page.locator("#summary")).to_contain_text("(50%)")
+    # Only its button applies the form of mining.
+    assert found["share"].min() < 0.5
+    expect(page.locator(".pager")).to_contain_text(f"of {len(found)}")
     page.fill("#threshold-value", "40%")
     page.click("nav >> text=Variants")
-    page.wait_for_url("**/variants?min_support=40%25*")
+    page.wait_for_url("**/variants")
 
 
 def test_a_local_page_can_hand_over_the_token(page, url, tmp_path):
@@ -140,7 +141,7 @@ def test_from_mining_again_to_one_case(page, url):
     page.reload()
     assert page.locator(PATTERN_ROWS).all_inner_texts() == found
     page.click("#sql summary span")
-    expect(page.locator("#sql pre")).to_contain_text("min_count=70")
+    expect(page.locator("#sql pre")).to_contain_text("min_count := 70")
 
     page.click(f"{PATTERN_ROWS} a.tree")
     expect(page.locator("#timings")).to_contain_text("79 times")
@@ -170,8 +171,10 @@ def test_mining_can_be_cancelled_and_corrected(page, url, monkeypatch):
         assert page.evaluate("fetch('/variants?format=csv').then((it) => it.status)") == 200
         page.click("#cancel")
         expect(page.locator("#error")).to_have_text("Cancelled.")
+        assert not page.locator("a[href*=min_support]").count()
     page.goto(at(url, "patterns?least_size=4&min_support=33"))
     expect(page.locator("#error")).to_contain_text("“Least share”")
+    assert not page.locator("nav a[href*=min_support]").count()
     ask(page, "#threshold-value", "33%")
     expect(page.locator("#summary")).to_contain_text("(33%)")
     expect(page.locator("#least_size")).to_have_value("4")
@@ -180,9 +183,16 @@ def test_mining_can_be_cancelled_and_corrected(page, url, monkeypatch):
 def test_the_map_by_keyboard(page, url):
     page.goto(at(url, "map"))
     count = page.locator(".graph .activity").count()
+    page.click(".zoom")
     page.press("#activities", "ArrowLeft")
-    expect(page.locator(".graph .activity")).to_have_count(count - 1)
+    expect(page.locator(".graph.fitted .activity")).to_have_count(count - 1)
     assert "paths=" not in page.url
+    lines = page.locator(".graph :is(.path, .overlap)")
+    count, label = lines.count(), page.locator("a:has(> [data-label-of])").first
+    assert label.get_attribute("href") == lines.first.locator("..").get_attribute("href")
+    with page.expect_navigation():
+        page.press("#paths", "ArrowLeft")
+    assert lines.count() <= count
     page.press("#paths", "End")
     page.wait_for_url("**paths=100%25*")
     page.press("#frequency", "ArrowRight")
@@ -190,7 +200,10 @@ def test_the_map_by_keyboard(page, url):
     assert fits_a_phone(page)
     page.locator("a:has(> [data-source=Submit][data-target=Screen])").press("Enter")
     expect(page.locator("h1")).to_have_text("Cases that go from Submit to Screen")
-    expect(page.locator(".figures")).to_contain_text("Median wait")
+    expect(page.locator("#content")).to_contain_text("The most waiting first")
+    page.click("#case-table a")
+    expect(page.locator("#why")).to_contain_text("Waiting")
+    expect(page.locator(".graph .match")).to_have_count(2)
     page.click(".trail a")
     expect(page.locator("#waiting")).to_be_checked()
 
@@ -224,6 +237,46 @@ def test_findings_and_the_comparison_in_another_log(page, url):
     expect(page.locator("#shared")).to_contain_text("in both logs")
     page.click(".versus a")
     expect(page.locator("h1")).to_contain_text("open ones aside")
+
+
+def test_a_choice_holds_across_pages_until_it_is_cleared(page, url, loans):
+    ((web,),) = loans.sql("SELECT count(*) FROM cases WHERE channel = 'web'").fetchall()
+    page.goto(at(url, "variants/1"))
+    page.click("#choose")
+    page.select_option("#attribute", "channel")
+    page.click("[id='only_is.channel'] summary")
+    page.get_by_label("web", exact=True).check()
+    expect(page.locator("#choice b")).to_contain_text(f"{web} of")
+    expect(page.locator("#chooser .shell")).to_contain_text("infixdb filter")
+    page.click("nav >> text=Time")
+    page.click("[data-day]")
+    page.click("#choose-these")
+    expect(page.locator(".chip")).to_have_count(3)
+    page.click(".chip >> nth=2")
+    page.click("nav >> text=Resources")
+    page.click(".graph .activity")
+    expect(page.locator("h1")).to_contain_text("does something")
+    page.click("#rest")
+    expect(page.locator(".figures")).to_contain_text("the rest")
+    assert fits_a_phone(page)
+    page.click("#clear")
+    expect(page.locator("#choice b")).to_contain_text("All")
+    assert "only_" not in page.url
+
+
+def test_a_refused_setting_is_in_no_link(page, url):
+    page.goto(at(url, "skeleton"))
+    ask(page, "#noise", "200%")
+    expect(page.locator("#error")).to_contain_text("below 1")
+    expect(page.locator("a[href*='noise=200']")).to_have_count(0)
+    expect(page.locator("#noise")).to_have_value("200%")
+
+
+def test_from_a_running_case_to_why_it_is_at_risk(page, running_url):
+    page.goto(at(running_url, "running"))
+    expect(page.locator(".running").first).to_contain_text("to miss “Decided”")
+    page.click(".running a")
+    expect(page.locator("#why")).to_contain_text("Rank: 1. Why: A chance of")
 
 
 def test_from_a_rule_to_the_cases_that_break_it(page, url):
@@ -288,18 +341,25 @@ def test_a_match_far_into_a_case_is_outlined(page, small, small_url):
     expect(page.locator(".graph .match")).to_have_count(2)
 
 
-def test_what_is_appended_shows_on_the_next_page(page, tmp_path):
+def test_what_is_appended_during_a_long_job_shows_on_the_next_page(page, tmp_path, monkeypatch):
     file, more = tmp_path / "log.duckdb", tmp_path / "more.csv"
-    more.write_text("case_id,activity,timestamp\n1,old,2024-01-01 10:00\n")
+    more.write_text("case_id,activity,timestamp\n1,old,2024-01-01 10:00\n1,b,2024-01-01 11:00\n")
     infixdb.load(more, file).close()
-    more.write_text("case_id,activity,timestamp\n2,new,2024-01-02 10:00\n")
+    more.write_text(more.read_text().replace("\n1,", "\n2,").replace("old", "new"))
+    began, may_end, mine = Event(), Event(), pattern_views.mined_with
+    monkeypatch.setattr(
+        pattern_views, "mined_with", lambda *it: (began.set(), may_end.wait(60)) and mine(*it)
+    )
+    monkeypatch.setattr("infixdb.explorer.app.PATIENCE_SECONDS", 0.05)
     with letting_go(infixdb.open(file, read_only=True).store) as lease, serving(lease, 0) as url:
-        page.goto(at(url, "variants"))
-        expect(page.locator("#variant-table tbody tr")).to_have_count(1)
+        page.goto(at(url, "patterns?only_containing=b"))
+        expect(page.locator("#progress")).to_contain_text("Mining")
+        began.wait()
         with infixdb.open(file) as log:
             log.append(more)
-        page.reload()
-        expect(page.locator("#variant-table")).to_contain_text("new")
+        may_end.set()
+        expect(page.locator("#pattern-table")).to_contain_text("new")
+        expect(page.locator("#choice b")).to_have_text("2 of 2 cases")
 
 
 def test_own_rules_and_obligations(page, small_url):
@@ -324,6 +384,9 @@ def test_the_model_grows_by_a_pattern_that_it_lacks(page, url, loans, tmp_path):
     download.value.save_as(tmp_path / "grown.ptml")
     with trial_log(loans.store) as trial:
         assert infixdb.Log(trial).align(tmp_path / "grown.ptml").fitting_count == fitting
+    with page.expect_navigation():
+        page.select_option("#model", "wider")
+    assert "add=" not in page.url
     page.click("#deviations tbody a")
     page.click("#case-table a")
     expect(page.locator(".graph :is(.extra, .skipped)").first).to_be_attached()

@@ -4,20 +4,17 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, closing
-from html import unescape
-from http.client import HTTPConnection
-from io import BytesIO
 from itertools import product
 from pathlib import Path
 from subprocess import PIPE
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import polars as pl
 import pytest
 
 import infixdb
-from infixdb.explorer import finding_views, pattern_views
+from infixdb.explorer import compare_views, pattern_views
 from infixdb.explorer.app import make_app
 from infixdb.explorer.jobs import KEPT
 from infixdb.explorer.lease import Lease, letting_go
@@ -30,21 +27,8 @@ from infixdb.phrases import percent
 from infixdb.skeleton.settings import Settings
 from tests.logs import log_of, trace
 from tests.skeleton.skeletons import learn, stored
+from tests.visual.fetching import code, fetch, rows
 from tests.visual.samples import HOSTILE, elements, texts
-
-
-def fetch(url, path, headers=None, **state):
-    query = f"{urlsplit(url).query}&{urlencode(state, doseq=True)}"
-    with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
-        connection.request("GET", f"{path}?{query}", headers=headers or {})
-        response = connection.getresponse()
-        return response.status, response.read().decode("utf-8-sig")
-
-
-def rows(url, path, **state):
-    status, body = fetch(url, path, format="csv", **state)
-    assert status == 200, body
-    return pl.read_csv(BytesIO(body.encode()))
 
 
 @pytest.mark.parametrize(
@@ -144,28 +128,51 @@ def test_a_search_finds_loops_and_tells_a_name_from_its_parts():
 def test_a_csv_has_the_rules_that_are_shown(url, loans):
     state = {"activities": ["Submit", "Approve", "Pay out"], "relations": ["precedence"]}
     skeleton = stored(loans.store)
-    assert sorted(rows(url, "/skeleton", **state).rows()) == sorted(
+    assert sorted(rows(url, "/skeleton", rows="drawn", **state).rows()) == sorted(
         skeleton.view(**state).edges.rows()
     )
     assert len(rows(url, "/skeleton", rows="all", **state)) == len(skeleton.rules)
+    found, page = (
+        rows(url, "/skeleton", search="pay out"),
+        fetch(url, "/skeleton", search="pay out")[1],
+    )
+    assert f"of {len(found)}</output>" in page
+    assert found["rule"].str.contains("Pay out").all()
+    # Without noise too, the list begins with what cases break.
+    assert found["cases"][0] > 0
+
+
+def test_an_exclusion_is_listed_once():
+    cases = [trace("a")] * 30 + [trace("b")] * 30 + [trace("a b")]
+    with serving(Lease(log_of(cases, open_cases="none").store), 0) as url:
+        assert rows(url, "/skeleton", noise="5%", search="together")["cases"].to_list() == [1]
+
+
+def test_an_activity_that_is_shown_outlasts_a_splitter_and_is_missed_after_a_filter(url):
+    split = {"activities": "Assess risk", "split": "Assess risk", "split_over": "Verify income"}
+    drawn = re.findall('data-activity="(.*?)"', fetch(url, "/skeleton", **split)[1])
+    assert drawn == ["Assess risk.1"]
+    assert "has it: Cancel" in fetch(url, "/skeleton", activities="Cancel", forbidden="Cancel")[1]
 
 
 @pytest.mark.parametrize("second", [{}, {"noise": "5%"}, {"forbidden": "Cancel"}])
 def test_two_skeletons_differ_where_their_rules_do(url, loans, second):
     def facts(skeleton):
         counts = skeleton.activities.select("activity", "min_allowed", "max_allowed").rows()
-        return {("count", name, f"{least}..{most}") for name, least, most in counts} | {
-            (relation, *(sorted(pair) if relation in ("equivalence", "not_coexistence") else pair))
-            for relation, *pair in skeleton.rules.drop("confidence").rows()
+        return {("count", name, f"{least}..{most}", False) for name, least, most in counts} | {
+            (kind, *(sorted(pair) if kind in ("equivalence", "not_coexistence") else pair), it == 1)
+            for kind, *pair, it in skeleton.rules.rows()
         }
 
     state = {"compare": 1} | {f"b_{key}": value for key, value in second.items()}
     left, right = facts(learn(loans.store)), facts(learn(loans.store, **second))
-    found = rows(url, "/skeleton", rows="differences", **state).drop("confidence").rows()
+    found = rows(url, "/skeleton", **state).drop("rule").rows()
     for side, panel, own in (("first", "", left - right), ("second", "b_", right - left)):
-        assert {tuple(fact) for only_in, *fact in found if only_in == side} == own
+        assert {(*fact, it == 1) for only_in, *fact, it in found if only_in == side} == own
         state |= {"panel": panel, f"{panel}no_hyper_arcs": 1}
-        drawn = set(rows(url, "/skeleton", **state).drop("confidence").rows())
+        drawn = {
+            (*rule, it == 1) for *rule, it in rows(url, "/skeleton", rows="drawn", **state).rows()
+        }
         halos = fetch(url, "/skeleton", format="svg", **state)[1].count('class="highlight"')
         assert halos == sum(1 + (rule[0] == "not_coexistence") for rule in drawn & own)
 
@@ -200,6 +207,7 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
         ("/patterns", {"search": "Submit -> Screen", "activity": "Approve", "sort": "size"}),
         ("/patterns/3", {}),
         ("/variants", {"search": "Submit ... Reject"}),
+        ("/patterns", {"min_support": "20%", "skip_activity": "Screen", "closed_only": 1}),
         ("/variants/2", {"pattern": 1}),
         (
             "/skeleton",
@@ -214,9 +222,9 @@ def test_mining_again_equals_mine_infixes_and_stores_nothing(url, loans):
     ],
 )
 def test_each_view_has_sql_that_gives_its_rows_and_a_picture(url, loans, path, state):
-    sql = unescape(
-        re.search("<pre tabindex=.0.>(.*?)</pre>", fetch(url, path, **state)[1], re.DOTALL)[1]
-    )
+    sql = code(fetch(url, path, **state)[1], "sql")
+    # A command would take that for an option.
+    assert not sql.startswith("-")
     assert len(loans.sql(sql).pl()) == len(rows(url, path, **state)) > 0
     assert texts(fetch(url, path, format="svg", **state)[1])
 
@@ -255,7 +263,7 @@ def test_a_mistake_gets_a_message(url, path, state, message):
 def test_names_stay_values_in_sql_and_in_csv(hostile):
     with serving(Lease(hostile.store), 0) as url:
         page = fetch(url, "/patterns", activity=HOSTILE)[1]
-        sql = unescape(re.search("<pre tabindex=.0.>(.*?)</pre>", page, re.DOTALL)[1])
+        sql = code(page, "sql")
         assert len(hostile.sql(sql).pl()) == len(rows(url, "/patterns", activity=HOSTILE)) == 1
         assert f"'{HOSTILE[-1]}" in rows(url, "/case", id="c1")["activity"]
 
@@ -276,7 +284,9 @@ def test_a_log_without_times_or_stored_results():
             assert fetch(url, path, id="1")[0] == 200
         assert rows(url, "/patterns", search="b -> a").is_empty()
         assert "Nothing matches" in fetch(url, "/variants", search="a -> a")[1]
-        assert "Did you mean" in fetch(url, "/variants", search="A")[1]
+        assert "Did you mean" in fetch(url, "/variants", search="A -> b")[1]
+        assert len(rows(url, "/variants", search="A")) == 1
+        assert len(rows(url, "/variants", search="a → b")) == 1
 
 
 def test_patterns_with_gaps_are_mined_searched_and_shown():
@@ -318,7 +328,7 @@ def test_findings_rules_and_deviations_list_the_cases_that_they_count(url):
         for side in ("with", "without"):
             cases = rows(url, "/cases", of="finding", finding=found["finding"], side=side)
             assert len(cases) == found[f"cases_{side}"]
-    for rule, count in rows(url, "/skeleton", rows="sentences", noise="5%").head(5).rows():
+    for rule, count in rows(url, "/skeleton", noise="5%").head(5).rows():
         assert len(rows(url, "/cases", of="broken", rule=rule, noise="5%")) == count
     for move, activity, _, count in rows(url, "/model").head(3).rows():
         assert len(rows(url, "/cases", of="deviating", move=move, activity=activity)) == count
@@ -341,7 +351,7 @@ def test_each_kind_of_difference_lists_the_cases_that_it_counts(url, loans):
         }
         for row, (suffix, log) in product(samples, sides.items()):
             share = 1 if row["kind"] in ("wait", "duration") else row[f"value{suffix}"]
-            state = finding_views.behind(row["kind"], row["item"], *workspaces)
+            state = compare_views.behind(row["kind"], row["item"], *workspaces)
             if count := round(share * row[f"cases{suffix}"]):
                 assert len(rows(url, "/cases", log=log, closed=1, **state)) == count, row
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import request
+from flask import g, request
 
 from infixdb.arguments import require_choice
 from infixdb.errors import OptionError
@@ -15,6 +16,9 @@ from infixdb.options import Declared, Names, Options, Pairs, declared
 SECTIONS = {
     "/": "Overview",
     "/map": "Map",
+    "/time": "Time",
+    "/resources": "Resources",
+    "/running": "Running cases",
     "/findings": "Findings",
     "/compare": "Compare",
     "/patterns": "Patterns",
@@ -22,6 +26,8 @@ SECTIONS = {
     "/skeleton": "Rules",
     "/model": "Model",
 }
+# The keys of the choice of cases start so. One about an attribute ends in a dot and its name.
+_CHOICE = "only_"
 _LARGEST = 2**31 - 1
 
 
@@ -38,6 +44,13 @@ def number(key: str) -> int | None:
     if given and not _is_number(given):
         raise OptionError(f"{key} must be a whole number up to {_LARGEST:,}, not {given!r}.")
     return int(given) if given else None
+
+
+def day(key: str) -> date:
+    try:
+        return date.fromisoformat(text(key) or "")
+    except ValueError:
+        raise OptionError(f"{key} must be a date, as in 2024-12-25, not {text(key)!r}.") from None
 
 
 def choice(key: str, choices: tuple[str, ...]) -> str:
@@ -103,16 +116,40 @@ def mining_options() -> MiningOptions | None:
     return MiningOptions(**given) if (given := keywords(MiningOptions)) else None
 
 
-def link(path: str, **state: object) -> str:
-    """To another page, on the same log and patterns."""
-    kept = {key: texts(key) for key in ("log", *(it.name for it in declared(MiningOptions)))}
+def link(path: str, /, **state: object) -> str:
+    """To another page, on the same log, cases and patterns."""
+    # Mining that has not come to an end must not start again at the next click.
+    mining = [] if g.get("is_mining") else [it.name for it in declared(MiningOptions)]
+    kept = {key: texts(key) for key in ("log", *choice_keys(), *mining)}
     # A skeleton has an option of this name too.
     if text("chosen") or "/skeleton" in (path, request.path):
-        del kept["closed_only"]
+        kept.pop("closed_only", None)
     return _address(path, kept | state)
 
 
-def deeper(path: str, **state: object) -> str:
+def choice_keys() -> list[str]:
+    return [key for key in request.args if key.startswith(_CHOICE) and texts(key)]
+
+
+def chosen_columns() -> list[str]:
+    """The attributes that the choice names, and the one that is about to join them."""
+    named = [key.partition(".")[2] for key in choice_keys()]
+    return list(dict.fromkeys(filter(None, [*named, text("attribute")])))
+
+
+def no_choice() -> dict[str, None]:
+    return dict.fromkeys([*choice_keys(), "attribute"])
+
+
+def rechosen(**changes: object) -> str:
+    """With another choice. The ids of variants, patterns and findings do not outlast that."""
+    if request.path in SECTIONS:
+        return here(page=None, **changes)
+    earlier = texts("via")[0].partition("?")[0] if texts("via") else request.path.rpartition("/")[0]
+    return link(earlier if earlier in SECTIONS else "/", **changes)
+
+
+def deeper(path: str, /, **state: object) -> str:
     """Likewise, and its breadcrumbs lead back to this page as it is."""
     return link(path, **state, via=[*texts("via"), here(via=None)])
 

@@ -14,12 +14,17 @@ from infixdb.errors import InfixError
 from infixdb.explorer import (
     address,
     case_views,
+    compare_views,
     finding_views,
     map_views,
     model_views,
     pattern_views,
+    resource_views,
+    running_views,
     skeleton_views,
+    time_views,
 )
+from infixdb.explorer.chosen import chosen
 from infixdb.explorer.jobs import PendingError
 from infixdb.explorer.labels import on_screen
 from infixdb.explorer.lease import BusyError
@@ -35,8 +40,11 @@ _ID = "int(max=2147483647)"
 _VIEWS: dict[str, Callable[..., View]] = {
     "/": finding_views.overview,
     "/map": map_views.process_map,
+    "/time": time_views.time,
+    "/resources": resource_views.resources,
+    "/running": running_views.running,
     "/findings": finding_views.findings,
-    "/compare": finding_views.compare,
+    "/compare": compare_views.compare,
     "/patterns": pattern_views.patterns,
     f"/patterns/<{_ID}:pattern_id>": pattern_views.pattern,
     "/variants": case_views.variants,
@@ -70,10 +78,11 @@ def make_app(explorer: Explorer, token: str) -> Flask:
         patience = None if address.text("format") else PATIENCE_SECONDS
         is_late = False
         while True:
-            workspace, g.pending = None, []
+            workspace, g.pending, g.form, g.is_mining = None, [], {}, False
             try:
                 with explorer.turn():
                     workspace = explorer.workspace(address.text("log"))
+                    workspace = chosen(workspace)
                     shown = view(workspace, **ids)
                     if g.pending and not is_late:
                         raise PendingError(g.pending[0])

@@ -5,51 +5,38 @@ from dataclasses import replace
 from typing import Any
 
 import polars as pl
+from flask import request
 
-from infixdb.arguments import require_known
 from infixdb.explorer import address
 from infixdb.explorer.model_views import aligned
 from infixdb.explorer.pattern_views import matched_nodes, mined
-from infixdb.explorer.selections import selection
+from infixdb.explorer.search import Search
+from infixdb.explorer.selections import Selection, selection
 from infixdb.explorer.views import Page, Query, View, rows_of
 from infixdb.explorer.workspace import Workspace, job
-from infixdb.mining.search import activities_in
 from infixdb.pictures.draw import draw_rows, stored_tree
 from infixdb.pictures.timeline import MAX_INSTANCES, Move, case_instances, case_moves, timeline
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql, read
+from infixdb.storage.templates import Sql, read, render
 
-_CASES = """SELECT chosen.*, cases.* EXCLUDE (case_id, variant_id, order_id, instance_count)
-FROM ({}) AS chosen
-JOIN cases USING (case_id)
-ORDER BY {}cases.duration_seconds DESC NULLS LAST, case_id"""
+_VARIANTS = "SELECT variant_id, case_count, size, variant FROM variants\nWHERE {}\nORDER BY 1"
 # So many instances are drawn before a match that lies far into a case.
 _LEAD_IN = 20
 
 
 def variants(workspace: Workspace) -> View:
-    search = (address.text("search") or "").strip() or None
-    # Here a mistake gets its own message, and inside SQL it would not.
-    require_known("search", activities_in(search), workspace.activities)
-    query = Query.of(
-        "SELECT variant_id, case_count, size, variant FROM variants\n"
-        + ("WHERE contains_infix(variant, $search)\n" if search else "")
-        + "ORDER BY variant_id",
-        search=search,
-    )
+    search = Search.of(address.text("search"), workspace.whole.activities)
+    query = Query.of(_VARIANTS.format(search.condition), **search._asdict())
     rows = rows_of(workspace, workspace.store, query)
     page = Page.of(rows)
-    context = {"page": page, "search": search, "cases": rows["case_count"].sum()}
+    context = {"page": page, "cases": rows["case_count"].sum()}
     return View(context, query, rows, lambda: draw_rows(page.rows.to_dicts(), str(page)))
 
 
 def variant(workspace: Workspace, variant_id: int) -> View:
     context = _variant_with_match(workspace, variant_id)
-    query = Query.of(
-        "SELECT * EXCLUDE (variant_id, order_id, instance_count) FROM cases\n"
-        "WHERE variant_id = $variant_id ORDER BY duration_seconds DESC NULLS LAST, case_id",
-        variant_id=variant_id,
-    )
+    own = Query.of("SELECT case_id FROM cases WHERE variant_id = $id", id=variant_id)
+    query = _with_cases(Selection("", workspace.store, own, is_closed=bool(address.text("closed"))))
     rows = rows_of(workspace, workspace.store, query)
     drawn, matched = [context["variant"]], {variant_id: context["matched"]}
     context["page"] = Page.of(rows)
@@ -58,12 +45,20 @@ def variant(workspace: Workspace, variant_id: int) -> View:
 
 def cases(workspace: Workspace) -> View:
     """Those behind a figure of another page."""
-    chosen = selection(workspace)
-    sql = Sql(_CASES.format(chosen.query.sql.text.strip(), chosen.order.sql))
-    rows = rows_of(workspace, chosen.store, query := replace(chosen.query, sql=sql))
+    found = selection(workspace)
+    rows = rows_of(workspace, found.store, query := _with_cases(found))
+    # The page of a case asks for the same list, to say why the case is in it.
+    state = {key: address.texts(key) for key in request.args.keys() - {"page", "via", "token"}}
+    context = {"selection": found, "page": Page.of(rows), "state": state | dict(found.state)}
     # A list of ids is no SQL to learn from.
-    shown = None if query.listed else query
-    return View({"chosen": chosen, "page": Page.of(rows)}, shown, rows)
+    shown = None if query.listed or found.commands is None else query
+    return View(context, shown, rows, commands=found.commands or ())
+
+
+def _with_cases(found: Selection) -> Query:
+    sql = render("explorer/cases", listed=found.query.sql, order=Sql(found.order.sql))
+    values = found.query.values | {"closed": found.is_closed}
+    return replace(found.query, sql=sql, values=values)
 
 
 def case(workspace: Workspace) -> View:
@@ -71,6 +66,9 @@ def case(workspace: Workspace) -> View:
     store = aligned(workspace).store if address.text("aligned") else workspace.store
     found, instances, moves = _read_case(workspace, store, case_id)
     context = _variant_with_match(workspace, found["variant_id"])
+    if address.text("of"):
+        context["why"] = why = _why(workspace, selection(workspace), found)
+        context["matched"] |= set(instances["node_id"].gather(why["positions"] - 1))
     by_order, matched = address.choice("scale", ("time", "order")) == "order", context["matched"]
     first = address.number("first")
     if first is None:
@@ -85,6 +83,17 @@ def case(workspace: Workspace) -> View:
     context |= {"case": found, "timeline": picture, "by_order": by_order, "stretches": stretches}
     query = Query.of(read("pictures/case_instances"), case_id=case_id)
     return View(context, query, instances, lambda: picture)
+
+
+def _why(workspace: Workspace, found: Selection, case: dict[str, Any]) -> dict[str, Any]:
+    """What its list says of a case beside its own columns, and the instances that put it there."""
+    listed = rows_of(workspace, found.store, _with_cases(found)).filter(case_id=case["case_id"])
+    positions = pl.Series(dtype=pl.Int32)
+    if marks := found.marks:
+        of_case = replace(marks, values=marks.values | {"case_id": case["case_id"]})
+        positions = rows_of(workspace, found.store, of_case).to_series().drop_nulls()
+    rows = listed.drop(list(case), strict=False).to_dicts()
+    return {"words": found.words, "row": rows[0] if rows else {}, "positions": positions}
 
 
 @job("Reading the case")

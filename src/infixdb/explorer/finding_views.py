@@ -1,27 +1,25 @@
-"""The overview, the findings, and the comparison of two logs."""
-
-from typing import Any
+"""The overview and the findings."""
 
 import polars as pl
+from flask import g
 
 from infixdb.analysis import contrast as contrasts
-from infixdb.analysis.case_rules import WORDS
-from infixdb.analysis.changes import described
 from infixdb.analysis.findings import Contrast
-from infixdb.analysis.options import CompareOptions, ContrastOptions
-from infixdb.analysis.outcomes import closed_cases
+from infixdb.analysis.options import ContrastOptions
+from infixdb.analysis.outcomes import MAX_OUTCOMES
 from infixdb.explorer import address
-from infixdb.explorer.pattern_views import mined
+from infixdb.explorer.pattern_views import mined, mining_commands
+from infixdb.explorer.time_views import costliest_waits
 from infixdb.explorer.views import Query, View, later
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.options import declared
 from infixdb.pictures.draw import draw_rows
-from infixdb.report.contents import FREQUENT_VARIANTS, longest_waits
-from infixdb.steps import analysis
-from infixdb.steps.current import run_step
+from infixdb.report.contents import FREQUENT_VARIANTS
 from infixdb.storage.store import Store
+from infixdb.storage.templates import Slot, render
 
-KEPT_RULES = dict(zip(("followed", "preceded", "without"), WORDS, strict=True))
+# Never a condition, since no SQL comes from a request.
+_ASKED = ("measure", "outcome")
 _FINDINGS = Query.of("FROM findings ORDER BY finding")
 
 
@@ -30,28 +28,54 @@ def overview(workspace: Workspace) -> View:
     rows, query = pl.DataFrame(variants), Query(FREQUENT_VARIANTS, {"limit": len(variants)})
     context = {
         "contrast": later(lambda: contrast(workspace)),
-        "waits": later(lambda: _waits(workspace)),
+        "waits": later(lambda: costliest_waits(workspace)),
     }
     return View(context, query, rows, lambda: draw_rows(variants))
 
 
 def findings(workspace: Workspace) -> View:
-    found = contrast(workspace)
+    g.form["measures"], g.form["outcomes"] = _askable(workspace)
+    found, commands = contrast(workspace), mining_commands(workspace)
+    if commands or not _is_stored(workspace):
+        commands.append(workspace.command("contrast", options=_question(workspace)))
     drawn = found.table.drop_nulls("pattern_id").rename({"item": "pattern"}).to_dicts()
     picture = (lambda: draw_rows(drawn)) if drawn else None
-    return View({"contrast": found}, _FINDINGS, found.table, picture)
+    return View({"contrast": found}, _FINDINGS, found.table, picture, commands=commands)
+
+
+@job("Reading the attributes")
+def _askable(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """The columns that can be a measure, and an outcome. Both differ among the closed cases."""
+    kinds = workspace.column_kinds
+    columns: list[Slot] = list(kinds)
+    with workspace.store.session() as session:
+        counts = session.row(render("explorer/value_counts", columns=columns))
+    measures = [
+        name
+        for name, it in counts.items()
+        if it["values"] > 1 and (kinds[name] == "number" or it["type"] == "BOOLEAN")
+    ]
+    return measures, [name for name, it in counts.items() if 1 < it["or_null"] <= MAX_OUTCOMES]
 
 
 def contrast(workspace: Workspace) -> Contrast:
-    """Other patterns answer the same question: the stored one, unless the address asks another."""
-    store, stored = mined(workspace), workspace.settings.get("contrast", {})
-    # Never a condition, since no SQL comes from a request.
-    asked = {key: address.text(key) for key in ("measure", "outcome") if address.text(key)}
-    is_stored = bool(stored) and not asked and store == workspace.store
+    store = mined(workspace)
+    is_stored = _is_stored(workspace) and store == workspace.store
+    return _contrast(workspace, store, _question(workspace), is_stored)
+
+
+def _is_stored(workspace: Workspace) -> bool:
+    return "contrast" in workspace.settings and not any(map(address.text, _ASKED))
+
+
+def _question(workspace: Workspace) -> ContrastOptions:
+    """Other patterns and cases answer the stored one, unless the address asks another."""
+    stored = workspace.whole.settings.get("contrast", {})
+    asked = {key: address.text(key) for key in _ASKED if address.text(key)}
     kept = {it.name: stored.get(it.name) for it in declared(ContrastOptions)}
     if "measure" in asked:
         kept |= {"where": None, "label": None}
-    return _contrast(workspace, store, ContrastOptions.as_written(**kept | asked), is_stored)
+    return ContrastOptions.as_written(**kept | asked)
 
 
 @job("Contrasting the cases")
@@ -60,59 +84,3 @@ def _contrast(_: Workspace, store: Store, options: ContrastOptions, is_stored: b
         if is_stored and (found := contrasts.stored(session)):
             return found
         return contrasts.tried(session, options)
-
-
-@job("Adding up the waits")
-def _waits(workspace: Workspace) -> list[dict[str, Any]]:
-    return longest_waits(workspace.store)
-
-
-def compare(workspace: Workspace) -> View:
-    others = [name for name in workspace.explorer.logs if name != workspace.name]
-    if not others:
-        return View({"against": None})
-    stored = workspace.settings.get("compare", {}).get("against")
-    against = address.choice("against", tuple(sorted(others, key=lambda name: name != stored)))
-    other = workspace.explorer.workspace(against)
-    rows, settings, shared = _differences(workspace, other)
-    _, _, sentences, note = described(rows, workspace.name, settings)
-    found = [
-        row | {"sentences": words, "behind": behind(row["kind"], row["item"], workspace, other)}
-        for row, (_, *words) in zip(rows.drop_nulls("finding").to_dicts(), sentences, strict=True)
-    ]
-    context = {"against": against, "totals": settings["totals"], "differences": found, "note": note}
-    return View(
-        context | {"shared": shared, "sides": (workspace, other)},
-        Query.of("FROM differences"),
-        rows,
-    )
-
-
-@job("Comparing the logs")
-def _differences(
-    workspace: Workspace, other: Workspace
-) -> tuple[pl.DataFrame, dict[str, Any], int]:
-    """The last is how many of the compared cases are in both logs."""
-    closed = []
-    for side in (workspace, other):
-        with side.store.session() as session:
-            closed.append(closed_cases(session).select("case_id", "duration_seconds"))
-    shared = closed[0].join(closed[1], closed[0].columns, "semi")
-    trial = workspace.trial()
-    rows = run_step(trial, analysis.compare, CompareOptions(other))
-    return rows, trial.require("compare"), len(shared)
-
-
-def behind(kind: str, item: str, *sides: Workspace) -> dict[str, str]:
-    """The selection of the cases that a difference counts, in either log."""
-    if kind == "pattern":
-        return {"of": "containing", "search": item}
-    names = {name for side in sides for name in side.activities}
-    rules = {of: WORDS[relation] for of, relation in KEPT_RULES.items()}
-    wordings = {"wait": {"wait": "{} -> {}"}, "rule": rules}.get(kind, {})
-    for of, words in wordings.items():
-        for source in sorted(names):
-            target = item.removeprefix(words.format(source, ""))
-            if target in names and words.format(source, target) == item:
-                return {"of": of, "source": source, "target": target}
-    return {"of": kind, "activity": item}

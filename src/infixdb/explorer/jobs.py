@@ -98,7 +98,8 @@ class Jobs:
     def discard(self, kinds: Callable[[Any], bool]) -> None:
         with self._lock:
             for kind in list(filter(kinds, self._kept)):
-                for job in self._kept.pop(kind).values():
+                # Discarding chosen cases discards their own jobs.
+                for job in self._kept.pop(kind, {}).values():
                     job.discard()
 
     def close(self) -> None:

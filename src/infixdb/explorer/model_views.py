@@ -42,15 +42,35 @@ def model(workspace: Workspace) -> View:
     files = {suffix: partial(_file, found.model, suffix) for suffix in suffixes}
     context = {"model": found.model, "summary": summary, "page": Page.of(summary.deviations)}
     context["suggestions"] = later(lambda: _suggestions(workspace, found, mined(workspace)))
+    context["storing"] = model_commands(workspace)
     return View(context, None, summary.deviations, lambda: summary.picture, files)
 
 
+def model_commands(workspace: Workspace) -> list[str]:
+    """Those that store the page's model. A sub-log starts without models, so it takes the file."""
+    if not workspace.is_whole:
+        saved = discovery.GrowOptions(model="model.ptml", save_as=_name(workspace) or "main")
+        return [workspace.command("grow", options=saved)]
+    name, added = _name(workspace), address.texts("add")
+    growth = discovery.GrowOptions(model=name or "main", pattern=added)
+    return [
+        *[workspace.command("discover")] * (name is None),
+        *[workspace.command("grow", options=growth)] * bool(added),
+    ]
+
+
+def _name(workspace: Workspace) -> str | None:
+    stored = tuple(sorted(workspace.whole.models, key=lambda name: name != "main"))
+    return address.choice("model", stored) if stored else None
+
+
 def aligned(workspace: Workspace) -> Aligned:
-    """The stored model that the address names, or else one found here, grown by each `add`."""
-    stored = tuple(sorted(workspace.models, key=lambda name: name != "main"))
-    name = address.choice("model", stored) if stored else None
+    """The stored model that the address names, or else one found here, grown by each `add`.
+
+    Chosen cases are aligned with a model of their whole log.
+    """
     # So that the page shows the search's progress.
-    _first_model(workspace, name)
+    _first_model(workspace.whole, name := _name(workspace))
     return _aligned(workspace, name, tuple(address.texts("add")))
 
 
@@ -64,7 +84,7 @@ def _first_model(workspace: Workspace, name: str | None) -> Model:
 
 @job("Aligning the cases")
 def _aligned(workspace: Workspace, name: str | None, added: tuple[str, ...]) -> Aligned:
-    found, trial = _first_model(workspace, name), workspace.trial()
+    found, trial = _first_model(workspace.whole, name), workspace.trial()
     if added:
         with trial.session() as session:
             Schema(session).create(discovery.grow.tables)

@@ -1,12 +1,14 @@
 """From the patterns to the variants in which one of them matches."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
+from flask import g
 
-from infixdb.arguments import require_known
 from infixdb.explorer import address
+from infixdb.explorer.search import Search
 from infixdb.explorer.views import Page, Query, View, later, rows_of
 from infixdb.explorer.workspace import Workspace, job
 from infixdb.mining.options import MiningOptions
@@ -23,18 +25,29 @@ from infixdb.trees.tree import END, START, leaves
 
 KINDS = ("infix", "prefix", "suffix", "variant")
 SORTS = ("support", "size")
-_VARIANTS_WITH_PATTERN = """SELECT variant_id, case_count, size, variant FROM variants
-WHERE variant_id IN (SELECT variant_id FROM pattern_variants WHERE pattern_id = $pattern_id)
-ORDER BY variant_id"""
 _TIMINGS = "FROM pattern_timings WHERE pattern_id = $pattern_id AND median_seconds IS NOT NULL"
 
 
 def mined(workspace: Workspace) -> Store:
     """The log with the patterns of the address: else the stored ones, or those of `analyze`."""
-    options = address.mining_options()
-    if options is None and "mine" in workspace.settings:
-        return workspace.store
-    return _mined_again(workspace, replace(options or MiningOptions(), readable=True))
+    g.is_mining = True
+    options = _to_mine(workspace)
+    store = _mined_again(workspace, options) if options else workspace.store
+    g.is_mining = False
+    return store
+
+
+def mining_commands(workspace: Workspace) -> list[str]:
+    options = _to_mine(workspace)
+    return [workspace.command("mine", options=options)] if options else []
+
+
+def _to_mine(workspace: Workspace) -> MiningOptions | None:
+    """Chosen cases are mined as their whole log was."""
+    asked, stored = address.mining_options(), workspace.whole.records.get("mine")
+    if asked or not stored:
+        return replace(asked or MiningOptions(), readable=not (asked and asked.thresholds))
+    return None if workspace.is_whole else MiningOptions.taken_from(stored.options or {})
 
 
 @job("Mining", is_leased=False)
@@ -60,10 +73,14 @@ def patterns(workspace: Workspace) -> View:
     settings = store.require("mine")
     sort, order = address.choice("sort", SORTS), address.choice("order", ("falling", "rising"))
     direction = Sql("DESC" if order == "falling" else "ASC")
-    filters = _filters(workspace.activities)
-    search = Sql("AND contains_infix(pattern, $search::VARCHAR)" if filters["search"] else "")
-    sql = render("explorer/patterns", search=search, sort=sort, direction=direction)
-    rows = rows_of(workspace, store, query := Query(sql, filters))
+    filters = _filters(workspace.whole.activities)
+    search = Sql("contains_infix(pattern, $search::VARCHAR)" if filters["search"] else "true")
+    sql = partial(render, "explorer/patterns", search=search, sort=Sql(sort), direction=direction)
+    rows = rows_of(workspace, store, query := Query(sql(patterns=Sql("patterns")), filters))
+    if options := _to_mine(workspace):
+        given = dict(vars(options).items() - vars(MiningOptions()).items())
+        call = f"mine_infixes({', '.join(f'{name} := ${name}' for name in sorted(given))})"
+        query = Query(sql(patterns=Sql(call)), filters | given)
     with store.session() as session:
         count = len(session.cursor.table("patterns"))
     page = Page.of(rows)
@@ -86,20 +103,23 @@ def patterns(workspace: Workspace) -> View:
 
 def pattern(workspace: Workspace, pattern_id: int) -> View:
     store = mined(workspace)
-    query = Query.of(_VARIANTS_WITH_PATTERN, pattern_id=pattern_id)
+    closed = store.require("mine").get("closed_only", False)
+    query = Query(render("explorer/pattern_variants"), {"pattern_id": pattern_id, "closed": closed})
     with store.session() as session:
         found = stored_tree(session, "pattern", pattern_id)
     page = Page.of(rows := rows_of(workspace, store, query))
     matched = matched_nodes(workspace, store, pattern_id, tuple(page.rows["variant_id"]))
     context = {
         "pattern": found,
+        "closed": closed or None,
         "page": page,
         "matched": matched,
         "median": later(lambda: _median_seconds(workspace, store, (pattern_id,))[pattern_id]),
         "timings": later(lambda: _timings(workspace, store, pattern_id)),
     }
     drawn = [found, *page.rows.to_dicts()]
-    return View(context, query, rows, lambda: draw_rows(drawn, str(page), matched))
+    picture = partial(draw_rows, drawn, str(page), matched)
+    return View(context, query, rows, picture, commands=mining_commands(workspace))
 
 
 @job("Timing its occurrences")
@@ -119,13 +139,10 @@ def matched_nodes(
 
 
 def _filters(known: list[str]) -> dict[str, Any]:
-    """A search is part of an activity's name if it can be, and otherwise a pattern."""
-    typed = (address.text("search") or "").strip()
-    partly_named = [name for name in known if typed and typed.casefold() in name.casefold()]
-    trees = parse_search(typed) if typed and not partly_named else []
+    search = Search.of(address.text("search"), known)
+    trees = parse_search(search.pattern) if search.pattern else []
     named = [leaf for tree in trees for leaf in leaves(tree)]
     activities = [leaf.activity for leaf in named if not leaf.is_artificial]
-    require_known("search", activities, known)
     kinds = set(address.texts("kind") or KINDS)
     for marker, kind in ((START, "prefix"), (END, "suffix")):
         if marker in named:
@@ -138,6 +155,6 @@ def _filters(known: list[str]) -> dict[str, Any]:
         "kinds": sorted(kinds),
         # Naming the search's activities spares most patterns the costly match.
         "all_of": address.texts("activity") + activities,
-        "any_of": partly_named or None,
-        "search": typed if needs_match else None,
+        "any_of": search.activities,
+        "search": search.pattern if needs_match else None,
     }

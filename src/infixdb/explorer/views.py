@@ -1,7 +1,7 @@
 """What every view has: a page, its SQL, its rows as CSV, and its picture as SVG."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any, TypeVar
@@ -29,10 +29,15 @@ from infixdb.udfs.registry import register_for
 Result = TypeVar("Result")
 
 PAGE_ROWS = 25
+# A menu has room for so many values. Any other can be typed.
+MOST_VALUES = 100
+# Comments are left out, since a shell command takes an argument that starts with -- for an option.
+_PARTS = re.compile(r"""(?m)^ *--.*\n|(?P<kept>"[^"]*"|'[^']*')|\$(?P<name>\w+)""")
 _TEMPLATES = "explorer/templates"
 _FOR_TEMPLATES = {
     "address": address,
     "labels": labels,
+    "MOST_VALUES": MOST_VALUES,
     "declarations": options,
     "relations": list(PRIORITY),
     **{it.__name__: it for it in (GraphOptions, MiningOptions, Settings)},
@@ -41,7 +46,7 @@ _FOR_TEMPLATES = {
 
 @dataclass(frozen=True, eq=False)
 class Listed:
-    """Rows that a job has found, for a query to read as `listed`."""
+    """Rows that a job has found, for a query to read."""
 
     rows: pl.DataFrame
 
@@ -58,20 +63,26 @@ class Query:
     def of(cls, text: str, **values: Any) -> "Query":
         return cls(Sql(text), values)
 
+    @classmethod
+    def listing(cls, listed: Listed) -> "Query":
+        return cls(Sql("FROM found_cases"), listed=listed)
+
     def __hash__(self) -> int:
         return hash(self.sql.text)
 
     def rows(self, session: Session) -> pl.DataFrame:
         if self.listed:
-            session.register(listed=self.listed.rows)
+            session.register(found_cases=self.listed.rows)
         rows: pl.DataFrame = session.query(self.sql, **self.values).pl()
         return rows
 
     def __str__(self) -> str:
         """With the values written in, for the reader to copy. This text is never run here."""
-        return re.sub(
-            r"\$(\w+)", lambda name: _literal(self.values[name[1]]), self.sql.text.strip()
-        )
+
+        def written(found: re.Match[str]) -> str:
+            return found["kept"] or (_literal(self.values[found["name"]]) if found["name"] else "")
+
+        return _PARTS.sub(written, self.sql.text).strip()
 
 
 @dataclass(frozen=True)
@@ -84,6 +95,8 @@ class View:
     picture: Callable[[], Picture] | None = None
     # Other downloads, by their suffix.
     files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
+    # What would store the results that the query reads, where the page has only tried them.
+    commands: Sequence[str] = ()
 
     def downloads(self) -> dict[str, Callable[[], bytes]]:
         found, rows, picture = dict(self.files), self.rows, self.picture
@@ -102,13 +115,14 @@ class Page:
     number: int
     first: int
     total: int
+    key: str
 
     @classmethod
-    def of(cls, rows: pl.DataFrame) -> "Page":
+    def of(cls, rows: pl.DataFrame, key: str = "page") -> "Page":
         last = max(len(rows) - 1, 0) // PAGE_ROWS + 1
-        number = min(address.number("page") or 1, last)
+        number = min(address.number(key) or 1, last)
         offset = (number - 1) * PAGE_ROWS
-        return cls(rows.slice(offset, PAGE_ROWS), number, offset + 1, len(rows))
+        return cls(rows.slice(offset, PAGE_ROWS), number, offset + 1, len(rows), key)
 
     @property
     def last(self) -> int:
@@ -123,10 +137,14 @@ class Page:
 
 
 @job("Reading")
-def rows_of(_: Workspace, store: Store, query: Query) -> pl.DataFrame:
+def rows_of(workspace: Workspace, store: Store, query: Query) -> pl.DataFrame:
+    return read_rows(workspace, store, query)
+
+
+def read_rows(workspace: Workspace, store: Store, query: Query) -> pl.DataFrame:
     with store.session() as session:
         if "contains_infix" in query.sql.text:
-            register_for(session.cursor, store)
+            register_for(session.cursor, workspace.whole.store)
         return query.rows(session)
 
 
@@ -138,6 +156,7 @@ def later(find: Callable[[], Result]) -> Result | str:
         return find()
     except PendingError as pending:
         g.pending.append(pending.job)
+        g.is_mining = False
         return f"{pending.job.stage} …"
     except (LimitError, OptionError) as error:
         return labels.on_screen(error.args[0])
@@ -147,7 +166,7 @@ def respond(name: str, view: View, workspace: Workspace) -> Response:
     downloads = view.downloads()
     wanted = address.choice("format", ("html", *downloads))
     if wanted == "html":
-        context = view.context | {"query": view.query, "downloads": downloads, "is_ready": True}
+        context = vars(view) | view.context | {"downloads": downloads, "is_ready": True}
         if not g.pending:
             return html(name, 200, workspace, **context)
         return html(name, 202, workspace, **context, stage=g.pending[0].progress, job=g.pending[0])
@@ -157,9 +176,10 @@ def respond(name: str, view: View, workspace: Workspace) -> Response:
 
 
 def html(template: str, status: int, workspace: Workspace | None, **context: Any) -> Response:
-    """Unless it `is_ready`, a page has its form and no content."""
+    """Unless it `is_ready`, a page has no content, but its form with what `g.form` holds."""
     page = environment(_TEMPLATES).get_template(f"{template}.html")
-    given = {"workspace": workspace, "is_ready": False, "request": request} | context
+    given = {"workspace": workspace, "is_ready": False, "request": request}
+    given |= g.get("form", {}) | context
     return Response(page.render(given | _FOR_TEMPLATES), status)
 
 

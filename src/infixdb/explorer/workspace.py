@@ -1,7 +1,7 @@
 """The logs that the explorer shows, each as it is now."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import wraps
 from threading import Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
@@ -9,40 +9,67 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from infixdb.analysis.measures import NUMERIC
 from infixdb.discovery.stored import model_names
 from infixdb.errors import StorageError
+from infixdb.explorer.commands import command
 from infixdb.explorer.jobs import Job, Jobs, current_job
 from infixdb.explorer.lease import Lease
+from infixdb.options import Options
 from infixdb.report.contents import overview
 from infixdb.steps.layout import up_to_date
 from infixdb.steps.trial import trial_log
 from infixdb.storage import runs
 from infixdb.storage.faults import storage_faults
 from infixdb.storage.store import Store
-from infixdb.storage.templates import Sql
+from infixdb.storage.templates import Sql, literal, quote
 from infixdb.variants.stored import activities_of
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
+_IDS = ("case_id", "variant_id", "order_id")
 _STATE = Sql("SELECT concat_ws(' ', step, run_at, settings) FROM runs ORDER BY step")
 
 
 class Workspace:
-    """One state of one log. Its attributes need no lease, so a form can always be drawn."""
+    """One state of one log, or of some cases of the `whole` one, which `commands` would store.
 
-    def __init__(self, explorer: "Explorer", store: Store, state: list[str]) -> None:
-        self.explorer, self.store, self.name, self.state = explorer, store, store.name, state
+    Its attributes need no lease, so a form can always be drawn.
+    """
+
+    def __init__(
+        self,
+        explorer: "Explorer",
+        store: Store,
+        whole: "Workspace | None" = None,
+        stored_as: str | None = None,
+        commands: Sequence[str] = (),
+    ) -> None:
+        self.explorer, self.store, self.whole = explorer, store, whole or self
+        self.name, self.commands, self.state = stored_as or store.name, commands, _state(store)
         self.overview = overview(store, variants=5, with_case_data=True)
+        self.file = str(self.whole.store.file() or "DB")
         with store.session() as session:
             self.activities, self.models = activities_of(session), model_names(session)
-            self.settings = {step: it.settings for step, it in runs.recorded(session).items()}
+            self.records = runs.recorded(session)
             cases = session.cursor.table("cases")
-            types = dict(zip(cases.columns, cases.types, strict=True))
-        self.case_columns = [it for it in types if it not in ("case_id", "variant_id", "order_id")]
-        self.measures = [it for it in self.case_columns if types[it].id.upper().endswith(NUMERIC)]
+            types = zip(cases.columns, cases.types, strict=True)
+        self.settings = {step: it.settings for step, it in self.records.items()}
+        self.column_kinds = {name: _kind(it.id.upper()) for name, it in types if name not in _IDS}
+        self.zone: str = self.settings["load"]["time_zone"]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.whole is self
+
+    def command(self, name: str, *arguments: str, options: Options | None = None) -> str:
+        return command(name, self.file, self.name, *arguments, options=options)
+
+    def day_of(self, column: str) -> str:
+        """The SQL for the date of a time, in the log's zone."""
+        return f"timezone({literal(self.zone).text}, {quote(column)}::TIMESTAMPTZ)::DATE"
 
     def trial(self) -> Store:
         """For a job. The trial log lasts as long as the job's result is kept."""
-        return cast(Job, current_job()).held.enter_context(trial_log(self.store))
+        return held().enter_context(trial_log(self.store))
 
     def close(self) -> None:
         self.explorer.jobs.discard(lambda kind: self in kind)
@@ -75,7 +102,7 @@ class Explorer:
         store = first.sibling(name)
         if outdated := self._workspaces.pop(name, None):
             outdated.close()
-        self._workspaces[name] = Workspace(self, store, _state(store))
+        self._workspaces[name] = Workspace(self, store)
         return self._workspaces[name]
 
     def close(self) -> None:
@@ -84,6 +111,17 @@ class Explorer:
         self.jobs.close()
         for workspace in self._workspaces.values():
             workspace.close()
+
+
+def _kind(column_type: str) -> str:
+    if column_type.startswith(("TIMESTAMP", "DATE")):
+        return "time"
+    return "number" if column_type.endswith(NUMERIC) and column_type != "BOOLEAN" else "text"
+
+
+def held() -> ExitStack:
+    """Within a job: what is closed when its result is discarded."""
+    return cast(Job, current_job()).held
 
 
 def _state(store: Store) -> list[str]:

@@ -12,7 +12,7 @@ from infixdb.arguments import names
 from infixdb.phrases import counted
 from infixdb.pictures.colours import class_colour
 from infixdb.skeleton.ranking import ranked_by
-from infixdb.skeleton.rules import Rules
+from infixdb.skeleton.rules import SAME_RULE, Rules
 from infixdb.skeleton.sentences import END, START, sentence
 from infixdb.skeleton.settings import GraphOptions
 from infixdb.skeleton.view import SkeletonView
@@ -91,9 +91,7 @@ class Graph:
 def graph_of(skeleton: Rules, options: GraphOptions, beside: Rules | None = None) -> Graph:
     """The rules that the skeleton `beside` it lacks stand out, and a class has its colour there."""
     view, notes = _legible_view(skeleton, options)
-    own = (
-        view.edges.join(beside.rules, ["relation", "source", "target"], "anti") if beside else None
-    )
+    own = view.edges.join(beside.rules, SAME_RULE, "anti") if beside else None
     lines = _lines(view, skeleton, () if own is None else set(own.drop("confidence").rows()))
     names = view.nodes["activity"].to_list()
     if not options.relations and (informative := _informative(lines, names)) != lines:

@@ -12,6 +12,9 @@ from infixdb.skeleton.sentences import END, START, sentence
 from infixdb.skeleton.settings import Settings, ViewOptions
 from infixdb.skeleton.view import SkeletonView, coded_view
 
+# The keys on which two skeletons have one rule. One that always holds is not one that usually does.
+SAME_RULE: list[str | pl.Expr] = ["relation", "source", "target", pl.col("confidence") == 1]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rules:

@@ -3,16 +3,25 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from infixdb.steps.layout import show_resources
 from infixdb.storage import runs
-from infixdb.storage.schema import Schema
+from infixdb.storage.schema import MIRRORS, Schema, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.store import Store
 from infixdb.storage.tables import MARK, tables_in
-from infixdb.storage.templates import Sql, quote
+from infixdb.storage.templates import Sql, quote, render
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _BORROWED_STEPS = ("load", "variants", "calendar")
+_NARROWED = (
+    *("cases", "open_case_ids", "events", "infixdb_instances"),
+    *("variants", "variant_nodes", "orders", "order_instances"),
+)
 
 
 @contextmanager
@@ -31,6 +40,7 @@ def trial_log(store: Store) -> Iterator[Store]:
                     source = quote((store.catalog, store.name, table.name))
                     session.run(Sql(f"CREATE VIEW {table.name} AS FROM {source}"))
                     session.comment("VIEW", table.name, MARK)
+            _mark_mirrors(session, store)
             for step in (it for it in _BORROWED_STEPS if it in records):
                 runs.record(session, step, records[step].settings)
         yield trial
@@ -38,3 +48,25 @@ def trial_log(store: Store) -> Iterator[Store]:
         # The log itself may be gone by now.
         with Session(store.connection) as session:
             session.run(Sql(f"DETACH {trial.catalog}"))
+
+
+def narrow(trial: Store, whole: Store, cases: "pl.DataFrame") -> None:
+    """Leave a new trial log of `whole` with only some cases, by `case_id`. No event is copied."""
+    with trial.session() as session:
+        present = Schema(session).ours()
+        session.register(chosen_cases=cases)
+        sources = {name: (whole.catalog, whole.name, name) for name in _NARROWED}
+        session.run(render("sublogs/narrow", **sources))
+        for name in _NARROWED:
+            session.comment("VIEW", name, MARK)
+        _mark_mirrors(session, whole)
+        for table in tables_in("variants"):
+            if table.kind == "VIEW" and table.name in present:
+                session.run(table.definition())
+        show_resources(session)
+
+
+def _mark_mirrors(session: Session, source: Store) -> None:
+    """A view lacks the comments that tell our columns of `cases` from attributes."""
+    for column in set(MIRRORS) & set(columns_of(session, "cases", (source.catalog, source.name))):
+        session.comment("COLUMN", ("cases", column.name), column.comment)

@@ -47,8 +47,14 @@ def map_picture(figures: Figures, lines: list[Line], options: MapOptions) -> Pic
         _activity, activities, captions, layout.centres[len(terminals) :], sizes[len(terminals) :]
     )
     parts += (
-        graphs.label(words, *(at or graphs.middle(curve)), _SMALL, _colour(line, show))
-        for line, words, at, curve in zip(lines, labels, layout.labels, layout.curves, strict=True)
+        element(
+            "g",
+            graphs.label(words, *(at or graphs.middle(curve)), _SMALL, _colour(line, show)),
+            data_label_of=number,
+        )
+        for number, (line, words, at, curve) in enumerate(
+            zip(lines, labels, layout.labels, layout.curves, strict=True)
+        )
         if words
     )
     drawing = Picture(layout.width, layout.height, svg.joined(parts))

@@ -57,6 +57,8 @@ def _plot(rows: pl.DataFrame, edges: list[float], base: float) -> Iterator[Marku
     """Of a day and whether it is recent, the value of its bar, and any of a line."""
     spell = duration if rows.dtypes[2].is_float() else "{:,}".format
     most = max((value or 0 for row in rows.rows() for value in row[2:]), default=0)
+    # A median is of the cases that started.
+    figure = "active" if "active" in rows else "started"
     scale, line = _PLOT / (most or 1), []
     for value in (0, most):
         y = base - value * scale
@@ -67,6 +69,7 @@ def _plot(rows: pl.DataFrame, edges: list[float], base: float) -> Iterator[Marku
             tip = svg.tooltip(f"{day}: {' and '.join(map(spell, values))}")
             height, width = values[0] * scale, 0.9 * (right - left)
             box = {"x": left, "y": base - height, "width": max(width, 0.1), "height": height}
-            yield element("rect", tip, **box, fill=PANEL if is_recent else LINE, stroke=LINE)
+            style = {"fill": PANEL if is_recent else LINE, "stroke": LINE}
+            yield element("rect", tip, **box, **style, data_day=day, data_figure=figure)
             line += [(left + width / 2, base - it * scale) for it in values[1:]]
     yield element("polyline", points=svg.points(*line), fill="none", stroke=INK, stroke_width=1.5)

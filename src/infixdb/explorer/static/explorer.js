@@ -4,11 +4,15 @@ const error = document.getElementById("error");
 const progress = document.getElementById("progress");
 const cancel = document.getElementById("cancel");
 let pending, pointerReleased;
+// Which graphs are fitted to the page. That outlasts a change of their settings.
+let fitted = [];
 
-// `base` with the fields of the forms that were edited since the page was drawn.
-function withEdits(base, forms = "form") {
-  const url = new URL(base);
-  for (const form of document.querySelectorAll(`${forms}[data-edited]`)) {
+const edited = (forms) => [...document.querySelectorAll(`${forms}[data-edited]`)];
+
+// `base` with the fields of some forms.
+function withFields(base, forms) {
+  const url = new URL(base, location);
+  for (const form of forms) {
     for (const { name } of form.elements) url.searchParams.delete(name);
     for (const { value } of form.querySelectorAll("[data-names] option")) url.searchParams.delete(value);
     for (const field of [...form.elements].filter(isSent)) {
@@ -42,19 +46,32 @@ async function follow(page, signal) {
   } while ((words = await (await fetch(`/jobs/${value}`, { signal })).text()));
 }
 
-// Links follow each keystroke, since a click comes sooner than the next page. Those in a table's
-// rows stay, as their ids belong to the page that is shown.
+// A live form applies whatever is typed, and a click comes sooner than the next page. So links follow
+// each keystroke, but for those in a table's rows, whose ids belong to the page that is shown.
 function noteEdit(form) {
+  if (!form.matches("[data-live]")) return;
   form.dataset.edited = "";
-  for (const link of document.querySelectorAll("nav > a")) link.href = withEdits(link.href, "#mining");
-  for (const link of document.querySelectorAll("main a:not(#reset, #exceptions, svg a)")) {
-    if (link.pathname === location.pathname) link.href = withEdits(link.href);
+  followEdits();
+}
+
+function followEdits() {
+  for (const link of document.querySelectorAll("nav > a, #choose, #rest, main a:not(#reset, #exceptions, svg a)")) {
+    const isOwn = link.pathname === location.pathname && link.closest("main");
+    if (isOwn || link.closest("header")) {
+      link.href = withFields((link.dataset.applied ??= link.href), edited(isOwn ? "form" : "#chooser"));
+    }
   }
+}
+
+// What was refused or cancelled stays in its form, and in no link.
+function forgetEdits() {
+  for (const form of edited("form")) delete form.dataset.edited;
+  followEdits();
 }
 
 function submit(form) {
   noteEdit(form);
-  const url = withEdits(location.href);
+  const url = withFields(location.href, [...edited("form"), form]);
   url.searchParams.delete("page");
   visit(url.pathname + url.search);
 }
@@ -76,13 +93,15 @@ async function visit(address, page) {
       request.signal.throwIfAborted();
       error.textContent = (page.getElementById("error") ?? page.body).textContent;
       const isReady = Boolean(page.querySelector("[data-ready]"));
+      const isRefused = !isReady && page.querySelector("#progress[hidden]");
+      // After a refusal, a form stays as it was typed. A choice holds, even if this page has no answer for it.
+      const keepsForm = document.querySelector("main form") && !edited("#chooser").length;
       if (isReady && isShown) fillIn(page);
-      // After a refusal, the form stays as it was typed.
-      else if (isReady || (!document.querySelector("main form") && page.querySelector("#progress[hidden]"))) {
+      else if (isReady || (isRefused && !keepsForm)) {
         if (address !== location.pathname + location.search) history.pushState(null, "", address);
         swapIn(page);
         document.body.classList.remove("busy");
-      }
+      } else if (isRefused) forgetEdits();
       isShown ||= isReady;
     } while (page.querySelector("#progress:not([hidden])"));
   } catch {
@@ -101,6 +120,7 @@ function fillIn(page) {
     const newer = page.getElementById(part.id);
     if (newer && newer.textContent !== part.textContent) part.replaceWith(newer);
   }
+  preparePictures();
 }
 
 function swapIn(page) {
@@ -109,10 +129,9 @@ function swapIn(page) {
     details.id,
     details.lastElementChild.scrollTop,
   ]);
-  for (const part of ["nav", "main"]) document.querySelector(part).replaceWith(page.querySelector(part));
+  for (const part of ["nav", "#choice", "main"]) document.querySelector(part).replaceWith(page.querySelector(part));
   document.title = page.title;
-  placeGraphs();
-  linkPictures();
+  preparePictures();
   for (const [name, scrolled] of open) {
     const details = document.getElementById(name);
     if (details) {
@@ -132,24 +151,49 @@ function swapIn(page) {
   if (selectionStart != null) focused.setSelectionRange(selectionStart, selectionStart);
 }
 
+function preparePictures() {
+  placeGraphs();
+  document.querySelectorAll(".graph").forEach((graph, place) => fit(graph, Boolean(fitted[place])));
+  linkPictures();
+}
+
 // Links the parts of a picture to their cases.
 function linkPictures() {
-  for (const part of document.querySelectorAll("[data-activity-link] [data-activity], [data-path-link] :is(.path, .overlap)")) {
-    const isActivity = "activity" in part.dataset;
-    const { activityLink, pathLink } = part.closest(".card").dataset;
-    const choice = new URLSearchParams(isActivity ? { ...part.dataset } : { of: part.classList[0], ...part.dataset });
-    const link = document.createElementNS(part.namespaceURI, "a");
-    link.setAttribute("href", `${isActivity ? activityLink : pathLink}&${choice}`);
-    part.replaceWith(link);
-    link.append(part);
+  const kinds = { activityLink: "[data-activity]", pathLink: ".path, .overlap", periodLink: "[data-day]" };
+  for (const card of document.querySelectorAll(".card:has(> .graph):not(:has(svg a))")) {
+    for (const [kind, parts] of Object.entries(kinds).filter(([kind]) => card.dataset[kind])) {
+      for (const part of card.querySelectorAll(parts)) {
+        const url = new URL(card.dataset[kind], location);
+        const { activity, ...others } = part.dataset;
+        const own = activity === undefined ? others : { [card.dataset.activityKey ?? "activity"]: activity };
+        for (const [key, value] of Object.entries(own)) url.searchParams.set(key, value);
+        if (!url.searchParams.has("of")) url.searchParams.set("of", part.classList[0]);
+        const link = document.createElementNS(part.namespaceURI, "a");
+        link.setAttribute("href", url);
+        part.replaceWith(link);
+        link.append(part);
+      }
+    }
+  }
+  // A label is drawn above all lines, apart from its own.
+  for (const label of document.querySelectorAll("[data-path-link] :not(a) > [data-label-of]")) {
+    const link = label.closest("svg").querySelectorAll("a:has(> :is(.path, .overlap))")[label.dataset.labelOf].cloneNode();
+    link.tabIndex = -1;
+    label.replaceWith(link);
+    link.append(label);
   }
 }
 
 cancel.addEventListener("click", async () => {
   pending?.abort();
+  forgetEdits();
   await fetch(`/jobs/${cancel.value}`, { method: "DELETE" });
   error.textContent = "Cancelled.";
   for (const words of document.querySelectorAll(".awaited")) words.textContent = "Cancelled.";
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches(".zoom")) fitted = [...document.querySelectorAll(".graph")].map((graph) => graph.matches(".fitted"));
 });
 
 document.addEventListener("submit", (event) => {
@@ -162,7 +206,6 @@ document.addEventListener("change", ({ target }) => {
   // Emptying one half of a splitter removes it.
   if (!target.value) for (const half of target.closest(".splitter")?.querySelectorAll("select") ?? []) half.value = "";
   if (target.form.matches("[data-live]")) submit(target.form);
-  else noteEdit(target.form);
 });
 
 document.addEventListener("input", ({ target }) => {

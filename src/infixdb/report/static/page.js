@@ -13,14 +13,18 @@ document.addEventListener("keyup", ({ key, target }) => key === "Tab" && closeMe
 
 document.addEventListener("click", ({ target }) => {
   closeMenus(target.closest(".menu"));
-  if (target.matches(".zoom")) {
-    target.setAttribute("aria-pressed", target.closest(".graph").classList.toggle("fitted"));
-  }
+  if (target.matches(".zoom")) fit(target.closest(".graph"));
 });
+
+// Without `isFitted`, it changes over.
+function fit(graph, isFitted) {
+  graph.querySelector(".zoom").setAttribute("aria-pressed", graph.classList.toggle("fitted", isFitted));
+}
 
 // A graph keeps its size, so that it stays readable. A large one scrolls, and opens at its start.
 function placeGraphs() {
-  for (const graph of document.querySelectorAll(".graph")) {
+  for (const graph of document.querySelectorAll(".graph:not([data-placed])")) {
+    graph.dataset.placed = "";
     const picture = graph.querySelector("svg");
     const frame = picture.parentElement;
     Object.assign(picture.style, { maxWidth: "100%", minWidth: `${picture.getAttribute("width")}px` });

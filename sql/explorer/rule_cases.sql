@@ -1,4 +1,4 @@
--- The cases that hold $source and keep the rule of $relation towards $target.
+-- The cases that hold $source, and that keep or break the rule of $relation towards $target.
 --
 -- Reads `cases` and `order_instances`.
 WITH
@@ -12,4 +12,4 @@ barriers AS NOT MATERIALIZED (FROM order_instances)
 SELECT case_id
 FROM cases
 SEMI JOIN (FROM order_instances WHERE activity = $source) USING (order_id)
-ANTI JOIN ({{include skeleton/set_breaches}}) USING (order_id)
+WHERE $is_broken = (order_id IN (SELECT order_id FROM ({{include skeleton/set_breaches}})))
