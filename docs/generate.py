@@ -91,12 +91,14 @@ def _section(table: str, columns: list[tuple[str, ...]]) -> list[str]:
 
 def reference_page() -> str:
     context = click.Context(main, info_name="infixdb")
-    commands = {name: main.get_command(context, name) for name in main.list_commands(context)}
+    tasks = main.by_task(context)
+    commands = {name: command for listed in tasks.values() for name, command in listed.items()}
     options = {name: _option_rows(command, context) for name, command in commands.items()}
     shared = [options["load"][flag] for flag in _SHARED_FLAGS]
-    lines = [_REFERENCE_OPENING, "## Commands", ""]
-    lines += [", ".join(f"[{name}](#{name})" for name in commands), ""]
-    lines += ["The commands that work on one log share these options.", *_option_table(shared)]
+    lines = [_REFERENCE_OPENING, "## Commands", "", "| Task | Commands |", "|---|---|"]
+    for task, names in tasks.items():
+        lines.append(f"| {task} | {', '.join(f'[{name}](#{name})' for name in names)} |")
+    lines += ["", "The commands that work on one log share these options.", *_option_table(shared)]
     for name, command in commands.items():
         usage = " ".join(command.collect_usage_pieces(context)[1:])
         about = inspect.cleandoc(command.help)

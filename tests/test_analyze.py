@@ -1,5 +1,6 @@
 """The main job, from the command line."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +20,9 @@ SAMPLE = Path("datasets/loans.xes.gz").absolute()
 def test_it_stores_sums_up_and_reports(cli):
     summary = cli("analyze", SAMPLE).stdout
     assert "450 cases" in summary
-    assert f"1. {SLOW_FRAGMENT}" in summary
+    assert f"1. {SLOW_FRAGMENT}" in summary.split("\n\n")[1]
+    assert "1. Request documents to Check fraud" in summary.split("\n\n")[2]
+    assert len(summary.splitlines()) <= 50
     assert "65 closed patterns with a support of at least 23 cases (5%)" in summary
     assert sorted(path.name for path in Path().iterdir()) == ["loans.duckdb", "loans.html"]
     with infixdb.open("loans.duckdb") as log:
@@ -52,6 +55,19 @@ def test_help_loads_no_engine():
     result = subprocess.run(words, capture_output=True, text=True, check=True)
     assert "analyze" in result.stdout
     assert not any(f" {name}\n" in result.stderr for name in ("duckdb", "numpy", "pyarrow"))
+
+
+def test_help_lists_each_command_under_its_task():
+    printed = CliRunner().invoke(main, ["--help"]).stdout
+    listed = re.findall(r"^  ([a-z]+)  ", printed, re.MULTILINE)
+    assert sorted(listed) == main.list_commands(None)
+    assert "Start here:\n  analyze " in printed
+    assert "Other commands" not in printed
+
+
+def test_the_changelog_begins_with_this_version():
+    newest = re.search(r"^## (.*)", Path("CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[1]
+    assert CliRunner().invoke(main, ["--version"]).stdout == f"infixdb, version {newest}\n"
 
 
 def test_a_command_leaves_the_interpreter_as_it_is():

@@ -20,8 +20,41 @@ from infixdb.errors import KEEPS_FLAGS, InfixError
 from infixdb.steps.registry import registered
 from infixdb.version import __version__
 
+TASKS = {
+    "Start here": ("analyze", "explore", "report"),
+    "Load logs, and keep them current": (
+        *("load", "append", "filter", "derive", "distribute"),
+        *("refresh", "forget", "logs", "drop"),
+    ),
+    "Find patterns and differences": ("mine", "contrast", "compare", "cluster"),
+    "See where the time goes": (
+        *("map", "causes", "between", "calendar"),
+        *("trend", "changes", "predict"),
+    ),
+    "Learn and check rules": ("skeleton", "check", "classify"),
+    "Discover and check models": ("discover", "align", "fit", "grow", "model"),
+    "Query and share results": ("sql", "tables", "export", "draw"),
+}
+
 
 class Commands(click.Group):
+    def by_task(self, ctx: click.Context) -> dict[str, dict[str, click.Command]]:
+        others = sorted(set(self.list_commands(ctx)).difference(*TASKS.values()))
+        return {
+            task: {name: it for name in names if (it := self.get_command(ctx, name))}
+            for task, names in (TASKS | {"Other commands": tuple(others)}).items()
+            if names
+        }
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        widest = max(map(len, self.list_commands(ctx)))
+        for task, listed in self.by_task(ctx).items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    (name.ljust(widest), command.get_short_help_str(limit=200))
+                    for name, command in listed.items()
+                )
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted({*self.commands, *registered()})
 

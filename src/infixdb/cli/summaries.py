@@ -14,11 +14,12 @@ from infixdb.phrases import counted, duration, mining_summary, open_summary, per
 from infixdb.storage.templates import Sql
 
 if TYPE_CHECKING:
+    from infixdb.analysis.findings import Contrast
     from infixdb.trends.trend import Trend
 
-_VARIANTS = Sql(
+_TOP_VARIANT = Sql(
     "SELECT case_count, case_count / (SELECT count(*) FROM cases), variant "
-    "FROM variants ORDER BY variant_id"
+    "FROM variants ORDER BY variant_id LIMIT 1"
 )
 _PATTERNS = Sql("SELECT pattern_id, support, share, pattern FROM patterns ORDER BY pattern_id")
 _INCLUDED = Sql(
@@ -31,23 +32,22 @@ _OWN_RULES = Sql(
 
 
 def print_analysis(log: "infixdb.Log") -> None:
-    from infixdb.cli.skeleton_summary import print_skeleton
-    from infixdb.skeleton.discover import stored
+    """The news comes first. The report has the rest, and the rules with their exceptions."""
+    from infixdb.analysis import contrast
     from infixdb.trends import trend
 
     print_load(log)
     with log.store.session() as session:
-        found = trend.stored(session)
-    if found and len(found.changes):
-        print_changes(found, limit=3, lines=1)
+        findings, over_time = contrast.stored(session), trend.stored(session)
+    if findings:
+        _print_endings(findings)
+        _print_findings(findings, ("headline", "spent"), limit=3)
+    print_waits(log, limit=2)
+    if over_time and len(over_time.changes):
+        print_changes(over_time, limit=2, lines=1)
+    _print_top_variant(log)
     if log.store.settings("mine"):
-        print_contrast(log, limit=3)
-        print_patterns(log, limit=10)
-    print_variants(log, limit=3)
-    print_waits(log, limit=3)
-    if log.store.settings("skeleton"):
-        with log.store.session() as session:
-            print_skeleton(stored(session), limit=2)
+        print_patterns(log, limit=5)
 
 
 def print_load(log: "infixdb.Log") -> None:
@@ -76,11 +76,11 @@ def print_totals(log: "infixdb.Log") -> None:
     click.echo(output.printable(open_summary(totals["open_cases"], log.store.require("load"))))
 
 
-def print_variants(log: "infixdb.Log", limit: int) -> None:
+def _print_top_variant(log: "infixdb.Log") -> None:
     with log.store.session() as session:
-        rows = session.query(_VARIANTS).limit(limit).fetchall()
+        rows = session.rows(_TOP_VARIANT)
     shown = [(cases, percent(share), variant) for cases, share, variant in rows]
-    output.section("Most frequent variants", ["cases", "share", "variant"], shown)
+    output.section("The most frequent variant", ["cases", "share", "variant"], shown)
 
 
 def print_waits(log: "infixdb.Log", limit: int) -> None:
@@ -126,19 +126,31 @@ def print_patterns(log: "infixdb.Log", limit: int) -> None:
         output.section(heading, ["id", "support", "share", "pattern"], shown)
 
 
-def print_contrast(log: "infixdb.Log", limit: int | None = None) -> None:
-    """The findings of the stored contrast, if there is one."""
+def print_contrast(log: "infixdb.Log") -> None:
     from infixdb.analysis.contrast import stored
 
     with log.store.session() as session:
         contrast = stored(session)
-    if contrast is None:
-        return
-    output.section("How the closed cases end", *contrast.outcomes())
-    output.heading(contrast.title)
-    for finding in contrast.findings()[:limit]:
+    if contrast:
+        output.section("How the closed cases end", *contrast.outcomes())
+        _print_findings(contrast, ("headline", "spent", "evidence"))
+
+
+def _print_endings(contrast: "Contrast") -> None:
+    _, rows = contrast.outcomes()
+    endings = [f"{outcome} ({share}, median {median})" for _, share, median, outcome in rows[:3]]
+    if endings:
+        output.paragraph("", f"Commonest outcomes: {', '.join(endings)}.")
+
+
+def _print_findings(contrast: "Contrast", parts: tuple[str, ...], limit: int | None = None) -> None:
+    findings = contrast.findings()
+    shown = findings[:limit]
+    cut = f"; the first {limit} of {len(findings)}" if len(findings) > len(shown) else ""
+    output.heading(contrast.title + cut)
+    for finding in shown:
         output.paragraph(f"{finding['finding']:>3}. ", finding["item"], bold=True)
-        for part in ("headline", "spent", "evidence"):
+        for part in parts:
             output.paragraph(" " * 5, finding[part])
     output.paragraph("  ", contrast.note)
 

@@ -50,7 +50,8 @@ def analyze(sources: tuple[str, ...], database: str | None, **options: Any) -> N
         print_analysis(log)
         report = options["output"] or report_beside(log.store)
         output.heading(f"The tables are in {database}, and the report is {report}")
-        click.echo(output.printable(f"Look further with: infixdb explore {shlex.quote(database)}"))
+        command = f"infixdb explore {shlex.quote(database)}"
+        click.echo(output.printable(f"For the map, the rules and each case, run: {command}"))
         _fail_if_stale(log)
 
 
