@@ -23,7 +23,7 @@ _BYTES_PER_NODE = 220
 
 @step(MiningOptions, reads=["variants"], tables="mine")
 def mine(run: "Run", options: MiningOptions) -> "pl.DataFrame":
-    """Mine the frequent infix patterns (Martini et al.), and with max_gaps those with gaps.
+    """Mine the frequent infix patterns (Martini et al.), with gaps if you ask.
 
     Fills patterns and the tables that build on it. Give at most one threshold.
     """
