@@ -3,7 +3,7 @@
 -- A case's state is its last activities. Each state has a patience: the silence up to which cases
 -- in that state still tend to go on. It comes from the Nelson-Aalen estimate of the hazard of going
 -- on, in which the silence at the end of each case is a censored observation. It is longer if the
--- latest cases stop where older ones hardly ever did, as they do when an export breaks off.
+-- latest cases stop where older ones mostly went on, as they do when an export breaks off.
 --
 -- Reads `cases` and the inputs of timed_instances.sql.
 WITH
@@ -12,13 +12,13 @@ timed_cases AS NOT MATERIALIZED (
 ),
 -- By a hash of the name, so that the order in which the events arrived does not matter.
 sampled_cases AS MATERIALIZED (
-    SELECT case_id, percent_rank() OVER (ORDER BY start_time) < 0.4 AS is_old
+    SELECT case_id, start_time AS case_start, percent_rank() OVER (ORDER BY start_time) < 0.4 AS is_old
     FROM (SELECT *, hash(case_id) AS lot FROM timed_cases ORDER BY lot, case_id LIMIT 3000)
     QUALIFY sum(instance_count) OVER (ORDER BY lot, case_id) - instance_count < 25000
 ),
 silences AS MATERIALIZED (
     SELECT
-        case_id, is_old, activity,
+        case_id, case_start, is_old, activity,
         lag(activity, 1, '') OVER by_end AS previous,
         lead(start_time) OVER by_end IS NOT NULL AS goes_on,
         greatest(epoch_us(coalesce(lead(start_time) OVER by_end, $now::TIMESTAMPTZ)) - epoch_us(end_time), 0) AS silence
@@ -51,26 +51,34 @@ hazards AS (
             OVER (PARTITION BY activity, previous ORDER BY silence DESC) AS hazard_to_come
     FROM risks
 ),
--- The activities at which hardly any of the older cases that came to them have stopped.
-midway AS MATERIALIZED (
-    SELECT activity FROM silences WHERE is_old GROUP BY activity HAVING count_if(NOT goes_on) <= round(0.03 * count(DISTINCT case_id))
-),
--- Going back from the latest case: how many have stopped midway, beyond twice the older cases' share and a tenth more.
-surpluses AS (
+-- How much likelier a case is to stop at an activity if it is cut off than if it ends, by the older cases.
+odds AS MATERIALIZED (
     SELECT
-        silence, cume_dist() OVER latest_first AS share,
-        count_if(is_midway) OVER latest_first - count(*) OVER latest_first * (2 * avg(is_midway::INTEGER) FILTER (is_old) OVER () + 0.1) AS surplus
-    FROM (SELECT *, activity IN (FROM midway) AS is_midway FROM silences WHERE NOT goes_on)
-    WINDOW latest_first AS (ORDER BY silence)
+        activity,
+        count_if(goes_on) / greatest(sum(count_if(goes_on)) OVER (), 1) * sum(count_if(NOT goes_on)) OVER () / (count_if(NOT goes_on) + 1) AS ratio,
+        ratio >= 2 AS is_midway
+    FROM silences
+    WHERE is_old
+    GROUP BY activity
 ),
--- Three are more than chance. Over a fifth of the cases may show a change of the process, so of
--- those only the ones count that have been silent for less than some case has lasted.
+-- Going back from the case that started last: the log-likelihood ratio that half are cut off, against none.
+latest_cases AS (
+    SELECT
+        sum(ln((1 + coalesce(ratio, 0)) / 2)) OVER latest_first AS evidence,
+        max(silence) FILTER (is_midway) OVER latest_first AS silence,
+        cume_dist() OVER latest_first AS share
+    FROM silences LEFT JOIN odds USING (activity)
+    WHERE NOT goes_on
+    WINDOW latest_first AS (ORDER BY case_start DESC)
+),
+-- Chance gives so much evidence in one log of a thousand. Over a fifth of the cases may show a change of the
+-- process, so of those only the ones count that have been silent for less than some case has lasted.
 broken_off AS (
     SELECT
         least(silence, CASE WHEN share > 0.2 THEN (SELECT max(epoch_us(end_time) - epoch_us(start_time)) FROM timed_cases) END) + 1 AS reach
-    FROM surpluses
-    WHERE surplus >= 3
-    ORDER BY surplus DESC, silence
+    FROM latest_cases
+    WHERE evidence >= 7
+    ORDER BY evidence DESC, silence
     LIMIT 1
 ),
 -- A hazard of 0.3 is a chance of 26%. It is so low since the end of the log hides the longest silences,
@@ -78,7 +86,7 @@ broken_off AS (
 patiences AS MATERIALIZED (
     SELECT
         activity, previous,
-        greatest(max(silence) FILTER (hazard_to_come >= 0.3), CASE WHEN activity IN (FROM midway) THEN (FROM broken_off) END, 0)
+        greatest(max(silence) FILTER (hazard_to_come >= 0.3), CASE WHEN activity IN (SELECT activity FROM odds WHERE is_midway) THEN (FROM broken_off) END, 0)
             AS patience
     FROM hazards
     GROUP BY activity, previous

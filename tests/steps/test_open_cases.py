@@ -65,6 +65,12 @@ def test_recent_cases_that_lack_the_usual_endings_are_open_however_long_they_are
     assert open_ids(log_of(daily(texts))) == ["c92", "c93", "c95", "c96", "c97", "c98"]
 
 
+def test_a_broken_off_export_shows_even_where_some_older_cases_stopped_midway():
+    older = ["a b", *["a b b b z"] * 9] * 18
+    found = open_ids(log_of(daily(older + ["a b b", "a b", "a b b b z"] * 7)))
+    assert found == [f"c{n}" for n in range(181, 202) if n % 3]
+
+
 @pytest.mark.parametrize(
     "texts",
     [
