@@ -10,7 +10,7 @@ from benchmarks.open_cases import dates_of, loaded, until
 from infixdb.prediction.attributes import from_later, with_attributes
 from infixdb.prediction.features import Vocabulary
 from infixdb.prediction.history import History, is_last, read_points, time
-from infixdb.prediction.remaining import Remaining
+from infixdb.prediction.remaining import Remaining, plain_medians
 
 CUTS = (0.35, 0.5, 0.65, 0.8)
 _DAY = 86400
@@ -111,5 +111,6 @@ def holdout_error(log: infixdb.Log) -> float:
     left_out = from_later(learnt, learnt.present())
     vocabulary = Vocabulary(History(learnt.points.drop(left_out), learnt.now))
     model = Remaining(vocabulary, prefixes.gather_every(1 + len(prefixes) // 20_000))
-    _, medians, _ = model.quantiles(vocabulary.features(whole, tested, whole))
+    features = vocabulary.features(whole, tested, whole)
+    _, medians, _ = model.quantiles(features, plain_medians(learnt, tested))
     return float(np.abs(medians - (tested["end"] - tested["time"]).to_numpy()).mean() / _DAY)

@@ -17,7 +17,7 @@ from infixdb.mining.search import Finder
 from infixdb.prediction.chances import awaiting
 from infixdb.prediction.features import Vocabulary
 from infixdb.prediction.history import History, read_points
-from infixdb.prediction.remaining import Remaining
+from infixdb.prediction.remaining import Remaining, plain_medians
 from tests.examples import drawn
 from tests.logs import EPOCH, frame_of, interval_cases, log_of, trace
 
@@ -122,10 +122,10 @@ def test_what_happens_after_the_cut_changes_no_prediction():
         log, then = infixdb.load(events), EPOCH.timestamp() + (NOW - 150) * HOUR
         with log.store.session() as session:
             earlier = history_of(log).cut(session, then, ())
-        known = Vocabulary(earlier)
-        return Remaining(known, earlier.moments()).quantiles(
-            known.features(earlier, earlier.present())
-        )
+        known, present = Vocabulary(earlier), earlier.present()
+        model = Remaining(known, earlier.moments())
+        features, plain = known.features(earlier, present), plain_medians(earlier, present)
+        return np.array(model.quantiles(features, plain))
 
     assert not claims().equals(claims(30))
     found = predicted(claims())

@@ -61,14 +61,14 @@ def predicted(session: Session, outcome: str | None, ignore: list[str]) -> dict[
         known = Vocabulary(history)
         features = known.features(running, present)
         model = Remaining(known, history.moments())
-        low, median, high = model.quantiles(features)
+        low, median, high = model.quantiles(features, plain := plain_medians(history, present))
         likeliest = likeliest_outcomes(known, outcomes.drop_nulls(), features)
         unrated = [*_rate_deadlines(session, known, running)]
     how = trial.result()
     if uses_trees := bool(how) and how["error"] < _BETTER * how["plain_error"]:
         reasons = model.reasons(features, median)
     else:
-        median, reasons = plain_medians(history, present), "The median after " + present["activity"]
+        median, reasons = plain, "The median after " + present["activity"]
     low, high = np.minimum(low, median), np.maximum(high, median)
     found = present.select("case_id", current_activity="activity", reason=reasons, **likeliest)
     found = found.with_columns(remaining_seconds=median, remaining_low=low, remaining_high=high)

@@ -14,13 +14,17 @@ from infixdb.trees.ranges import Array, starts_of
 
 # The spans end at these quantiles of the times that are learnt from.
 _EDGES = np.append(np.arange(1, 24) / 24, [0.98, 0.997])
-_LOW_MEDIAN_HIGH = (0.1, 0.5, 0.9)
+_LOW, _HIGH = 0.1, 0.9
+# The median of n cases may be any quantile within three standard errors, or 1.5 / √n, of a half.
+_MEDIAN_MARGIN, _WIDEST_MARGIN = 1.5, 0.2
 
 
 class Remaining:
     def __init__(self, known: Vocabulary, moments: pl.DataFrame) -> None:
         features = known.features(known.history, moments)
         seconds, has_ended = _lasted(known.history, moments), ~moments["is_open"].to_numpy()
+        ended_count = max(moments["first"].filter(has_ended).n_unique(), 1)
+        self.margin = min(_MEDIAN_MARGIN / ended_count**0.5, _WIDEST_MARGIN)
         self.usual = np.median(seconds[seconds > 0])
         self.edges = edges = np.unique([0, *np.quantile(seconds[seconds > 0], _EDGES)])
         last = np.searchsorted(edges, seconds)
@@ -32,12 +36,14 @@ class Remaining:
         rows, ends = _rows(matrix(features)[row], edges[span]), has_ended[row] & (span == last[row])
         self.trees = Trees(features, rows, ends, moments["first"].to_numpy()[row])
 
-    def quantiles(self, features: list[Feature]) -> Array:
-        """The low, the median and the high of each moment."""
+    def quantiles(self, features: list[Feature], plain: Array) -> tuple[Array, Array, Array]:
+        """The low, the median and the high. Within its margin, the median keeps to the `plain`."""
         values = matrix(features)
         goes_on = [self.trees.chances(_rows(values, edge))[:, 0] for edge in self.edges]
         ended = 1 - np.cumprod(goes_on, axis=0).T
-        return np.array([np.interp(_LOW_MEDIAN_HIGH, it, self.edges) for it in ended]).T
+        shares = _LOW, 0.5 - self.margin, 0.5 + self.margin, _HIGH
+        low, least, most, high = np.array([np.interp(shares, it, self.edges) for it in ended]).T
+        return low, plain.clip(least, most), high
 
     def reasons(self, features: list[Feature], medians: Array) -> pl.Series:
         """What moves the hazard at the usual time, or at the case's own if that comes first."""
@@ -63,11 +69,12 @@ def tried(earlier: History, history: History) -> dict[str, float]:
     learnt, later = earlier.moments(), history.moments(earlier.now, (earlier.now + history.now) / 2)
     if min(it["first"].n_unique() for it in (learnt.filter(end > moment), later)) < LEAST_CASES:
         return {}
-    known = Vocabulary(earlier)
-    _, medians, _ = Remaining(known, learnt).quantiles(known.features(history, later, history))
+    known, plain = Vocabulary(earlier), plain_medians(earlier, later)
+    features = known.features(history, later, history)
+    _, medians, _ = Remaining(known, learnt).quantiles(features, plain)
     # Nobody knows what is right beyond the end of the log.
     seen, truth = history.now - later["moment"].to_numpy(), _lasted(history, later)
-    guesses = {"error": medians, "plain_error": plain_medians(earlier, later)}
+    guesses = {"error": medians, "plain_error": plain}
     errors = {name: float(abs(np.minimum(it, seen) - truth).mean()) for name, it in guesses.items()}
     return errors | {"tried_count": later["first"].n_unique()}
 
