@@ -1,4 +1,4 @@
-"""Measure infixdb, and rewrite the sections of docs/benchmarks.md with the figures."""
+"""Measure infixdb, and rewrite the figures in docs/benchmarks.md and benchmarks.csv."""
 
 import argparse
 import os
@@ -24,14 +24,19 @@ def arguments() -> argparse.Namespace:
         type=Path,
         default=os.environ.get("INFIXDB_REFERENCE"),
         metavar="FOLDER",
-        help="the folder of public logs; by default INFIXDB_REFERENCE",
+        help="the folder that has the public logs in logs/; by default INFIXDB_REFERENCE",
     )
     add("--cortado", metavar="PYTHON", help="a Python that has cortado-core")
     add("--keep", type=Path, metavar="FOLDER", help="keep generated logs and peers' results here")
     add(
         "--reuse", action="store_true", help="take the peers' results from --keep where it has them"
     )
-    add("--size", choices=SIZES, default="usual", help="tiny only tries the suite out")
+    add(
+        "--size",
+        choices=SIZES,
+        default="usual",
+        help="tiny tries the suite out; full gives wide larger logs, and longer time caps",
+    )
     add("--runs", type=int, metavar="N", help="take the median of N runs; by default 3")
     add("--cap", type=float, metavar="SECONDS", help="the time cap of sweeps and wide")
     add("--only", action="append", default=[], metavar="LOG", help="wide: this log; repeatable")

@@ -25,8 +25,8 @@ This page is made from the declarations in the code, by `python -m docs.generate
 [Tables](tables.md) lists what the commands store.
 
 An option has one name everywhere: `--min-support` is `min_support` in [Python](#python) and in the
-[SQL functions](sql.md), where one that repeats takes a list. `--limit` only
-shortens what a command prints. A mistake ends a command with a message and a status other than 0,
+[SQL functions](sql.md), where one that repeats takes a list. `--limit` only shortens what a command
+prints. A mistake ends a command with a message and status 1 or 2,
 and raises `infixdb.InfixError` in Python.
 """
 _TABLES_OPENING = """\
@@ -35,7 +35,9 @@ _TABLES_OPENING = """\
 A log is a DuckDB schema with these tables and views. All exist from the load on, and stay empty
 until their step has run. All read without Python, in DuckDB 1.4 or later.
 [BI tools](bi.md#the-star-schema) shows how they join. `events` and `cases` also have the columns
-of your source.
+of your source. Tables whose names start with `infixdb_` are internal, and are not listed.
+`activity_instances` and `waits` are views that join them to `events`, so each time is stored once.
+A condition on the case or the activity reaches the scan; reading all rows pays for the join.
 
 This page repeats the comments that every database holds, in `duckdb_tables()`, `duckdb_views()`
 and `duckdb_columns()`. To change it, edit `sql/tables/` and run `python -m docs.generate`.
@@ -66,9 +68,11 @@ def commented_columns() -> list[tuple[str, ...]]:
 
 def tables_page() -> str:
     columns = {name: list(rows) for name, rows in groupby(commented_columns(), lambda row: row[0])}
-    groups: dict[str, list[str]] = {}
-    for step, tables in tables_by_step().items():
-        groups[f"Step `{step}`"] = [it.name for it in tables if it.name not in WORKING_TABLES]
+    apart = {it for it in declared() if it in WORKING_TABLES or it.startswith("infixdb_")}
+    groups = {
+        f"Step `{step}`": [it.name for it in tables if it.name not in apart]
+        for step, tables in tables_by_step().items()
+    }
     groups[_WORKING] = [name for name in declared() if name in WORKING_TABLES]
     lines = [_TABLES_OPENING, "| Group | Tables and views |", "|---|---|"]
     for title, names in groups.items():

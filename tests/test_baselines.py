@@ -74,8 +74,25 @@ def test_a_part_rewrites_only_its_section(tmp_path):
     path = tmp_path / "page.md"
     path.write_text("top\n<!-- a -->\nold\n<!-- /a -->\n<!-- b -->\nkept\n<!-- /b -->\n")
     page.rewrite(path, "a", "new")
-    assert path.read_text().startswith("top\n<!-- a -->\nnew\n\nMeasured on")
-    assert path.read_text().endswith("<!-- /a -->\n<!-- b -->\nkept\n<!-- /b -->\n")
+    assert path.read_text().startswith(
+        "top\n<!-- a -->\nnew\n<!-- /a -->\n<!-- b -->\nkept\n<!-- /b -->\n"
+    )
+
+
+def test_a_matrix_goes_to_the_data_file(tmp_path):
+    path = tmp_path / "page.md"
+    page.rewrite(path, "rules", page.table(["Log", "a"], [["x", "kept"]]))
+    for cell in ("9 s", "1,000 s"):
+        matrix = page.table(["Seconds", "a", "b"], [["`load`", cell, ""]])
+        page.rewrite(path, "wide", f"In short.\n\n{matrix}")
+    assert "<!-- wide -->\nIn short.\n<!-- /wide -->" in path.read_text()
+    assert " Parts: rules, wide.\n" in path.read_text()
+    lines = path.with_suffix(".csv").read_text().splitlines()
+    assert [line for line in lines if "Measured on" not in line] == [
+        "part,table,row,column,value",
+        "rules,Log,x,a,kept",
+        'wide,Seconds,load,a,"1,000 s"',
+    ]
 
 
 def test_wide_runs_every_command_that_needs_no_cluster():

@@ -23,6 +23,7 @@ from infixdb.steps.layout import declared
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+OTHER_PAGES = [ROOT / "CHANGELOG.md", ROOT / "datasets" / "README.md"]
 BLOCK = re.compile(r"^( *)```(python|sql|console)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 
 
@@ -119,16 +120,15 @@ def test_examples_run(page, analyzed, tmp_path):
 
 
 def test_the_examples_of_the_release_still_run(release, analyzed, tmp_path):
-    """A page runs up to its last block that today's page lacks. The test above runs the rest.
+    """A page runs up to its last block that today's pages lack. The test above runs the rest.
 
     What a command prints for people to read may change.
     """
     release = release()
     pages = [release / "README.md", *(release / "docs").rglob("*.md")]
     assert len(pages) > 10
+    kept = "".join(page.read_text("utf-8") for page in PAGES)
     for page in pages:
-        today = ROOT / page.relative_to(release)
-        kept = today.read_text("utf-8") if today.exists() else ""
         if ends := [
             it.end() for it in BLOCK.finditer(page.read_text("utf-8")) if it[0] not in kept
         ]:
@@ -147,7 +147,9 @@ def test_generated_pages_are_current(page):
     assert page.read_text("utf-8") == generate.PAGES[page](), "Run `python -m docs.generate`."
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, *OTHER_PAGES], ids=lambda page: str(page.relative_to(ROOT))
+)
 def test_links_lead_to_files_and_headings(page):
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
@@ -157,6 +159,12 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
             ]
+
+
+def test_the_readme_leads_to_every_page():
+    readme = PAGES[0].read_text("utf-8").partition("## Documentation")[2]
+    for page in [*PAGES[1:], *OTHER_PAGES]:
+        assert f"({page.relative_to(ROOT).as_posix()})" in readme
 
 
 def test_the_architecture_page_leads_to_each_definition_of_the_papers():

@@ -30,7 +30,17 @@ def run(settings: Settings) -> str:
         [f"`{step}`" if step in STEPS else step, *(it.get(step, "") for it in columns.values())]
         for step in ("events", "variants", *STEPS)
     ]
-    return page.table([f"Under {GIGABYTES} GB", *columns], rows)
+    return f"{_summary(columns)}\n\n{page.table([f'Under {GIGABYTES} GB', *columns], rows)}"
+
+
+def _summary(columns: dict[str, dict[str, str]]) -> str:
+    cells = [(name, step, it[step]) for name, it in columns.items() for step in STEPS if it[step]]
+    refused = [f"`{step}` on {name}" for name, step, cell in cells if cell.startswith("under")]
+    over = [f"`{step}` on {name}" for name, step, cell in cells if "**" in cell]
+    return (
+        f"- Of {len(cells)} runs, these ask for a higher limit: {'; '.join(refused) or 'none'}.\n"
+        f"- Failed, or past the limit by over {TOLERANCE - 1:.0%}: {'; '.join(over) or 'none'}."
+    )
 
 
 def _cells(settings: Settings, name: str) -> dict[str, str]:

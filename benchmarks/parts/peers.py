@@ -34,10 +34,9 @@ def run(settings: Settings) -> str:
             rows.append(row)
             if found.check not in checks:
                 checks.add(found.check)
-                notes.append(f"- {found.work}: {note}.")
+                notes.append([found.work, note])
     header = ["Work", "Peer", "Its time", "infixdb", "Ratio", "Its memory", "infixdb's"]
-    table = page.table(header, rows)
-    return "\n".join([table, "", "What was compared:", "", *notes])
+    return f"{page.table(header, rows)}\n\n{page.table(['Work', 'What was compared'], notes)}"
 
 
 def reported(found: Comparison) -> tuple[list[str], str]:

@@ -42,9 +42,9 @@ def run(settings: Settings) -> str:
                 for in_sql in (True, False)
             )
             rows.append(
-                [name, f"`{job}`", *map(page.seconds, (sql, python)), f"{sql / python:.2f}"]
+                [f"{name}: `{job}`", *map(page.seconds, (sql, python)), f"{sql / python:.2f}"]
             )
-    return page.table(["Log", "Function", "SQL", "Python", "SQL / Python"], rows)
+    return page.table(["Log and function", "SQL", "Python", "SQL / Python"], rows)
 
 
 def _write_instances(source: Path, target: Path) -> None:

@@ -74,8 +74,8 @@ def run(settings: Settings) -> str:
                 raise BenchmarkError(f"{job}: the numbers of rows differ on {name}.")
             python, *others = (it["seconds"] for it in found)
             cells = [f"{page.seconds(it)} ({it / python:.2f}x)" for it in others]
-            rows.append([name, job, page.seconds(python), *cells, ""][:5])
-    return page.table(["Log", "Job", "Python", "SQL", "Polars"], rows)
+            rows.append([f"{name}: {job}", page.seconds(python), *cells, ""][:4])
+    return page.table(["Log and job", "Python", "SQL", "Polars"], rows)
 
 
 def _write_instances(source: Path, file: Path) -> str:

@@ -32,13 +32,13 @@ def run(settings: Settings) -> str:
     if settings.page:
         _draw(sweeps, settings.page.parent / "images" / "sweeps.svg")
     rows = [
-        [title, f"{percent:g}%", f"{point['infixdb']['frequent']:,}"]
+        [f"{title}, {percent:g}%", f"{point['infixdb']['frequent']:,}"]
         + [page.seconds(point[m]["seconds"]) if m in point else f"over {cap:g} s" for m in MINERS]
         for title, sweep in sweeps.items()
         for percent, point in sweep.items()
     ]
     picture = "![Patterns, time and memory against support](images/sweeps.svg)"
-    return f"{picture}\n\n{page.table(['Log', 'Support', 'Patterns', *MINERS], rows)}"
+    return f"{picture}\n\n{page.table(['Log and support', 'Patterns', *MINERS], rows)}"
 
 
 def _sweep(settings: Settings, name: str, cap: float) -> Sweep:

@@ -89,7 +89,7 @@ def run(settings: Settings) -> str:
     rows = [[size, *(found.get(size, "") for found in sizes)] for size in ("events", "variants")]
     rows += [[f"`{op}`", *(cells.get(op, "") for cells in columns.values())] for op in OPERATIONS]
     notes = [
-        f"- {name}, {outcome} ({', '.join(steps)}): {detail}"
+        [f"{name}, {outcome}: {'; '.join(steps)}", detail]
         for (name, outcome, detail), steps in reasons.items()
     ]
     header = [
@@ -99,12 +99,23 @@ def run(settings: Settings) -> str:
         f"Over {MOST_GROWTH}-fold",
         "Ended otherwise",
     ]
-    parts = [
-        page.table(["Seconds", *columns], rows),
-        "\n".join(notes),
-        growths and page.table(header, growths),
-    ]
-    return "\n\n".join(part for part in parts if part)
+    tables = [(["Seconds", *columns], rows), (["Unfinished", "Why"], notes), (header, growths)]
+    return "\n\n".join([_summary(columns, growths), *(page.table(*it) for it in tables)])
+
+
+def _summary(columns: dict[str, dict[str, str]], growths: list[list[str]]) -> str:
+    cells = [(name, step, cell) for name, steps in columns.items() for step, cell in steps.items()]
+    times = [float(cell) for *_, cell in cells if cell[0].isdigit()]
+    refused = sum(cell == "refused" for *_, cell in cells)
+    stopped = [f"`{step}` on {name}, {cell}" for name, step, cell in cells if "**" in cell]
+    steep = [f"{it} on {name}" for name, _, _, *rest in growths for it in rest if "`" in it]
+    return (
+        f"- Of {len(cells)} runs, {len(times)} finish, in a median of {median(times or [0]):.2f} s."
+        f" {refused} are refused, at a stated limit or for want of anything to work on.\n"
+        f"- Stopped: {'; '.join(stopped) or 'none'}.\n"
+        f"- At ten times the size, stopped or over {MOST_GROWTH} times the seconds: "
+        f"{'; '.join(steep) or 'none'}."
+    )
 
 
 def _gist(message: str) -> str:
