@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 # How many of a part's tables the page shows, unless it is all. The others go to the data file.
-SHOWN_TABLES = {"peers": 1} | dict.fromkeys(
+SHOWN_TABLES = {"causes": 2, "peers": 1} | dict.fromkeys(
     ("explorer", "findings", "memory", "rules", "sources", "surfaces", "sweeps", "wide"), 0
 )
 _MACHINE = "Machine"

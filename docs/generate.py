@@ -42,7 +42,12 @@ A condition on the case or the activity reaches the scan; reading all rows pays 
 This page repeats the comments that every database holds, in `duckdb_tables()`, `duckdb_views()`
 and `duckdb_columns()`. To change it, edit `sql/tables/` and run `python -m docs.generate`.
 """
-_WORKING = "Working tables"
+_WORKING_OPENING = """\
+## Working tables
+
+The views build on these, and an export to a folder leaves them out. The database has a comment on
+each column.
+"""
 _SHARED_FLAGS = ("--log", "--memory-limit", "--threads")
 # The commands whose options another one takes too.
 _BUILDS_ON = {"analyze": ("load", "mine", "skeleton"), "append": ("load",), "distribute": ("load",)}
@@ -68,12 +73,12 @@ def commented_columns() -> list[tuple[str, ...]]:
 
 def tables_page() -> str:
     columns = {name: list(rows) for name, rows in groupby(commented_columns(), lambda row: row[0])}
-    apart = {it for it in declared() if it in WORKING_TABLES or it.startswith("infixdb_")}
+    working = [name for name in declared() if name in WORKING_TABLES]
+    apart = {*working, *(name for name in declared() if name.startswith("infixdb_"))}
     groups = {
         f"Step `{step}`": [it.name for it in tables if it.name not in apart]
         for step, tables in tables_by_step().items()
     }
-    groups[_WORKING] = [name for name in declared() if name in WORKING_TABLES]
     lines = [_TABLES_OPENING, "| Group | Tables and views |", "|---|---|"]
     for title, names in groups.items():
         lines.append(f"| {title} | {', '.join(f'[{name}](#{name})' for name in names)} |")
@@ -81,6 +86,10 @@ def tables_page() -> str:
         lines += ["", f"## {title}"]
         for name in names:
             lines += _section(name, columns[name])
+    lines += ["", _WORKING_OPENING, "| Table | Holds | Columns |", "|---|---|---|"]
+    for name in working:
+        listed = ", ".join(f"`{column}`" for _, _, column, *_ in columns[name])
+        lines.append(f"| `{name}` | {_cell(columns[name][0][1].removeprefix(MARK))} | {listed} |")
     return "\n".join([*lines, ""])
 
 
@@ -111,11 +120,11 @@ def reference_page() -> str:
         listed = list(shared)
         for other in _BUILDS_ON.get(name, ()):
             flags = [f"`{flag}`" for flag in options[other] if flag not in options[name]]
-            exceptions = f", but for {', '.join(flags)}" if flags else ""
+            exceptions = f", except {', '.join(flags)}" if flags else ""
             lines.append(f"It takes the options of [{other}](#{other}){exceptions}.")
             listed += options[other].values()
         lines += _option_table([row for row in options[name].values() if row not in listed])
-    return "\n".join([*lines, "", "## Python", *_python_api(), ""])
+    return "\n".join([*lines, "", "## Python", *_python_api(commands), ""])
 
 
 def _option_rows(command: click.Command, context: click.Context) -> dict[str, str]:
@@ -134,7 +143,7 @@ def _option_table(rows: list[str]) -> list[str]:
     return ["", "| Option | Meaning |", "|---|---|", *rows] if rows else []
 
 
-def _python_api() -> Iterator[str]:
+def _python_api(commands: dict[str, click.Command]) -> Iterator[str]:
     owners = {
         "infixdb": (infixdb, infixdb.__all__),
         "log": (infixdb.Log, dir(infixdb.Log)),
@@ -147,9 +156,11 @@ def _python_api() -> Iterator[str]:
             function = getattr(owner, name)
             if inspect.isfunction(function) and name[0] != "_" and name not in _INTERNAL_METHODS:
                 # The options' own lines stand under the command.
-                about = re.sub(r"(\n    \w+: .*)+\Z", "", function.__doc__)
+                about = " ".join(re.sub(r"(\n    \w+: .*)+\Z", "", function.__doc__).split())
+                if name in commands and about.split() == commands[name].help.split():
+                    about = f"See [{name}](#{name})."
                 yield from ["", f"**`{prefix}.{name}`**`{_signature(function)}`\\"]
-                yield _cell(" ".join(about.split()))
+                yield _cell(about)
 
 
 def _signature(function: object) -> str:

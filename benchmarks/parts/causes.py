@@ -33,7 +33,7 @@ _COMPLETIONS = """
 
 
 def run(settings: Settings) -> str:
-    return "\n\n".join([_accuracy(), _sizes(settings), _beside_pm4py(settings)])
+    return "\n\n".join([_accuracy(), _beside_pm4py(settings), _sizes(settings)])
 
 
 def _accuracy() -> str:

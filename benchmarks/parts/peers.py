@@ -140,10 +140,6 @@ def _skeletons(settings: Settings) -> Iterator[Comparison]:
         peer, check = f"pm4py {their['version']}", partial(agreement.same_skeleton, our, their)
         work = f"Skeleton, discover and check, {name} ({count:,} events)"
         yield Comparison(work, peer, our, their, check)
-        discovery = [{"seconds": side["discovery_seconds"]} for side in (our, their)]
-        checking = [{"seconds": s["seconds"] - s["discovery_seconds"]} for s in (our, their)]
-        yield Comparison(f"Discovery alone, {name}", peer, *discovery, check)
-        yield Comparison(f"Checking alone, {name}", peer, *checking, check)
         with_loading = {"seconds": our["loading_seconds"] + our["seconds"]}
         yield Comparison(
             f"Skeleton with loading the frame, {name}", peer, with_loading, their, check

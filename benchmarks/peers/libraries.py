@@ -14,12 +14,10 @@ def pm4py_skeleton(events: Path) -> Figures:
     pm4py, frame = import_pm4py(), pd.read_parquet(events)
     pm4py.conformance_log_skeleton(frame[:100], pm4py.discover_log_skeleton(frame[:100]))
     with measured() as figures:
-        with measured() as discovery:
-            model = pm4py.discover_log_skeleton(frame)
+        model = pm4py.discover_log_skeleton(frame)
         verdicts = pm4py.conformance_log_skeleton(frame, model)
     return figures | {
         "version": version("pm4py"),
-        "discovery_seconds": discovery["seconds"],
         "bounds": [(name, min(seen), max(seen)) for name, seen in model["activ_freq"].items()],
         "never_together": list(model["never_together"]),
         "fitting": sum(verdict["is_fit"] for verdict in verdicts),

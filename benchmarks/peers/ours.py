@@ -77,8 +77,7 @@ def skeleton(events: Path) -> Figures:
     with measured() as loading:
         log = infixdb.load(frame, order_by="row")
     with measured() as figures:
-        with measured() as discovery:
-            log.skeleton()
+        log.skeleton()
         fits = log.check()["fits"]
 
     def pairs(relation: str) -> list[tuple[str, str]]:
@@ -90,7 +89,6 @@ def skeleton(events: Path) -> Figures:
         " WHERE activity NOT IN ('[start]', '[end]')"
     )
     return figures | {
-        "discovery_seconds": discovery["seconds"],
         "loading_seconds": loading["seconds"],
         "bounds": bounds.fetchall(),
         "never_together": pairs("not_coexistence"),
