@@ -42,6 +42,8 @@ PAGES = {
         for path, name in SECTIONS.items()
         if path != "/model"
     },
+    "A pattern, of the later half": "/patterns/1?{half}",
+    "Cases, of the later half": "/cases?{half}",
 }
 
 Get = Callable[[str], str]
@@ -96,6 +98,10 @@ def _visit_all(database: Path, chosen: dict[str, str]) -> dict[str, list[float]]
         get("/model?")
         first, again = (_visit(get, "/variants?") for _ in range(2))
         found["Variants, while a model is sought"] = [*first, again[-1]]
+        # Chosen cases are aligned with the model of the whole log.
+        _visit(get, "/model?")
+        first, again = (_visit(get, f"/model?{chosen['half']}") for _ in range(2))
+        found["Model, once found, of the later half"] = [*first, again[-1]]
     return found
 
 

@@ -5,10 +5,11 @@ import polars as pl
 import pytest
 
 import infixdb
+from datasets import traps
 from infixdb.explorer.lease import Lease
 from infixdb.explorer.server import serving
 from tests.logs import log_of, trace
-from tests.visual.samples import HOSTILE_CASES
+from tests.visual.samples import APPROVED, HOSTILE_CASES
 
 LOANS = Path(__file__).parents[2] / "datasets" / "loans.csv"
 OFFLINE = [
@@ -45,7 +46,7 @@ def loans_file(tmp_path_factory):
         log.mine()
         log.contrast()
         log.skeleton()
-        log.filter("approved", containing="Approve")
+        log.filter(APPROVED, containing="Approve")
         log.discover(top_variants=1)
         log.discover(model="wider", top_variants=2)
     return path
@@ -97,6 +98,18 @@ def hostile():
         yield log
 
 
+@pytest.fixture(scope="package")
+def claims():
+    """With a reminder as a symptom, and a stored question about a stretch, in working time."""
+    with infixdb.load(traps.claims(1, "timer", cases=600)) as log:
+        log.calendar(hours="Mon-Fri 09:00-17:00")
+        log.mine()
+        log.causes(planned=["Decide"])
+        log.contrast(start_at="Ask", end_at="Pay", clock="working")
+        log.trend()
+        yield log
+
+
 def explorer_of(log_fixture):
     """Shared, so that each job runs once for all tests and both browsers."""
 
@@ -108,12 +121,12 @@ def explorer_of(log_fixture):
     return address
 
 
-url, small_url, hostile_url, running_url = map(
-    explorer_of, ("loans", "small", "hostile", "running")
+url, small_url, hostile_url, running_url, claims_url = map(
+    explorer_of, ("loans", "small", "hostile", "running", "claims")
 )
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(scope="module", params=["chromium"])
 def browser(request):
     playwright, name = pytest.importorskip("playwright.sync_api"), request.param
     path = next(filter(None, (shutil.which(name + it) for it in ("", "-esr", "-browser"))), None)

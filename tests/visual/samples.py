@@ -2,6 +2,8 @@
 
 from xml.etree import ElementTree
 
+# A name that a label could lose the end of.
+APPROVED = "main_cases_of_the_first_half_year_approved"
 HOSTILE = [
     "<img src=x onerror=alert(1)>",
     "</svg></script><script>alert(2)//",

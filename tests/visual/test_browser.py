@@ -1,6 +1,7 @@
-"""Using the pages in two browsers. A console error, a dialog or an outside request fails a test."""
+"""Using the pages in a browser. A console error, a dialog or an outside request fails a test."""
 
 import logging
+import re
 import time
 from threading import Event
 
@@ -14,11 +15,14 @@ from infixdb.explorer.server import serving
 from infixdb.skeleton import graph
 from infixdb.steps.trial import trial_log
 from tests.logs import log_of, trace
-from tests.visual.samples import HOSTILE
+from tests.visual.samples import APPROVED, HOSTILE
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = playwright.expect
 expect.set_options(timeout=30_000)
+
+# Browsers differ in the events of forms, in downloads and in cookies.
+in_firefox_too = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 PATTERN_ROWS = "#pattern-table tbody tr"
 PAGES = [
@@ -60,6 +64,12 @@ def fits_a_phone(page):
     return page.evaluate("document.documentElement.scrollWidth") <= 380
 
 
+def follows_its_count(page, link):
+    count = page.inner_text(link).split()[0]
+    page.click(link)
+    return page.inner_text("#content:has(#case-table) .figures dd") == count
+
+
 def ask(page, field, text):
     page.fill(field, text)
     page.press(field, "Enter")
@@ -93,6 +103,7 @@ def test_the_report_filters_by_whole_names(page, reports):
     expect(page.locator(PATTERN_ROWS)).to_have_count(1)
 
 
+@in_firefox_too
 def test_a_link_uses_what_was_typed_without_enter(page, url):
     page.goto(at(url, "skeleton"))
     page.fill("#noise", "5%")
@@ -119,6 +130,7 @@ def test_a_link_uses_what_was_typed_without_enter(page, url):
     page.wait_for_url("**/variants")
 
 
+@in_firefox_too
 def test_a_local_page_can_hand_over_the_token(page, url, tmp_path):
     (tmp_path / "open.html").write_text(f'<meta http-equiv="refresh" content="0; url={url}">')
     page.goto((tmp_path / "open.html").as_uri(), wait_until="commit")
@@ -180,6 +192,7 @@ def test_mining_can_be_cancelled_and_corrected(page, url, monkeypatch):
     expect(page.locator("#least_size")).to_have_value("4")
 
 
+@in_firefox_too
 def test_the_map_by_keyboard(page, url):
     page.goto(at(url, "map"))
     count = page.locator(".graph .activity").count()
@@ -221,21 +234,43 @@ def test_every_page_has_its_own_title_and_can_be_read_on_a_phone(page, url):
     page.click("nav >> text=Variants")
     ask(page, "#search", "Submit ... Reject")
     page.wait_for_url("**search=*")
-    count = page.inner_text("#content .lead a")
-    page.click("#content .lead a")
-    assert f"{page.inner_text('.figures dd')} cases" == count
+    assert follows_its_count(page, "#content .lead a")
 
 
 def test_findings_and_the_comparison_in_another_log(page, url):
     page.goto(at(url, "findings"))
-    page.click(".versus a >> nth=1")
-    expect(page.locator("h1")).to_contain_text("Compared cases without")
+    page.click(".finding a.tree")
+    expect(page.locator("h1")).to_contain_text("Pattern ")
     page.click("#log summary")
-    page.click("#log >> text=approved")
+    page.click(f"#log >> text={APPROVED}")
     page.click("nav >> text=Compare")
     expect(page.locator("#against")).to_have_value("main")
     expect(page.locator("#shared")).to_contain_text("in both logs")
+    assert page.locator(".versus small").all_inner_texts()[:2] == [APPROVED, "main"]
+    assert fits_a_phone(page)
+    assert follows_its_count(page, ".finding:has-text('Broken in') a")
+    expect(page.locator("h1")).to_contain_text("Cases that break")
+
+
+def test_findings_show_their_question_and_symptoms(page, claims_url):
+    page.goto(at(claims_url, "findings"))
+    expect(page.locator("#findings")).to_contain_text("from Ask up to Pay")
+    expect(page.locator("#clock")).to_have_value("working")
+    with page.expect_navigation():
+        page.select_option("#start_at", "")
+    expect(page.locator("#findings")).to_contain_text("apart, up to Pay")
+    expect(page.locator("#sql .shell")).to_contain_text("--end-at Pay --clock working")
+    count = re.search(r"Its (\d+) cases", page.inner_text(".finding"))[1]
     page.click(".versus a")
+    expect(page.locator(".figures dd")).to_have_text(count)
+    page.click(".trail a")
+    assert follows_its_count(page, "#symptoms a")
+    expect(page.locator("h1")).to_contain_text("Remind")
+
+
+def test_a_count_of_closed_cases_opens_only_those(page, running_url):
+    page.goto(at(running_url, "patterns?closed_only=1"))
+    assert follows_its_count(page, f"{PATTERN_ROWS} .share a")
     expect(page.locator("h1")).to_contain_text("open ones aside")
 
 
@@ -284,6 +319,7 @@ def test_from_a_rule_to_the_cases_that_break_it(page, url):
     page.click("#exceptions")
     ask(page, "#search", "pay OUT once")
     expect(page.locator("#sentences tbody tr")).to_have_count(1)
+    assert saved(page, "Save CSV")["cases"].to_list() == [2]
     page.click("#sentences tbody a")
     expect(page.locator("#case-table tbody tr")).to_have_count(2)
     expect(page.locator("#case-table")).to_contain_text("occurs twice")

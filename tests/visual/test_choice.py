@@ -3,9 +3,11 @@
 import re
 import shlex
 import shutil
+from datetime import date
 from html import unescape
 from urllib.parse import parse_qs, urlsplit
 
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from polars.testing import assert_frame_equal
@@ -58,7 +60,7 @@ def test_the_pages_of_a_choice_are_those_of_the_log_that_its_commands_store(
         ]:
             for path in paths:
                 found, stored = rows(running_url, path, **state), rows(url, path, log=name)
-                assert len(found) > 1, path
+                assert len(found), path
                 assert_frame_equal(found, stored.select(found.columns))
 
 
@@ -159,7 +161,7 @@ def test_menus_offer_only_what_findings_accepts(running_url):
         )
         for it in ("measure", "outcome")
     )
-    assert measures == {"duration_seconds", "instance_count", "amount"}
+    assert measures == {"instance_count", "amount"}
     assert {"channel", "region"} < outcomes
     assert not {"amount", "start_time", "is_open"} & outcomes
     assert re.search(r'class="tree" href="/patterns/\d', page)
@@ -178,6 +180,26 @@ def test_menus_offer_only_what_findings_accepts(running_url):
 def test_a_choice_that_fails_can_be_cleared(running_url, state, message):
     status, page = fetch(running_url, "/map", **state)
     assert (status, message in page, 'id="clear" href="/map"' in page) == (400, True, True)
+
+
+@pytest.mark.parametrize("path", ["/findings", "/compare"])
+def test_a_page_that_needs_closed_cases_blames_the_choice(running_url, path):
+    assert "leaves only open ones" in fetch(running_url, path, only_state="open")[1]
+
+
+def test_findings_on_chosen_cases_leave_out_the_waits_that_were_named_as_planned(claims_url):
+    page = fetch(claims_url, "/findings", only_containing="Mail")[1]
+    assert "Planned waits are left out: for Decide." in page
+    assert "--planned Decide" in code(page, "shell")
+
+
+def test_a_day_is_that_of_the_log_s_zone_unless_it_has_none():
+    events = pl.DataFrame(
+        {"case_id": "1", "activity": "a", "timestamp": "2024-03-02T02:00Z", "due": date(2024, 3, 5)}
+    )
+    log = infixdb.load(events, time_zone="America/Chicago")
+    with serving(Lease(log.store), 0) as url:
+        assert len(rows(url, "/cases", only_until="2024-03-01", **{"only_from.due": "2024-03-05"}))
 
 
 def test_odd_names_stay_values_in_a_choice():

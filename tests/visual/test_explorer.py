@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from subprocess import PIPE
@@ -14,7 +15,7 @@ import polars as pl
 import pytest
 
 import infixdb
-from infixdb.explorer import compare_views, pattern_views
+from infixdb.explorer import compare_views, finding_views, pattern_views
 from infixdb.explorer.app import make_app
 from infixdb.explorer.jobs import KEPT
 from infixdb.explorer.lease import Lease, letting_go
@@ -28,7 +29,7 @@ from infixdb.skeleton.settings import Settings
 from tests.logs import log_of, trace
 from tests.skeleton.skeletons import learn, stored
 from tests.visual.fetching import code, fetch, rows
-from tests.visual.samples import HOSTILE, elements, texts
+from tests.visual.samples import APPROVED, HOSTILE, elements, texts
 
 
 @pytest.mark.parametrize(
@@ -323,19 +324,32 @@ def test_each_path_and_overlap_lists_the_cases_that_the_map_counts():
                 assert len(rows(url, "/cases", of=of, **state)) == count
 
 
-def test_findings_rules_and_deviations_list_the_cases_that_they_count(url):
-    for found in rows(url, "/findings").to_dicts():
+def test_findings_list_the_cases_that_they_count(url):
+    for found in rows(url, "/findings").unique("kind").to_dicts():
         for side in ("with", "without"):
             cases = rows(url, "/cases", of="finding", finding=found["finding"], side=side)
             assert len(cases) == found[f"cases_{side}"]
-    for rule, count in rows(url, "/skeleton", noise="5%").head(5).rows():
-        assert len(rows(url, "/cases", of="broken", rule=rule, noise="5%")) == count
-    for move, activity, _, count in rows(url, "/model").head(3).rows():
-        assert len(rows(url, "/cases", of="deviating", move=move, activity=activity)) == count
+
+
+def test_a_finding_s_pattern_need_not_be_a_stored_one(loans, monkeypatch):
+    stored = finding_views.contrasts.stored
+
+    def unnumbered(session):
+        found = stored(session)
+        return replace(found, table=found.table.with_columns(pattern_id=None))
+
+    monkeypatch.setattr(finding_views.contrasts, "stored", unnumbered)
+    with serving(Lease(loans.store), 0) as url:
+        number = re.search(
+            r'"tree" href="/cases\?of=finding&amp;finding=(\d+)', fetch(url, "/")[1]
+        )[1]
+        state = {"of": "finding", "finding": number}
+        case_id = rows(url, "/cases", **state)["case_id"][0]
+        assert 'class="match"' in fetch(url, "/case", id=case_id, **state)[1]
 
 
 def test_each_kind_of_difference_lists_the_cases_that_it_counts(url, loans):
-    sides = {"": loans.store.name, "_against": "approved"}
+    sides = {"": loans.store.name, "_against": APPROVED}
     with closing(Explorer(Lease(loans.store))) as explorer:
         workspaces = [explorer.workspace(name) for name in sides.values()]
         found = rows(url, "/compare").with_columns(

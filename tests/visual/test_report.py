@@ -1,9 +1,13 @@
 import re
+from dataclasses import replace
+from html import unescape
 
 import polars as pl
+import polars.selectors as cs
 import pytest
 
 import infixdb
+from infixdb.analysis.contrast import leading
 from infixdb.report import report
 from infixdb.report.report import report_html
 from tests.logs import frame_of, log_of, trace
@@ -24,10 +28,46 @@ def test_the_report_leads_with_the_slow_fragment(loans_report):
     assert "Request documents Check fraud Slower" in section(loans_report, "findings")
 
 
+def first_screen(html):
+    markup = html.partition("<main>")[2].partition("<section")[0]
+    return " ".join(re.sub("<.*?>", " ", markup).split())
+
+
 def test_its_first_screen_sums_it_up(loans_report):
-    first = loans_report.partition("<section")[0]
-    assert all(it in first for it in ("The main finding", "of all waiting", "but not in"))
+    first = first_screen(loans_report)
+    assert all(it in first for it in ("Cases with these steps", "causes finds why", "but not in"))
     assert "Request documents" in section(loans_report, "waits")
+
+
+def test_its_first_screen_has_the_trend_the_wait_with_its_cause_and_the_finding(claims):
+    html = report_html(claims.store)
+    first = first_screen(html)
+    assert re.search("The trend No lasting change.* takes up to [\\d.]+ days", first)
+    assert re.search("of all waiting is between “Ask” and “Answer”. That is [\\d,]+ days", first)
+    assert "calendar's hours" in unescape(first)
+    assert re.search(
+        "these steps take [\\d.]+ hours longer.* working time.* from Ask up to Pay", first
+    )
+    assert "marks cases that are already late" in section(html, "findings")
+
+
+def test_a_change_is_told_with_the_one_that_undid_it():
+    paths = ["a b z"] * 300 + ["a c z"] * 300 + ["a b z", "a b z", "a c z"] * 100
+    events = frame_of([trace(it) for it in paths])
+    day = pl.duration(days=pl.col("case_id").str.slice(1).cast(int))
+    log = infixdb.load(events.with_columns(cs.datetime() + day))
+    log.trend()
+    assert re.search(
+        r"(rose|fell) .*largest of 2 changes. From .*(rose|fell) ",
+        first_screen(report_html(log.store)),
+    )
+
+
+def test_it_shows_no_backticks_and_nothing_of_zero(loans, loans_report):
+    assert "<code>infixdb causes</code>" in loans_report
+    assert not re.search(r"`|\b0 rarer", loans_report.partition("<script")[0])
+    with loans.store.session() as session:
+        assert replace(leading(session), is_rate=True).spell(-1e-17) == "0.0%"
 
 
 def test_without_a_check_it_lists_the_exceptions_to_near_rules(loans_report, loans):

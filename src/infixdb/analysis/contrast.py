@@ -41,7 +41,7 @@ _LEAST_CHOSEN = 15
 def compute(
     session: Session, options: ContrastOptions, outcomes: Outcomes
 ) -> tuple[Contrast, pl.DataFrame]:
-    """The findings, and the rows of `pattern_contrast` with the patterns' text."""
+    """The findings, and the figures of every item."""
     logger.info("Contrasting the cases")
     study = Study.of(session, options, outcomes)
     items, values, strata, is_rate = study.items, study.values, study.strata, study.is_rate
@@ -93,7 +93,7 @@ def compute(
     asked, tested = replace(options, measure=study.measure), table["q_value"].count()
     summary, planned = _summary(study), sorted(set(study.planned["target"]))
     contrast = Contrast(findings, summary, study.symptoms, asked, is_rate, tested, planned)
-    return contrast, _pattern_rows(session, table)
+    return contrast, table
 
 
 def tried(session: Session, options: ContrastOptions) -> Contrast:
@@ -253,8 +253,11 @@ def _further_rounds(study: Study, pooled: Pooled, place: int) -> int | None:
     return int((compared["occurrences"] - 1).sum())
 
 
-def _pattern_rows(session: Session, table: pl.DataFrame) -> pl.DataFrame:
-    """With the time inside the findings. For all patterns it would cost more than all the rest."""
+def pattern_rows(session: Session, table: pl.DataFrame) -> pl.DataFrame:
+    """Those of `pattern_contrast`, with the patterns' text and the time inside the findings.
+
+    For all patterns, that time would cost more than all the rest.
+    """
     rows = table.drop_nulls("pattern_id").rename({"item": "pattern"})
     found = rows.drop_nulls("finding")["pattern_id"].to_list()
     seconds = session.query("analysis/inside", pattern_ids=found, most=_TIMED_CASES).pl()

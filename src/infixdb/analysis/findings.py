@@ -126,7 +126,7 @@ class Contrast:
     def spell(self, value: float) -> str:
         """A `value_with` or `value_without`."""
         if self.is_rate:
-            return f"{value:.1%}"
+            return f"{abs(value):.1%}"  # Weighting can leave a zero just below it.
         if self.is_duration:
             return duration(value, self.options.clock)
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"

@@ -28,6 +28,7 @@ SECTIONS = {
 }
 # The keys of the choice of cases start so. One about an attribute ends in a dot and its name.
 _CHOICE = "only_"
+_MINING = [it.name for it in declared(MiningOptions)]
 _LARGEST = 2**31 - 1
 
 
@@ -119,7 +120,7 @@ def mining_options() -> MiningOptions | None:
 def link(path: str, /, **state: object) -> str:
     """To another page, on the same log, cases and patterns."""
     # Mining that has not come to an end must not start again at the next click.
-    mining = [] if g.get("is_mining") else [it.name for it in declared(MiningOptions)]
+    mining = [] if g.get("is_mining") else _MINING
     kept = {key: texts(key) for key in ("log", *choice_keys(), *mining)}
     # A skeleton has an option of this name too.
     if text("chosen") or "/skeleton" in (path, request.path):

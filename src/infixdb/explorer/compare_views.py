@@ -52,6 +52,7 @@ def _differences(
     """The last is how many of the compared cases are in both logs."""
     closed = []
     for side in (workspace, other):
+        side.require_closed("Each side of a comparison")
         with side.store.session() as session:
             closed.append(closed_cases(session).select("case_id", "duration_seconds"))
     shared = closed[0].join(closed[1], closed[0].columns, "semi")

@@ -11,7 +11,8 @@ THRESHOLDS = {"min_support": "Least share", "min_count": "Least count", "top": "
 _LABELS = THRESHOLDS | {"closed_only": "Closed cases only", "start_end": "With start and end"}
 _ON_SCREEN = {
     *(it.name for options in (MiningOptions, Settings, GraphOptions) for it in declared(options)),
-    *("paths", "measure", "outcome", "least_support", "least_size", "most_size"),
+    *("paths", "measure", "outcome", "start_at", "end_at", "clock"),
+    *("least_support", "least_size", "most_size"),
 }
 _OFF_SCREEN = re.compile(r", or (--where|give no threshold but readable)")
 _OPTION = re.compile(rf"{VERBATIM}|{FLAG}|(?<!\w)(?P<name>[a-z]+(?:_[a-z]+)+)\b")

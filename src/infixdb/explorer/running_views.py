@@ -20,6 +20,7 @@ from infixdb.storage.templates import Sql, quote, render
 RISKS = {"deadline": "Likely to miss a deadline", "slow": "Likely to be slow"}
 # A case is slow if it takes longer than this share of the closed ones.
 USUAL = 0.9
+_LEADS = {"Sooner": "Less to go than most", "Later": "More to go than most"}
 _OPEN = Sql("FROM open_case_ids")
 
 
@@ -117,5 +118,7 @@ def _why(row: dict[str, Any]) -> str:
         usual = f"{USUAL:.0%} of the closed cases took up to {duration(row['usual_seconds'])}"
         said.append(f"{takes} {duration(row['total_seconds'])} in all, and {usual}")
     if row["risk"] != "deadline" and row["reason"]:
-        said.append("Time to go · " * bool(row["remaining_seconds"]) + row["reason"])
+        # The reason is about the time to go, and not about the risk.
+        lead, _, signs = row["reason"].partition(": ")
+        said.append(f"{_LEADS.get(lead, lead)}: {signs}" if signs else "")
     return " ".join(f"{it.rstrip('.')}." for it in dict.fromkeys(said) if it)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from infixdb.analysis.candidates import REPEATED
 from infixdb.analysis.case_rules import WORDS
 from infixdb.analysis.members import members
 from infixdb.analysis.options import ContrastOptions
@@ -275,19 +276,24 @@ def _finding(workspace: Workspace) -> Selection:
         side = address.choice("side", ("with", "without"))
         chosen = row["kind"], row["item"], row["outcomes"], side == "with"
         query = Query.listing(_members(workspace, mined(workspace), found.options, *chosen))
-        # An activity is the item itself, or comes before who did it.
-        named = (it for it in workspace.activities if f"{row['item']} by ".startswith(f"{it} by "))
+        # An activity is the item itself, or comes before its repeat or who did it.
+        item = row["item"].removesuffix(REPEATED)
+        named = [it for it in workspace.activities if f"{item} by ".startswith(f"{it} by ")]
+        is_unstored = row["kind"] == "pattern" and not row["pattern_id"]
+        marks = _instances_of(*activities_in(row["item"]) if is_unstored else named)
         words, state = f"Compared cases {side} {row['item']}", {"pattern": row["pattern_id"]}
-        return Selection(words, workspace.store, query, marks=_instances_of(*named), state=state)
+        return Selection(words, workspace.store, query, marks=marks, state=state)
     raise OptionError(f"There is no finding {number}.")
 
 
 def _outcome(workspace: Workspace) -> Selection:
     name, options = address.text("name") or "", contrast(workspace).options
     query = Query.listing(_members(workspace, mined(workspace), options, None, None, name, True))
-    is_offered = workspace.is_whole and not address.text("outcome")
+    stored = workspace.whole.settings.get("contrast", {}).get("outcome")
+    is_all = not (options.among or options.has_stretch)
+    is_offered = workspace.is_whole and is_all and options.outcome == stored
     return Selection(
-        f"Closed cases with the outcome {name}",
+        f"{'Closed' if is_all else 'Compared'} cases with the outcome {name}",
         workspace.store,
         query,
         marks=_instances_of(name),

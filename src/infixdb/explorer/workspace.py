@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from infixdb.analysis.measures import NUMERIC
 from infixdb.discovery.stored import model_names
-from infixdb.errors import StorageError
+from infixdb.errors import OptionError, StorageError
 from infixdb.explorer.commands import command
 from infixdb.explorer.jobs import Job, Jobs, current_job
 from infixdb.explorer.lease import Lease
@@ -51,21 +51,32 @@ class Workspace:
             self.activities, self.models = activities_of(session), model_names(session)
             self.records = runs.recorded(session)
             cases = session.cursor.table("cases")
-            types = zip(cases.columns, cases.types, strict=True)
+            types = [it.id.upper() for it in cases.types]
+            self._types = dict(zip(cases.columns, types, strict=True))
         self.settings = {step: it.settings for step, it in self.records.items()}
-        self.column_kinds = {name: _kind(it.id.upper()) for name, it in types if name not in _IDS}
+        self.column_kinds = {
+            name: _kind(it) for name, it in self._types.items() if name not in _IDS
+        }
         self.zone: str = self.settings["load"]["time_zone"]
 
     @property
     def is_whole(self) -> bool:
         return self.whole is self
 
+    def require_closed(self, what: str) -> None:
+        """The engines' remedies are for a log, and not for a choice of cases."""
+        totals = self.overview["totals"]
+        if not self.is_whole and totals["open_cases"] == totals["cases"]:
+            raise OptionError(f"{what} needs closed cases, and the choice leaves only open ones.")
+
     def command(self, name: str, *arguments: str, options: Options | None = None) -> str:
         return command(name, self.file, self.name, *arguments, options=options)
 
     def day_of(self, column: str) -> str:
-        """The SQL for the date of a time, in the log's zone."""
-        return f"timezone({literal(self.zone).text}, {quote(column)}::TIMESTAMPTZ)::DATE"
+        """The SQL for the date of a time, in the log's zone. A time without a zone is in it."""
+        if self.zone == "UTC" or self._types[column] != "TIMESTAMP WITH TIME ZONE":
+            return f"{quote(column)}::DATE"
+        return f"timezone({literal(self.zone).text}, {quote(column)})::DATE"
 
     def trial(self) -> Store:
         """For a job. The trial log lasts as long as the job's result is kept."""

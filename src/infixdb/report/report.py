@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,7 @@ def write_report(
 def report_html(store: Store, *, attributes: bool = False) -> str:
     shown = _stored_results(store, attributes) | _rules(store) | _maps(store)
     shown["handover_map"] = attributes and _handover_map(store)
-    return environment().get_template("report.html").render(shown)
+    return environment().get_template("report.html").render(shown, attributes=attributes)
 
 
 def _rules(store: Store) -> dict[str, Any]:
@@ -92,12 +93,23 @@ def _stored_results(store: Store, attributes: bool) -> dict[str, Any]:
     return overview | {
         "contrast": contrast,
         "trend": over_time,
+        "course": over_time and _course(over_time),
         "waits": contents.longest_waits(store),
         "variants": _drawn(overview["variants"], "variant"),
         "mining": mined and mining_summary(mined, overview["totals"]["patterns"]),
         "patterns": drawn,
         "activity_numbers": {name: number for number, name in enumerate(activities)},
     }
+
+
+def _course(found: trend.Trend) -> list[tuple[str, list[str]]]:
+    """The largest change, and then the later ones of the same thing, which may have undone it."""
+    if found.changes.is_empty():
+        return []
+    lead = found.changes.row(0, named=True)
+    same = found.changes.filter(kind=lead["kind"], item=lead["item"]).sort("change_time")
+    since = same.filter(same["change_time"] >= lead["change_time"])
+    return replace(found, changes=since).sentences()
 
 
 def _drawn(rows: list[dict[str, Any]], kind: str) -> list[dict[str, Any]]:

@@ -35,7 +35,7 @@ def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
 
     Fills findings, symptoms, pattern_contrast, outcomes, case_outcomes and cases.outcome.
     """
-    from infixdb.analysis.contrast import compute
+    from infixdb.analysis.contrast import compute, pattern_rows
     from infixdb.analysis.outcomes import outcomes_of
     from infixdb.storage.schema import OUTCOME, Schema
     from infixdb.variants.mirrors import mirror
@@ -45,7 +45,8 @@ def contrast(run: "Run", options: ContrastOptions) -> "pl.DataFrame":
     # First, so that the conditions can name the column.
     session.insert("case_outcomes", outcomes.cases.select("case_id", "outcome"))
     mirror(session, OUTCOME)
-    found, patterns = compute(session, options, outcomes)
+    found, items = compute(session, options, outcomes)
+    patterns = pattern_rows(session, items)
     run.settled.update(measure=found.options.measure, is_rate=found.is_rate, tested=found.tested)
     run.settled.update(planned=found.planned)
     session.insert("pattern_contrast", patterns.drop("pattern"))
