@@ -116,6 +116,14 @@ def test_the_commands_the_report_and_the_export_tell_a_change(cli):
     assert {"periods", "pattern_periods", "changes"} <= {it.stem for it in Path("out").iterdir()}
 
 
+def test_a_change_of_volume_is_told_before_the_echoes_of_a_change_of_behaviour():
+    events = office(
+        1, 900, overlaps=lambda t: t < 0.5, volume=lambda t: 1 + 2 * (t > 0.5), load=0.1
+    )
+    _, (lead, second, *_) = infixdb.load(events).trend().sentences()[0]
+    assert lead.startswith("Cases with Check") and second.startswith("New cases rose")
+
+
 def test_a_table_of_the_users_called_changes_stays(cli):
     office(1, 100).write_csv("a.csv")
     infixdb.load("a.csv", "a.duckdb").close()

@@ -48,11 +48,13 @@ class Trend(Drawn):
 
     def sentences(self) -> list[tuple[str, list[str]]]:
         """For each change, the largest first: when it was, and what changed, less its echoes."""
-        is_first = pl.struct(
-            "kind", pl.col("value_after") > pl.col("value_before")
-        ).is_first_distinct()
-        told = self.changes.filter(
-            is_first.over("change_id") | pl.col("kind").is_in(["wait", "duration"])
+        before, after, kind = pl.col("value_before"), pl.col("value_after"), pl.col("kind")
+        is_pace = kind.is_in(["wait", "duration", "volume"])
+        is_first = pl.struct("change_id", kind, after > before).is_first_distinct()
+        is_new = pl.struct("change_id", before, after).is_first_distinct()
+        # Times and volume follow the lead at once, since the other rows mostly say it again.
+        told = self.changes.filter(is_pace | is_first & is_new).sort(
+            "change_id", pl.col("position") > 1, ~is_pace, "position"
         )
         return [
             (_when(rows[0]), [*map(_what, rows)])
@@ -135,4 +137,4 @@ def _what(row: dict[str, Any]) -> str:
         return f"The median {what} {item} {goes} from {duration(before)} to {duration(after)}."
     if kind == "rule":
         return f'Keeping to "{item}" {goes} from {percent(before)} to {percent(after)}.'
-    return f"{item} {goes} from {percent(before)} to {percent(after)} of the cases."
+    return f"Cases with {item} {goes} from {percent(before)} to {percent(after)}."
