@@ -92,7 +92,7 @@ def test_each_open_case_has_a_reason_and_each_deadline_a_chance(log):
     assert sorted(found["case_id"]) == sorted(log.sql("FROM open_case_ids").pl()["case_id"])
     assert (
         found.filter(current_activity="Open", size="large")["reason"]
-        .str.contains("Later: .*size = large")
+        .str.contains("More to go: .*size = large")
         .all()
     )
     chances = dict(
@@ -163,6 +163,15 @@ def test_open_cases_count_as_censored():
     hours = (found["start_time"] - EPOCH).dt.total_hours() + 303 - 399
     is_slow = hours < 303 - 30
     assert (found["remaining_seconds"] / HOUR - hours).filter(is_slow).abs().median() < 15
+
+
+def test_a_young_case_has_more_to_go_because_it_is_young():
+    cases = [
+        [("a", n, n), ("b", *[n + 1 + n * 7 % 40] * 2), ("z", n + 60, n + 60)] for n in range(400)
+    ]
+    log = log_of([[it for it in case if it[1] < 400] for case in cases], end_activity="z")
+    youngest = log.predict().filter(pl.col("case_id").is_in(["c398", "c399"]))
+    assert youngest["reason"].str.contains("More to go: open for").to_list() == [True, True]
 
 
 def test_the_stretches_hold_what_the_variant_holds_so_far():

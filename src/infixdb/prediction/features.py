@@ -40,7 +40,9 @@ class Vocabulary:
         self.history, points, stretch = history, history.points, pl.col("stretch")
         self.activities = commonest(points, activity)
         is_pattern = stretch.str.contains_any([" -> ", " || "])
-        self.patterns = commonest(points, pl.when(is_pattern).then(stretch))[:_MOST_FOLLOWED]
+        patterns = commonest(points, pl.when(is_pattern).then(stretch))[:_MOST_FOLLOWED]
+        self._holders: dict[str, list[str]] = {it: [] for it in patterns}
+        self._searched: set[str] = set()
         texts = points.select(ATTRIBUTES & pl.selectors.string()).columns
         self.values = {name: commonest(points, pl.col(name)) for name in texts}
 
@@ -72,7 +74,10 @@ class Vocabulary:
         yield Feature(moment - times[point], "silent for ", duration)
         yield Feature(moment - times[first], "open for ", duration)
         yield _category(codes[point], names, "at ")
-        yield _category(np.where(point > first, codes[point - 1], np.nan), names, "came from ")
+        # An instance's own start is not where the case came from.
+        is_own = (points["step"].to_numpy()[point] < 0) & (codes[point - 1] == codes[point])
+        before = point - 1 - is_own
+        yield _category(np.where(before >= first, codes[before], np.nan), names, "came from ")
         yield Feature(moments["running"].to_numpy(), "work running: ", str)
         yield Feature(past(is_done)[0], "", lambda it: f"{counted(int(it), 'step')} so far")
         yield Feature(moment % (7 * _DAY), "the day of the week")
@@ -81,11 +86,18 @@ class Vocabulary:
             (count, ago), absent = past(is_done & (codes == code)), f"no {name} yet"
             yield Feature(count, f"{name} done ", lambda it: counted(int(it), "time"), absent)
             yield Feature(ago, f"{name} was ", lambda it: f"{duration(it)} ago", absent)
-        stretches = points["stretch"].drop_nulls().unique().to_list()
-        finder, places = Finder(stretches), _coded(points["stretch"], stretches)
-        for pattern in self.patterns:
-            count, _ = past(np.isin(places, list(finder.containing(pattern))))
+        self._search(points["stretch"])
+        for pattern, holders in self._holders.items():
+            count, _ = past(points["stretch"].is_in(holders).fill_null(False).to_numpy())
             yield Feature(np.sign(count), f"has had {pattern}", absent=f"has not had {pattern}")
+
+    def _search(self, stretches: pl.Series) -> None:
+        """Notes which of them hold each pattern. Most have been searched before."""
+        if new := list(set(stretches.drop_nulls().unique()) - self._searched):
+            finder = Finder(new)
+            self._searched.update(new)
+            for pattern, holders in self._holders.items():
+                holders += [new[it] for it in finder.containing(pattern)]
 
 
 def commonest(points: pl.DataFrame, value: pl.Expr) -> list[str]:
@@ -102,7 +114,13 @@ def _queue(moments: pl.DataFrame, peers: History) -> Feature:
         if name in stays:
             came, left = (np.sort(stays[name][it]) for it in ("time", "lapses"))
             ahead[own["index"]] = came.searchsorted(own["time"]) - left.searchsorted(own["moment"])
-    return Feature(ahead, "its place in the queue")
+    return Feature(ahead, "", _place_in_queue)
+
+
+def _place_in_queue(ahead: float) -> str:
+    if ahead < 0:
+        return "overtaken by later cases"
+    return f"{counted(int(ahead), 'case')} ahead of it at this step"
 
 
 def _coded(values: pl.Series, known: list[str]) -> Array:

@@ -48,8 +48,9 @@ class Remaining:
     def reasons(self, features: list[Feature], medians: Array) -> pl.Series:
         """What moves the hazard at the usual time, or at the case's own if that comes first."""
         rows = _rows(matrix(features), np.minimum(medians, self.usual))
-        why = self.trees.reasons(features, rows, is_sooner := medians < self.usual)
-        leads = np.where(medians == 0, "May have ended", np.where(is_sooner, "Sooner", "Later"))
+        timed = [*features, features[SILENCE], features[AGE]]
+        why = self.trees.reasons(timed, rows, is_sooner := medians < self.usual)
+        leads = np.select([medians == 0, is_sooner], ["May have ended", "Less to go"], "More to go")
         return (pl.Series(leads) + ": " + why).fill_null("Like most cases")
 
 
@@ -81,7 +82,7 @@ def tried(earlier: History, history: History) -> dict[str, float]:
 
 def _rows(values: Array, ahead: Array) -> Array:
     """A timer runs out at some silence or age, so a row has those at the end of its span too."""
-    starts = values[:, [SILENCE, SILENCE, AGE]] * [0, 1, 1]
+    starts = values[:, [SILENCE, AGE, AGE]] * [1, 1, 0]
     return np.hstack([values, starts + ahead[..., None]], dtype=np.float32)
 
 

@@ -37,8 +37,12 @@ def predict(log: "infixdb.Log", found: "pl.DataFrame", limit: int) -> None:
     found = found.drop_nulls("remaining_seconds")
     longest = found.sort("remaining_seconds", "case_id", descending=[True, False]).head(limit)
     rows = [
-        (case, duration(median), f"{duration(low)} to {duration(high)}", outcome, at, why)
-        for case, at, median, low, high, outcome, _, why in longest.rows()
+        (case, duration(median), f"{duration(low)} to {duration(high)}", _end(*end), at, why)
+        for case, at, median, low, high, *end, why in longest.rows()
     ]
-    header = ["case", "remaining", "80% range", "likely outcome", "at", "reason"]
+    header = ["case", "remaining", "80% range", "likeliest outcome", "at", "reason"]
     section("Longest to go", header, rows, len(found))
+
+
+def _end(outcome: str | None, chance: float | None) -> str | None:
+    return outcome and f"{outcome} ({chance:.0%})"
