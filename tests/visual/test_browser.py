@@ -399,6 +399,10 @@ def test_what_is_appended_during_a_long_job_shows_on_the_next_page(page, tmp_pat
 
 
 def test_own_rules_and_obligations(page, small_url):
+    page.goto(at(small_url, "skeleton"))
+    assert (
+        page.locator(".graph").bounding_box()["y"] < page.locator("#stored a").bounding_box()["y"]
+    )
     for place, words in (("#stored", "break “Mine”"), (".obligations", "meet “Mine”")):
         page.goto(at(small_url, "skeleton"))
         page.click(f"{place} a")

@@ -42,12 +42,10 @@ def test_its_first_screen_sums_it_up(loans_report):
 def test_its_first_screen_has_the_trend_the_wait_with_its_cause_and_the_finding(claims):
     html = report_html(claims.store)
     first = first_screen(html)
-    assert re.search("The trend No lasting change.* takes up to [\\d.]+ days", first)
+    assert re.search("The trend No lasting change.*highest: [\\d.]+ days", first)
     assert re.search("of all waiting is between “Ask” and “Answer”. That is [\\d,]+ days", first)
     assert "calendar's hours" in unescape(first)
-    assert re.search(
-        "these steps take [\\d.]+ hours longer.* working time.* from Ask up to Pay", first
-    )
+    assert re.search("from Ask up to Pay.* take [\\d.]+ hours longer.* working time", first)
     assert "marks cases that are already late" in section(html, "findings")
 
 
@@ -93,6 +91,14 @@ def test_it_holds_no_case_ids_or_attributes(tmp_path):
     assert "secret" not in report_html(log.store)
     log.contrast(where="salary = 'secret'")
     assert "secret" not in report_html(log.store)
+
+
+def test_a_finding_on_a_condition_gives_both_rates():
+    log = log_of([trace("a b z")] * 30 + [trace("a z")] * 30)
+    log.mine()
+    log.contrast(where="instance_count = 3", label="the long cases")
+    said = "the long cases? Cases with “b” are among them at a rate of 100.0%, against 0.0% for"
+    assert said in first_screen(report_html(log.store))
 
 
 def test_a_log_with_nothing_but_variants(tmp_path, monkeypatch):
