@@ -4,6 +4,7 @@ A skeleton's confidence counts instances, which are not independent, so it canno
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -53,8 +54,11 @@ class CaseRules:
         self._tested = np.argwhere(varies & (sizes.min(axis=0) >= LEAST_CASES)[:, None, None])
         # Per side and rule that some cases keep and some break: the cases that keep it, and all.
         self.hits, self.sizes = kept[:, *self._tested.T], sizes[:, self._tested[:, 0]]
+
+    @cached_property
+    def items(self) -> pl.DataFrame:
         texts = pl.Series("item", [self._item(*rule)[0] for rule in self._tested], pl.String)
-        self.items = texts.to_frame().with_columns(kind=pl.lit("rule"))
+        return texts.to_frame().with_columns(kind=pl.lit("rule"))
 
     def broken(self, numbers: list[int], orders: Array) -> Iterator[tuple[Array, list[Item]]]:
         """Among the cases with these `orders`: those that each rule is about, and that break it."""

@@ -7,6 +7,7 @@ anyway, since cases in one queue, or of one weekday, are not independent.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -103,7 +104,8 @@ class Shares:
         return bool(abs(after - between) < abs(after - before))
 
     def _within(self, first: int, last: int) -> list[Shift]:
-        if not len(self.hits) or (shift := self._clearest(self._windows(first, last))) is None:
+        windows = _windows(first, last, len(self.weeks) - 1)
+        if not len(self.hits) or (shift := self._clearest(windows)) is None:
             return []
         before, after = self._within(first, shift.begin), self._within(shift.end, last)
         if shift.is_gradual:
@@ -117,18 +119,6 @@ class Shares:
         """Whether a ramp's level still drifts its way, though too slowly to show by itself."""
         scores, noise, _ = self._fits(np.array([shift.series]), _batches([(first, last)]))
         return bool((scores / np.sqrt(noise))[0, 0, _WIDTHS.argmax()] * shift.sign > _GOING_ON)
-
-    def _windows(self, first: int, last: int) -> Array:
-        windows: list[tuple[float, float]] = [(first, last)]
-        length = (last - first) / 2**0.5
-        while length >= _BATCHES:
-            count = round(3 * (last - first) / length) - 2
-            if length >= (len(self.weeks) - 1) * _SHORTEST:
-                windows += [(it, it + length) for it in np.linspace(first, last - length, count)]
-            elif last == len(self.weeks) - 1:
-                windows.append((last - length, last))
-            length /= 2**0.5
-        return _batches(windows)
 
     def _fits(self, rows: Array, edges: Array) -> tuple[Array, Array, Array]:
         """By series, window and shape: the z-score, and the variance that it has without a shift.
@@ -206,6 +196,21 @@ def _likelihood(hits: Array, tries: Array, shares: Array | None = None) -> Array
     """As a logarithm. By default the shares are those seen."""
     shares = ratio(hits, tries).clip(0, 1) if shares is None else shares
     return np.asarray(xlogy(hits, shares) + xlogy((tries - hits).round(9).clip(0), 1 - shares))
+
+
+@lru_cache(maxsize=8)
+def _windows(first: int, last: int, blocks: int) -> Array:
+    """The edges of their batches. Each series starts with the same ones."""
+    windows: list[tuple[float, float]] = [(first, last)]
+    length = (last - first) / 2**0.5
+    while length >= _BATCHES:
+        count = round(3 * (last - first) / length) - 2
+        if length >= blocks * _SHORTEST:
+            windows += [(it, it + length) for it in np.linspace(first, last - length, count)]
+        elif last == blocks:
+            windows.append((last - length, last))
+        length /= 2**0.5
+    return _batches(windows)
 
 
 def _batches(windows: list[tuple[float, float]]) -> Array:
