@@ -42,6 +42,10 @@ MOST_GROWTH = 15
 # Without a loaded log there is nothing else to time, so loading gets longer.
 LOAD_CAPS = 10
 
+_LIBRARIES = (
+    *("duckdb", "polars", "pyarrow.compute", "pyarrow.csv", "scipy.cluster", "scipy.sparse"),
+    *("flask", "holidays", "lightgbm", "pm4py", "pygraphviz"),
+)
 _NEW_CASES = """
     SELECT ? || case_id AS case_id, activity, "timestamp", start_timestamp, lifecycle FROM events
     WHERE case_id IN (SELECT case_id FROM cases ORDER BY case_id LIMIT 1%)
@@ -155,8 +159,10 @@ def _source(settings: Settings, name: str, times: int = 1) -> Path:
 def _try_all(
     source: Path, scratch: Path, steps: Collection[str], cap: float
 ) -> tuple[Outcomes, dict[str, str]]:
-    """Each in a fork of this process, which does the imports for all."""
-    _import_all()
+    """Each in a fork of this process, which imports the libraries for all."""
+    with Path(os.devnull).open("w", encoding="utf-8") as quiet, redirect_stdout(quiet):
+        for library in _LIBRARIES:
+            import_module(library)
     outcomes: Outcomes = {}
     facts = {"source": str(source)}
     with TemporaryDirectory(dir=scratch) as folder, chdir(folder):
@@ -173,12 +179,11 @@ def _try_all(
     return outcomes, facts
 
 
-def _import_all() -> None:
+def _import_infixdb() -> None:
+    """Only after the fork, which would hang if a module had started the threads of Polars."""
     for module in pkgutil.walk_packages(infixdb.__path__, "infixdb."):
         if module.name.split(".")[1] not in ("__main__", "dbt", "distributed"):
             import_module(module.name)
-    with Path(os.devnull).open("w", encoding="utf-8") as quiet, redirect_stdout(quiet):
-        import_module("pm4py")
 
 
 def _cell(outcome: Figures | UnfinishedError) -> str:
@@ -216,6 +221,7 @@ def prepare() -> dict[str, str]:
 
 def _perform(step: str, facts: dict[str, str]) -> Figures:
     """Opening the database counts, as it does for a user."""
+    _import_infixdb()
     if step.startswith("explore "):
         with infixdb.open("log.duckdb", read_only=True) as log:
             return _open_page(log, step.removeprefix("explore "))
