@@ -8,6 +8,7 @@ import pytest
 import infixdb
 from infixdb.analysis import contrast as engine
 from infixdb.errors import LimitError, OptionError
+from infixdb.mining import budget
 from infixdb.report.report import report_html
 from tests.logs import frame_of, log_of, side_by_side, trace
 from tests.mining.strategies import small_logs
@@ -264,3 +265,15 @@ def test_skipping_an_activity_gives_the_closed_patterns_of_those_without_it(max_
     assert found.select("pattern", "support").equals(expected.select("pattern", "support"))
     closed = log.mine(skip_activity=skipped, **options)
     assert closed["pattern"].to_list() == found.filter("is_closed")["pattern"].to_list() != []
+
+
+def test_compare_counts_the_patterns_of_every_batch_of_matches(monkeypatch):
+    monkeypatch.setattr(budget, "BATCH", 1)
+    own, other = log_of([trace("a b"), trace("c d")]), log_of([trace("a b")])
+    shares = own.compare(other).filter(kind="pattern").select("item", "value", "value_against")
+    assert sorted(shares.rows()) == [("a -> b", 0.5, 1), ("c -> d", 0.5, 0)]
+
+
+def test_compare_needs_no_patterns():
+    found = log_of([trace("a"), trace("b")]).compare(log_of([trace("a")]))
+    assert found.filter(kind="activity", item="b")["value"].to_list() == [0.5]

@@ -122,9 +122,12 @@ def _patterns(own: Sample, other: Sample) -> Family:
     """Mined from both logs at once, with equal weight, so that either can make one frequent."""
     both = own.variants.beside(other.variants)
     _, mined = readable(both, MiningOptions(), DEFAULT_SUPPORT / 2)
-    tables = dict(mined.tables(is_rewritten=False))
-    matches = tables["match_sets"].select("match_set_id", "variant_id").unique()
-    matches = tables["pattern_match_sets"].cast(pl.Int32).join(matches, "match_set_id")
+    # The matches come in batches, and there are none without patterns.
+    tables = list(mined.tables(is_rewritten=False))
+    schema = dict.fromkeys(("match_set_id", "variant_id"), pl.Int32)
+    batches = [rows.select(*schema) for name, rows in tables if name == "match_sets"]
+    matches = pl.concat([pl.DataFrame(schema=schema), *batches], how="vertical_relaxed").unique()
+    matches = dict(tables)["pattern_match_sets"].cast(pl.Int32).join(matches, "match_set_id")
     places = (matches["pattern_id"].to_numpy() - 1, matches["variant_id"].to_numpy())
     shape = len(mined.patterns), len(both.case_counts) + 1
     later = other.cases["variant_id"].to_numpy()
