@@ -44,21 +44,21 @@ def connected(client: Client | str) -> Iterator[Client]:
 class Coordinator:
     client: Client
     session: Session
-    job: tasks.Job
+    plan: tasks.Plan
 
     def load(self, paths: list[Path], names: list[str], sizes: list[int]) -> Decisions:
         """Fill the tables of the load and its variants."""
-        session, dealt = self.session, shares.deal(paths, sizes, self.job.partitions)
+        session, dealt = self.session, shares.deal(paths, sizes, self.plan.partitions)
         named = dict(zip(paths, names, strict=True))
         readings = self._round(
             "Reading files", tasks.split_share, len(dealt), shares=dealt, names=named
         )
-        decisions = shares.agreed(session, readings, self.job.options)
+        decisions = shares.agreed(session, readings, self.plan.options)
         before = _before([reading.event_count for reading in readings])
         widen(session, "events", readings[0].attributes)
-        rejected = self.job.folder.scan("rejected_rows", range(len(dealt)))
+        rejected = self.plan.folder.scan("rejected_rows", range(len(dealt)))
         session.run(Sql(f"INSERT INTO rejected_rows FROM {rejected.text}"))
-        tasks.gather_sources(session, self.job.folder, before)
+        tasks.gather_sources(session, self.plan.folder, before)
 
         across = partial(self._agreements, before, ["case_id"])
         within = partial(self._agreements, before, ["case_id", str(decisions.source_column)])
@@ -66,7 +66,7 @@ class Coordinator:
         counts = self._round(
             "Ordering activity instances",
             tasks.order_partition,
-            self.job.partitions,
+            self.plan.partitions,
             before=before,
             decisions=decisions,
         )
@@ -77,8 +77,8 @@ class Coordinator:
         return decisions
 
     def _merge(self, slots_before: list[int], instances_before: list[int]) -> None:
-        session, parts = self.session, range(self.job.partitions)
-        scan = partial(self.job.folder.scan, parts=parts)
+        session, parts = self.session, range(self.plan.partitions)
+        scan = partial(self.plan.folder.scan, parts=parts)
         scans = {table: scan(table) for table in tasks.AS_THEY_ARE + tasks.WITH_FINGERPRINTS}
         before = {"slots_before": slots_before, "instances_before": instances_before}
         if session.rows(Sql(f"FROM {(repeats := scans['infixdb_repeats'].text)} LIMIT 1")):
@@ -97,7 +97,7 @@ class Coordinator:
         parts = self._round(
             "Finding case attributes",
             tasks.measure_partition,
-            self.job.partitions if columns else 0,
+            self.plan.partitions if columns else 0,
             before=before,
             columns=columns,
             keys=keys,
@@ -113,7 +113,7 @@ class Coordinator:
             key=f"infixdb-{task.__name__}",
             pure=False,
             task=task,
-            job=self.job,
+            plan=self.plan,
             arguments=arguments,
         )
         results: list[Any] = []

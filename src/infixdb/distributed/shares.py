@@ -11,7 +11,7 @@ from infixdb.readers.parquet import SIZES, parquet_faults
 from infixdb.readers.profiles import holds_transitions
 from infixdb.readers.staging import Note, Source
 from infixdb.storage.parquet_folder import scan_of
-from infixdb.storage.schema import Column
+from infixdb.storage.schema import StoredColumn
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Sql, literal, quote
 
@@ -24,7 +24,7 @@ class Reading:
     event_count: int
     decisions: Decisions
     # The columns that `events` gained.
-    attributes: list[Column]
+    attributes: list[StoredColumn]
     notes: list[Note]
     # Values of the attributes whose names suggest a lifecycle.
     words: dict[str, list[str]]

@@ -42,7 +42,7 @@ WITH_FINGERPRINTS = ("case_summaries", "order_members")
 
 
 @dataclass(frozen=True)
-class Job:
+class Plan:
     folder: Folder
     partitions: int
     options: ReadOptions
@@ -50,18 +50,18 @@ class Job:
     releases: str = RELEASES
 
 
-def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, Any]) -> Any:
+def attempt(part: int, task: Callable[..., Any], plan: Plan, arguments: dict[str, Any]) -> Any:
     """Run a task in an empty log. A user's mistake is returned, or Dask would log a traceback."""
     try:
-        if job.releases != RELEASES:
-            raise OptionError(f"A worker has {RELEASES}. Install {job.releases} on all of them.")
-        if not job.folder.scratch.is_dir():
+        if plan.releases != RELEASES:
+            raise OptionError(f"A worker has {RELEASES}. Install {plan.releases} on all of them.")
+        if not plan.folder.scratch.is_dir():
             raise StorageError(
-                f"A worker does not see {job.folder.path.parent}. Choose a --folder that has the "
+                f"A worker does not see {plan.folder.path.parent}. Choose a --folder that has the "
                 "same path on all machines."
             )
         with _empty_log() as session:
-            return task(session, job, part, **arguments)
+            return task(session, plan, part, **arguments)
     except InfixError as error:
         return type(error)(*error.args)
     except OSError as error:
@@ -69,22 +69,22 @@ def attempt(part: int, task: Callable[..., Any], job: Job, arguments: dict[str, 
 
 
 def split_share(
-    session: Session, job: Job, part: int, shares: list[list[Path]], names: dict[Path, str]
+    session: Session, plan: Plan, part: int, shares: list[list[Path]], names: dict[Path, str]
 ) -> Reading:
     """Read some files with all the usual checks, and sort their events into partitions."""
     fixed, decisions = len(columns_of(session, "events")), Decisions()
-    source = read_source(session, shares[part], job.options)
+    source = read_source(session, shares[part], plan.options)
     # Workers know a file by its absolute path, and the user by the name that they gave.
     source.names = [names[Path(name)] for name in source.names]
-    count = store_events(source, job.options, decisions, 0)
-    record_sources(source, job.options, decisions, file_stamps(shares[part], job.options), 0)
+    count = store_events(source, plan.options, decisions, 0)
+    record_sources(source, plan.options, decisions, file_stamps(shares[part], plan.options), 0)
     # Sorted, so that the reader of one partition skips the row groups of the others.
-    split = f"SELECT hash(case_id) % {job.partitions} AS part, events AS event FROM events"
-    job.folder.write(session, "split_events", part, Sql(f"{split} ORDER BY part"))
+    split = f"SELECT hash(case_id) % {plan.partitions} AS part, events AS event FROM events"
+    plan.folder.write(session, "split_events", part, Sql(f"{split} ORDER BY part"))
     for table in ("rejected_rows", "infixdb_sources"):
-        job.folder.write(session, table, part)
+        plan.folder.write(session, table, part)
 
-    seeks_lifecycle = job.options.lifecycle is None and not {"lifecycle", "start"} & {
+    seeks_lifecycle = plan.options.lifecycle is None and not {"lifecycle", "start"} & {
         *decisions.columns
     }
     words = {
@@ -97,18 +97,18 @@ def split_share(
 
 
 def measure_partition(
-    session: Session, job: Job, part: int, before: list[int], columns: list[str], keys: list[str]
+    session: Session, plan: Plan, part: int, before: list[int], columns: list[str], keys: list[str]
 ) -> dict[str, Agreement]:
-    split = job.folder.scan("split_events", range(len(before))).text
+    split = plan.folder.scan("split_events", range(len(before))).text
     events = f"SELECT event.* FROM {split} WHERE part = {part}"
     return agreements(session, columns, keys, Sql(f"({events})"))
 
 
 def order_partition(
-    session: Session, job: Job, part: int, before: list[int], decisions: Decisions
+    session: Session, plan: Plan, part: int, before: list[int], decisions: Decisions
 ) -> tuple[int, int]:
     """Collect the events of a partition, and order its cases. Returns its slots and instances."""
-    folder, shares = job.folder, range(len(before))
+    folder, shares = plan.folder, range(len(before))
     split = folder.scan("split_events", shares)
     session.run(render("distributed/gather_events", split=split), events_before=before, part=part)
     gather_sources(session, folder, before)
@@ -117,7 +117,7 @@ def order_partition(
     has_several = len(session.cursor.table("infixdb_sources")) > 1
     settle_cases(session, decisions, 0, has_several=has_several, has_traces=False)
     rank_sort_keys(session, decisions)
-    order_cases(session, job.ordering, decisions.settings())
+    order_cases(session, plan.ordering, decisions.settings())
     for table in ("events", "infixdb_instances", *AS_THEY_ARE):
         folder.write(session, table, part)
     for table in WITH_FINGERPRINTS:

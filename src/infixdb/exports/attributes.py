@@ -9,19 +9,19 @@ from infixdb.storage.schema import MIRRORS, added_columns
 from infixdb.storage.session import Session
 
 
-class Attribute(NamedTuple):
+class KeyedColumn(NamedTuple):
     column: str
     key: str
     type: str
 
 
-def case_attributes(session: Session) -> list[Attribute]:
+def case_attributes(session: Session) -> list[KeyedColumn]:
     return _keyed(_added(session, "cases"), lambda name: name == "concept:name")
 
 
 def event_attributes(
     session: Session, loaded: dict[str, Any], *, is_timed: bool
-) -> list[Attribute]:
+) -> list[KeyedColumn]:
     def is_mistakable(name: str) -> bool:
         """Whether a reader would take the column for one that orders or names the events."""
         roles = ("case", "activity", "timestamp", "instance")
@@ -46,6 +46,6 @@ def _added(session: Session, table: str) -> dict[str, str]:
     return {column.name: column.type for column in added if column not in MIRRORS}
 
 
-def _keyed(columns: dict[str, str], is_mistakable: Callable[[str], bool]) -> list[Attribute]:
+def _keyed(columns: dict[str, str], is_mistakable: Callable[[str], bool]) -> list[KeyedColumn]:
     keys = free_names((f"source:{name}" if is_mistakable(name) else name for name in columns), ())
-    return list(map(Attribute, columns, keys, columns.values()))
+    return list(map(KeyedColumn, columns, keys, columns.values()))

@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 from zlib_ng import gzip_ng
 
-from infixdb.exports.attributes import Attribute, case_attributes, event_attributes
+from infixdb.exports.attributes import KeyedColumn, case_attributes, event_attributes
 from infixdb.exports.ownership import OWNER, Sample, owner_of, refuse_sources, require_own
 from infixdb.storage.files import head_of, replacing
 from infixdb.storage.store import Store
@@ -131,13 +131,13 @@ def _traces(store: Store) -> Iterator[bytes]:
                 yield text
 
 
-def _as_xml(table: str, attributes: list[Attribute]) -> list[Slot]:
+def _as_xml(table: str, attributes: list[KeyedColumn]) -> list[Slot]:
     return [
         Sql(f"xes_{_xes_type(it)}({literal(it.key).text}, {quote((table, it.column))})")
         for it in attributes
     ] or [Sql("NULL")]
 
 
-def _xes_type(attribute: Attribute) -> str:
+def _xes_type(attribute: KeyedColumn) -> str:
     fitting = (name for name, types in _XES_TYPES.items() if re.fullmatch(types, attribute.type))
     return "string" if attribute.key in _ORGANIZATIONAL_KEYS else next(fitting, "string")

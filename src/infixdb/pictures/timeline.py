@@ -14,7 +14,6 @@ from infixdb.pictures.colours import DEVIATION, INK, MUTED, PANEL, activity_colo
 from infixdb.pictures.svg import Picture, element
 from infixdb.storage import runs
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, render
 
 MAX_INSTANCES = 2_000
 
@@ -35,12 +34,7 @@ def case_moves(session: Session, case_id: str) -> list[Move]:
     """The case's alignment, if the log has one."""
     if runs.settings_of(session, "align") is None:
         return []
-    moves = Sql(
-        "SELECT kind, activity, instance_position FROM order_moves "
-        f"JOIN ({render('variants/grouped_cases').text}) USING (order_id, is_open) "
-        'WHERE case_id = $case_id ORDER BY "position"'
-    )
-    return [Move(*row) for row in session.query(moves, case_id=case_id).fetchall()]
+    return [Move(*row) for row in session.rows("pictures/case_moves", case_id=case_id)]
 
 
 def case_instances(session: Session, case_id: str) -> pl.DataFrame:

@@ -242,9 +242,9 @@ def _add_columns(
     ]
     attributes.decide_types(source, source.rows, columns, people)
     decisions.source_column = decisions.source_column or source_column
-    wanted = [schema.Column(decisions.source_column, "VARCHAR", schema.SOURCE_FILE)]
+    wanted = [schema.StoredColumn(decisions.source_column, "VARCHAR", schema.SOURCE_FILE)]
     for name, it in decisions.attributes.items():
-        wanted.append(schema.Column(it.column, it.typing.type, f"The source's {name}."))
+        wanted.append(schema.StoredColumn(it.column, it.typing.type, f"The source's {name}."))
     widen(source.session, "events", [it for it in wanted if it.name not in present])
 
 

@@ -22,7 +22,7 @@ def distribute(store: Store, source: object, options: DaskOptions, file: Path | 
     """`file` is where a new database will be, which alone may remove the workers' files."""
     require_extra("dask")
     from infixdb.distributed.coordinator import Coordinator, connected
-    from infixdb.distributed.tasks import Job
+    from infixdb.distributed.tasks import Plan
 
     if options.key:
         raise OptionError("A cluster cannot compare keys across cases. Give --key to `append`.")
@@ -36,7 +36,7 @@ def distribute(store: Store, source: object, options: DaskOptions, file: Path | 
         sizes = row_counts(session, paths)
         slots = sum(cluster.nthreads().values())  # type: ignore[no-untyped-call]
         partitions = options.partitions or max(ceil(sum(sizes) / PARTITION_EVENTS), slots, 1)
-        coordinator = Coordinator(cluster, session, Job(folder, partitions, reading, ordering))
+        coordinator = Coordinator(cluster, session, Plan(folder, partitions, reading, ordering))
         decisions = coordinator.load(paths, list(map(str, given)), sizes)
         place = {"folder": str(folder.path), "partitions": partitions}
         return origin | decisions.settings() | place | {"database": owner and str(owner)}

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from infixdb.storage.schema import Column, Schema, added_columns, is_of_a_load, refuse_losing
+from infixdb.storage.schema import Schema, StoredColumn, added_columns, is_of_a_load, refuse_losing
 from infixdb.storage.session import Session
 from infixdb.storage.tables import tables_in
 from infixdb.storage.templates import Sql, quote
@@ -32,7 +32,7 @@ def keeping_own_columns(schema: Schema) -> Iterator[None]:
         _restore(session, column)
 
 
-def _restore(session: Session, column: Column) -> None:
+def _restore(session: Session, column: StoredColumn) -> None:
     is_in_source = column.name.lower() in map(str.lower, session.cursor.table("cases").columns)
     # With a comment, it is a column of the source that the user has described.
     if is_in_source and column.comment:

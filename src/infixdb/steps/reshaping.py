@@ -9,7 +9,7 @@ from infixdb.errors import OptionError
 from infixdb.steps.load_options import FilterOptions
 from infixdb.storage.conditions import events_where
 from infixdb.storage.session import Session
-from infixdb.storage.templates import Sql, read
+from infixdb.storage.templates import Sql
 
 _ACTIVITIES = Sql("SELECT DISTINCT activity FROM events")
 _EVENTS_OF = Sql(
@@ -45,11 +45,7 @@ class Reshaping:
         session.register(chosen_cases=cases)
         events = session.query(_EVENTS_OF, kept=list(self.names))
         session.register(eligible_events=events_where(events, self.options.events_where))
-        session.run(
-            Sql(f"CREATE TEMP TABLE chosen_instances AS {read('sublogs/chosen_instances')}"),
-            starts=self.starts,
-            ends=self.ends,
-        )
+        session.run("sublogs/chosen_instances", starts=self.starts, ends=self.ends)
         occupied = session.query(Sql("SELECT DISTINCT case_id FROM chosen_instances")).pl()
         if occupied.is_empty():
             raise OptionError(

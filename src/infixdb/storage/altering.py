@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import uuid4
 
-from infixdb.storage.schema import Column, Schema, columns_of
+from infixdb.storage.schema import Schema, StoredColumn, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.templates import Slot, Sql, quote
 
@@ -38,12 +38,14 @@ def widen_like(session: Session, table: str, source: Slot, comment: str) -> None
         zip(wanted.columns, wanted.types, strict=True),
     )
     added = [
-        Column(name, str(kind), comment) for name, kind in columns if name.lower() not in known
+        StoredColumn(name, str(kind), comment)
+        for name, kind in columns
+        if name.lower() not in known
     ]
     widen(session, table, added)
 
 
-def widen(session: Session, table: str, columns: Sequence[Column]) -> None:
+def widen(session: Session, table: str, columns: Sequence[StoredColumn]) -> None:
     if len(columns) <= _MOST_ONE_BY_ONE or session.rows(Sql(f"FROM {quote(table)} LIMIT 1")):
         for column in columns:
             session.add_column(table, *column)

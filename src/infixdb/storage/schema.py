@@ -32,15 +32,17 @@ class Relation(NamedTuple):
     column_count: int | None
 
 
-class Column(NamedTuple):
+class StoredColumn(NamedTuple):
     name: str
     type: str
     comment: str | None
 
 
 # Not declared with `cases`, since a source or the user may have a name. The comment tells ours.
-IS_OPEN = Column("is_open", "BOOLEAN", "True if the case is still running when the log ends.")
-OUTCOME = Column("outcome", "VARCHAR", "How a closed case ended, as `contrast` has worked it out.")
+IS_OPEN = StoredColumn("is_open", "BOOLEAN", "True if the case is still running when the log ends.")
+OUTCOME = StoredColumn(
+    "outcome", "VARCHAR", "How a closed case ended, as `contrast` has worked it out."
+)
 MIRRORS = (IS_OPEN, OUTCOME)
 CASE_ATTRIBUTE = "A case attribute from the source."
 SOURCE_FILE = "The file or frame that the row came from."
@@ -93,26 +95,28 @@ class Schema:
             self.session.run(Sql(f"DROP {self.relations.pop(name).kind} {quote(place)}"))
 
 
-def columns_of(session: Session, table: str, place: tuple[str, str] | None = None) -> list[Column]:
+def columns_of(
+    session: Session, table: str, place: tuple[str, str] | None = None
+) -> list[StoredColumn]:
     """Of a table of the current schema, or of that at another `place`."""
     catalog, log = place or (None, None)
     rows = session.rows(_COLUMNS, table=table, catalog=catalog, log=log)
-    return [Column(*row) for row in rows]
+    return [StoredColumn(*row) for row in rows]
 
 
-def added_columns(session: Session, table: Table) -> list[Column]:
+def added_columns(session: Session, table: Table) -> list[StoredColumn]:
     """The columns of the source, and those that the user added."""
     return [it for it in columns_of(session, table.name) if it.name not in table.columns]
 
 
-def is_of_a_load(column: Column) -> bool:
+def is_of_a_load(column: StoredColumn) -> bool:
     """By how our comments start on the columns that a load adds."""
     return column in MIRRORS or (column.comment or "").startswith(
         ("The source's ", "A column of the source", CASE_ATTRIBUTE, SOURCE_FILE)
     )
 
 
-def refuse_losing(table: str, columns: list[Column]) -> None:
+def refuse_losing(table: str, columns: list[StoredColumn]) -> None:
     if columns:
         raise StorageError(
             f"infixdb did not make the column {columns[0].name} of {table}, and its values would "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from infixdb.storage.schema import IS_OPEN, MIRRORS, OUTCOME, Column, columns_of
+from infixdb.storage.schema import IS_OPEN, MIRRORS, OUTCOME, StoredColumn, columns_of
 from infixdb.storage.session import Session
 from infixdb.storage.tables import Table, tables_in
 from infixdb.storage.templates import Sql, render
@@ -14,7 +14,7 @@ _VALUES = {
 }
 
 
-def mirror(session: Session, column: Column) -> None:
+def mirror(session: Session, column: StoredColumn) -> None:
     present, (table, value, default) = _named_like(session, column), _VALUES[column]
     if present not in (None, column):
         return
@@ -31,11 +31,11 @@ def empty_mirrors(session: Session, emptied: Iterable[Table]) -> None:
             mirror(session, column)
 
 
-def _named_like(session: Session, ours: Column) -> Column | None:
+def _named_like(session: Session, ours: StoredColumn) -> StoredColumn | None:
     return next((it for it in columns_of(session, "cases") if it.name.lower() == ours.name), None)
 
 
-def attributes_of(session: Session, place: tuple[str, str]) -> list[Column]:
+def attributes_of(session: Session, place: tuple[str, str]) -> list[StoredColumn]:
     """The columns that the source or the user has given the `cases` of a log."""
     (cases,) = (table for table in tables_in("variants") if table.name == "cases")
     found = columns_of(session, "cases", place)
