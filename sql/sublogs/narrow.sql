@@ -1,7 +1,8 @@
 -- Makes the borrowed tables of a trial log those of the `chosen_cases` alone. Variants and orders are
--- numbered again, as in a sub-log. What has a row for each event stays in the file.
+-- numbered again, as in a sub-log. What has a row for each event is copied if the `kind` is
+-- TABLE, and stays in the file if it is VIEW.
 --
--- Each name in braces is that table of the whole log.
+-- Each other name in braces is that table of the whole log.
 CREATE TABLE infixdb_chosen AS
 SELECT case_id, variant_id AS whole_variant_id, order_id AS whole_order_id
 FROM (SELECT case_id, variant_id, order_id FROM {{cases}}) SEMI JOIN chosen_cases USING (case_id);
@@ -41,8 +42,12 @@ JOIN infixdb_chosen_orders AS chosen ON whole.order_id = chosen.whole_order_id;
 
 CREATE OR REPLACE VIEW open_case_ids AS FROM {{open_case_ids}} SEMI JOIN infixdb_chosen USING (case_id);
 
-CREATE OR REPLACE VIEW events AS FROM {{events}} SEMI JOIN infixdb_chosen USING (case_id);
+CREATE {{kind}} infixdb_chosen_events AS FROM {{events}} SEMI JOIN infixdb_chosen USING (case_id);
 
-CREATE TABLE infixdb_chosen_events AS SELECT event_id FROM events;
+CREATE OR REPLACE VIEW events AS FROM infixdb_chosen_events;
 
-CREATE OR REPLACE VIEW infixdb_instances AS FROM {{infixdb_instances}} SEMI JOIN infixdb_chosen_events USING (event_id);
+CREATE TABLE infixdb_chosen_event_ids AS SELECT event_id FROM events;
+
+CREATE {{kind}} infixdb_chosen_instances AS FROM {{infixdb_instances}} SEMI JOIN infixdb_chosen_event_ids USING (event_id);
+
+CREATE OR REPLACE VIEW infixdb_instances AS FROM infixdb_chosen_instances;

@@ -110,6 +110,15 @@ def test_each_count_is_the_length_of_its_list(running_url, state, paths):
             assert len(rows(running_url, target, **keys)) == count, (path, keys)
 
 
+def test_a_large_log_s_events_stay_in_the_file(running, running_url, monkeypatch):
+    copied = rows(running_url, "/resources", **CHOICE)
+    monkeypatch.setattr("infixdb.steps.trial.MOST_COPIED_VALUES", 0)
+    views = "FROM duckdb_views() WHERE view_name = 'infixdb_chosen_events'"
+    with serving(Lease(running.store), 0) as url:
+        assert_frame_equal(rows(url, "/resources", **CHOICE), copied)
+        assert running.sql(views).fetchall()
+
+
 def test_the_causes_of_chosen_cases_are_those_found_among_all(running_url):
     whole, web, rest = (
         rows(running_url, "/time", panel="waits", **state).drop("source", "target").sum().row(0)

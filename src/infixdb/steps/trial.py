@@ -17,6 +17,8 @@ from infixdb.storage.templates import Sql, quote, render
 if TYPE_CHECKING:
     import polars as pl
 
+# A copy of some events spares each query two joins, but several choices are in memory at once.
+MOST_COPIED_VALUES = 5_000_000
 _BORROWED_STEPS = ("load", "variants", "calendar")
 _NARROWED = (
     *("cases", "open_case_ids", "events", "infixdb_instances"),
@@ -51,12 +53,14 @@ def trial_log(store: Store) -> Iterator[Store]:
 
 
 def narrow(trial: Store, whole: Store, cases: "pl.DataFrame") -> None:
-    """Leave a new trial log of `whole` with only some cases, by `case_id`. No event is copied."""
+    """Leave a new trial log of `whole` with only some cases, by `case_id`."""
     with trial.session() as session:
         present = Schema(session).ours()
         session.register(chosen_cases=cases)
         sources = {name: (whole.catalog, whole.name, name) for name in _NARROWED}
-        session.run(render("sublogs/narrow", **sources))
+        events = session.cursor.table("events")
+        is_small = len(events) * len(events.columns) <= MOST_COPIED_VALUES
+        session.run(render("sublogs/narrow", kind=Sql("TABLE" if is_small else "VIEW"), **sources))
         for name in _NARROWED:
             session.comment("VIEW", name, MARK)
         _mark_mirrors(session, whole)
