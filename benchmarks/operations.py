@@ -47,9 +47,9 @@ COMMANDS = {
     "tables": "tables log.duckdb",
     "logs": "logs log.duckdb",
     "drop": "drop log.duckdb --log part",
-    "append": "append log.duckdb more.parquet",
+    "append": "append log.duckdb more.events",
     "refresh": "refresh log.duckdb",
-    "forget": "forget log.duckdb skeleton",
+    "forget": "forget log.duckdb rules",
 }
 # `work` is a table of the log's instances.
 QUERIES = {
@@ -89,7 +89,7 @@ METHODS: dict[str, Callable[["infixdb.Log", Any], object]] = {
     "log.align": lambda log, _: log.align("few"),
     "log.filter, reshaping": lambda log, it: log.filter("less", drop_activity=it.first),
     "log.mine, gaps": lambda log, _: log.mine(max_gaps=1, top=100),
-    "log.append": lambda log, _: log.append("further.parquet"),
+    "log.append": lambda log, _: log.append("further.events"),
 }
 # Appending comes last, since it runs every earlier step again.
 OPERATIONS = [

@@ -1,5 +1,6 @@
 """Every command, method and SQL function, on logs of many shapes."""
 
+import gzip
 import json
 import os
 import pkgutil
@@ -47,9 +48,9 @@ _LIBRARIES = (
     *("flask", "holidays", "lightgbm", "pm4py", "pygraphviz"),
 )
 _NEW_CASES = """
-    SELECT ? || case_id AS case_id, activity, "timestamp", start_timestamp, lifecycle FROM events
-    WHERE case_id IN (SELECT case_id FROM cases ORDER BY case_id LIMIT 1%)
-      OR case_id = (SELECT min(case_id) FROM cases)
+    SELECT * REPLACE ($batch || case_id AS case_id) FROM query_table($source)
+    WHERE case_id::TEXT IN (SELECT case_id FROM cases ORDER BY case_id LIMIT 1%)
+      OR case_id::TEXT = (SELECT min(case_id) FROM cases)
 """
 _INSTANCES = (
     "CREATE TABLE work AS SELECT case_id, activity, start_time, end_time FROM activity_instances"
@@ -199,9 +200,7 @@ def prepare() -> dict[str, str]:
         query = "SELECT activity FROM events GROUP BY ALL ORDER BY count(*) DESC, activity"
         names = [name for (name,) in log.sql(query).fetchall()]
         for batch in ("more", "further"):
-            events = log.sql(_NEW_CASES, [batch]).pl()
-            filled = events.select(it for it in events if it.count())
-            filled.write_parquet(f"{batch}.parquet")
+            _write_new_cases(log, batch)
         log.sql(_INSTANCES)
     nodes = [("xorLoop", "", None), ("xor", "", 0), *[("automaticTask", "", 0)] * 2]
     nodes += [("manualTask", name, 1) for name in names]
@@ -217,6 +216,18 @@ def prepare() -> dict[str, str]:
     Path("rules.toml").write_text(RULES.format(*map(json.dumps, names[:2])), encoding="utf-8")
     searches = {"search": f'"{first}"', "pair": f'"{first}" -> "{second}"'}
     return sizes | searches | {"first": first, "second": second}
+
+
+def _write_new_cases(log: "infixdb.Log", batch: str) -> None:
+    """Copies of a hundredth of the cases. `append` wants them in the form of the source."""
+    source, target = log.store.require("load")["source"], Path(f"{batch}.events")
+    if not source.endswith(".xes.gz"):
+        log.sql(_NEW_CASES, {"batch": batch, "source": source}).pl().write_parquet(target)
+        return
+    head, *traces = gzip.decompress(Path(source).read_bytes()).decode().split("<trace>")
+    name = 'key="concept:name" value="'
+    copies = (it.replace(name, name + batch, 1) for it in traces[: len(traces) // 100])
+    target.write_text("<trace>".join([head, *copies]) + "</log>", encoding="utf-8")
 
 
 def _perform(step: str, facts: dict[str, str]) -> Figures:
