@@ -26,7 +26,9 @@ listed AS (
         [it.activity FOR it IN events] AS activities,
         [it.kind FOR it IN events] AS kinds,
         [it.started FOR it IN events] || [it.ended FOR it IN events] AS moments,
-        flatten([it.marks FOR it IN marked_events]) AS marks
+        flatten([it.marks FOR it IN marked_events]) AS marks,
+        -- The end of an instant adds nothing to the order, and would only slow the sort.
+        list_sort([it.started FOR it IN events] || [it.ended FOR it IN events IF it.ended > it.started], 'ASC') AS sorted_moments
     FROM sorted
 ),
 -- Ranking within a list takes quadratic time, so a very long case shares nothing.
@@ -36,7 +38,7 @@ ranked AS (
         CASE WHEN len(event_ids) > 1000 THEN md5_number(case_key::VARCHAR) END AS own_signature,
         CASE WHEN len(event_ids) <= 1000 THEN [list_position(sorted_moments, it) FOR it IN moments] END AS ranks,
         CASE WHEN len(event_ids) <= 1000 THEN [list_position(sorted_marks, it) FOR it IN marks] END AS mark_ranks
-    FROM (SELECT *, list_sort(moments, 'ASC') AS sorted_moments, list_sort(marks, 'ASC') AS sorted_marks FROM listed)
+    FROM (SELECT *, list_sort(marks, 'ASC') AS sorted_marks FROM listed)
 )
 SELECT
     case_key, event_ids, activities, moments,

@@ -27,9 +27,9 @@ def read_incidence(session: Session, pattern_ids: pl.Series | None = None) -> cs
     Column 0 stands for the cases without a variant.
     """
     if pattern_ids is None:
-        pattern_ids = pl.int_range(1, len(session.cursor.table("patterns")) + 1, eager=True)
+        pattern_ids = pl.int_range(1, session.count("patterns") + 1, eager=True)
     session.register(listed_patterns=pattern_ids.to_frame("pattern_id").with_row_index("place"))
-    patterns, variants = len(pattern_ids), len(session.cursor.table("variants"))
+    patterns, variants = len(pattern_ids), session.count("variants")
     places = tuple(session.query(_MATCHES).fetchnumpy().values())
     found = np.ones(len(places[0]), bool)
     return csr_array((found, places), (patterns, variants + 1)).astype(float)

@@ -114,7 +114,7 @@ def order_partition(
     gather_sources(session, folder, before)
     widen_like(session, "infixdb_repeats", "events", "")
     session.rows("readers/begin")
-    has_several = len(session.cursor.table("infixdb_sources")) > 1
+    has_several = session.count("infixdb_sources") > 1
     settle_cases(session, decisions, 0, has_several=has_several, has_traces=False)
     rank_sort_keys(session, decisions)
     order_cases(session, plan.ordering, decisions.settings())

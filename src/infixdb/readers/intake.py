@@ -44,7 +44,7 @@ def take_in(
     (last,) = session.column("readers/begin")
     if last and stamps:
         session.run("readers/unread", stamps=list(stamps.values()))
-    rejected = len(session.cursor.table("rejected_rows"))
+    rejected = session.count("rejected_rows")
     source = read_source(session, data, options)
     with parquet_faults(source, source.rows.scanned) if source.rows.scanned else nullcontext():
         reshape = unfold_milestones if options.milestones else flatten_objects
@@ -75,8 +75,8 @@ def take_in(
         session.run("readers/changed_cases", after=last, is_whole=is_whole)
     rank_sort_keys(session, decisions)
     store_notes(session, decisions, source.notes)
-    changes += len(session.cursor.table("rejected_rows")) != rejected
-    return bool(changes or len(session.cursor.table("source_cases")))
+    changes += session.count("rejected_rows") != rejected
+    return bool(changes or session.count("source_cases"))
 
 
 def settle_cases(

@@ -60,7 +60,7 @@ def _copy_rows(session: Session, source: str, target: str, table: dict[str, Any]
     waiting = f"CREATE OR REPLACE TEMP TABLE waiting_rows AS SELECT rowid AS id FROM {source}"
     ready = f"SELECT rowid AS id FROM {source} WHERE rowid IN (FROM waiting_rows) AND {can_go_in}"
     session.run(Sql(waiting))
-    while len(session.cursor.table("waiting_rows")):
+    while session.count("waiting_rows"):
         if not session.column(Sql(f"CREATE OR REPLACE TEMP TABLE ready_rows AS {ready}"))[0]:
             raise StorageError(f"Rows of {source} refer to each other, so it cannot be copied.")
         session.run(Sql(f"{insert} WHERE rowid IN (FROM ready_rows)"))

@@ -17,7 +17,8 @@ trace = logging.getLogger("infixdb.sql")
 
 # Parsing is a tenth of a step on a small log, and most statements come again.
 _parsed: dict[str, list[duckdb.Statement]] = {}
-_MOST_PARSED_CHARACTERS = 300_000
+# Room for those of a load and all steps.
+_MOST_PARSED_CHARACTERS = 1_000_000
 # A table of no more rows is not worth freeing column by column.
 _FEW_ROWS = 200_000
 _SCRATCH = Sql("""
@@ -107,6 +108,9 @@ class Session:
         """The only column of a query, or how many rows a change has changed."""
         return [value for (value,) in self.rows(sql, **values)]
 
+    def count(self, table: Slot) -> int:
+        return int(self.column(Sql(f"SELECT count(*) FROM {quote(table)}"))[0])
+
     def qualified(self, table: str) -> tuple[str, str, str]:
         """The log's own table, even while a temporary one has its name."""
         return self.catalog, self.log, table
@@ -126,7 +130,7 @@ class Session:
         A transaction keeps the memory of a table that it drops, but not that of a column.
         """
         names = [quote(("temp", "main", it)) for it in tables]
-        is_large = len(self.cursor.table(names[0])) > _FEW_ROWS
+        is_large = self.count(Sql(names[0])) > _FEW_ROWS
         for name in names:
             for column in self.cursor.table(name).columns[1:] if is_large else ():
                 self.run(Sql(f"ALTER TABLE {name} DROP COLUMN {quote(column)}"))
