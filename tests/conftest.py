@@ -28,6 +28,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_xdist_setupnodes():
+    """Each core has a worker already, and the threads of these libraries spin while they wait."""
+    for library in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"):
+        os.environ.setdefault(library, "1")
+
+
 @pytest.fixture(scope="session")
 def reference():
     """The folder of public logs and their expected results."""

@@ -107,7 +107,7 @@ def test_the_commands_the_report_and_the_export_tell_a_change(cli):
     events = office(1, 600, wait=lambda t: 1 + 4 * (t > 0.5))
     events.with_columns(pl.col("activity").cast(str).replace("Pay", "<b>Pay")).write_csv("a.csv")
     assert "Pay rose from" in " ".join(cli("analyze", "a.csv").stdout.split())
-    assert "The median wait Check damage -&gt; &lt;b&gt;Pay rose" in Path("a.html").read_text()
+    assert "The median wait Check damage → &lt;b&gt;Pay rose" in Path("a.html").read_text("utf-8")
     assert "The median wait Check damage" in cli("changes", "a.duckdb").stdout
     assert "Cases by month" in cli("trend", "a.duckdb", "--every=month", "--output=a.svg").stdout
     assert "Dashed lines are the largest changes." in Path("a.svg").read_text()

@@ -38,6 +38,7 @@ class Reporter(logging.Handler):
 @contextmanager
 def reporting(stream: TextIO, spelled: Callable[[str], str], *, trace: bool) -> Iterator[None]:
     logger, reporter = logging.getLogger("infixdb"), Reporter(stream, spelled)
+    level = logger.level
     logger.setLevel(logging.DEBUG if trace else logging.INFO)
     logger.addHandler(reporter)
     threading.Thread(target=reporter.watch, daemon=True).start()
@@ -46,4 +47,4 @@ def reporting(stream: TextIO, spelled: Callable[[str], str], *, trace: bool) -> 
     finally:
         reporter.finished.set()
         logger.removeHandler(reporter)
-        logger.setLevel(logging.NOTSET)
+        logger.setLevel(level)
