@@ -5,15 +5,20 @@ WITH clocked_events AS NOT MATERIALIZED (
     SELECT
         case_key, event_id, enum_code(activity) AS activity, started, ended,
         hash(lifecycle, is_date_only, has_end) AS kind,
-        CASE WHEN $has_bare_dates OR $has_threads OR $granularity::VARCHAR NOTNULL OR $breaks_ties AND $is_timed THEN [
-            CASE WHEN $has_bare_dates THEN day_start(started, $time_zone::VARCHAR) END,
-            CASE WHEN $has_bare_dates THEN day_start(ended, $time_zone::VARCHAR) END,
-            CASE WHEN $has_bare_dates AND started = day_start(started, $time_zone::VARCHAR) THEN 0 END,
-            CASE WHEN $has_threads THEN -min(event_id) OVER (PARTITION BY case_key, activity, lifecycle_instance) END,
-            CASE WHEN $granularity::VARCHAR NOTNULL THEN unit_start(started, $granularity::VARCHAR, $time_zone::VARCHAR) END,
-            CASE WHEN $granularity::VARCHAR NOTNULL THEN unit_start(ended, $granularity::VARCHAR, $time_zone::VARCHAR) END,
-            CASE WHEN $breaks_ties THEN sort_key END
-        ] END AS marks
+        -- Every mark is sorted and ranked, so an event has only those that the log needs.
+        CASE WHEN $has_bare_dates OR $has_threads OR $granularity::VARCHAR NOTNULL OR $breaks_ties AND $is_timed THEN list_concat(
+            CASE WHEN $has_bare_dates THEN [
+                day_start(started, $time_zone::VARCHAR),
+                day_start(ended, $time_zone::VARCHAR),
+                CASE WHEN started = day_start(started, $time_zone::VARCHAR) THEN 0 END
+            ] END,
+            CASE WHEN $has_threads THEN [-min(event_id) OVER (PARTITION BY case_key, activity, lifecycle_instance)] END,
+            CASE WHEN $granularity::VARCHAR NOTNULL THEN [
+                unit_start(started, $granularity::VARCHAR, $time_zone::VARCHAR),
+                unit_start(ended, $granularity::VARCHAR, $time_zone::VARCHAR)
+            ] END,
+            CASE WHEN $breaks_ties THEN [sort_key] END
+        ) END AS marks
     FROM ({{include variants/clocked_events}})
 )
 SELECT case_key, signature, event_ids, moments FROM ({{include variants/signatures}}) ORDER BY case_key;
