@@ -13,7 +13,7 @@ from infixdb.models.pm4py_models import pm4py_net, pm4py_tree
 from infixdb.models.process_tree import Block, BlockOperator
 from infixdb.models.reading import read_net
 from infixdb.models.saving import save_model
-from tests.models.test_reading import random_tree, runs, words
+from tests.models.runs import random_tree, runs, words
 
 WITH_GATEWAYS = [it for it in BlockOperator if it is not BlockOperator.INTERLEAVING]
 ODD = [
